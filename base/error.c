@@ -1,0 +1,35 @@
+#include "base/error.h"
+
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/parallel.h"
+
+bool error_set(Error *error, ErrorKind kind, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(error->message, sizeof error->message, format, arguments);
+  va_end(arguments);
+  error->kind = kind;
+  return false;
+}
+
+bool error_prefix(Error *error, const char *format, ...) {
+  const Error cause = *error;
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(error->message, sizeof error->message, format, arguments);
+  va_end(arguments);
+  strncat(error->message, cause.message, sizeof error->message - strlen(error->message) - 1);
+  return false;
+}
+
+bool error_agree(MPI_Comm comm, bool succeeded, Error *error) {
+  int first_failed = succeeded ? INT_MAX : parallel_rank(comm);
+  MPI_Allreduce(MPI_IN_PLACE, &first_failed, 1, MPI_INT, MPI_MIN, comm);
+  if (first_failed == INT_MAX) return true;
+  MPI_Bcast(error, (int)sizeof *error, MPI_BYTE, first_failed, comm);
+  return false;
+}

@@ -1,0 +1,64 @@
+#include "base/pool.h"
+
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { ALIGNMENT = 64 };
+
+struct PoolBlock {
+  struct PoolBlock *next;
+};
+
+// calloc leaves a large block's pages untouched, so what is never used costs nothing.
+void *pool_take(Pool *pool, size_t count, size_t size) {
+  const bool fits = size == 0 || count <= (PTRDIFF_MAX - ALIGNMENT) / size;
+  struct PoolBlock *block = fits ? calloc(1, count * size + ALIGNMENT) : NULL;
+  if (!block) {
+    if (pool->refused_bytes == 0) pool->refused_bytes = (double)count * (double)size + ALIGNMENT;
+    return NULL;
+  }
+  block->next = pool->blocks;
+  pool->blocks = block;
+  // The gap before the next aligned address is at least malloc's alignment, which holds the link.
+  return (char *)block + (ALIGNMENT - (uintptr_t)block % ALIGNMENT);
+}
+
+double *pool_doubles(Pool *pool, size_t count) {
+  return pool_take(pool, count, sizeof(double));
+}
+
+char *pool_format(Pool *pool, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  const size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+  va_end(arguments);
+  char *text = pool_take(pool, size, 1);
+  if (!text) return NULL;
+  va_start(arguments, format);
+  vsnprintf(text, size, format, arguments);
+  va_end(arguments);
+  return text;
+}
+
+bool pool_check(const Pool *pool, Error *error) {
+  return pool->refused_bytes == 0 ||
+         error_set(error, ERROR_RUN, "out of memory: a request for %.3g MiB was refused",
+                   pool->refused_bytes / (1024 * 1024));
+}
+
+bool pool_agree(const Pool *pool, MPI_Comm comm, Error *error) {
+  return error_agree(comm, pool_check(pool, error), error);
+}
+
+void pool_free(Pool *pool) {
+  // The pool may live inside one of its own blocks.
+  struct PoolBlock *block = pool->blocks;
+  *pool = (Pool){0};
+  while (block) {
+    struct PoolBlock *next = block->next;
+    free(block);
+    block = next;
+  }
+}

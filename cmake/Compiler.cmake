@@ -1,0 +1,40 @@
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_definitions(_XOPEN_SOURCE=700)
+add_compile_options(-Wall -Wextra "$<$<COMPILE_LANGUAGE:C>:-Wshadow;-Wmissing-prototypes>")
+if(NEKADJ_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(NEKADJ_SANITIZE)
+  add_compile_options(-fsanitize=${NEKADJ_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${NEKADJ_SANITIZE})
+endif()
+
+# Flags for the numerical loops. `omp simd` needs no OpenMP run time: it only lets a marked sum be
+# vectorized, in an order that is fixed for one build.
+include(CheckCCompilerFlag)
+set(NEKADJ_TUNING -fopenmp-simd -ffp-contract=fast -fno-math-errno)
+if(NEKADJ_NATIVE)
+  foreach(flag -march=native -mprefer-vector-width=512)
+    string(MAKE_C_IDENTIFIER "HAVE${flag}" supported)
+    check_c_compiler_flag(${flag} ${supported})
+    if(${supported})
+      list(APPEND NEKADJ_TUNING ${flag})
+    endif()
+  endforeach()
+endif()
+
+# One layer of the program. Its headers are included as "NAME/header.h", and are found only by
+# targets that link the layer, so an include against the layers' direction does not compile.
+function(nekadj_layer name)
+  add_library(nekadj_${name} STATIC ${ARGN})
+  set(headers ${PROJECT_BINARY_DIR}/layers/${name})
+  file(MAKE_DIRECTORY ${headers})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${headers}/${name} SYMBOLIC)
+  target_include_directories(nekadj_${name} PUBLIC ${headers})
+  target_compile_options(nekadj_${name} PRIVATE ${NEKADJ_TUNING})
+endfunction()

@@ -1,0 +1,57 @@
+// The plain description of a flow problem: everything but the mesh and the initial field.
+#ifndef NEKADJ_SEM_PROBLEM_H
+#define NEKADJ_SEM_PROBLEM_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+// A vector function of position and time. A zeroed one is zero everywhere.
+typedef struct {
+  // Not collective. Positions and values hold `count` numbers for each axis, one axis after
+  // another. Fails if a value is not finite.
+  bool (*evaluate)(void *context, double time, size_t count, const double *positions,
+                   double *values, Error *error);
+  void *context;
+  bool unsteady; // it depends on time
+} VectorFunction;
+
+typedef enum {
+  BOUNDARY_WALL,
+  BOUNDARY_VELOCITY,
+  BOUNDARY_OUTFLOW,
+  BOUNDARY_SYMMETRY,
+  BOUNDARY_PERIODIC,
+} BoundaryKind;
+
+typedef struct {
+  BoundaryKind kind;
+  VectorFunction velocity; // for BOUNDARY_VELOCITY
+} BoundaryCondition;
+
+typedef enum { STOP_AT_STEP, STOP_AT_TIME, STOP_WHEN_STEADY } StopKind;
+
+typedef struct {
+  int order;     // of the backward difference: 1 to 3
+  double dt;     // the step; the ceiling of a variable one
+  bool variable; // follow target_cfl
+  double target_cfl;
+  double start_time;
+  StopKind stop;
+  int64_t steps;           // STOP_AT_STEP; the cap of STOP_WHEN_STEADY
+  double end_time;         // STOP_AT_TIME
+  double steady_tolerance; // STOP_WHEN_STEADY
+} Stepping;
+
+typedef struct {
+  double viscosity; // kinematic
+  double density;   // scales reported pressures only
+  bool dealias;
+  VectorFunction force; // an acceleration
+  int boundary_count;
+  const BoundaryCondition *boundaries; // by the mesh's boundary numbers
+  Stepping stepping;
+} Problem;
+
+#endif

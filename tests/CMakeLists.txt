@@ -1,0 +1,41 @@
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+# Lets Open MPI start quickly, as root, and on more ranks than there are cores.
+set(NEKADJ_TEST_ENVIRONMENT
+    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+    OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_hwloc_base_binding_policy=none
+    OMPI_MCA_mpi_yield_when_idle=1)
+if(NEKADJ_SANITIZE)
+  list(APPEND NEKADJ_TEST_ENVIRONMENT ASAN_OPTIONS=fast_unwind_on_malloc=0
+       LSAN_OPTIONS=print_suppressions=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.txt)
+endif()
+
+add_library(test_support STATIC support/support.c)
+target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(test_support PUBLIC nekadj_base PkgConfig::CMOCKA)
+
+# nekadj_test(NAME LINK libraries... [RANKS counts...] [SOURCES files...]) builds test_NAME.c and
+# runs it on each count of ranks, or without mpirun.
+function(nekadj_test name)
+  cmake_parse_arguments(TEST "" "" "LINK;RANKS;SOURCES" ${ARGN})
+  add_executable(test_${name} test_${name}.c ${TEST_SOURCES})
+  target_link_libraries(test_${name} PRIVATE test_support ${TEST_LINK})
+  set(runs)
+  if(NOT TEST_RANKS)
+    add_test(NAME ${name} COMMAND test_${name})
+    set(runs ${name})
+  endif()
+  foreach(ranks ${TEST_RANKS})
+    add_test(NAME ${name}_on_${ranks}
+             COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:test_${name}>)
+    list(APPEND runs ${name}_on_${ranks})
+  endforeach()
+  set_tests_properties(${runs} PROPERTIES ENVIRONMENT "${NEKADJ_TEST_ENVIRONMENT}" TIMEOUT 300)
+endfunction()
+
+add_subdirectory(base)
+add_subdirectory(sem)
+add_subdirectory(adjoint)
+add_subdirectory(io)
+add_subdirectory(app)
+add_subdirectory(end_to_end)
