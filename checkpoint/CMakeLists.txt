@@ -1,0 +1,3 @@
+add_library(nekadj_checkpoint INTERFACE)
+add_library(nekadj::checkpoint ALIAS nekadj_checkpoint)
+target_include_directories(nekadj_checkpoint INTERFACE include)
