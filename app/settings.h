@@ -34,6 +34,9 @@ typedef struct {
 bool settings_read(MPI_Comm comm, const char *path, int override_count,
                    const char *const *overrides, Log *log, Settings **settings, Error *error);
 
+// Not collective. The same from a parsed file, which it takes over, even if it fails.
+bool settings_create(CaseFile **file, Settings **settings, Error *error);
+
 void settings_destroy(Settings **settings);
 
 #endif

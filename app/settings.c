@@ -1,0 +1,109 @@
+#include "app/settings.h"
+
+#include <math.h>
+
+#include "app/settings_parts.h"
+#include "base/parallel.h"
+
+enum { LOWEST_ORDER = 3, HIGHEST_ORDER = 19 };
+
+// Every box gets the direct solver, and HDF5 is the one format: these are only checked.
+static const Choice SOLVERS[] = {
+    {"auto", 0}, {"direct", 0}, {"iterative", CHOICE_UNSUPPORTED}, {NULL, 0}};
+static const Choice FORMATS[] = {
+    {"hdf5", 0}, {"nek", CHOICE_UNSUPPORTED}, {"both", CHOICE_UNSUPPORTED}, {NULL, 0}};
+
+static bool read_discretization(Settings *settings, Error *error) {
+  CaseFile *file = settings->file;
+  int64_t order = 0;
+  if (!case_value_count(case_value(file, "GENERAL", "polynomialOrder"), LOWEST_ORDER, HIGHEST_ORDER,
+                        &order, error))
+    return false;
+  settings->order = (int)order;
+  return case_value_boolean(case_value(file, "GENERAL", "dealiasing"), &settings->problem.dealias,
+                            error);
+}
+
+static bool check_solver(CaseFile *file, Error *error) {
+  int solver = 0;
+  double tolerance = 0;
+  return case_value_choice(case_value(file, "GENERAL", "solver"), SOLVERS, &solver, error) &&
+         case_value_positive(case_value(file, "VELOCITY", "residualTol"), &tolerance, error) &&
+         case_value_positive(case_value(file, "PRESSURE", "residualTol"), &tolerance, error);
+}
+
+static bool check_output(CaseFile *file, Error *error) {
+  int count = 0, format = 0;
+  const CaseValue *formats = NULL;
+  if (!case_value_list(case_value(file, "OUTPUT", "format"), &count, &formats, error)) return false;
+  for (int i = 0; i < count; i++)
+    if (!case_value_choice(formats[i], FORMATS, &format, error)) return false;
+  return true;
+}
+
+static bool read_fluid(Settings *settings, Error *error) {
+  Problem *problem = &settings->problem;
+  const CaseValue viscosity = case_value(settings->file, "VELOCITY", "viscosity");
+  double dynamic = 0;
+  if (!case_value_number(viscosity, &dynamic, error) ||
+      !case_value_positive(case_value(settings->file, "VELOCITY", "density"), &problem->density,
+                           error))
+    return false;
+  if (dynamic == 0) return case_value_refuse(viscosity, error, "must not be zero");
+  problem->viscosity = (dynamic < 0 ? -1 / dynamic : dynamic) / problem->density;
+  return isnormal(problem->viscosity) ||
+         case_value_refuse(viscosity, error, "divided by the density, it is out of range");
+}
+
+static bool read_field(const Settings *settings, const char *key, VectorFunction *function,
+                       Error *error) {
+  const int dimension = settings->box.dimension;
+  const char *zero = dimension == 2 ? "0, 0" : "0, 0, 0";
+  return case_value_vector(case_value_or(settings->file, "VELOCITY", key, zero), dimension,
+                           function, error);
+}
+
+static bool read_all(Settings *settings, Error *error) {
+  return read_discretization(settings, error) && settings_read_stepping(settings, error) &&
+         settings_read_box(settings, error) && read_fluid(settings, error) &&
+         read_field(settings, "initial", &settings->initial, error) &&
+         read_field(settings, "force", &settings->problem.force, error) &&
+         check_solver(settings->file, error) && settings_read_gradient(settings, error) &&
+         check_output(settings->file, error);
+}
+
+bool settings_create(CaseFile **file, Settings **settings, Error *error) {
+  Pool pool = {0};
+  *settings = pool_take(&pool, 1, sizeof **settings);
+  if (!*settings) {
+    case_file_destroy(file);
+    return pool_check(&pool, error);
+  }
+  **settings = (Settings){.pool = pool, .file = *file};
+  *file = NULL;
+  if (read_all(*settings, error)) return true;
+  settings_destroy(settings);
+  return false;
+}
+
+bool settings_read(MPI_Comm comm, const char *path, int override_count,
+                   const char *const *overrides, Log *log, Settings **settings, Error *error) {
+  *settings = NULL;
+  CaseFile *file = NULL;
+  if (!case_file_read(comm, path, override_count, overrides, &file, error)) return false;
+  if (!error_agree(comm, settings_create(&file, settings, error), error) || !*settings) {
+    settings_destroy(settings);
+    return false;
+  }
+  (*settings)->checkpoint.rank = parallel_rank(comm);
+  (*settings)->checkpoint.ranks = parallel_size(comm);
+  case_file_note_ignored((*settings)->file, log);
+  return true;
+}
+
+void settings_destroy(Settings **settings) {
+  if (!*settings) return;
+  case_file_destroy(&(*settings)->file);
+  pool_free(&(*settings)->pool);
+  *settings = NULL;
+}

@@ -1,0 +1,95 @@
+// The entries of a case file: finding them, naming their places, and printing them.
+#include "io/case_file.h"
+
+#include <stdarg.h>
+#include <string.h>
+
+#include "io/case_private.h"
+#include "io/case_syntax.h"
+#include "io/text.h"
+
+CaseEntry *case_entry_find(const CaseFile *file, const char *section, const char *key) {
+  for (CaseEntry *entry = file->entries; entry; entry = entry->next)
+    if (text_equal(entry->key, key) && text_equal(entry->section, section)) return entry;
+  return NULL;
+}
+
+CaseEntry *case_entry_add(CaseFile *file, const char *section, const char *key, const char *text) {
+  CaseEntry *entry = pool_take(&file->pool, 1, sizeof *entry);
+  if (!entry) return NULL;
+  entry->section = pool_format(&file->pool, "%s", section);
+  entry->key = pool_format(&file->pool, "%s", key);
+  entry->text = pool_format(&file->pool, "%s", text);
+  if (!entry->section || !entry->key || !entry->text) return NULL;
+  CaseEntry **link = &file->entries;
+  while (*link) link = &(*link)->next;
+  *link = entry;
+  return entry;
+}
+
+void case_entry_remove(CaseFile *file, const CaseEntry *entry) {
+  CaseEntry **link = &file->entries;
+  while (*link != entry) link = &(*link)->next;
+  *link = entry->next;
+}
+
+bool case_entry_locate(const CaseFile *file, const CaseEntry *entry, Error *error) {
+  if (entry && entry->override) return error_prefix(error, "--set %.200s: ", entry->override);
+  if (entry && entry->line) return error_prefix(error, "%s:%d: ", file->path, entry->line);
+  return error_prefix(error, "%s: ", file->path);
+}
+
+bool case_file_has(const CaseFile *file, const char *section, const char *key) {
+  for (const CaseEntry *entry = file->entries; entry; entry = entry->next)
+    if ((entry->line || entry->override) && text_equal(entry->section, section) &&
+        (!key || text_equal(entry->key, key)))
+      return true;
+  return false;
+}
+
+bool case_file_refuse(const CaseFile *file, const char *section, const char *key, Error *error,
+                      const char *format, ...) {
+  // The arguments may include the error's own message.
+  char cause[sizeof error->message];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(cause, sizeof cause, format, arguments);
+  va_end(arguments);
+  error_set(error, ERROR_INPUT, "%s", cause);
+  return case_entry_locate(file, key ? case_entry_find(file, section, key) : NULL, error);
+}
+
+void case_file_note_ignored(const CaseFile *file, Log *log) {
+  char list[1024] = "";
+  for (const CaseEntry *entry = file->entries; entry; entry = entry->next) {
+    const CaseKey *key = case_keys_find(entry->section, entry->key);
+    if (key->use != KEY_IGNORED) continue;
+    const size_t used = strlen(list);
+    snprintf(list + used, sizeof list - used, "%s%s.%s", used ? ", " : "", key->section,
+             entry->key);
+  }
+  if (list[0]) log_line(log, "note: ignoring keys that cannot change the answer: %s", list);
+}
+
+void case_file_print(const CaseFile *file, FILE *stream) {
+  const char *section = "";
+  for (const CaseKey *key = CASE_KEYS; key < CASE_KEYS + CASE_KEY_COUNT; key++)
+    for (const CaseEntry *entry = file->entries; entry; entry = entry->next) {
+      if (case_keys_find(entry->section, entry->key) != key) continue;
+      if (strcmp(section, key->section) != 0)
+        fprintf(stream, "%s[%s]\n", *section ? "\n" : "", key->section);
+      section = key->section;
+      fprintf(stream, "%s = ", text_equal(key->name, entry->key) ? key->name : entry->key);
+      case_syntax_print_value(entry->text, stream);
+      fputc('\n', stream);
+    }
+}
+
+void case_file_destroy(CaseFile **file) {
+  if (!*file) return;
+  for (CaseVector *vector = (*file)->vectors; vector; vector = vector->next)
+    for (int axis = 0; axis < vector->dimension; axis++)
+      expression_destroy(&vector->components[axis]);
+  pool_free(&(*file)->pool);
+  *file = NULL;
+}

@@ -1,0 +1,73 @@
+#include "io/case_keys.h"
+
+#include <string.h>
+
+#include "io/text.h"
+
+static bool matches(const char *pattern, const char *name) {
+  if (strcmp(pattern, "*") == 0) return true;
+  for (; *pattern; pattern++, name++)
+    if (*pattern == '#' ? !text_is_digit(*name) : !text_equal_start(pattern, name, 1)) return false;
+  return !*name;
+}
+
+const CaseKey *case_keys_find(const char *section, const char *name) {
+  for (const CaseKey *key = CASE_KEYS; key < CASE_KEYS + CASE_KEY_COUNT; key++)
+    if (matches(key->section, section) && matches(key->name, name)) return key;
+  return NULL;
+}
+
+bool case_keys_check_section(const char *section, Error *error) {
+  Spelling spelling = {.word = section};
+  bool known = false;
+  for (const CaseKey *key = CASE_KEYS; key < CASE_KEYS + CASE_KEY_COUNT; key++) {
+    if (matches(key->section, section)) {
+      if (key->use != KEY_UNSUPPORTED) return true;
+      known = true;
+    }
+    if (!strchr(key->section, '#')) spelling_consider(&spelling, key->section);
+  }
+  if (known) return error_set(error, ERROR_INPUT, "[%s] is not supported by this version", section);
+  return error_set(error, ERROR_INPUT, "unknown section [%.80s]%s", section, spelling.hint);
+}
+
+bool case_keys_check_name(const char *section, const char *name, Error *error) {
+  if (case_keys_find(section, name)) return true;
+  Spelling spelling = {.word = name};
+  const char *home = NULL;
+  for (const CaseKey *key = CASE_KEYS; key < CASE_KEYS + CASE_KEY_COUNT; key++) {
+    if (matches(key->section, section)) {
+      section = key->section;
+      if (!strchr(key->name, '#')) spelling_consider(&spelling, key->name);
+    } else if (!home && key->use == KEY_SUPPORTED && text_equal(key->name, name)) {
+      home = key->section;
+    }
+  }
+  if (home)
+    return error_set(error, ERROR_INPUT, "unknown key '%s' in [%s]; it belongs in [%s]", name,
+                     section, home);
+  return error_set(error, ERROR_INPUT, "unknown key '%.200s' in [%s]%s", name, section,
+                   spelling.hint);
+}
+
+// Nek5000 turns some features off with "none", and others with "no".
+static int switch_position(const char *value) {
+  return text_equal(value, "none") ? 0 : text_truth(value);
+}
+
+static bool is_default(const CaseKey *key, const char *value) {
+  const int position = switch_position(value);
+  return text_equal(value, key->fallback) ||
+         (position >= 0 && position == switch_position(key->fallback));
+}
+
+bool case_keys_check_value(const CaseKey *key, const char *value, Error *error) {
+  if (key->use == KEY_UNSUPPORTED)
+    return error_set(error, ERROR_INPUT, "'%s' in [%s] is not supported by this version", key->name,
+                     key->section);
+  if (key->use == KEY_FIXED && !is_default(key, value))
+    return error_set(error, ERROR_INPUT,
+                     "'%s = %.80s' in [%s] is not supported by this version; only '%s' is",
+                     key->name, value, key->section, key->fallback);
+  return true;
+}

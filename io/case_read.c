@@ -1,0 +1,126 @@
+// Making a CaseFile: its lines, then the overrides, then the checks of what is left.
+#include <errno.h>
+#include <string.h>
+
+#include "base/parallel.h"
+#include "io/case_private.h"
+#include "io/case_syntax.h"
+#include "io/text.h"
+
+enum { MEBIBYTE = 1 << 20, LARGEST_FILE = 16 * MEBIBYTE };
+
+// Such a section is the user's own.
+static bool is_private(const char *section) {
+  return section[0] == '_';
+}
+
+static bool take_line(void *context, const CaseLine *line, Error *error) {
+  CaseFile *file = context;
+  if (is_private(line->section)) return true;
+  if (!line->key) return case_keys_check_section(line->section, error);
+  if (!line->section[0])
+    return error_set(error, ERROR_INPUT, "'%s' comes before any [SECTION]", line->key);
+  const CaseEntry *earlier = case_entry_find(file, line->section, line->key);
+  if (earlier)
+    return error_set(error, ERROR_INPUT, "duplicate key '%s' in [%s]; it is also on line %d",
+                     line->key, line->section, earlier->line);
+  CaseEntry *entry = case_entry_add(file, line->section, line->key, line->value);
+  if (entry) entry->line = line->number;
+  return pool_check(&file->pool, error);
+}
+
+// A value copied from a case file may still have its quotes.
+static char *unquoted(char *text) {
+  const size_t length = strlen(text);
+  if (length < 2 || !strchr("\"'", text[0]) || text[length - 1] != text[0]) return text;
+  text[length - 1] = '\0';
+  return text + 1;
+}
+
+static bool apply_override(CaseFile *file, const char *override, Error *error) {
+  const char *dot = strchr(override, '.'), *equals = strchr(override, '=');
+  if (!dot || !equals || dot > equals || strpbrk(override, "\r\n"))
+    return error_set(error, ERROR_INPUT, "expected SECTION.key=value, on one line");
+  const char *section = text_trimmed(&file->pool, override, (size_t)(dot - override));
+  const char *key = text_trimmed(&file->pool, dot + 1, (size_t)(equals - dot - 1));
+  char *text = text_trimmed(&file->pool, equals + 1, strlen(equals + 1));
+  if (!section || !key || !text) return pool_check(&file->pool, error);
+  if (is_private(section)) return true;
+  if (!case_keys_check_section(section, error)) return false;
+  text = unquoted(text);
+  CaseEntry *entry = case_entry_find(file, section, key);
+  if (!text[0]) {
+    if (!entry) return case_keys_check_name(section, key, error);
+    case_entry_remove(file, entry);
+    return true;
+  }
+  if (!entry) entry = case_entry_add(file, section, key, text);
+  if (entry) {
+    entry->text = text;
+    entry->override = pool_format(&file->pool, "%s", override);
+  }
+  return pool_check(&file->pool, error);
+}
+
+static bool check_entry(const CaseEntry *entry, Error *error) {
+  if (!case_keys_check_name(entry->section, entry->key, error)) return false;
+  if (!entry->text[0]) return error_set(error, ERROR_INPUT, "%s: a value is missing", entry->key);
+  return case_keys_check_value(case_keys_find(entry->section, entry->key), entry->text, error);
+}
+
+// Keys are judged last, so that an override can remove one that would be refused.
+static bool fill(CaseFile *file, const char *text, size_t size, int override_count,
+                 const char *const *overrides, Error *error) {
+  if (!case_syntax_parse(file->path, text, size, take_line, file, error)) return false;
+  for (int i = 0; i < override_count; i++)
+    if (!apply_override(file, overrides[i], error))
+      return case_entry_locate(file, &(CaseEntry){.override = overrides[i]}, error);
+  for (const CaseEntry *entry = file->entries; entry; entry = entry->next)
+    if (!check_entry(entry, error)) return case_entry_locate(file, entry, error);
+  return case_parameters_resolve(file, error);
+}
+
+bool case_file_parse(const char *path, const char *text, size_t size, int override_count,
+                     const char *const *overrides, CaseFile **file, Error *error) {
+  Pool pool = {0};
+  *file = pool_take(&pool, 1, sizeof **file);
+  if (!*file) return pool_check(&pool, error);
+  (*file)->path = pool_format(&pool, "%s", path);
+  (*file)->pool = pool;
+  if (pool_check(&pool, error) && fill(*file, text, size, override_count, overrides, error))
+    return true;
+  case_file_destroy(file);
+  return false;
+}
+
+// The text has room for one byte more than the largest file.
+static bool load(const char *path, char *text, int *size, Error *error) {
+  FILE *stream = fopen(path, "rb");
+  if (!stream) return error_set(error, ERROR_INPUT, "%s: %s", path, strerror(errno));
+  *size = (int)fread(text, 1, LARGEST_FILE + 1, stream);
+  const int cause = ferror(stream) ? errno : 0;
+  fclose(stream);
+  if (cause) return error_set(error, ERROR_INPUT, "%s: %s", path, strerror(cause));
+  return *size <= LARGEST_FILE ||
+         error_set(error, ERROR_INPUT, "%s: a case file may have at most %d MiB", path,
+                   LARGEST_FILE / MEBIBYTE);
+}
+
+bool case_file_read(MPI_Comm comm, const char *path, int override_count,
+                    const char *const *overrides, CaseFile **file, Error *error) {
+  *file = NULL;
+  Pool pool = {0};
+  char *text = pool_take(&pool, LARGEST_FILE + 1, 1);
+  int size = 0;
+  bool ok = pool_agree(&pool, comm, error) &&
+            error_agree(comm, parallel_rank(comm) > 0 || load(path, text, &size, error), error);
+  if (ok) {
+    MPI_Bcast(&size, 1, MPI_INT, 0, comm);
+    MPI_Bcast(text, size, MPI_CHAR, 0, comm);
+    ok = case_file_parse(path, text, (size_t)size, override_count, overrides, file, error);
+    ok = error_agree(comm, ok, error);
+  }
+  pool_free(&pool);
+  if (!ok) case_file_destroy(file);
+  return ok;
+}

@@ -1,0 +1,76 @@
+// Values that are vector functions of position and time.
+#include <math.h>
+#include <string.h>
+
+#include "io/case_private.h"
+#include "io/case_value.h"
+#include "io/text.h"
+
+static bool refuse_point(const CaseVector *vector, int component, Error *error) {
+  const Scope *scope = &vector->file->scope;
+  char point[128] = "";
+  for (int axis = 0; axis < vector->dimension; axis++) {
+    const size_t used = strlen(point);
+    snprintf(point + used, sizeof point - used, "%s = %g, ", scope->names[axis],
+             scope->values[axis]);
+  }
+  return case_file_refuse(vector->file, vector->section, vector->key, error,
+                          "%s: the %s component is not finite at %st = %g", vector->key,
+                          scope->names[component], point, scope->values[SCOPE_TIME]);
+}
+
+static bool evaluate(void *context, double time, size_t count, const double *positions,
+                     double *values, Error *error) {
+  const CaseVector *vector = context;
+  double *variables = vector->file->scope.values;
+  variables[SCOPE_TIME] = time;
+  for (size_t i = 0; i < count; i++) {
+    for (int axis = 0; axis < 3; axis++)
+      variables[axis] = axis < vector->dimension ? positions[axis * count + i] : 0;
+    for (int axis = 0; axis < vector->dimension; axis++) {
+      values[axis * count + i] = expression_evaluate(vector->components[axis]);
+      if (!isfinite(values[axis * count + i])) return refuse_point(vector, axis, error);
+    }
+  }
+  return true;
+}
+
+static bool is_from_file(const char *text) {
+  const size_t length = strlen("file");
+  return text_equal_start(text, "file", length) &&
+         text[length + strspn(text + length, " \t")] == '(';
+}
+
+static bool compile(CaseVector *vector, const CaseValue *items, VectorFunction *function,
+                    Error *error) {
+  bool zero = true, unsteady = false;
+  for (int axis = 0; axis < vector->dimension; axis++) {
+    Expression **component = &vector->components[axis];
+    if (!expression_create(items[axis].text, &vector->file->scope, component, error))
+      return error->kind == ERROR_INPUT &&
+             case_value_refuse(items[axis], error, "%s", error->message);
+    zero = zero && case_value_is(items[axis], "0");
+    unsteady = unsteady || expression_uses(*component, SCOPE_TIME);
+  }
+  *function = zero ? (VectorFunction){0} : (VectorFunction){evaluate, vector, unsteady};
+  return true;
+}
+
+bool case_value_vector(CaseValue value, int dimension, VectorFunction *function, Error *error) {
+  int count = 0;
+  const CaseValue *items = NULL;
+  if (!case_value_list(value, &count, &items, error)) return false;
+  if (is_from_file(value.text))
+    return case_value_refuse(value, error, "'file(...)' is not supported by this version");
+  if (count != dimension)
+    return case_value_refuse(value, error, "a %dD case needs %d components, not %d%s", dimension,
+                             dimension, count,
+                             count > dimension ? "; write decimals with a point, not a comma"
+                                               : "; look for a missing comma or ')'");
+  CaseFile *file = value.file;
+  CaseVector *vector = pool_take(&file->pool, 1, sizeof *vector);
+  if (!vector) return pool_check(&file->pool, error);
+  *vector = (CaseVector){file->vectors, file, value.section, value.key, dimension, {NULL}};
+  file->vectors = vector;
+  return compile(vector, items, function, error);
+}

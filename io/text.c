@@ -1,0 +1,95 @@
+#include "io/text.h"
+
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { LONGEST_WORD = 63 };
+
+bool text_is_blank(char c) {
+  return c == ' ' || c == '\t' || c == '\f' || c == '\v';
+}
+
+bool text_is_digit(char c) {
+  return c >= '0' && c <= '9';
+}
+
+static int lower(char c) {
+  return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
+}
+
+bool text_is_letter(char c) {
+  return lower(c) >= 'a' && lower(c) <= 'z';
+}
+
+bool text_equal_start(const char *a, const char *b, size_t length) {
+  for (size_t i = 0; i < length; i++) {
+    if (lower(a[i]) != lower(b[i])) return false;
+    if (!a[i]) break;
+  }
+  return true;
+}
+
+bool text_equal(const char *a, const char *b) {
+  return text_equal_start(a, b, SIZE_MAX);
+}
+
+size_t text_name_length(const char *text) {
+  if (text_is_digit(*text)) return 0;
+  size_t length = 0;
+  while (text_is_letter(text[length]) || text_is_digit(text[length]) || text[length] == '_')
+    length++;
+  return length;
+}
+
+char *text_trimmed(Pool *pool, const char *text, size_t length) {
+  while (length > 0 && text_is_blank(text[length - 1])) length--;
+  for (; length > 0 && text_is_blank(*text); length--) text++;
+  char *copy = pool_take(pool, length + 1, 1);
+  if (copy) memcpy(copy, text, length);
+  return copy;
+}
+
+size_t text_item_length(const char *text) {
+  size_t length = 0;
+  for (int depth = 0; text[length] && (text[length] != ',' || depth > 0); length++)
+    depth += (text[length] == '(') - (text[length] == ')');
+  return length;
+}
+
+int text_truth(const char *text) {
+  static const char *const words[] = {"no", "yes", "false", "true", "off", "on", "0", "1"};
+  for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+    if (text_equal(text, words[i])) return (int)(i % 2);
+  return -1;
+}
+
+static int least(int a, int b) {
+  return a < b ? a : b;
+}
+
+// Insertions, deletions, substitutions and swaps of neighbors count one each.
+static int edit_distance(const char *a, int a_length, const char *b, int b_length) {
+  int cost[LONGEST_WORD + 1][LONGEST_WORD + 1] = {{0}};
+  for (int i = 0; i <= a_length; i++) cost[i][0] = i;
+  for (int j = 0; j <= b_length; j++) cost[0][j] = j;
+  for (int i = 1; i <= a_length; i++)
+    for (int j = 1; j <= b_length; j++) {
+      const int substituted = cost[i - 1][j - 1] + (lower(a[i - 1]) != lower(b[j - 1]));
+      cost[i][j] = least(substituted, 1 + least(cost[i - 1][j], cost[i][j - 1]));
+      if (i > 1 && j > 1 && lower(a[i - 1]) == lower(b[j - 2]) &&
+          lower(a[i - 2]) == lower(b[j - 1]))
+        cost[i][j] = least(cost[i][j], cost[i - 2][j - 2] + 1);
+    }
+  return cost[a_length][b_length];
+}
+
+void spelling_consider(Spelling *spelling, const char *candidate) {
+  const int length = (int)strnlen(spelling->word, LONGEST_WORD);
+  const int distance =
+      edit_distance(spelling->word, length, candidate, (int)strnlen(candidate, LONGEST_WORD));
+  const bool near = distance <= (length + 1) / 3;
+  if (!near || (spelling->hint[0] && distance >= spelling->distance)) return;
+  spelling->distance = distance;
+  snprintf(spelling->hint, sizeof spelling->hint, "; did you mean '%.100s'?", candidate);
+}

@@ -1,0 +1,36 @@
+// Small operations on text. Letters are ASCII's, whatever the locale.
+#ifndef NEKADJ_IO_TEXT_H
+#define NEKADJ_IO_TEXT_H
+
+#include "base/pool.h"
+
+bool text_is_blank(char c);
+bool text_is_digit(char c);
+bool text_is_letter(char c);
+
+// Whether the texts, or their first `length` characters, are equal but for letter case.
+bool text_equal(const char *a, const char *b);
+bool text_equal_start(const char *a, const char *b, size_t length);
+
+// The length of the name that starts the text: a letter or '_', then those or digits.
+size_t text_name_length(const char *text);
+
+// A copy of `length` characters without the blanks at their ends; NULL if there is no memory.
+char *text_trimmed(Pool *pool, const char *text, size_t length);
+
+// The length of the text before its first comma outside parentheses.
+size_t text_item_length(const char *text);
+
+// 1 for yes, true or on; 0 for no, false or off; otherwise -1. The digits count too.
+int text_truth(const char *text);
+
+// The search for what a misspelled word was meant to be. Start with {.word = word}.
+typedef struct {
+  const char *word;
+  int distance;   // of the best candidate, in edits
+  char hint[128]; // "; did you mean 'best'?", or empty while no candidate is near
+} Spelling;
+
+void spelling_consider(Spelling *spelling, const char *candidate);
+
+#endif
