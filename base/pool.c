@@ -52,6 +52,17 @@ bool pool_agree(const Pool *pool, MPI_Comm comm, Error *error) {
   return error_agree(comm, pool_check(pool, error), error);
 }
 
+void *pool_create_owner(MPI_Comm comm, size_t size, Error *error) {
+  Pool pool = {0};
+  Pool *owner = pool_take(&pool, 1, size);
+  if (!pool_agree(&pool, comm, error) || !owner) {
+    pool_free(&pool);
+    return NULL;
+  }
+  *owner = pool;
+  return owner;
+}
+
 void pool_free(Pool *pool) {
   // The pool may live inside one of its own blocks.
   struct PoolBlock *block = pool->blocks;

@@ -25,6 +25,10 @@ bool pool_check(const Pool *pool, Error *error);
 // Collective. Whether every request was met, on every rank.
 bool pool_agree(const Pool *pool, MPI_Comm comm, Error *error);
 
+// Collective. A zeroed object whose first member is a Pool, which holds the object itself.
+// NULL on every rank, or on none.
+void *pool_create_owner(MPI_Comm comm, size_t size, Error *error);
+
 // Frees everything, and leaves the pool empty.
 void pool_free(Pool *pool);
 

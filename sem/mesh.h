@@ -1,6 +1,7 @@
 // A rank's elements, and the unique velocity nodes that they use.
 //
-// Within an element the x index runs fastest. A node on the border between ranks has a copy on each.
+// Within an element the x index runs fastest. A node on the border between ranks has a copy on
+// each.
 #ifndef NEKADJ_SEM_MESH_H
 #define NEKADJ_SEM_MESH_H
 
@@ -59,7 +60,7 @@ typedef struct {
 } Mesh;
 
 // Collective. The communicator has box_usable_ranks ranks. It and the box outlive the mesh.
-bool mesh_create_box(MPI_Comm comm, const Box *box, int order, Mesh **mesh, Error *error);
+bool mesh_create_box(MPI_Comm comm, const Box *box, int order, Mesh **created, Error *error);
 
 void mesh_destroy(Mesh **mesh);
 

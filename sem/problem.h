@@ -44,6 +44,12 @@ typedef struct {
   double steady_tolerance; // STOP_WHEN_STEADY
 } Stepping;
 
+// The number of steps, or -1 if only the run can tell.
+int64_t stepping_known_steps(const Stepping *stepping);
+
+// Whether a time has reached the end time, allowing for rounding.
+bool stepping_has_ended(const Stepping *stepping, double time);
+
 typedef struct {
   double viscosity; // kinematic
   double density;   // scales reported pressures only

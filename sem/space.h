@@ -9,6 +9,9 @@
 #define NEKADJ_SEM_SPACE_H
 
 #include "sem/mesh.h"
+#include "sem/problem.h"
+
+enum { SCRATCH_ARRAYS = 6 };
 
 typedef struct Halo Halo;
 typedef struct Basis Basis;
@@ -23,22 +26,38 @@ typedef struct {
   double volume;
   double *mass;         // [node]: this rank's part of B, so that B u is a load
   double *inverse_mass; // [node]: of the whole of B
+  double *scratch;      // for any element kernel: SCRATCH_ARRAYS arrays of element_size
   Basis *nodal;         // from velocity nodes to themselves
   Basis *to_pressure;   // from velocity nodes to pressure points
   Basis *from_pressure; // from pressure points to velocity nodes
 } Space;
 
 // Collective. The mesh outlives the space.
-bool space_create(const Mesh *mesh, Space **space, Error *error);
+bool space_create(const Mesh *mesh, Space **created, Error *error);
 
 void space_destroy(Space **space);
 
 // Collective. Sums a load's parts over the ranks, in place.
 void space_assemble(const Space *space, double *load);
 
+// load = factor B field. The two may be one array.
+void space_weigh(const Space *space, double factor, const double *field, double *load);
+
+// Collective. A function's values at the nodes.
+bool space_sample(const Space *space, const VectorFunction *function, double time, double *field,
+                  Error *error);
+
 // Collective. The L2 inner product and norm of fields.
 double space_dot(const Space *space, const double *a, const double *b);
 double space_norm(const Space *space, const double *field);
+
+// The affine map from the reference element: the ratio of volumes, and d(reference)/d(position).
+typedef struct {
+  double jacobian;
+  double scale[3];
+} ElementMap;
+
+ElementMap space_element_map(const Space *space, LocalIndex element);
 
 // An element's own quadrature weights: [element_size].
 void space_element_mass(const Space *space, LocalIndex element, double *mass);

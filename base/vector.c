@@ -1,0 +1,26 @@
+#include "base/vector.h"
+
+#include <string.h>
+
+void vector_zero(size_t count, double *x) {
+  memset(x, 0, count * sizeof *x);
+}
+
+void vector_copy(size_t count, const double *x, double *y) {
+  memcpy(y, x, count * sizeof *y);
+}
+
+void vector_scale(size_t count, double a, double *x) {
+  for (size_t i = 0; i < count; i++) x[i] *= a;
+}
+
+void vector_add(size_t count, double a, const double *restrict x, double *restrict y) {
+  for (size_t i = 0; i < count; i++) y[i] += a * x[i];
+}
+
+double vector_sum(size_t count, const double *x) {
+  double sum = 0;
+#pragma omp simd reduction(+ : sum)
+  for (size_t i = 0; i < count; i++) sum += x[i];
+  return sum;
+}

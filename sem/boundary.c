@@ -1,0 +1,161 @@
+#include "sem/boundary.h"
+
+#include "sem/halo.h"
+#include "sem/stiffness.h"
+
+bool boundary_fixes(BoundaryKind kind, int axis, int component) {
+  return kind == BOUNDARY_WALL || kind == BOUNDARY_VELOCITY ||
+         (kind == BOUNDARY_SYMMETRY && axis == component);
+}
+
+// Where boundaries meet, the highest claim gives the value: a wall's, then the last boundary's.
+static double claim_of(const Problem *problem, int boundary) {
+  const BoundaryKind kind = problem->boundaries[boundary].kind;
+  return kind == BOUNDARY_WALL       ? problem->boundary_count + 1
+         : kind == BOUNDARY_VELOCITY ? boundary + 1
+                                     : 0;
+}
+
+static void mark_face(const Mesh *mesh, const Problem *problem, BoundaryFace face, double *fixed,
+                      double *claims) {
+  const int axis = face.side / 2, points = mesh->order + 1;
+  const int stride = axis == 0 ? 1 : axis == 1 ? points : points * points;
+  const double claim = claim_of(problem, face.boundary);
+  for (int i = 0; i < mesh->element_size; i++) {
+    if (i / stride % points != face.side % 2 * mesh->order) continue;
+    const LocalIndex node = mesh->element_nodes[(size_t)face.element * mesh->element_size + i];
+    if (claim > claims[node]) claims[node] = claim;
+    for (int c = 0; c < mesh->dimension; c++)
+      if (boundary_fixes(problem->boundaries[face.boundary].kind, axis, c))
+        fixed[c * mesh->node_count + node] = 1;
+  }
+}
+
+static void mark_nodes(Boundary *boundary, const Problem *problem, double *claims) {
+  const Space *space = boundary->space;
+  const Mesh *mesh = space->mesh;
+  double *fixed = boundary->free_inverse_mass;
+  for (LocalIndex f = 0; f < mesh->face_count; f++)
+    mark_face(mesh, problem, mesh->faces[f], fixed, claims);
+  halo_combine(space->halo, HALO_MAX, mesh->dimension, fixed);
+  halo_combine(space->halo, HALO_MAX, 1, claims);
+  for (size_t i = 0; i < space->velocity_size; i++)
+    boundary->free_inverse_mass[i] = fixed[i] ? 0 : space->inverse_mass[i % mesh->node_count];
+}
+
+static void collect_patch(Patch *patch, Pool *pool, const Mesh *mesh, const double *claims,
+                          double claim) {
+  for (LocalIndex node = 0; node < mesh->node_count; node++) patch->count += claims[node] == claim;
+  patch->nodes = pool_take(pool, patch->count, sizeof(LocalIndex));
+  patch->positions = pool_doubles(pool, mesh->dimension * patch->count);
+  patch->values = pool_doubles(pool, mesh->dimension * patch->count);
+  if (!patch->nodes || !patch->positions) return;
+  for (LocalIndex node = 0, i = 0; node < mesh->node_count; node++) {
+    if (claims[node] != claim) continue;
+    for (int axis = 0; axis < mesh->dimension; axis++)
+      patch->positions[axis * patch->count + i] = mesh->positions[axis * mesh->node_count + node];
+    patch->nodes[i++] = node;
+  }
+}
+
+static void collect_lifted(Boundary *boundary, const Problem *problem, const double *claims,
+                           bool *reached) {
+  const Mesh *mesh = boundary->space->mesh;
+  for (LocalIndex element = 0; element < mesh->element_count; element++) {
+    const LocalIndex *nodes = mesh->element_nodes + (size_t)element * mesh->element_size;
+    bool touches = false;
+    for (int i = 0; i < mesh->element_size; i++)
+      touches |= claims[nodes[i]] > 0 && claims[nodes[i]] <= problem->boundary_count;
+    if (!touches) continue;
+    boundary->lifted_elements[boundary->lifted_element_count++] = element;
+    for (int i = 0; i < mesh->element_size; i++) reached[nodes[i]] = true;
+  }
+  for (LocalIndex node = 0; node < mesh->node_count; node++)
+    if (reached[node]) boundary->lifted_nodes[boundary->lifted_node_count++] = node;
+}
+
+static void collect_patches(Boundary *boundary, Pool *pool, const Problem *problem,
+                            const double *claims) {
+  for (int b = 0; b < problem->boundary_count; b++) {
+    const BoundaryCondition *condition = &problem->boundaries[b];
+    boundary->has_outflow |= condition->kind == BOUNDARY_OUTFLOW;
+    if (condition->kind != BOUNDARY_VELOCITY || !condition->velocity.evaluate) continue;
+    boundary->unsteady |= condition->velocity.unsteady;
+    Patch *patch = &boundary->patches[boundary->patch_count++];
+    patch->velocity = condition->velocity;
+    collect_patch(patch, pool, boundary->space->mesh, claims, claim_of(problem, b));
+  }
+}
+
+bool boundary_init(Boundary *boundary, Pool *pool, const Space *space, const Problem *problem,
+                   Error *error) {
+  const Mesh *mesh = space->mesh;
+  *boundary = (Boundary){
+      .space = space,
+      .free_inverse_mass = pool_doubles(pool, space->velocity_size),
+      .patches = pool_take(pool, problem->boundary_count, sizeof(Patch)),
+      .values = pool_doubles(pool, space->velocity_size),
+      .lift = pool_doubles(pool, space->velocity_size),
+      .lifted_elements = pool_take(pool, mesh->element_count, sizeof(LocalIndex)),
+      .lifted_nodes = pool_take(pool, mesh->node_count, sizeof(LocalIndex)),
+  };
+  Pool scratch = {0};
+  double *claims = pool_doubles(&scratch, mesh->node_count);
+  bool *reached = pool_take(&scratch, mesh->node_count, sizeof *reached);
+  const bool ready = pool_agree(pool, mesh->comm, error) && pool_agree(&scratch, mesh->comm, error);
+  if (ready) {
+    mark_nodes(boundary, problem, claims);
+    collect_patches(boundary, pool, problem, claims);
+    collect_lifted(boundary, problem, claims, reached);
+  }
+  pool_free(&scratch);
+  return ready && pool_agree(pool, mesh->comm, error);
+}
+
+bool boundary_evaluate(Boundary *boundary, double time, Error *error) {
+  const Mesh *mesh = boundary->space->mesh;
+  bool evaluated = true;
+  for (int p = 0; evaluated && p < boundary->patch_count; p++) {
+    const Patch *patch = &boundary->patches[p];
+    evaluated = patch->velocity.evaluate(patch->velocity.context, time, patch->count,
+                                         patch->positions, patch->values, error);
+  }
+  if (!error_agree(mesh->comm, evaluated, error)) return false;
+  boundary_impose(boundary, boundary->values);
+  for (int c = 0; c < mesh->dimension; c++)
+    for (LocalIndex i = 0; i < boundary->lifted_node_count; i++)
+      boundary->lift[c * mesh->node_count + boundary->lifted_nodes[i]] = 0;
+  for (LocalIndex i = 0; i < boundary->lifted_element_count; i++)
+    stiffness_add(boundary->space, boundary->lifted_elements[i], boundary->values, boundary->lift);
+  return true;
+}
+
+void boundary_lift(const Boundary *boundary, double viscosity, double *load) {
+  const Mesh *mesh = boundary->space->mesh;
+  for (int c = 0; c < mesh->dimension; c++)
+    for (LocalIndex i = 0; i < boundary->lifted_node_count; i++) {
+      const LocalIndex at = c * mesh->node_count + boundary->lifted_nodes[i];
+      load[at] -= viscosity * boundary->lift[at];
+    }
+}
+
+void boundary_impose(const Boundary *boundary, double *field) {
+  const Mesh *mesh = boundary->space->mesh;
+  for (int p = 0; p < boundary->patch_count; p++) {
+    const Patch *patch = &boundary->patches[p];
+    for (int c = 0; c < mesh->dimension; c++)
+      for (LocalIndex i = 0; i < patch->count; i++)
+        field[c * mesh->node_count + patch->nodes[i]] = patch->values[c * patch->count + i];
+  }
+}
+
+void boundary_mask(const Boundary *boundary, double *field) {
+  for (size_t i = 0; i < boundary->space->velocity_size; i++)
+    if (boundary->free_inverse_mass[i] == 0) field[i] = 0;
+}
+
+void boundary_load_to_field(const Boundary *boundary, double *load) {
+  space_assemble(boundary->space, load);
+  for (size_t i = 0; i < boundary->space->velocity_size; i++)
+    load[i] *= boundary->free_inverse_mass[i];
+}

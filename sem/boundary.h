@@ -1,0 +1,53 @@
+// Which velocity components the boundary fixes, and to what.
+#ifndef NEKADJ_SEM_BOUNDARY_H
+#define NEKADJ_SEM_BOUNDARY_H
+
+#include "sem/space.h"
+
+// The nodes that take their values from one velocity boundary.
+typedef struct {
+  VectorFunction velocity;
+  LocalIndex count;
+  LocalIndex *nodes;
+  double *positions, *values; // [axis][count]
+} Patch;
+
+typedef struct {
+  const Space *space;
+  bool has_outflow;
+  bool unsteady;
+  double *free_inverse_mass; // M B^-1, in the shape of a field: zero where a component is fixed
+
+  int patch_count;
+  Patch *patches;
+  double *values; // a field g, which is zero off the patches
+
+  // A g, which is zero off the elements that touch a patch.
+  double *lift;
+  LocalIndex lifted_element_count, lifted_node_count;
+  LocalIndex *lifted_elements, *lifted_nodes;
+} Boundary;
+
+// Whether a face of this kind, normal to `axis`, fixes a component.
+bool boundary_fixes(BoundaryKind kind, int axis, int component);
+
+// Collective. The boundary lives in the pool. Its values are zero until boundary_evaluate.
+bool boundary_init(Boundary *boundary, Pool *pool, const Space *space, const Problem *problem,
+                   Error *error);
+
+// Collective.
+bool boundary_evaluate(Boundary *boundary, double time, Error *error);
+
+// load -= viscosity A g: moves the boundary values to the right side of the velocity equation.
+void boundary_lift(const Boundary *boundary, double viscosity, double *load);
+
+// Writes the boundary values into a field.
+void boundary_impose(const Boundary *boundary, double *field);
+
+// field = M field
+void boundary_mask(const Boundary *boundary, double *field);
+
+// Collective. Turns a load into the field M B^-1 load, in place.
+void boundary_load_to_field(const Boundary *boundary, double *load);
+
+#endif

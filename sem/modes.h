@@ -1,0 +1,25 @@
+// The one-dimensional eigenproblems that diagonalize a box's operators.
+#ifndef NEKADJ_SEM_MODES_H
+#define NEKADJ_SEM_MODES_H
+
+#include "sem/mesh.h"
+#include "sem/problem.h"
+
+// The rows are the points along the axis of each rank in turn, so a node that two ranks hold has
+// two equal rows: a product with the transpose sums its parts, and a product serves both copies. A
+// fixed node's row is zero.
+typedef struct {
+  int rows, count;
+  int *row_starts; // [ranks along the axis + 1]
+  double *vectors; // [count][rows]
+  double *values;  // increasing; a constant mode's is exactly zero
+} Modes;
+
+typedef enum { MODES_NORMAL, MODES_TANGENTIAL, MODES_PRESSURE } ModesKind;
+
+// Collective. For the velocity component along the axis, for one across it, or for the pressure.
+// The modes live in the pool.
+bool modes_init(Modes *modes, Pool *pool, const Mesh *mesh, const Problem *problem, int axis,
+                ModesKind kind, Error *error);
+
+#endif

@@ -1,0 +1,36 @@
+// Fast diagonalization: inverts a sum of Kronecker products, for one scalar on a box.
+//
+// With each axis's modes S, the inverse is S (shift + scale (lambda_x + lambda_y + lambda_z))^-1
+// S'.
+#ifndef NEKADJ_SEM_SEPARABLE_H
+#define NEKADJ_SEM_SEPARABLE_H
+
+#include "sem/modes.h"
+#include "sem/transpose.h"
+
+// The change between points and modes along one axis, after a transpose if the axis is divided.
+typedef struct {
+  const Modes *modes;
+  bool divided;
+  Transpose transpose;
+  int outer, inner;
+} Stage;
+
+typedef struct {
+  int dimension;
+  Stage stages[3];
+  int extents[3];          // of this rank's block of modes
+  const double *values[3]; // their eigenvalues; NULL beyond the dimension
+  size_t work_size;
+} Separable;
+
+// `lines` holds, for each axis, the communicator of the ranks along it. Check the pool after.
+Separable separable_plan(Pool *pool, int dimension, const MPI_Comm lines[3],
+                         const Modes *const modes[3]);
+
+// Collective. `in` and `out` are the rank's block of points, and may be one array. Each work array
+// has work_size doubles. A mode whose divisor is zero is dropped.
+void separable_solve(const Separable *separable, double shift, double scale, const double *in,
+                     double *out, double *const work[2]);
+
+#endif

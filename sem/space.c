@@ -1,0 +1,112 @@
+#include "sem/space.h"
+
+#include <math.h>
+
+#include "base/parallel.h"
+#include "base/vector.h"
+#include "sem/basis.h"
+#include "sem/halo.h"
+
+static void assemble_mass(Space *space) {
+  const Mesh *mesh = space->mesh;
+  for (LocalIndex element = 0; element < mesh->element_count; element++) {
+    space_element_mass(space, element, space->scratch);
+    mesh_scatter_add(mesh, element, 1, space->scratch, space->mass);
+  }
+  double volume = 0;
+  for (LocalIndex node = 0; node < mesh->node_count; node++) {
+    space->inverse_mass[node] = space->mass[node];
+    volume += space->mass[node];
+  }
+  space->volume = parallel_sum(mesh->comm, volume);
+  halo_combine(space->halo, HALO_SUM, 1, space->inverse_mass);
+  for (LocalIndex node = 0; node < mesh->node_count; node++)
+    space->inverse_mass[node] = 1 / space->inverse_mass[node];
+}
+
+bool space_create(const Mesh *mesh, Space **created, Error *error) {
+  Space *space = *created = pool_create_owner(mesh->comm, sizeof *space, error);
+  if (!space) return false;
+  Pool *pool = &space->pool;
+  const Rule lobatto = rule_lobatto(mesh->order + 1), gauss = rule_gauss(mesh->order - 1);
+  space->mesh = mesh;
+  space->nodal = basis_create(pool, mesh->dimension, &lobatto, &lobatto);
+  space->to_pressure = basis_create(pool, mesh->dimension, &lobatto, &gauss);
+  space->from_pressure = basis_create(pool, mesh->dimension, &gauss, &lobatto);
+  space->mass = pool_doubles(pool, mesh->node_count);
+  space->inverse_mass = pool_doubles(pool, mesh->node_count);
+  space->scratch = pool_doubles(pool, SCRATCH_ARRAYS * mesh->element_size);
+  if (!halo_create(pool, mesh, &space->halo, error)) {
+    space_destroy(created);
+    return false;
+  }
+  space->element_pressures = space->to_pressure->point_count;
+  space->velocity_size = (size_t)mesh->dimension * mesh->node_count;
+  space->pressure_size = (size_t)space->element_pressures * mesh->element_count;
+  assemble_mass(space);
+  return true;
+}
+
+void space_destroy(Space **space) {
+  if (*space) pool_free(&(*space)->pool);
+  *space = NULL;
+}
+
+void space_assemble(const Space *space, double *load) {
+  halo_combine(space->halo, HALO_SUM, space->mesh->dimension, load);
+}
+
+void space_weigh(const Space *space, double factor, const double *field, double *load) {
+  const size_t nodes = space->mesh->node_count;
+  for (size_t start = 0; start < space->velocity_size; start += nodes)
+    for (size_t i = 0; i < nodes; i++) load[start + i] = factor * space->mass[i] * field[start + i];
+}
+
+double space_dot(const Space *space, const double *a, const double *b) {
+  const size_t nodes = space->mesh->node_count;
+  double sum = 0;
+  for (size_t start = 0; start < space->velocity_size; start += nodes) {
+#pragma omp simd reduction(+ : sum)
+    for (size_t i = 0; i < nodes; i++) sum += space->mass[i] * a[start + i] * b[start + i];
+  }
+  return parallel_sum(space->mesh->comm, sum);
+}
+
+double space_norm(const Space *space, const double *field) {
+  return sqrt(space_dot(space, field, field));
+}
+
+bool space_sample(const Space *space, const VectorFunction *function, double time, double *field,
+                  Error *error) {
+  const Mesh *mesh = space->mesh;
+  if (!function->evaluate) {
+    vector_zero(space->velocity_size, field);
+    return true;
+  }
+  return error_agree(
+      mesh->comm,
+      function->evaluate(function->context, time, mesh->node_count, mesh->positions, field, error),
+      error);
+}
+
+ElementMap space_element_map(const Space *space, LocalIndex element) {
+  double widths[3];
+  mesh_element_widths(space->mesh, element, widths);
+  ElementMap map = {.jacobian = 1};
+  for (int axis = 0; axis < space->mesh->dimension; axis++) {
+    map.jacobian *= widths[axis] / 2;
+    map.scale[axis] = 2 / widths[axis];
+  }
+  return map;
+}
+
+void space_element_mass(const Space *space, LocalIndex element, double *mass) {
+  const double jacobian = space_element_map(space, element).jacobian;
+  for (int i = 0; i < space->mesh->element_size; i++) mass[i] = jacobian * space->nodal->weights[i];
+}
+
+void space_element_pressure(const Space *space, LocalIndex element, const double *pressure,
+                            double *values) {
+  basis_apply(space->from_pressure, BASIS_VALUE,
+              pressure + (size_t)element * space->element_pressures, values);
+}

@@ -1,0 +1,89 @@
+#include "sem/sweep.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/clock.h"
+#include "base/vector.h"
+
+// A blow-up is caught before it overflows, so that a run cannot end on its last finite states. Very
+// viscous flows are stable at a large CFL number, so the energy must be leaping too.
+static const double RUNAWAY_CFL = 100, RUNAWAY_GROWTH = 100;
+// A variable step hides a blow-up by shrinking without end.
+static const double SMALLEST_STEP_RATIO = 1e-10;
+
+Sweep sweep_plan(Pool *pool, Flow *flow) {
+  const bool steady = flow->problem.stepping.stop == STOP_WHEN_STEADY;
+  return (Sweep){.flow = flow,
+                 .previous = steady ? pool_doubles(pool, flow->space->velocity_size) : NULL};
+}
+
+static bool is_finished(const Sweep *sweep) {
+  const Stepping *stepping = &sweep->flow->problem.stepping;
+  const Clock *clock = &sweep->flow->state.clock;
+  if (stepping->stop == STOP_WHEN_STEADY)
+    return sweep->change < stepping->steady_tolerance || clock->step >= stepping->steps;
+  const int64_t steps = stepping_known_steps(stepping);
+  return steps < 0 ? stepping_has_ended(stepping, clock->time) : clock->step >= steps;
+}
+
+static void measure(Sweep *sweep) {
+  const Flow *flow = sweep->flow;
+  const Clock *clock = &flow->state.clock;
+  sweep->dt = clock->dt[clock->step > 0];
+  sweep->cfl = sweep->dt * flow_cfl_rate(flow);
+  sweep->energy = space_dot(flow->space, flow->state.velocity, flow->state.velocity) / 2;
+  sweep->finished = is_finished(sweep);
+}
+
+static bool show(const Sweep *sweep, Error *error) {
+  return !sweep->observer.see || sweep->observer.see(sweep->observer.context, sweep, error);
+}
+
+bool sweep_start(Sweep *sweep, const double *velocity, Error *error) {
+  flow_start(sweep->flow, velocity);
+  sweep->change = INFINITY;
+  sweep->step_seconds = 0;
+  measure(sweep);
+  if (!isfinite(sweep->energy))
+    return error_set(error, ERROR_INPUT, "the initial field's energy is too large to represent");
+  return show(sweep, error);
+}
+
+static bool check_bounded(const Sweep *sweep, const Sweep *before, Error *error) {
+  const Stepping *stepping = &sweep->flow->problem.stepping;
+  const Clock *clock = &sweep->flow->state.clock;
+  const bool finite = isfinite(sweep->energy);
+  const bool runaway = before->cfl > RUNAWAY_CFL && sweep->energy > RUNAWAY_GROWTH * before->energy;
+  const bool stalled = !sweep->finished && clock->dt[0] < SMALLEST_STEP_RATIO * stepping->dt &&
+                       sweep->energy > before->energy;
+  if (finite && !runaway && !stalled) return true;
+  return error_set(error, ERROR_RUN,
+                   "the flow diverged at step %" PRId64 " (t = %g), with a CFL number of %.3g; %s",
+                   clock->step, clock->time, finite ? sweep->cfl : before->cfl,
+                   stepping->variable ? "lower targetCFL or refine the mesh"
+                                      : "lower dt, set variableDt = yes or refine the mesh");
+}
+
+bool sweep_step(Sweep *sweep, Error *error) {
+  const double start = clock_seconds();
+  const Sweep before = *sweep;
+  Flow *flow = sweep->flow;
+  const Space *space = flow->space;
+  if (sweep->previous) vector_copy(space->velocity_size, flow->state.velocity, sweep->previous);
+  if (!flow_step(flow, error)) return false;
+  if (sweep->previous) {
+    vector_add(space->velocity_size, -1, flow->state.velocity, sweep->previous);
+    sweep->change =
+        space_norm(space, sweep->previous) / sqrt(space->volume) / flow->state.clock.dt[1];
+  }
+  measure(sweep);
+  sweep->step_seconds += clock_seconds() - start;
+  return check_bounded(sweep, &before, error) && show(sweep, error);
+}
+
+bool sweep_run(Sweep *sweep, const double *velocity, Error *error) {
+  bool running = sweep_start(sweep, velocity, error);
+  while (running && !sweep->finished) running = sweep_step(sweep, error);
+  return running;
+}

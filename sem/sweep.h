@@ -1,0 +1,39 @@
+// A flow's first run from start to stop: the steps, what is measured after each, and when to end.
+// Everything here is collective.
+#ifndef NEKADJ_SEM_SWEEP_H
+#define NEKADJ_SEM_SWEEP_H
+
+#include "sem/flow.h"
+
+typedef struct Sweep Sweep;
+
+// Sees every state, step 0 included. Fails on every rank or on none.
+typedef struct {
+  bool (*see)(void *context, const Sweep *sweep, Error *error);
+  void *context;
+} SweepObserver;
+
+struct Sweep {
+  Flow *flow;
+  SweepObserver observer; // optional
+  double *previous;       // the last velocity, when stopping on a steady flow
+
+  // Of the present state. At step 0, `dt` is the step to come.
+  double dt, cfl, energy;
+  double change; // the RMS of du/dt, when stopping on a steady flow
+  bool finished;
+  double step_seconds; // in all
+};
+
+// The sweep lives in the pool. Check the pool after.
+Sweep sweep_plan(Pool *pool, Flow *flow);
+
+bool sweep_start(Sweep *sweep, const double *velocity, Error *error);
+
+// Fails if the flow has blown up.
+bool sweep_step(Sweep *sweep, Error *error);
+
+// Starts, and steps until finished.
+bool sweep_run(Sweep *sweep, const double *velocity, Error *error);
+
+#endif
