@@ -1,0 +1,3 @@
+nekadj_test(error RANKS 3)
+nekadj_test(parallel RANKS 1 3)
+nekadj_test(pool)
