@@ -1,0 +1,86 @@
+#include "io/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/pool.h"
+
+bool files_fail(Error *error, const char *action, const char *path, int cause) {
+  return error_set(error, ERROR_RUN, "cannot %s %s: %s", action, path, strerror(cause));
+}
+
+static bool make_one_folder(const char *path, Error *error) {
+  if (mkdir(path, 0777) == 0) return true;
+  const int cause = errno == EEXIST ? ENOTDIR : errno;
+  struct stat status;
+  return (stat(path, &status) == 0 && S_ISDIR(status.st_mode)) ||
+         files_fail(error, "make the folder", path, cause);
+}
+
+bool files_make_folder(const char *path, Error *error) {
+  Pool pool = {0};
+  char *parent = pool_format(&pool, "%s", path);
+  bool made = pool_check(&pool, error);
+  for (size_t end = 0; made && path[end]; end++) {
+    if (end == 0 || path[end] != '/') continue;
+    parent[end] = '\0';
+    made = make_one_folder(parent, error);
+    parent[end] = '/';
+  }
+  pool_free(&pool);
+  return made && make_one_folder(path, error);
+}
+
+static bool sync_path(const char *path, Error *error) {
+  const int descriptor = open(path, O_RDONLY);
+  if (descriptor < 0) return files_fail(error, "open", path, errno);
+  // EINVAL comes from file systems that cannot sync a folder.
+  const bool synced =
+      fsync(descriptor) == 0 || errno == EINVAL || files_fail(error, "write", path, errno);
+  close(descriptor);
+  return synced;
+}
+
+bool files_replace(const char *temporary, const char *path, Error *error) {
+  Pool pool = {0};
+  char *copy = pool_format(&pool, "%s", path);
+  const bool replaced =
+      pool_check(&pool, error) && sync_path(temporary, error) &&
+      (rename(temporary, path) == 0 || files_fail(error, "replace", path, errno)) &&
+      sync_path(dirname(copy), error);
+  pool_free(&pool);
+  return replaced;
+}
+
+// Returns zero, or the errno value of the failure.
+static int print_file(const char *path, bool (*print)(const void *context, FILE *stream),
+                      const void *context) {
+  FILE *stream = fopen(path, "w");
+  if (!stream) return errno;
+  errno = 0;
+  const bool printed = print(context, stream) && !ferror(stream);
+  const int cause = errno ? errno : EIO;
+  if (fclose(stream) != 0) return errno;
+  return printed ? 0 : cause;
+}
+
+bool files_write(const char *path, bool (*print)(const void *context, FILE *stream),
+                 const void *context, Error *error) {
+  Pool pool = {0};
+  const char *temporary = pool_format(&pool, "%s" FILES_TEMPORARY_SUFFIX, path);
+  if (!temporary) return pool_check(&pool, error);
+  const int cause = print_file(temporary, print, context);
+  const bool written =
+      cause ? files_fail(error, "write", path, cause) : files_replace(temporary, path, error);
+  if (!written) unlink(temporary);
+  pool_free(&pool);
+  return written;
+}
+
+bool files_remove(const char *path, Error *error) {
+  return unlink(path) == 0 || errno == ENOENT || files_fail(error, "remove", path, errno);
+}

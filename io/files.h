@@ -1,0 +1,30 @@
+// Files and folders. Nothing here is collective. A failure is an ERROR_RUN that names the path and
+// the system's reason.
+#ifndef NEKADJ_IO_FILES_H
+#define NEKADJ_IO_FILES_H
+
+#include <stdio.h>
+
+#include "base/error.h"
+
+// Added to the name of a file while it is being written.
+#define FILES_TEMPORARY_SUFFIX ".part"
+
+// Makes a folder and its parents. One that exists is fine.
+bool files_make_folder(const char *path, Error *error);
+
+// Puts a finished file in the place of another. A crash leaves the old one or the new one, whole.
+bool files_replace(const char *temporary, const char *path, Error *error);
+
+// Writes a file through a temporary name, so that the old one stays until the new one is whole.
+// The stream is checked afterwards: `print` need only return false for failures of its own.
+bool files_write(const char *path, bool (*print)(const void *context, FILE *stream),
+                 const void *context, Error *error);
+
+// Removes a file. One that is missing is fine.
+bool files_remove(const char *path, Error *error);
+
+// Fills in "cannot ACTION PATH: REASON" for an errno value, and returns false.
+bool files_fail(Error *error, const char *action, const char *path, int cause);
+
+#endif
