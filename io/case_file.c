@@ -34,7 +34,8 @@ void case_entry_remove(CaseFile *file, const CaseEntry *entry) {
 }
 
 bool case_entry_locate(const CaseFile *file, const CaseEntry *entry, Error *error) {
-  if (entry && entry->override) return error_prefix(error, "--set %.200s: ", entry->override);
+  if (entry && entry->override)
+    return error_prefix(error, "--set %.*s: ", text_excerpt(entry->override), entry->override);
   if (entry && entry->line) return error_prefix(error, "%s:%d: ", file->path, entry->line);
   return error_prefix(error, "%s: ", file->path);
 }

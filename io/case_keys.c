@@ -28,7 +28,8 @@ bool case_keys_check_section(const char *section, Error *error) {
     if (!strchr(key->section, '#')) spelling_consider(&spelling, key->section);
   }
   if (known) return error_set(error, ERROR_INPUT, "[%s] is not supported by this version", section);
-  return error_set(error, ERROR_INPUT, "unknown section [%.80s]%s", section, spelling.hint);
+  return error_set(error, ERROR_INPUT, "unknown section [%.*s]%s", text_excerpt(section), section,
+                   spelling.hint);
 }
 
 bool case_keys_check_name(const char *section, const char *name, Error *error) {
@@ -46,8 +47,8 @@ bool case_keys_check_name(const char *section, const char *name, Error *error) {
   if (home)
     return error_set(error, ERROR_INPUT, "unknown key '%s' in [%s]; it belongs in [%s]", name,
                      section, home);
-  return error_set(error, ERROR_INPUT, "unknown key '%.200s' in [%s]%s", name, section,
-                   spelling.hint);
+  return error_set(error, ERROR_INPUT, "unknown key '%.*s' in [%s]%s", text_excerpt(name), name,
+                   section, spelling.hint);
 }
 
 // Nek5000 turns some features off with "none", and others with "no".
@@ -67,7 +68,7 @@ bool case_keys_check_value(const CaseKey *key, const char *value, Error *error) 
                      key->section);
   if (key->use == KEY_FIXED && !is_default(key, value))
     return error_set(error, ERROR_INPUT,
-                     "'%s = %.80s' in [%s] is not supported by this version; only '%s' is",
-                     key->name, value, key->section, key->fallback);
+                     "'%s = %.*s' in [%s] is not supported by this version; only '%s' is",
+                     key->name, text_excerpt(value), value, key->section, key->fallback);
   return true;
 }

@@ -21,7 +21,8 @@ bool case_value_number(CaseValue value, double *number, Error *error) {
     return error->kind == ERROR_INPUT && case_value_refuse(value, error, "%s", error->message);
   *number = expression_evaluate(constant);
   expression_destroy(&constant);
-  return isfinite(*number) || case_value_refuse(value, error, "'%.80s' is not finite", value.text);
+  return isfinite(*number) || case_value_refuse(value, error, "'%.*s' is not finite",
+                                                text_excerpt(value.text), value.text);
 }
 
 bool case_value_positive(CaseValue value, double *number, Error *error) {

@@ -117,9 +117,11 @@ static bool show_header(Reader *reader, char *buffer, size_t size) {
 }
 
 static bool show_key(Reader *reader, char *buffer, size_t size) {
-  if (reader->value_start < 2) return refuse(reader, "expected 'key = value' or '[SECTION]'");
-  if (reader->value_start >= size) return refuse(reader, "the key's name is too long");
-  snprintf(buffer, size, "%.*s", (int)reader->value_start, reader->line);
+  size_t length = reader->value_start ? reader->value_start - 1 : 0;
+  while (length > 0 && text_is_blank(reader->line[length - 1])) length--;
+  if (length == 0) return refuse(reader, "expected 'key = value' or '[SECTION]'");
+  if (length + sizeof "=" > size) return refuse(reader, "the key's name is too long");
+  snprintf(buffer, size, "%.*s=", (int)length, reader->line);
   return true;
 }
 

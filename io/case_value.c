@@ -46,8 +46,8 @@ bool case_value_boolean(CaseValue value, bool *truth, Error *error) {
   if (!case_value_require(value, error)) return false;
   const int meaning = text_truth(value.text);
   *truth = meaning == 1;
-  return meaning >= 0 ||
-         case_value_refuse(value, error, "expected yes or no, not '%.80s'", value.text);
+  return meaning >= 0 || case_value_refuse(value, error, "expected yes or no, not '%.*s'",
+                                           text_excerpt(value.text), value.text);
 }
 
 bool case_value_choice(CaseValue value, const Choice *choices, int *chosen, Error *error) {
@@ -69,8 +69,8 @@ bool case_value_choice(CaseValue value, const Choice *choices, int *chosen, Erro
   if (match->name)
     return case_value_refuse(value, error, "'%s' is not supported by this version, which has %s",
                              match->name, list);
-  return case_value_refuse(value, error, "'%.80s' is not one of %s%s", value.text, list,
-                           spelling.hint);
+  return case_value_refuse(value, error, "'%.*s' is not one of %s%s", text_excerpt(value.text),
+                           value.text, list, spelling.hint);
 }
 
 static CaseValue part_of(CaseValue value, const char *start, size_t length) {
@@ -105,7 +105,8 @@ bool case_value_call(CaseValue value, CaseValue *name, CaseValue *arguments, Err
   *arguments = (CaseValue){value.file, value.section, value.key, NULL};
   if (open < length) {
     if (value.text[length - 1] != ')')
-      return case_value_refuse(value, error, "'%.200s' must end with ')'", value.text);
+      return case_value_refuse(value, error, "'%.*s' must end with ')'", text_excerpt(value.text),
+                               value.text);
     *arguments = part_of(value, value.text + open + 1, length - open - 2);
   }
   return pool_check(&value.file->pool, error);

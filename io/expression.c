@@ -128,6 +128,7 @@ static void define_builtins(muParserHandle_t parser) {
   mupDefineFun1(parser, "ceil", ceil, true);
   mupDefineFun1(parser, "erf", erf, true);
   mupDefineFun1(parser, "erfc", erfc, true);
+  mupDefineFun1(parser, "asinh", asinh, true); // muparser's own cancels for negative arguments
   mupDefineFun2(parser, "pow", pow, true);
   mupDefineFun2(parser, "mod", fmod, true);
 }
@@ -140,7 +141,8 @@ static bool compile(Expression *expression, const char *text, Error *error) {
                      LONGEST_EXPRESSION);
   if (text[text_item_length(text)])
     return error_set(error, ERROR_INPUT,
-                     "'%.80s' is not one number; write decimals with a point, not a comma", text);
+                     "'%.*s' is not one number; write decimals with a point, not a comma",
+                     text_excerpt(text), text);
   expression->source = pool_take(&expression->pool, length + 1, 1);
   expression->uses = pool_take(&expression->pool, (size_t)expression->scope->count, sizeof(bool));
   if (!pool_check(&expression->pool, error)) return false;
@@ -150,7 +152,7 @@ static bool compile(Expression *expression, const char *text, Error *error) {
   mupSetExpr(expression->parser, expression->source);
   mupEval(expression->parser); // it parses at the first evaluation
   if (!mupError(expression->parser)) return true;
-  return error_set(error, ERROR_INPUT, "cannot read '%.200s': %s", text,
+  return error_set(error, ERROR_INPUT, "cannot read '%.*s': %s", text_excerpt(text), text,
                    mupGetErrorMsg(expression->parser));
 }
 

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { LONGEST_WORD = 63 };
+enum { LONGEST_WORD = 63, LONGEST_EXCERPT = 200 };
 
 bool text_is_blank(char c) {
   return c == ' ' || c == '\t' || c == '\f' || c == '\v';
@@ -55,6 +55,12 @@ size_t text_item_length(const char *text) {
   for (int depth = 0; text[length] && (text[length] != ',' || depth > 0); length++)
     depth += (text[length] == '(') - (text[length] == ')');
   return length;
+}
+
+int text_excerpt(const char *text) {
+  size_t length = strnlen(text, LONGEST_EXCERPT);
+  while (length > 0 && (text[length] & 0xC0) == 0x80) length--;
+  return (int)length;
 }
 
 int text_truth(const char *text) {

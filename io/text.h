@@ -21,6 +21,9 @@ char *text_trimmed(Pool *pool, const char *text, size_t length);
 // The length of the text before its first comma outside parentheses.
 size_t text_item_length(const char *text);
 
+// How much of the text a message shows, as the precision of a %.*s. It ends between characters.
+int text_excerpt(const char *text);
+
 // 1 for yes, true or on; 0 for no, false or off; otherwise -1. The digits count too.
 int text_truth(const char *text);
 

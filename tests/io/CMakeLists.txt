@@ -1,1 +1,7 @@
+nekadj_test(expression LINK nekadj_io)
+nekadj_test(case_file LINK nekadj_io)
+nekadj_test(case_value LINK nekadj_io)
+nekadj_test(case_manual LINK nekadj_io)
+target_compile_definitions(test_case_manual PRIVATE MANUAL="${PROJECT_SOURCE_DIR}/docs/case-file.md")
+
 include(output.cmake OPTIONAL)
