@@ -1,37 +1,30 @@
 #include "sem/flow_state.h"
 
-#include <string.h>
-
 #include "base/vector.h"
-
-static double *add_part(FlowState *state, Pool *pool, const char *name, size_t count) {
-  double *data = pool_doubles(pool, count);
-  state->parts[state->part_count++] = (StatePart){name, data, count * sizeof *data};
-  return data;
-}
 
 void flow_state_init(FlowState *state, Pool *pool, const Space *space, const Stepping *stepping) {
   *state = (FlowState){.space = space, .order = stepping->order, .variable = stepping->variable};
   const size_t size = space->velocity_size;
-  state->parts[state->part_count++] = (StatePart){"clock", &state->clock, sizeof state->clock};
-  state->velocity = add_part(state, pool, "velocity", size);
-  state->pressure = add_part(state, pool, "pressure", space->pressure_size);
+  StateParts *parts = &state->parts;
+  parts_add(parts, "clock", &state->clock, sizeof state->clock);
+  state->velocity = parts_add_doubles(parts, pool, "velocity", size);
+  state->pressure = parts_add_doubles(parts, pool, "pressure", space->pressure_size);
   if (state->order == 3)
-    state->older_pressure = add_part(state, pool, "older_pressure", space->pressure_size);
+    state->older_pressure = parts_add_doubles(parts, pool, "older_pressure", space->pressure_size);
   for (int j = 0; j < 2; j++) {
     if (!state->variable) {
-      state->sums[j] = add_part(state, pool, j ? "sum_2" : "sum_1", size);
+      state->sums[j] = parts_add_doubles(parts, pool, j ? "sum_2" : "sum_1", size);
       continue;
     }
-    state->older_forcing[j] = add_part(state, pool, j ? "forcing_2" : "forcing_1", size);
+    state->older_forcing[j] = parts_add_doubles(parts, pool, j ? "forcing_2" : "forcing_1", size);
     if (j + 1 < state->order)
-      state->older_velocity[j] = add_part(state, pool, j ? "velocity_2" : "velocity_1", size);
+      state->older_velocity[j] =
+          parts_add_doubles(parts, pool, j ? "velocity_2" : "velocity_1", size);
   }
 }
 
 void flow_state_reset(FlowState *state, double time, const double *velocity) {
-  for (int i = 0; i < state->part_count; i++)
-    memset(state->parts[i].data, 0, state->parts[i].bytes);
+  parts_zero(&state->parts);
   state->clock.time = time;
   vector_copy(state->space->velocity_size, velocity, state->velocity);
 }

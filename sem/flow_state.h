@@ -2,17 +2,9 @@
 #ifndef NEKADJ_SEM_FLOW_STATE_H
 #define NEKADJ_SEM_FLOW_STATE_H
 
+#include "base/parts.h"
 #include "sem/multistep.h"
 #include "sem/space.h"
-
-// A named piece of a state, for whoever saves it.
-typedef struct {
-  const char *name;
-  void *data;
-  size_t bytes;
-} StatePart;
-
-enum { MAX_STATE_PARTS = 12 };
 
 typedef struct {
   const Space *space;
@@ -30,8 +22,7 @@ typedef struct {
   double *older_velocity[2];
   double *older_forcing[2];
 
-  int part_count;
-  StatePart parts[MAX_STATE_PARTS];
+  StateParts parts;
 } FlowState;
 
 // The state lives in the pool, and must not move. Check the pool after.

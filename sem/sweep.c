@@ -14,7 +14,8 @@ static const double SMALLEST_STEP_RATIO = 1e-10;
 
 Sweep sweep_plan(Pool *pool, Flow *flow) {
   const bool steady = flow->problem.stepping.stop == STOP_WHEN_STEADY;
-  return (Sweep){.flow = flow,
+  return (Sweep){.pool = pool,
+                 .flow = flow,
                  .previous = steady ? pool_doubles(pool, flow->space->velocity_size) : NULL};
 }
 
@@ -65,13 +66,33 @@ static bool check_bounded(const Sweep *sweep, const Sweep *before, Error *error)
                                       : "lower dt, set variableDt = yes or refine the mesh");
 }
 
+static bool record_size(Sweep *sweep, Error *error) {
+  const Flow *flow = sweep->flow;
+  const Clock *clock = &flow->state.clock;
+  if (!flow->problem.stepping.variable || flow->recorded_steps) return true;
+  if (clock->step >= sweep->size_capacity) {
+    const int64_t capacity = 2 * clock->step + 1024;
+    double *sizes = pool_doubles(sweep->pool, capacity);
+    if (!pool_agree(sweep->pool, flow->space->mesh->comm, error)) return false;
+    if (sweep->sizes) vector_copy(sweep->size_capacity, sweep->sizes, sizes);
+    sweep->sizes = sizes;
+    sweep->size_capacity = capacity;
+  }
+  sweep->sizes[clock->step] = clock->dt[0];
+  return true;
+}
+
+void sweep_freeze_steps(Sweep *sweep) {
+  flow_repeat_steps(sweep->flow, sweep->flow->state.clock.step, sweep->sizes);
+}
+
 bool sweep_step(Sweep *sweep, Error *error) {
   const double start = clock_seconds();
   const Sweep before = *sweep;
   Flow *flow = sweep->flow;
   const Space *space = flow->space;
   if (sweep->previous) vector_copy(space->velocity_size, flow->state.velocity, sweep->previous);
-  if (!flow_step(flow, error)) return false;
+  if (!record_size(sweep, error) || !flow_step(flow, error)) return false;
   if (sweep->previous) {
     vector_add(space->velocity_size, -1, flow->state.velocity, sweep->previous);
     sweep->change =

@@ -14,9 +14,13 @@ typedef struct {
 } SweepObserver;
 
 struct Sweep {
+  Pool *pool;
   Flow *flow;
   SweepObserver observer; // optional
   double *previous;       // the last velocity, when stopping on a steady flow
+
+  double *sizes; // of the steps so far, if they vary
+  int64_t size_capacity;
 
   // Of the present state. At step 0, `dt` is the step to come.
   double dt, cfl, energy;
@@ -32,6 +36,9 @@ bool sweep_start(Sweep *sweep, const double *velocity, Error *error);
 
 // Fails if the flow has blown up.
 bool sweep_step(Sweep *sweep, Error *error);
+
+// Makes every later run take the steps of the one that has just finished. Not collective.
+void sweep_freeze_steps(Sweep *sweep);
 
 // Starts, and steps until finished.
 bool sweep_run(Sweep *sweep, const double *velocity, Error *error);

@@ -1,0 +1,125 @@
+// The discrete adjoint: the transpose of flow_step, statement by statement, last first.
+// A bar marks the objective's derivative by a variable.
+#include "adjoint/adjoint.h"
+#include "base/vector.h"
+#include "sem/divergence.h"
+
+typedef struct {
+  Adjoint adjoint;
+  double *velocity; // u-bar, a load
+  double *pressure; // p-bar
+  double *older_pressure;
+
+  // A level feeds the right sides of three steps. These are the bars of the two that have been
+  // reversed already, which are fields, and their weights; the earlier step is first.
+  double *right_sides[2];
+  StepWeights weights[2];
+
+} Discrete;
+
+static void allocate(Adjoint *adjoint) {
+  Discrete *self = (Discrete *)adjoint;
+  const Space *space = adjoint->flow->space;
+  StateParts *parts = &adjoint->parts;
+  Pool *pool = &adjoint->pool;
+  self->velocity = parts_add_doubles(parts, pool, "velocity", space->velocity_size);
+  self->pressure = parts_add_doubles(parts, pool, "pressure", space->pressure_size);
+  if (adjoint->flow->state.older_pressure)
+    self->older_pressure = parts_add_doubles(parts, pool, "older_pressure", space->pressure_size);
+  self->right_sides[0] = parts_add_doubles(parts, pool, "right_side_1", space->velocity_size);
+  self->right_sides[1] = parts_add_doubles(parts, pool, "right_side_2", space->velocity_size);
+  parts_add(parts, "weights", self->weights, sizeof self->weights);
+}
+
+static void start(Adjoint *adjoint, const double *by_final) {
+  space_weigh(adjoint->flow->space, 1, by_final, ((Discrete *)adjoint)->velocity);
+}
+
+// E phi = D u*;  u = u* - M B^-1 D' phi;  p = p* - beta phi
+static bool reverse_projection(Discrete *self, double beta, Error *error) {
+  Flow *flow = self->adjoint.flow;
+  const Space *space = flow->space;
+  double *field = flow->load, *potential = flow->potential;
+  vector_copy(space->velocity_size, self->velocity, field);
+  boundary_load_to_field(&flow->boundary, field);
+  vector_copy(space->pressure_size, self->pressure, potential);
+  vector_scale(space->pressure_size, -beta, potential);
+  divergence_add(space, -1, field, potential);
+  if (!solver_pressure(flow->solver, potential, error)) return false;
+  divergence_transpose_add(space, 1, potential, self->velocity);
+  return true;
+}
+
+// p* = e0 p + e1 (older p);  older p = p
+static void reverse_extrapolation(const Discrete *self, const StepWeights *weights) {
+  if (!self->older_pressure) return;
+  const double of_present = weights->pressure[0], of_older = weights->pressure[1];
+  double *restrict present = self->pressure, *restrict older = self->older_pressure;
+  for (size_t i = 0; i < self->adjoint.flow->space->pressure_size; i++) {
+    const double extrapolated = present[i];
+    present[i] = of_present * extrapolated + older[i];
+    older[i] = of_older * extrapolated;
+  }
+}
+
+// right side = sum over the levels of (b B u / dt + c f). Gathers u-bar and f-bar of this level
+// from the three right sides that it fed. The newest of them comes in `forcing`, and f-bar leaves
+// there.
+static void reverse_sum(Discrete *self, const StepWeights *weights, double *forcing) {
+  const Space *space = self->adjoint.flow->space;
+  const StepWeights now = *weights, next = self->weights[0], last = self->weights[1];
+  const size_t nodes = space->mesh->node_count;
+  const double *restrict mass = space->mass;
+  for (size_t at = 0; at < space->velocity_size; at += nodes) {
+    double *restrict first = self->right_sides[0] + at, *restrict second =
+                                                            self->right_sides[1] + at;
+    double *restrict u = self->velocity + at, *restrict f = forcing + at;
+#pragma omp simd
+    for (size_t i = 0; i < nodes; i++) {
+      const double newest = f[i];
+      u[i] = mass[i] * (now.velocity[0] * newest + next.velocity[1] * first[i] +
+                        last.velocity[2] * second[i]);
+      f[i] = now.forcing[0] * newest + next.forcing[1] * first[i] + last.forcing[2] * second[i];
+      second[i] = first[i];
+      first[i] = newest;
+    }
+  }
+  self->weights[1] = next;
+  self->weights[0] = now;
+}
+
+static bool step(Adjoint *adjoint, Error *error) {
+  Discrete *self = (Discrete *)adjoint;
+  Flow *flow = adjoint->flow;
+  const StepWeights weights = multistep_weights(&flow->state.clock, flow->state.order);
+  if (!reverse_projection(self, weights.beta, error)) return false;
+
+  // (beta B + nu A) u* = right side + D' p*
+  double *right_side = flow->load;
+  if (!solver_velocity(flow->solver, weights.beta, flow->problem.viscosity, self->velocity,
+                       right_side, error))
+    return false;
+  divergence_add(flow->space, 1, right_side, self->pressure);
+  reverse_extrapolation(self, &weights);
+  reverse_sum(self, &weights, right_side);
+
+  // f = B force - C(u)
+  convection_transpose_subtract(flow->convection, flow->state.velocity, right_side, self->velocity);
+  return true;
+}
+
+// Of the variables here, it is the right side's bar over dt that tends to the continuous adjoint.
+static double norm(const Adjoint *adjoint) {
+  const Flow *flow = adjoint->flow;
+  return space_norm(flow->space, ((const Discrete *)adjoint)->right_sides[0]) /
+         flow->state.clock.dt[0];
+}
+
+static void add_gradient(Adjoint *adjoint, double *gradient) {
+  Discrete *self = (Discrete *)adjoint;
+  boundary_load_to_field(&adjoint->flow->boundary, self->velocity);
+  vector_add(adjoint->flow->space->velocity_size, 1, self->velocity, gradient);
+}
+
+const AdjointMethods DISCRETE_ADJOINT = {sizeof(Discrete), allocate, start, step, norm,
+                                         add_gradient};
