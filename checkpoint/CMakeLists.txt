@@ -18,3 +18,7 @@ target_compile_features(nekadj_checkpoint PRIVATE c_std_11)
 target_compile_definitions(nekadj_checkpoint PRIVATE _XOPEN_SOURCE=700)
 target_include_directories(nekadj_checkpoint PUBLIC include)
 target_link_libraries(nekadj_checkpoint PRIVATE PkgConfig::XXHASH Threads::Threads)
+
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()

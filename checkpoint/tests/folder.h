@@ -1,0 +1,26 @@
+// Scratch folders, and what the tests do to the files in them.
+#ifndef CKPT_TESTS_FOLDER_H
+#define CKPT_TESTS_FOLDER_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+  char text[512];
+} Path;
+
+// cmocka fixtures. The state is a Path to a new, empty folder. The teardown fails unless the test
+// leaves it empty, so every test checks that the library clears up.
+int folder_setup(void **state);
+int folder_teardown(void **state);
+#define FOLDER_TEST(test) cmocka_unit_test_setup_teardown(test, folder_setup, folder_teardown)
+
+Path folder_join(const Path *folder, const char *name);
+
+// The number of entries, or -1 if the folder does not exist.
+int folder_count(const char *folder);
+
+// Finds the one file that holds a state of a rank.
+bool folder_find(const Path *folder, int64_t state, int rank, Path *file);
+
+#endif

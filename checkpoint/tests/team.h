@@ -1,0 +1,34 @@
+// Ranks, simulated by threads. They have fields of different widths, and rank 1 has no regions.
+#ifndef CKPT_TESTS_TEAM_H
+#define CKPT_TESTS_TEAM_H
+
+#include <pthread.h>
+
+#include "model.h"
+
+enum { TEAM_LIMIT = 5 };
+
+typedef struct Team {
+  int size;
+  Model ranks[TEAM_LIMIT];
+  pthread_barrier_t barrier;
+  struct {
+    const int64_t *values;
+    int count; // -1 stands for the application's own communication
+  } offers[TEAM_LIMIT];
+} Team;
+
+// Every rank gets the options, with its own rank number.
+Team *team_create(int size, const Path *folder, int64_t steps, ckpt_options options);
+void team_destroy(Team *team);
+
+// Runs the function on every rank at once.
+void team_run(Team *team, void (*function)(Model *model));
+
+// A hook that stands for a solver's halo exchange: it needs every rank.
+int team_communicate(Model *model, Call call, int64_t step);
+
+// Asserts that all ranks failed with this status and one message, which contains the text.
+void team_assert_failed(const Team *team, ckpt_status status, const char *text);
+
+#endif
