@@ -76,9 +76,8 @@ static bool read_checkpoint(CaseFile *file, ckpt_options *options, Error *error)
 
 static bool check_offline(const Settings *settings, Error *error) {
   const Stepping *stepping = &settings->problem.stepping;
-  const bool counted =
-      stepping->stop == STOP_AT_STEP || (stepping->stop == STOP_AT_TIME && !stepping->variable);
-  if (counted || settings->checkpoint.strategy != CKPT_OFFLINE) return true;
+  if (settings->checkpoint.strategy != CKPT_OFFLINE || stepping_known_steps(stepping) >= 0)
+    return true;
   return case_value_refuse(
       checkpoint(settings->file, "strategy"), error,
       "'offline' needs the step count ahead, which is unknown with %s; use 'twolevel'",

@@ -44,8 +44,7 @@ static void reads_files_as_people_type_them(void **state) {
       "[mesh]\nELEMENTS=4, 2\n[General]\nDt: 0.1\n",
       "\xEF\xBB\xBF[GENERAL]\r\ndt = 0.1\r\n\r\n[MESH]\r\nelements = 4, 2\r\n",
       "[GENERAL]\rdt = 0.1\r[MESH]\relements = 4, 2\r",
-      "  [ GENERAL ]\t\n\tdt\t=\t0.1 \n [MESH]\n    elements\xC2\xA0= 4,\xC2\xA0"
-      "2\n",
+      "  [ GENERAL ]\t\n\tdt\t=\t0.1 \n [MESH]\n    elements\302\240= 4,\302\2402\n",
       "; it's \xC3\xA9 \xE9\n[GENERAL] # [\ndt = 0.1# \\\n[MESH];\nelements = 4, 2 ; x = \"",
       "[GENERAL]\ndt = \"0.1\" # c\n[MESH]\nelements = '4, \\\n2'\n",
       "[GENERAL]\ndt = \\\n  0.1\n[MESH]\nelements = 4,\\ # more\r\n 2\n",
