@@ -58,7 +58,7 @@ static int64_t propose_identity(const ckpt_handle *handle) {
 
 static bool refuse_together(ckpt_handle *handle, const char *reason) {
   Failure failure;
-  ckpt_fail(&failure, CKPT_ERROR_ARGUMENT, "checkpointing: %s", reason);
+  ckpt_fail(&failure, CKPT_ERROR_ARGUMENT, "%s", reason);
   return ckpt_fail_together(handle, &failure);
 }
 
@@ -106,7 +106,7 @@ static bool take_census(ckpt_handle *handle) {
 
 bool ckpt_set_up_run(ckpt_handle *handle, int64_t steps) {
   const char *reason = objection(&handle->options, &handle->callbacks, steps);
-  if (reason) return ckpt_fail(&handle->failure, CKPT_ERROR_ARGUMENT, "checkpointing: %s", reason);
+  if (reason) return ckpt_fail(&handle->failure, CKPT_ERROR_ARGUMENT, "%s", reason);
   handle->planned_steps = steps;
   handle->snapshot_bytes = ckpt_regions_bytes(&handle->regions, SET_SNAPSHOT);
   handle->tape_bytes = ckpt_regions_bytes(&handle->regions, SET_TAPE);
