@@ -157,12 +157,14 @@ bool check_against_discrete(Check *check, const double *discrete, Error *error) 
   return measure_distance(check, discrete, &check->from_discrete, error);
 }
 
+double check_worst_error(const Check *check) {
+  const Distance pointwise = check->from_pointwise;
+  return fmax(fmax(check->relative_error, check->from_discrete.projected),
+              check->continuous ? pointwise.projected : pointwise.plain);
+}
+
 Verdict check_verdict(const Check *check) {
-  if (!(check->relative_error < check->tolerance))
-    return check->relative_error > 10 * check->uncertainty ? VERDICT_WRONG : VERDICT_UNRESOLVED;
-  const double pointwise =
-      check->continuous ? check->from_pointwise.projected : check->from_pointwise.plain;
-  return check->from_discrete.projected < check->tolerance && pointwise < check->tolerance
-             ? VERDICT_RIGHT
-             : VERDICT_WRONG;
+  if (check->relative_error >= check->tolerance && check->relative_error <= 10 * check->uncertainty)
+    return VERDICT_UNRESOLVED;
+  return check_worst_error(check) < check->tolerance ? VERDICT_RIGHT : VERDICT_WRONG;
 }

@@ -63,6 +63,7 @@ bool check_pointwise(Check *check, Error *error);
 bool check_against_discrete(Check *check, const double *discrete, Error *error);
 
 // From the checks that have been made. Not collective.
+double check_worst_error(const Check *check);
 Verdict check_verdict(const Check *check);
 
 #endif

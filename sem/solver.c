@@ -1,11 +1,15 @@
 #include "sem/solver.h"
 
+#include <cblas.h>
+
 #include "base/parallel.h"
 #include "base/vector.h"
 #include "sem/direct.h"
 
 bool solver_create(const Boundary *boundary, const Problem *problem, Solver **created,
                    Error *error) {
+  // OpenBLAS's thread count changes its bits, and the cores belong to the ranks.
+  openblas_set_num_threads(1);
   *created = NULL;
   if (direct_create(boundary, problem, created, error)) return true;
   solver_destroy(created);

@@ -82,8 +82,8 @@ static bool record_size(Sweep *sweep, Error *error) {
   return true;
 }
 
-void sweep_freeze_steps(Sweep *sweep) {
-  flow_repeat_steps(sweep->flow, sweep->flow->state.clock.step, sweep->sizes);
+void sweep_freeze_steps(Sweep *sweep, int64_t count) {
+  flow_repeat_steps(sweep->flow, count, sweep->sizes);
 }
 
 bool sweep_step(Sweep *sweep, Error *error) {

@@ -37,8 +37,8 @@ bool sweep_start(Sweep *sweep, const double *velocity, Error *error);
 // Fails if the flow has blown up.
 bool sweep_step(Sweep *sweep, Error *error);
 
-// Makes every later run take the steps of the one that has just finished. Not collective.
-void sweep_freeze_steps(Sweep *sweep);
+// Makes every later run take the `count` steps of the last one. Not collective.
+void sweep_freeze_steps(Sweep *sweep, int64_t count);
 
 // Starts, and steps until finished.
 bool sweep_run(Sweep *sweep, const double *velocity, Error *error);

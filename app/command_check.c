@@ -1,0 +1,116 @@
+// nekadj check CASE.par
+#include <math.h>
+
+#include "adjoint/check.h"
+#include "app/run.h"
+
+// Each value costs two runs.
+static const double MAX_POINTWISE_POINTS = 20000;
+
+static bool accepts(const Job *job, Error *error) {
+  const Settings *settings = job->settings;
+  if (!settings->has_objective)
+    return case_file_refuse(settings->file, "OBJECTIVE", "type", error,
+                            "there is no gradient to check: the case has no [OBJECTIVE]");
+  double points = 1;
+  for (int axis = 0; axis < settings->box.dimension; axis++)
+    points *= settings->box.elements[axis] * (settings->order + 1.0);
+  return !job->options->pointwise || points <= MAX_POINTWISE_POINTS ||
+         case_file_refuse(settings->file, "MESH", "elements", error,
+                          "--pointwise runs the case twice for every nodal value, so it takes at "
+                          "most %.0f points; this mesh has %.0f",
+                          MAX_POINTWISE_POINTS, points);
+}
+
+static bool try_directions(Check *check, Log *log, Error *error) {
+  log_line(log, "\nderivatives along %sdirections of unit norm",
+           check->continuous ? "divergence-free " : "");
+  if (!check_directions(check, error)) return false;
+  log_line(log, "  %-9s %20s %20s", "direction", "central differences", "adjoint");
+  for (const CheckedDirection *row = check->directions; row < check->directions + CHECK_DIRECTIONS;
+       row++)
+    log_line(log, "  %-9s %20.11e %20.11e", row->name, row->differences, row->adjoint);
+  log_line(log, "  relative error %.1e, with differences over %.1e", check->relative_error,
+           check->distance);
+  return true;
+}
+
+static bool try_taylor(Check *check, Log *log, Error *error) {
+  log_line(log, "\nTaylor remainder along the gradient, which falls at order 2 if it is exact");
+  if (!check_taylor(check, error)) return false;
+  log_line(log, "  %-9s %10s %6s", "distance", "remainder", "order");
+  for (const TaylorRow *row = check->taylor; row < check->taylor + TAYLOR_ROWS; row++) {
+    char order[16] = "";
+    if (isfinite(row->order)) snprintf(order, sizeof order, " %6.2f", row->order);
+    log_line(log, "  %-9.2e %10.2e%s", row->distance, row->remainder, order);
+  }
+  return true;
+}
+
+static void print_distance(Log *log, const char *from, Distance distance) {
+  log_line(log, "\ndistance from %s, relative, in L2\n  %.1e; of the divergence-free parts, %.1e",
+           from, distance.plain, distance.projected);
+}
+
+static bool try_discrete(Run *run, Check *check, Error *error) {
+  if (!check->continuous) return true;
+  Gradient *discrete = NULL;
+  Goal goal = run->gradient->goal;
+  goal.method = ADJOINT_DISCRETE;
+  const bool compared = run_create_gradient(run, goal, &discrete, error) &&
+                        gradient_forward(discrete, run->initial, error) &&
+                        gradient_reverse(discrete, run->initial, error) &&
+                        check_against_discrete(check, discrete->by_initial, error);
+  gradient_destroy(&discrete);
+  if (compared) print_distance(run->job->log, "the discrete gradient", check->from_discrete);
+  return compared;
+}
+
+static bool try_pointwise(Run *run, Check *check, Error *error) {
+  if (!run->job->options->pointwise) return true;
+  if (!check_pointwise(check, error)) return false;
+  print_distance(run->job->log, "the differences of every nodal value", check->from_pointwise);
+  run->datasets[run->dataset_count++] =
+      (Dataset){"/gradient/differences", DATASET_VELOCITY, check->pointwise, 1};
+  return true;
+}
+
+static bool judge(const Check *check, Log *log, Error *error) {
+  switch (check_verdict(check)) {
+  case VERDICT_RIGHT:
+    log_line(log, "PASSED: the gradient agrees with finite differences to within %.0e",
+             check->tolerance);
+    return true;
+  case VERDICT_UNRESOLVED:
+    return error_set(error, ERROR_RUN,
+                     "no verdict: the finite differences are %.1e from the gradient, but %.1e from "
+                     "one another; the objective depends too weakly, or too wildly, on the initial "
+                     "field",
+                     check->relative_error, check->uncertainty);
+  default:
+    return error_set(
+        error, ERROR_GRADIENT, "FAILED: the gradient is off by %.1e, and the limit is %.0e%s",
+        check_worst_error(check), check->tolerance,
+        check->continuous ? "; the continuous adjoint improves with a smaller dt and a "
+                            "finer mesh, and method = discrete is exact"
+                          : "");
+  }
+}
+
+bool command_check(const Job *job, Error *error) {
+  if (!accepts(job, error)) return false;
+  Run run;
+  Check *check = NULL;
+  bool checked = run_begin(&run, job, error) && run_solve(&run, error);
+  if (checked) sweep_freeze_steps(&run.sweep, run.final_clock.step);
+  checked = checked && check_create(run.gradient, run.initial, run.final_velocity, &check, error) &&
+            try_directions(check, job->log, error) && try_taylor(check, job->log, error) &&
+            try_discrete(&run, check, error) && try_pointwise(&run, check, error);
+  if (checked) {
+    summary_add_check(&run.summary, check);
+    log_line(job->log, "%s", "");
+  }
+  const bool passed = run_end(&run, checked, error) && judge(check, job->log, error);
+  check_destroy(&check);
+  return passed;
+}

@@ -1,0 +1,59 @@
+#include <signal.h>
+
+#include "app/run.h"
+#include "base/clock.h"
+#include "base/parallel.h"
+
+// Runs the command on the ranks that the mesh can feed, while the others sleep.
+static bool dispatch(Job *job, Error *error) {
+  const int active = box_usable_ranks(&job->settings->box, job->launched_ranks);
+  const int rank = parallel_rank(MPI_COMM_WORLD);
+  MPI_Comm_split(MPI_COMM_WORLD, rank < active ? 0 : MPI_UNDEFINED, rank, &job->comm);
+  bool succeeded = true;
+  if (job->comm != MPI_COMM_NULL) {
+    succeeded = (job->options->command == COMMAND_CHECK ? command_check : command_run)(job, error);
+    MPI_Comm_free(&job->comm);
+  }
+  if (active < job->launched_ranks) parallel_wait_idly(MPI_COMM_WORLD);
+  return error_agree(MPI_COMM_WORLD, succeeded, error);
+}
+
+static bool execute(const Options *options, Log *log, Error *error) {
+  if (options->command == COMMAND_HELP || options->command == COMMAND_VERSION) {
+    log_line(log, "%s", options->command == COMMAND_HELP ? USAGE : "nekadj " NEKADJ_VERSION);
+    return true;
+  }
+  log->quiet = options->quiet;
+  Job job = {.launched_ranks = parallel_size(MPI_COMM_WORLD),
+             .start_seconds = clock_seconds(),
+             .log = log,
+             .options = options};
+  Settings *settings = NULL;
+  if (!settings_read(MPI_COMM_WORLD, options->case_path, options->override_count,
+                     options->overrides, log, &settings, error))
+    return false;
+  job.settings = settings;
+  const bool succeeded = dispatch(&job, error);
+  settings_destroy(&settings);
+  return succeeded;
+}
+
+int main(int argc, char **argv) {
+  int provided = 0;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
+  // A closed pipe or a file size limit fails a write, which is reported; it need not kill the run.
+  signal(SIGPIPE, SIG_IGN);
+  signal(SIGXFSZ, SIG_IGN);
+
+  Log log = {.speaks = parallel_rank(MPI_COMM_WORLD) == 0};
+  Pool pool = {0};
+  Options options;
+  Error error = {0};
+  const bool succeeded =
+      error_agree(MPI_COMM_WORLD, options_parse(argc, argv, &pool, &options, &error), &error) &&
+      execute(&options, &log, &error);
+  if (!succeeded) log_error(&log, &error);
+  pool_free(&pool);
+  MPI_Finalize();
+  return succeeded ? 0 : (int)error.kind;
+}

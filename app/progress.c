@@ -1,0 +1,58 @@
+#include "app/progress.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+
+enum { BAR_WIDTH = 12 };
+static const double BAR_SECONDS = 0.2;
+// Lines come ever more rarely, so that a week's log stays readable.
+static const double SHORTEST_LINE_SECONDS = 2, LONGEST_LINE_SECONDS = 300;
+
+Duration duration_of(double seconds) {
+  Duration duration;
+  char *text = duration.text;
+  if (seconds < 60)
+    snprintf(text, sizeof duration.text, "%.*f s", seconds < 10 ? 2 : 0, seconds);
+  else if (seconds < 3600)
+    snprintf(text, sizeof duration.text, "%.0f min %.0f s", floor(seconds / 60),
+             floor(fmod(seconds, 60)));
+  else
+    snprintf(text, sizeof duration.text, "%.6g h %.0f min", floor(seconds / 3600),
+             floor(fmod(seconds, 3600) / 60));
+  return duration;
+}
+
+Progress progress_start(Log *log, const char *name) {
+  const double now = clock_seconds();
+  const bool terminal = isatty(STDOUT_FILENO);
+  return (Progress){log, name, terminal, now, now + (terminal ? 0 : SHORTEST_LINE_SECONDS)};
+}
+
+void progress_report(Progress *progress, double fraction, const char *format, ...) {
+  const double now = clock_seconds(), elapsed = now - progress->start;
+  if (fraction < 1 && now < progress->due) return;
+  progress->due = now + (progress->terminal ? BAR_SECONDS
+                                            : fmin(fmax(SHORTEST_LINE_SECONDS, elapsed / 3),
+                                                   LONGEST_LINE_SECONDS));
+  char state[128], time[48] = "";
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(state, sizeof state, format, arguments);
+  va_end(arguments);
+  if (fraction >= 1)
+    snprintf(time, sizeof time, "  took %s", duration_of(elapsed).text);
+  else if (fraction > 0)
+    snprintf(time, sizeof time, "  %s left", duration_of(elapsed * (1 / fraction - 1)).text);
+
+  if (fraction >= 1 || !progress->terminal) {
+    log_line(progress->log, "%s  %s%s", progress->name, state, time);
+    return;
+  }
+  char bar[BAR_WIDTH + 1] = "";
+  for (int i = 0; i < BAR_WIDTH; i++) bar[i] = i + 0.5 < fraction * BAR_WIDTH ? '#' : '.';
+  log_status(progress->log, "%s [%s] %s%s", progress->name, bar, state, time);
+}

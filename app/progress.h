@@ -1,0 +1,26 @@
+// How far a sweep has come: a bar on a terminal, and occasional lines elsewhere.
+#ifndef NEKADJ_APP_PROGRESS_H
+#define NEKADJ_APP_PROGRESS_H
+
+#include "base/log.h"
+
+typedef struct {
+  Log *log;
+  const char *name;
+  bool terminal;
+  double start, due;
+} Progress;
+
+Progress progress_start(Log *log, const char *name);
+
+// `fraction` is negative if it is unknown, and 1 at the end, which always gets a line.
+void progress_report(Progress *progress, double fraction, const char *format, ...) PRINTF_LIKE(3);
+
+// A duration as people say it, such as "3 min 20 s".
+typedef struct {
+  char text[32];
+} Duration;
+
+Duration duration_of(double seconds);
+
+#endif

@@ -1,0 +1,32 @@
+// What a run found, for summary.json and for the closing lines.
+#ifndef NEKADJ_APP_SUMMARY_H
+#define NEKADJ_APP_SUMMARY_H
+
+#include <jansson.h>
+
+#include "adjoint/check.h"
+#include "base/log.h"
+
+typedef struct {
+  bool started;
+  json_t *root;
+} Summary;
+
+void summary_start(Summary *summary, const Flow *flow, int launched_ranks, double setup_seconds);
+
+// Of a sweep that has finished, or has failed.
+void summary_add_sweep(Summary *summary, const Sweep *sweep, bool finished, double seconds);
+
+// Collective.
+void summary_add_gradient(Summary *summary, const Gradient *gradient, double seconds);
+
+void summary_add_check(Summary *summary, const Check *check);
+
+void summary_print(const Summary *summary, Log *log);
+
+// `failure` is NULL for a run that is done. One that failed reports no gradient.
+bool summary_write(Summary *summary, const Error *failure, const char *path, Error *error);
+
+void summary_free(Summary *summary);
+
+#endif
