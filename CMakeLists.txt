@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 3.25)
 project(nekadj VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "Spectral-element Navier-Stokes solver with adjoints and checkpointing")
 

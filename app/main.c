@@ -1,4 +1,5 @@
 #include <signal.h>
+#include <stdlib.h>
 
 #include "app/run.h"
 #include "base/clock.h"
@@ -39,6 +40,9 @@ static bool execute(const Options *options, Log *log, Error *error) {
 }
 
 int main(int argc, char **argv) {
+  // We use no shared file pointers, and Open MPI's code for them overflows on a long path and hangs
+  // when one rank cannot write.
+  setenv("OMPI_MCA_sharedfp", "^lockedfile,sm", 0);
   int provided = 0;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
   // A closed pipe or a file size limit fails a write, which is reported; it need not kill the run.

@@ -28,7 +28,8 @@ Duration duration_of(double seconds) {
 
 Progress progress_start(Log *log, const char *name) {
   const double now = clock_seconds();
-  const bool terminal = isatty(STDOUT_FILENO);
+  // mpirun makes standard output a pseudo-terminal even when its own goes to a file.
+  const bool terminal = isatty(STDOUT_FILENO) && isatty(STDERR_FILENO);
   return (Progress){log, name, terminal, now, now + (terminal ? 0 : SHORTEST_LINE_SECONDS)};
 }
 

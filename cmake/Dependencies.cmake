@@ -2,6 +2,9 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(MPI REQUIRED COMPONENTS C)
 
+# FindHDF5 asks h5pcc, which fails in a folder with a space in its path; this is its second chance.
+pkg_check_modules(HDF5_HINT QUIET hdf5-openmpi)
+list(APPEND CMAKE_PREFIX_PATH ${HDF5_HINT_LIBRARY_DIRS})
 set(HDF5_PREFER_PARALLEL ON)
 find_package(HDF5 REQUIRED COMPONENTS C)
 if(NOT HDF5_IS_PARALLEL)

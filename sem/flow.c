@@ -116,8 +116,10 @@ bool flow_step(Flow *flow, Error *error) {
                            ? state->clock.time + state->clock.dt[0]
                            : stepping->start_time + (double)(state->clock.step + 1) * stepping->dt;
   if ((flow->problem.force.unsteady && !evaluate_force(flow, state->clock.time, error)) ||
-      (flow->boundary.unsteady && !boundary_evaluate(&flow->boundary, later, error)))
+      (flow->boundary.unsteady && !boundary_evaluate(&flow->boundary, later, error))) {
+    error->kind = ERROR_RUN; // too late to be refused as bad input
     return false;
+  }
 
   // f = B force - C(u)
   if (flow->force)

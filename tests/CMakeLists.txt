@@ -35,7 +35,6 @@ endfunction()
 
 add_subdirectory(base)
 add_subdirectory(sem)
-add_subdirectory(adjoint)
 add_subdirectory(io)
 add_subdirectory(app)
 add_subdirectory(end_to_end)

@@ -1,0 +1,29 @@
+# The first Python that has the tests' packages.
+function(has_test_packages result candidate)
+  execute_process(COMMAND ${candidate} -c "import h5py, meshio, pytest"
+                  RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
+  if(failed)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+find_program(NEKADJ_TEST_PYTHON python3 VALIDATOR has_test_packages)
+if(NOT NEKADJ_TEST_PYTHON)
+  message(STATUS "No Python with h5py, meshio and pytest: the end-to-end tests will not run")
+endif()
+
+add_executable(nekadj_spoiled ${PROJECT_SOURCE_DIR}/app/main.c spoil.c)
+target_link_libraries(nekadj_spoiled PRIVATE nekadj_app)
+target_link_options(nekadj_spoiled PRIVATE LINKER:--wrap=gradient_reverse)
+
+set(environment ${NEKADJ_TEST_ENVIRONMENT} PYTHONDONTWRITEBYTECODE=1 MPIEXEC=${MPIEXEC_EXECUTABLE}
+    NEKADJ=$<TARGET_FILE:nekadj> NEKADJ_SPOILED=$<TARGET_FILE:nekadj_spoiled>)
+set(quick check)
+set(slow checkpointing continuous_gradient convergence discrete_gradient energies program)
+foreach(name ${quick} ${slow})
+  add_test(NAME end_to_end_${name} COMMAND ${NEKADJ_TEST_PYTHON} -m pytest -q -p no:cacheprovider
+           ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
+  set_tests_properties(end_to_end_${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 1200)
+  if(name IN_LIST slow)
+    set_tests_properties(end_to_end_${name} PROPERTIES LABELS slow)
+  endif()
+endforeach()

@@ -1,0 +1,79 @@
+// Fails each of the program's allocations in turn, on one rank. The job must end with one error on
+// every rank, or with the right gradient; a hang runs into the test's time limit.
+#include <stdlib.h>
+#include <string.h>
+
+#include "app/run.h"
+#include "base/parallel.h"
+#include "support/support.h"
+
+// The linker sends the project's calls here, and a wrapper has no other place for its state.
+static _Thread_local long allocations_left = -1;
+
+void *real_calloc(size_t count, size_t size) __asm__("__real_calloc");
+void *failing_calloc(size_t count, size_t size) __asm__("__wrap_calloc");
+
+void *failing_calloc(size_t count, size_t size) {
+  return allocations_left-- == 0 ? NULL : real_calloc(count, size);
+}
+
+static bool run_job(const Options *options, Error *error) {
+  static const char *const OVERRIDES[] = {"GENERAL.numSteps=4", "GENERAL.polynomialOrder=3",
+                                          "GENERAL.variableDt=yes", "CHECKPOINT.stride=1",
+                                          "CHECKPOINT.snapshots=2"};
+  Log log = {0};
+  Settings *settings = NULL;
+  if (!settings_read(MPI_COMM_WORLD, options->case_path, sizeof OVERRIDES / sizeof *OVERRIDES,
+                     OVERRIDES, &log, &settings, error))
+    return false;
+  const Job job = {.comm = MPI_COMM_WORLD,
+                   .launched_ranks = parallel_size(MPI_COMM_WORLD),
+                   .log = &log,
+                   .options = options,
+                   .settings = settings};
+  const bool succeeded = command_check(&job, error);
+  settings_destroy(&settings);
+  return succeeded;
+}
+
+static void fail_each_allocation(int victim) {
+  const Options options = {.case_path = CASES "/mixed2d.par", .folder = "faults.out"};
+  int failures = 0;
+  for (long allowed = 0;; allowed++) {
+    Error error = {0};
+    allocations_left = parallel_rank(MPI_COMM_WORLD) == victim ? allowed : -1;
+    const bool succeeded = run_job(&options, &error);
+    const bool unreached = parallel_max(MPI_COMM_WORLD, allocations_left >= 0) > 0;
+    allocations_left = -1;
+
+    Error first = error;
+    MPI_Bcast(&first, sizeof first, MPI_BYTE, 0, MPI_COMM_WORLD);
+    assert_int_equal(parallel_sum(MPI_COMM_WORLD, succeeded),
+                     succeeded * parallel_size(MPI_COMM_WORLD));
+    if (unreached) {
+      assert_succeeds(succeeded, &error);
+      break;
+    }
+    if (succeeded) continue;
+    failures++;
+    assert_string_equal(error.message, first.message);
+    if (!strstr(error.message, "memory")) fail_msg("allocation %ld: %s", allowed, error.message);
+  }
+  assert_true(failures > 100);
+}
+
+static void first_rank_runs_out_of_memory(void **state) {
+  (void)state;
+  fail_each_allocation(0);
+}
+
+static void last_rank_runs_out_of_memory(void **state) {
+  (void)state;
+  fail_each_allocation(parallel_size(MPI_COMM_WORLD) - 1);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {cmocka_unit_test(first_rank_runs_out_of_memory),
+                                     cmocka_unit_test(last_rank_runs_out_of_memory)};
+  return cmocka_run_group_tests(tests, start_mpi, stop_mpi);
+}

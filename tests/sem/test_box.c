@@ -1,0 +1,42 @@
+#include "sem/box.h"
+#include "support/support.h"
+
+static void grids_balance_the_elements(void **state) {
+  (void)state;
+  static const struct {
+    Box box;
+    int ranks;
+    BoxGrid grid;
+  } ROWS[] = {
+      {{.dimension = 2, .elements = {4, 4, 1}}, 3, {{1, 3, 1}}},
+      {{.dimension = 2, .elements = {4, 4, 1}}, 64, {{1, 4, 1}}},
+      {{.dimension = 2, .elements = {100, 2, 1}}, 10, {{10, 1, 1}}},
+      {{.dimension = 3, .elements = {8, 8, 8}}, 2, {{1, 1, 2}}},
+      {{.dimension = 3, .elements = {8, 8, 8}}, 7, {{1, 2, 3}}},
+      {{.dimension = 3, .elements = {8, 2, 8}}, 1000, {{8, 1, 8}}},
+  };
+  for (size_t i = 0; i < sizeof ROWS / sizeof *ROWS; i++) {
+    const BoxGrid grid = box_choose_grid(&ROWS[i].box, ROWS[i].ranks);
+    assert_memory_equal(&grid, &ROWS[i].grid, sizeof grid);
+  }
+}
+
+// The mesh chooses its grid again, among the ranks that are left.
+static void usable_ranks_are_all_used(void **state) {
+  (void)state;
+  for (int shape = 0; shape < 7 * 7 * 7; shape++) {
+    const Box box = {.dimension = 3,
+                     .elements = {1 + shape % 7, 1 + shape / 7 % 7, 1 + shape / 49}};
+    for (int ranks = 1; ranks <= 50; ranks++) {
+      const int usable = box_usable_ranks(&box, ranks);
+      assert_in_range(usable, 1, ranks);
+      assert_int_equal(box_usable_ranks(&box, usable), usable);
+    }
+  }
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {cmocka_unit_test(grids_balance_the_elements),
+                                     cmocka_unit_test(usable_ranks_are_all_used)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
