@@ -1,4 +1,16 @@
-nekadj_layer(app settings.c settings_box.c settings_gradient.c settings_stepping.c)
-target_link_libraries(nekadj_app PUBLIC nekadj_io nekadj_adjoint nekadj::checkpoint)
+nekadj_layer(app
+  settings.c settings_box.c settings_gradient.c settings_stepping.c
+  options.c progress.c folder.c recorder.c summary.c run.c
+  command_run.c command_check.c)
+target_link_libraries(nekadj_app PUBLIC nekadj_io nekadj_adjoint PkgConfig::JANSSON)
+target_compile_definitions(nekadj_app PUBLIC NEKADJ_VERSION="${PROJECT_VERSION}")
 
-include(program.cmake OPTIONAL)
+add_executable(nekadj main.c)
+target_link_libraries(nekadj PRIVATE nekadj_app)
+set_target_properties(nekadj PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# So that `mpirun ./nekadj cavity.par` works in the build folder.
+file(GLOB cases CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/cases/*.par)
+foreach(case ${cases})
+  configure_file(${case} ${PROJECT_BINARY_DIR} COPYONLY)
+endforeach()
