@@ -7,6 +7,10 @@
 #include "adjoint/adjoint.h"
 #include "base/vector.h"
 
+// A run's last step may be cut very short to meet the end time. Extrapolating from so short a step
+// over a long one would magnify its error, so the scheme starts up again instead.
+static const double STEEPEST_GROWTH = 2;
+
 typedef struct {
   Adjoint adjoint;
   FlowState state;
@@ -41,7 +45,9 @@ static void start(Adjoint *adjoint, const double *by_final) {
 
 static bool step(Adjoint *adjoint, Error *error) {
   Continuous *self = (Continuous *)adjoint;
-  self->state.clock.dt[0] = adjoint->flow->state.clock.dt[0];
+  Clock *clock = &self->state.clock;
+  clock->dt[0] = adjoint->flow->state.clock.dt[0];
+  if (clock->dt[0] > STEEPEST_GROWTH * clock->dt[1]) flow_state_forget(&self->state);
   if (!flow_advance(adjoint->flow, &self->state, self->convected, false, error)) return false;
   convect(self);
   return true;

@@ -1,5 +1,7 @@
 #include "sem/flow_state.h"
 
+#include <string.h>
+
 #include "base/vector.h"
 
 void flow_state_init(FlowState *state, Pool *pool, const Space *space, const Stepping *stepping) {
@@ -27,6 +29,14 @@ void flow_state_reset(FlowState *state, double time, const double *velocity) {
   parts_zero(&state->parts);
   state->clock.time = time;
   vector_copy(state->space->velocity_size, velocity, state->velocity);
+}
+
+void flow_state_forget(FlowState *state) {
+  for (const StatePart *part = state->parts.items; part < state->parts.items + state->parts.count;
+       part++)
+    if (part->data != state->velocity && part->data != &state->clock)
+      memset(part->data, 0, part->bytes);
+  state->clock.step = 0;
 }
 
 static void sum_fixed(const FlowState *state, const StepWeights *weights, size_t start,

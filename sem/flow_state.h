@@ -31,6 +31,9 @@ void flow_state_init(FlowState *state, Pool *pool, const Space *space, const Ste
 // Starts from a velocity at step 0, with no history.
 void flow_state_reset(FlowState *state, double time, const double *velocity);
 
+// Keeps the velocity and the time, and starts up again from first order.
+void flow_state_forget(FlowState *state);
+
 // Turns the present level's load f into the next step's sum over the levels of u and f, and adds
 // the present level to the history.
 void flow_state_sum_levels(FlowState *state, const StepWeights *weights, double *load);

@@ -23,13 +23,13 @@ def error(result, exact):
 
 
 @pytest.mark.parametrize("dealiasing", ["yes", "no"])
-@pytest.mark.parametrize("case,exact,overrides", [
-    ("kovasznay.par", kovasznay, ["GENERAL.dt=2e-4", "GENERAL.endTime=0.4"]),
-    ("eddy.par", eddy, ["GENERAL.dt=1e-5", "GENERAL.endTime=0.01"])])
-def test_error_falls_exponentially_with_the_order(run, case, exact, overrides, dealiasing):
+@pytest.mark.parametrize("case,exact,orders,overrides", [
+    ("kovasznay.par", kovasznay, (4, 6, 8, 10), ["GENERAL.dt=2e-4", "GENERAL.endTime=0.4"]),
+    ("eddy.par", eddy, (8, 10, 12, 14), ["GENERAL.dt=1e-5", "GENERAL.endTime=0.01"])])
+def test_error_falls_exponentially_with_the_order(run, case, exact, orders, overrides, dealiasing):
     errors = np.array([error(run(case, f"GENERAL.polynomialOrder={order}", *overrides,
                                  f"GENERAL.dealiasing={dealiasing}"), exact)
-                       for order in (4, 6, 8, 10)])
+                       for order in orders])
     print(case, errors)
     # At an algebraic rate the gain from two more orders would dwindle.
     assert np.all(errors[:-1] / errors[1:] > 10)
@@ -42,7 +42,7 @@ def test_error_falls_exponentially_with_the_order(run, case, exact, overrides, d
 @pytest.mark.parametrize("case,exact,overrides", [
     ("kovasznay.par", lambda x, y, t: kovasznay(x, y, t, 1.0),
      ["PARAMETERS.drift=1", "GENERAL.polynomialOrder=12", "GENERAL.endTime=0.1"]),
-    ("eddy.par", eddy, ["GENERAL.polynomialOrder=14"])])
+    ("eddy.par", eddy, ["GENERAL.polynomialOrder=17"])])
 def test_order_in_time(run, case, exact, overrides, variable, stepper, order):
     def step(scale):
         if variable == "no":

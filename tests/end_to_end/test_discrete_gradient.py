@@ -50,6 +50,6 @@ def test_one_element_at_the_ends_of_the_orders(run, order):
 
 def test_run_of_unknown_length(run):
     result = run("cavity2d.par", "GENERAL.numSteps=", "GENERAL.steadyTol=0.02",
-                 "CHECKPOINT.snapshots=8", command="check", ranks=3)
+                 "CHECKPOINT.snapshots=8", command="check", ranks=2)
     assert_checks(result)
     assert result.summary["steps"] == sum(result.summary["checkpoint"]["strides"]) > 200

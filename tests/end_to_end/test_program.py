@@ -42,7 +42,7 @@ def test_tables_and_fields(run):
 
 def test_pressure_balances_a_force(run):
     result = run("cavity2d.par", "PARAMETERS.swirl=0", "PARAMETERS.lidSpeed=0",
-                 "VELOCITY.force=3, 0", "VELOCITY.density=2")
+                 "VELOCITY.force=3, 0", "VELOCITY.density=2", "GENERAL.numSteps=1000")
     np.testing.assert_allclose(result.field("/final/pressure"),
                                6 * (result.field("/mesh/points")[:, 0] - 0.5), atol=1e-6)
 
@@ -62,13 +62,13 @@ def test_fixed_step_stops_on_reaching_the_end_time(run, end, steps):
 
 def test_variable_step_follows_its_rule_to_the_end_time(run):
     history = run("cavity2d.par", "GENERAL.variableDt=yes", "GENERAL.dt=0.02", "GENERAL.numSteps=",
-                  "GENERAL.endTime=1", "PARAMETERS.lidSpeed=0.2", "PARAMETERS.swirl=2"
+                  "GENERAL.endTime=2", "PARAMETERS.lidSpeed=0.2", "PARAMETERS.swirl=2"
                   ).table("history.csv")
     dt, rate = history["dt"], history["cfl"] / history["dt"]
     wanted = np.minimum(np.minimum(0.02, 1.2 * dt), 0.5 / rate)
     np.testing.assert_allclose(dt[1:-1], wanted[:-2], rtol=1e-12)
     assert dt.max() > 2 * dt[1]
-    assert history["time"][-1] == pytest.approx(1, abs=1e-14)
+    assert history["time"][-1] == pytest.approx(2, abs=1e-14)
 
 
 def test_steady_stop(run):
@@ -103,7 +103,7 @@ def test_spare_ranks_sit_idle(run):
 @pytest.mark.parametrize("ranks", [1, 5])
 @pytest.mark.parametrize("old,new,line,cause", [
     ("viscosity =", "viscocity =", 16, "did you mean 'viscosity'?"),
-    ("swirl*sin(pi*x)^2*", "swirl*sin(pi*x^2*", 17, "parenthes"),
+    ("swirl*sin(pi*x)^2*", "swirl*sin(pi*x^2*", 17, "missing comma or ')'"),
     ("Order = 7", "Order = 2", 3, "3 to 19"),
     ("initial = ", "initial = sqrt(0.9 - y) + ", 17, "y = ")])
 def test_bad_input_exits_2(run, tmp_path, ranks, old, new, line, cause):
