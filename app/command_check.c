@@ -110,7 +110,7 @@ bool command_check(const Job *job, Error *error) {
     summary_add_check(&run.summary, check);
     log_line(job->log, "%s", "");
   }
-  const bool passed = run_end(&run, checked, error) && judge(check, job->log, error);
+  const bool passed = run_end(&run, checked, error) && check && judge(check, job->log, error);
   check_destroy(&check);
   return passed;
 }

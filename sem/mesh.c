@@ -147,7 +147,7 @@ void mesh_element_widths(const Mesh *mesh, LocalIndex element, double widths[3])
   const BoxBlock *block = &mesh->block;
   int place[3];
   split_index(element, block->elements, place);
-  for (int axis = 0; axis < mesh->dimension; axis++) {
+  for (int axis = 0; axis < 3 && axis < mesh->dimension; axis++) {
     const double *edge = block->box.edges[axis] + block->first_element[axis] + place[axis];
     widths[axis] = edge[1] - edge[0];
   }
@@ -159,7 +159,7 @@ void mesh_element_positions(const Mesh *mesh, LocalIndex element, double *positi
   split_index(element, mesh->block.elements, place);
   for (int i = 0; i < mesh->element_size; i++) {
     split_index(i, (int[]){points, points, points}, index);
-    for (int axis = 0; axis < mesh->dimension; axis++)
+    for (int axis = 0; axis < 3 && axis < mesh->dimension; axis++)
       positions[axis * mesh->element_size + i] =
           axis_position(mesh, axis, mesh->block.first_element[axis] + place[axis], index[axis]);
   }

@@ -13,7 +13,3 @@ foreach(name counts files interface ranks strides)
 endforeach()
 target_compile_definitions(checkpoint_test_counts PRIVATE
                            COUNTS_TABLE="${CMAKE_CURRENT_SOURCE_DIR}/schedule-counts.csv")
-
-# Not a test, because its result is a timing.
-add_executable(checkpoint_bench_bandwidth bench_bandwidth.c)
-target_link_libraries(checkpoint_bench_bandwidth PRIVATE nekadj::checkpoint)

@@ -6,14 +6,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from harness import Runner
+from harness import SHIPPED, Runner
 
 ranks = int(sys.argv[1]) if len(sys.argv) > 1 else 1
 print("cap, MB/s  expected stride  mean stride  forward wait  reverse wait")
 with tempfile.TemporaryDirectory(dir=".") as folder:
     run = Runner(Path(folder).resolve())
     for cap in (2, 5, 15):
-        summary = run("cavity3d.par", "GENERAL.endTime=", "GENERAL.numSteps=1500",
+        summary = run(SHIPPED / "cavity3d.par", "GENERAL.numSteps=1500",
                       "CHECKPOINT.stride=auto", "CHECKPOINT.minStride=1",
                       f"CHECKPOINT.bandwidth={cap}MB/s", ranks=ranks).summary
         report, seconds = summary["checkpoint"], summary["seconds"]
