@@ -1,4 +1,2 @@
-nekadj_layer(adjoint
-  objective.c adjoint.c discrete.c continuous.c gradient.c
-  directions.c differences.c check.c)
+nekadj_layer(adjoint)
 target_link_libraries(nekadj_adjoint PUBLIC nekadj_sem nekadj::checkpoint)

@@ -28,10 +28,15 @@ bool differences_slope(const Differences *differences, const double *direction, 
   return true;
 }
 
-static LocalIndex find_node(const Mesh *mesh, GlobalIndex id) {
+// The least global number above `id`, or INT64_MAX; and its node here, or -1.
+static GlobalIndex next_node(const Mesh *mesh, GlobalIndex id, LocalIndex *found) {
+  GlobalIndex mine = INT64_MAX, next = INT64_MAX;
   for (LocalIndex node = 0; node < mesh->node_count; node++)
-    if (mesh->node_ids[node] == id) return node;
-  return -1;
+    if (mesh->node_ids[node] > id && mesh->node_ids[node] < mine)
+      mine = mesh->node_ids[ *found = node];
+  MPI_Allreduce(&mine, &next, 1, MPI_INT64_T, MPI_MIN, mesh->comm);
+  if (next != mine) *found = -1;
+  return next;
 }
 
 // Nodal values scaled by the root of their mass are orthonormal in L2, so the gradient is the sum
@@ -41,8 +46,8 @@ bool differences_gradient(const Differences *differences, double distance, doubl
   const Flow *flow = differences->sweep->flow;
   const Mesh *mesh = flow->space->mesh;
   vector_zero(flow->space->velocity_size, gradient);
-  for (GlobalIndex id = 0; id < mesh->total_nodes; id++) {
-    const LocalIndex node = find_node(mesh, id);
+  LocalIndex node = -1;
+  for (GlobalIndex id = -1; (id = next_node(mesh, id, &node)) < INT64_MAX;) {
     for (int c = 0; c < mesh->dimension; c++) {
       const LocalIndex at = c * mesh->node_count + node;
       const double height = node < 0 ? 0 : sqrt(flow->boundary.free_inverse_mass[at]);

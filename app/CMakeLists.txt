@@ -1,7 +1,4 @@
-nekadj_layer(app
-  settings.c settings_box.c settings_gradient.c settings_stepping.c
-  options.c progress.c folder.c recorder.c summary.c run.c
-  command_run.c command_check.c)
+nekadj_layer(app)
 target_link_libraries(nekadj_app PUBLIC nekadj_io nekadj_adjoint PkgConfig::JANSSON)
 target_compile_definitions(nekadj_app PUBLIC NEKADJ_VERSION="${PROJECT_VERSION}")
 

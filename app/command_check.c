@@ -12,9 +12,7 @@ static bool accepts(const Job *job, Error *error) {
   if (!settings->has_objective)
     return case_file_refuse(settings->file, "OBJECTIVE", "type", error,
                             "there is no gradient to check: the case has no [OBJECTIVE]");
-  double points = 1;
-  for (int axis = 0; axis < settings->box.dimension; axis++)
-    points *= settings->box.elements[axis] * (settings->order + 1.0);
+  const double points = simulation_points(settings);
   return !job->options->pointwise || points <= MAX_POINTWISE_POINTS ||
          case_file_refuse(settings->file, "MESH", "elements", error,
                           "--pointwise runs the case twice for every nodal value, so it takes at "
@@ -58,8 +56,8 @@ static bool try_discrete(Run *run, Check *check, Error *error) {
   Goal goal = run->gradient->goal;
   goal.method = ADJOINT_DISCRETE;
   const bool compared = run_create_gradient(run, goal, &discrete, error) &&
-                        gradient_forward(discrete, run->initial, error) &&
-                        gradient_reverse(discrete, run->initial, error) &&
+                        gradient_forward(discrete, run->simulation.initial, error) &&
+                        gradient_reverse(discrete, run->simulation.initial, error) &&
                         check_against_discrete(check, discrete->by_initial, error);
   gradient_destroy(&discrete);
   if (compared) print_distance(run->job->log, "the discrete gradient", check->from_discrete);
@@ -103,7 +101,8 @@ bool command_check(const Job *job, Error *error) {
   Check *check = NULL;
   bool checked = run_begin(&run, job, error) && run_solve(&run, error);
   if (checked) sweep_freeze_steps(&run.sweep, run.final_clock.step);
-  checked = checked && check_create(run.gradient, run.initial, run.final_velocity, &check, error) &&
+  checked = checked &&
+            check_create(run.gradient, run.simulation.initial, run.final_velocity, &check, error) &&
             try_directions(check, job->log, error) && try_taylor(check, job->log, error) &&
             try_discrete(&run, check, error) && try_pointwise(&run, check, error);
   if (checked) {

@@ -7,7 +7,7 @@
 
 // Runs the command on the ranks that the mesh can feed, while the others sleep.
 static bool dispatch(Job *job, Error *error) {
-  const int active = box_usable_ranks(&job->settings->box, job->launched_ranks);
+  const int active = simulation_usable_ranks(job->settings, job->launched_ranks);
   const int rank = parallel_rank(MPI_COMM_WORLD);
   MPI_Comm_split(MPI_COMM_WORLD, rank < active ? 0 : MPI_UNDEFINED, rank, &job->comm);
   bool succeeded = true;

@@ -4,6 +4,7 @@
 
 #include "app/options.h"
 #include "app/recorder.h"
+#include "app/simulation.h"
 #include "app/summary.h"
 #include "io/field_file.h"
 
@@ -22,12 +23,9 @@ enum { MAX_DATASETS = 8 };
 typedef struct {
   Pool pool;
   const Job *job;
-  Mesh *mesh;
-  Space *space;
-  Flow *flow;
+  Simulation simulation;
   Sweep sweep;
   Gradient *gradient; // if the case has an objective
-  double *initial;
   double *final_velocity, *final_pressure;
   Clock final_clock;
 

@@ -7,9 +7,8 @@
 
 enum { LOWEST_ORDER = 3, HIGHEST_ORDER = 19 };
 
-// Every box gets the direct solver, and HDF5 is the one format: these are only checked.
 static const Choice SOLVERS[] = {
-    {"auto", 0}, {"direct", 0}, {"iterative", CHOICE_UNSUPPORTED}, {NULL, 0}};
+    {"auto", SOLVER_AUTO}, {"direct", SOLVER_DIRECT}, {"iterative", SOLVER_ITERATIVE}, {NULL, 0}};
 static const Choice FORMATS[] = {
     {"hdf5", 0}, {"nek", CHOICE_UNSUPPORTED}, {"both", CHOICE_UNSUPPORTED}, {NULL, 0}};
 
@@ -24,12 +23,15 @@ static bool read_discretization(Settings *settings, Error *error) {
                             error);
 }
 
-static bool check_solver(CaseFile *file, Error *error) {
-  int solver = 0;
-  double tolerance = 0;
-  return case_value_choice(case_value(file, "GENERAL", "solver"), SOLVERS, &solver, error) &&
-         case_value_positive(case_value(file, "VELOCITY", "residualTol"), &tolerance, error) &&
-         case_value_positive(case_value(file, "PRESSURE", "residualTol"), &tolerance, error);
+static bool read_solver(CaseFile *file, SolverOptions *options, Error *error) {
+  int kind = 0;
+  if (!case_value_choice(case_value(file, "GENERAL", "solver"), SOLVERS, &kind, error))
+    return false;
+  options->kind = (SolverKind)kind;
+  return case_value_positive(case_value(file, "VELOCITY", "residualTol"),
+                             &options->velocity_tolerance, error) &&
+         case_value_positive(case_value(file, "PRESSURE", "residualTol"),
+                             &options->pressure_tolerance, error);
 }
 
 static bool check_output(CaseFile *file, Error *error) {
@@ -68,7 +70,8 @@ static bool read_all(Settings *settings, Error *error) {
          settings_read_box(settings, error) && read_fluid(settings, error) &&
          read_field(settings, "initial", &settings->initial, error) &&
          read_field(settings, "force", &settings->problem.force, error) &&
-         check_solver(settings->file, error) && settings_read_gradient(settings, error) &&
+         read_solver(settings->file, &settings->problem.solver, error) &&
+         settings_read_gradient(settings, error) && settings_read_checkpoint(settings, error) &&
          check_output(settings->file, error);
 }
 

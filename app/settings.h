@@ -28,6 +28,7 @@ typedef struct {
   bool has_objective;
   Goal goal;
   ckpt_options checkpoint; // directory is NULL unless the case names one
+  double wall_seconds;     // 0: no limit
 } Settings;
 
 // Collective: rank 0 reads the file. Each override is "SECTION.key=value".

@@ -11,7 +11,10 @@ bool settings_read_stepping(Settings *settings, Error *error);
 // [MESH] and [BOUNDARY]. Needs the order.
 bool settings_read_box(Settings *settings, Error *error);
 
-// [OBJECTIVE], [ADJOINT] and [CHECKPOINT]. Needs the stepping.
+// [OBJECTIVE] and [ADJOINT].
 bool settings_read_gradient(Settings *settings, Error *error);
+
+// [CHECKPOINT] and the wall time. Needs the stepping and the objective.
+bool settings_read_checkpoint(Settings *settings, Error *error);
 
 #endif

@@ -1,2 +1,2 @@
-nekadj_layer(base clock.c error.c exchange.c log.c parallel.c parts.c pool.c vector.c)
+nekadj_layer(base)
 target_link_libraries(nekadj_base PUBLIC MPI::MPI_C m)

@@ -28,10 +28,13 @@ if(NEKADJ_NATIVE)
   endforeach()
 endif()
 
-# One layer of the program. Its headers are included as "NAME/header.h", and are found only by
-# targets that link the layer, so an include against the layers' direction does not compile.
+# One layer of the program: the sources of this folder. Its headers are included as "NAME/header.h",
+# and are found only by targets that link the layer, so an include against the layers' direction
+# does not compile.
 function(nekadj_layer name)
-  add_library(nekadj_${name} STATIC ${ARGN})
+  file(GLOB sources CONFIGURE_DEPENDS *.c)
+  list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+  add_library(nekadj_${name} STATIC ${sources})
   set(headers ${PROJECT_BINARY_DIR}/layers/${name})
   file(MAKE_DIRECTORY ${headers})
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${headers}/${name} SYMBOLIC)

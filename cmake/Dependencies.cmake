@@ -17,11 +17,18 @@ pkg_check_modules(INIH REQUIRED IMPORTED_TARGET inih)
 pkg_check_modules(MUPARSER REQUIRED IMPORTED_TARGET muparser)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
-# LIBXSMM is a static library that calls BLAS, and ships no usable package file.
-find_path(XSMM_INCLUDE_DIR libxsmm.h REQUIRED)
-find_library(XSMM_LIBRARY xsmm REQUIRED)
-add_library(XSMM::XSMM UNKNOWN IMPORTED)
-set_target_properties(XSMM::XSMM PROPERTIES
-  IMPORTED_LOCATION ${XSMM_LIBRARY}
-  INTERFACE_INCLUDE_DIRECTORIES ${XSMM_INCLUDE_DIR}
-  INTERFACE_LINK_LIBRARIES "PkgConfig::OPENBLAS;Threads::Threads;rt;${CMAKE_DL_LIBS};m")
+# nekadj_find_library(TARGET HEADER LIBRARY [FOLDER]), for those that ship no package file.
+function(nekadj_find_library target header library)
+  find_path(${target}_INCLUDE_DIR ${header} PATH_SUFFIXES ${ARGN} REQUIRED)
+  find_library(${target}_LIBRARY ${library} REQUIRED)
+  add_library(${target}::${target} UNKNOWN IMPORTED)
+  set_target_properties(${target}::${target} PROPERTIES IMPORTED_LOCATION ${${target}_LIBRARY}
+                        INTERFACE_INCLUDE_DIRECTORIES ${${target}_INCLUDE_DIR})
+endfunction()
+
+nekadj_find_library(METIS metis.h metis)
+nekadj_find_library(HYPRE HYPRE.h HYPRE hypre)
+
+# LIBXSMM is a static library that calls BLAS.
+nekadj_find_library(XSMM libxsmm.h xsmm)
+target_link_libraries(XSMM::XSMM INTERFACE PkgConfig::OPENBLAS Threads::Threads rt ${CMAKE_DL_LIBS} m)

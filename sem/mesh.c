@@ -2,140 +2,19 @@
 
 #include <string.h>
 
-#include "base/parallel.h"
+#include "base/vector.h"
 #include "sem/polynomial.h"
 
-// Splits a number, x fastest, into an index along each axis.
-static void split_index(int number, const int extents[3], int index[3]) {
-  for (int axis = 0; axis < 3; axis++) {
-    index[axis] = number % extents[axis];
-    number /= extents[axis];
-  }
-}
-
-// The nodes along an axis of the whole box.
-static GlobalIndex axis_nodes(const Mesh *mesh, int axis) {
-  const Box *box = &mesh->block.box;
-  if (axis >= mesh->dimension) return 1;
-  return (GlobalIndex)box->elements[axis] * mesh->order + !box->periodic[axis];
-}
-
-// Exact at both ends, so that neighbors agree on their shared nodes.
-static double axis_position(const Mesh *mesh, int axis, int element, int node) {
-  const double *edge = mesh->block.box.edges[axis] + element;
-  if (node == 0 || node == mesh->order) return edge[node > 0];
-  return edge[0] + (edge[1] - edge[0]) * (1 + mesh->lobatto[node]) / 2;
-}
-
-static bool place_block(Mesh *mesh, Error *error) {
-  BoxBlock *block = &mesh->block;
-  block->grid = box_choose_grid(&block->box, parallel_size(mesh->comm));
-  split_index(parallel_rank(mesh->comm), block->grid.ranks, block->position);
-  double local_values = mesh->element_size;
-  mesh->total_elements = mesh->total_nodes = 1;
-  for (int axis = 0; axis < 3; axis++) {
-    const int count = block->box.elements[axis], ranks = block->grid.ranks[axis];
-    block->first_element[axis] = (int)parallel_share_start(count, ranks, block->position[axis]);
-    block->elements[axis] = (int)parallel_share_start(count, ranks, block->position[axis] + 1) -
-                            block->first_element[axis];
-    local_values *= block->elements[axis];
-    mesh->total_elements *= count;
-    mesh->total_nodes *= axis_nodes(mesh, axis);
-  }
-  if (local_values > INT32_MAX / 4)
-    return error_set(error, ERROR_INPUT,
-                     "a rank would hold %.3g points, and the limit is %d: use more ranks",
-                     local_values, INT32_MAX / 4);
-  mesh->element_count = mesh->node_count = 1;
-  for (int axis = 0; axis < 3; axis++) {
-    block->nodes[axis] = block->grid.ranks[axis] == 1 ? (int)axis_nodes(mesh, axis)
-                                                      : block->elements[axis] * mesh->order + 1;
-    mesh->element_count *= block->elements[axis];
-    mesh->node_count *= block->nodes[axis];
-  }
-  return true;
-}
-
-static void number_nodes(Mesh *mesh) {
-  const BoxBlock *block = &mesh->block;
-  for (LocalIndex node = 0; node < mesh->node_count; node++) {
-    int index[3];
-    split_index(node, block->nodes, index);
-    bool on_border = false;
-    for (int axis = mesh->dimension - 1; axis >= 0; axis--) {
-      const GlobalIndex along =
-          ((GlobalIndex)block->first_element[axis] * mesh->order + index[axis]) %
-          axis_nodes(mesh, axis);
-      mesh->node_ids[node] = mesh->node_ids[node] * axis_nodes(mesh, axis) + along;
-      mesh->positions[(size_t)axis * mesh->node_count + node] =
-          axis_position(mesh, axis, (int)(along / mesh->order), (int)(along % mesh->order));
-      on_border |= block->grid.ranks[axis] > 1 && index[axis] % (block->nodes[axis] - 1) == 0;
-    }
-    if (on_border) mesh->border_nodes[mesh->border_count++] = node;
-  }
-}
-
-static void number_element(Mesh *mesh, LocalIndex element) {
-  const BoxBlock *block = &mesh->block;
-  const int points = mesh->order + 1;
-  int place[3];
-  split_index(element, block->elements, place);
-  for (int axis = 2; axis >= 0; axis--)
-    mesh->element_ids[element] = mesh->element_ids[element] * block->box.elements[axis] +
-                                 block->first_element[axis] + place[axis];
-
-  LocalIndex *nodes = mesh->element_nodes + (size_t)element * mesh->element_size;
-  for (int i = 0; i < mesh->element_size; i++) {
-    int index[3];
-    split_index(i, (int[]){points, points, points}, index);
-    for (int axis = 2; axis >= 0; axis--)
-      nodes[i] = nodes[i] * block->nodes[axis] +
-                 (place[axis] * mesh->order + index[axis]) % block->nodes[axis];
-  }
-
-  for (int side = 0; side < 2 * mesh->dimension; side++) {
-    const int axis = side / 2, end = side % 2 * (block->box.elements[axis] - 1);
-    if (!block->box.periodic[axis] && block->first_element[axis] + place[axis] == end)
-      mesh->faces[mesh->face_count++] = (BoundaryFace){element, side, side};
-  }
-}
-
-static bool allocate(Mesh *mesh, Error *error) {
-  const BoxBlock *block = &mesh->block;
-  size_t faces = 0, border = 0;
-  for (int axis = 0; axis < mesh->dimension; axis++) {
-    faces += 2 * (mesh->element_count / block->elements[axis]);
-    border += 2 * (mesh->node_count / block->nodes[axis]);
-  }
-  Pool *pool = &mesh->pool;
-  const size_t elements = mesh->element_count, nodes = mesh->node_count;
-  mesh->element_ids = pool_take(pool, elements, sizeof(GlobalIndex));
-  mesh->element_nodes = pool_take(pool, elements * mesh->element_size, sizeof(LocalIndex));
-  mesh->node_ids = pool_take(pool, nodes, sizeof(GlobalIndex));
-  mesh->positions = pool_doubles(pool, nodes * mesh->dimension);
-  mesh->border_nodes = pool_take(pool, border, sizeof(LocalIndex));
-  mesh->faces = pool_take(pool, faces, sizeof(BoundaryFace));
-  return pool_check(pool, error);
-}
-
-bool mesh_create_box(MPI_Comm comm, const Box *box, int order, Mesh **created, Error *error) {
-  Mesh *mesh = *created = pool_create_owner(comm, sizeof *mesh, error);
-  if (!mesh) return false;
+Mesh *mesh_begin(MPI_Comm comm, int dimension, int order, Error *error) {
+  Mesh *mesh = pool_create_owner(comm, sizeof *mesh, error);
+  if (!mesh) return NULL;
   mesh->comm = comm;
-  mesh->dimension = box->dimension;
+  mesh->dimension = dimension;
   mesh->order = order;
-  mesh->element_size = (order + 1) * (order + 1) * (box->dimension == 3 ? order + 1 : 1);
-  mesh->block.box = *box;
+  mesh->element_size = (order + 1) * (order + 1) * (dimension == 3 ? order + 1 : 1);
   const Rule lobatto = rule_lobatto(order + 1);
   memcpy(mesh->lobatto, lobatto.points, (order + 1) * sizeof(double));
-  if (!error_agree(comm, place_block(mesh, error) && allocate(mesh, error), error)) {
-    mesh_destroy(created);
-    return false;
-  }
-  number_nodes(mesh);
-  for (LocalIndex element = 0; element < mesh->element_count; element++)
-    number_element(mesh, element);
-  return true;
+  return mesh;
 }
 
 void mesh_destroy(Mesh **mesh) {
@@ -143,26 +22,12 @@ void mesh_destroy(Mesh **mesh) {
   *mesh = NULL;
 }
 
-void mesh_element_widths(const Mesh *mesh, LocalIndex element, double widths[3]) {
-  const BoxBlock *block = &mesh->block;
-  int place[3];
-  split_index(element, block->elements, place);
-  for (int axis = 0; axis < 3 && axis < mesh->dimension; axis++) {
-    const double *edge = block->box.edges[axis] + block->first_element[axis] + place[axis];
-    widths[axis] = edge[1] - edge[0];
-  }
-}
-
 void mesh_element_positions(const Mesh *mesh, LocalIndex element, double *positions) {
-  const int points = mesh->order + 1;
-  int place[3], index[3];
-  split_index(element, mesh->block.elements, place);
-  for (int i = 0; i < mesh->element_size; i++) {
-    split_index(i, (int[]){points, points, points}, index);
-    for (int axis = 0; axis < 3 && axis < mesh->dimension; axis++)
-      positions[axis * mesh->element_size + i] =
-          axis_position(mesh, axis, mesh->block.first_element[axis] + place[axis], index[axis]);
-  }
+  const size_t size = (size_t)mesh->dimension * mesh->element_size;
+  if (mesh->element_positions)
+    vector_copy(size, mesh->element_positions + element * size, positions);
+  else
+    mesh_box_positions(mesh, element, positions);
 }
 
 void mesh_gather(const Mesh *mesh, LocalIndex element, int components, const double *restrict field,

@@ -9,6 +9,7 @@
 
 #include "base/pool.h"
 #include "sem/box.h"
+#include "sem/problem.h"
 
 typedef int32_t LocalIndex;
 typedef int64_t GlobalIndex;
@@ -45,9 +46,8 @@ typedef struct {
   LocalIndex *element_nodes; // [element][element_size]
 
   LocalIndex node_count;
-  GlobalIndex total_nodes;
-  GlobalIndex *node_ids;
-  double *positions; // [axis][node]; periodic twins are one node, at the lower end
+  GlobalIndex *node_ids; // from 0 to below 2^60, with gaps
+  double *positions;     // [axis][node]; periodic twins are one node, in one place on all ranks
 
   LocalIndex border_count;
   LocalIndex *border_nodes; // those that another rank may hold too
@@ -55,17 +55,28 @@ typedef struct {
   LocalIndex face_count;
   BoundaryFace *faces; // periodic faces are not boundaries
 
+  // [element][axis][element_size]. NULL on a box that has not been moved, and only then is `block`
+  // more than the record of how the mesh was made.
+  double *element_positions;
   BoxBlock block;
   double lobatto[MAX_POINTS]; // the nodes' reference coordinates
 } Mesh;
 
+// Collective. For constructors: a mesh with its sizes and reference nodes, and no elements.
+Mesh *mesh_begin(MPI_Comm comm, int dimension, int order, Error *error);
+
 // Collective. The communicator has box_usable_ranks ranks. It and the box outlive the mesh.
 bool mesh_create_box(MPI_Comm comm, const Box *box, int order, Mesh **created, Error *error);
 
+// Collective. Moves every node to the function's value there, before a space is made. Periodic
+// faces must stay translates of one another. On failure the mesh can only be destroyed.
+bool mesh_move(Mesh *mesh, const VectorFunction *map, Error *error);
+
 void mesh_destroy(Mesh **mesh);
 
-// An element's extent along each axis.
+// On a box as it was made: an element's extent along each axis, and the positions of its nodes.
 void mesh_element_widths(const Mesh *mesh, LocalIndex element, double widths[3]);
+void mesh_box_positions(const Mesh *mesh, LocalIndex element, double *positions);
 
 // The positions of an element's nodes: [axis][element_size].
 void mesh_element_positions(const Mesh *mesh, LocalIndex element, double *positions);

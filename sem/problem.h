@@ -50,6 +50,14 @@ int64_t stepping_known_steps(const Stepping *stepping);
 // Whether a time has reached the end time, allowing for rounding.
 bool stepping_has_ended(const Stepping *stepping, double time);
 
+typedef enum { SOLVER_AUTO, SOLVER_DIRECT, SOLVER_ITERATIVE } SolverKind;
+
+typedef struct {
+  SolverKind kind;
+  double velocity_tolerance; // on the RMS residual of the velocity equation
+  double pressure_tolerance; // on the RMS divergence
+} SolverOptions;
+
 typedef struct {
   double viscosity; // kinematic
   double density;   // scales reported pressures only
@@ -58,6 +66,7 @@ typedef struct {
   int boundary_count;
   const BoundaryCondition *boundaries; // by the mesh's boundary numbers
   Stepping stepping;
+  SolverOptions solver;
 } Problem;
 
 #endif

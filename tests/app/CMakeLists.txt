@@ -3,5 +3,6 @@ nekadj_test(settings_refusals LINK nekadj_app)
 nekadj_test(settings_read LINK nekadj_app RANKS 1 3)
 
 nekadj_test(faults LINK nekadj_app RANKS 3)
+set_tests_properties(faults_on_3 PROPERTIES LABELS slow)
 target_compile_definitions(test_faults PRIVATE CASES="${PROJECT_SOURCE_DIR}/tests/end_to_end/cases")
 target_link_options(test_faults PRIVATE LINKER:--wrap=calloc)

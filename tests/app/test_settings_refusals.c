@@ -89,8 +89,6 @@ static void refuses_impossible_checkpoints(void **state) {
 static void refuses_missing_features_by_name(void **state) {
   (void)state;
   const Refusal refusals[] = {
-      {{"GENERAL.solver=iterative"},
-       "solver: 'iterative' is not supported by this version, which has auto, direct"},
       {{"OUTPUT.format=hdf5, nek"},
        "format: 'nek' is not supported by this version, which has hdf5"},
       {{"VELOCITY.initial=file(a.h5:/u)"}, "initial: 'file(...)' is not supported by this version"},

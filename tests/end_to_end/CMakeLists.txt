@@ -17,13 +17,15 @@ target_link_options(nekadj_spoiled PRIVATE LINKER:--wrap=gradient_reverse)
 
 set(environment ${NEKADJ_TEST_ENVIRONMENT} PYTHONDONTWRITEBYTECODE=1 MPIEXEC=${MPIEXEC_EXECUTABLE}
     NEKADJ=$<TARGET_FILE:nekadj> NEKADJ_SPOILED=$<TARGET_FILE:nekadj_spoiled>)
-set(quick check)
-set(slow checkpointing continuous_gradient convergence discrete_gradient energies program)
-foreach(name ${quick} ${slow})
-  add_test(NAME end_to_end_${name} COMMAND ${NEKADJ_TEST_PYTHON} -m pytest -q -p no:cacheprovider
-           ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
-  set_tests_properties(end_to_end_${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 1200)
-  if(name IN_LIST slow)
-    set_tests_properties(end_to_end_${name} PROPERTIES LABELS slow)
+
+# Each test_NAME.py is one test. Only those that say so are quick enough for the sanitizers.
+file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
+foreach(script ${scripts})
+  string(REGEX REPLACE ".*/test_(.*)\\.py" "end_to_end_\\1" name ${script})
+  add_test(NAME ${name} COMMAND ${NEKADJ_TEST_PYTHON} -m pytest -q -p no:cacheprovider ${script})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 1200)
+  file(STRINGS ${script} quick REGEX "^QUICK = True")
+  if(NOT quick)
+    set_tests_properties(${name} PROPERTIES LABELS slow)
   endif()
 endforeach()

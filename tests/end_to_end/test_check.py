@@ -1,6 +1,8 @@
 """The verdicts of `nekadj check`."""
 import pytest
 
+QUICK = True
+
 
 @pytest.mark.parametrize("method,spoil", [
     ("discrete", "scale 1.00001"), ("discrete", "scale 0"), ("discrete", "node 1.1"),
