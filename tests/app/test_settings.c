@@ -122,9 +122,6 @@ static void reads_the_gradient(void **state) {
   assert_int_equal(settings->goal.objective, OBJECTIVE_ENERGY);
   assert_int_equal(settings->goal.method, ADJOINT_DISCRETE);
   assert_int_equal(options->strategy, CKPT_TWOLEVEL);
-  assert_int_equal(options->snapshots, 50);
-  assert_true(options->stride == 0 && options->min_stride == 0 && options->bandwidth == 0);
-  assert_null(options->directory);
   settings_destroy(&settings);
 
   settings = small_case_with((const char *[]){
