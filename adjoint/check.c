@@ -43,6 +43,7 @@ bool check_create(const Gradient *gradient, const double *initial, const double 
                                      pool_doubles(&check->pool, space->velocity_size)};
   for (int i = 0; i < 2; i++) check->work[i] = pool_doubles(&check->pool, space->velocity_size);
   choose_distance(check, initial, final);
+  solver_tighten(flow_of(check)->solver);
   if (pool_agree(&check->pool, space->mesh->comm, error)) return true;
   check_destroy(created);
   return false;

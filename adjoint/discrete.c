@@ -15,6 +15,7 @@ typedef struct {
   double *right_sides[2];
   StepWeights weights[2];
 
+  double *potentials[2]; // for an iterative solver: the next one's guess, and the last one
 } Discrete;
 
 static void allocate(Adjoint *adjoint) {
@@ -29,10 +30,22 @@ static void allocate(Adjoint *adjoint) {
   self->right_sides[0] = parts_add_doubles(parts, pool, "right_side_1", space->velocity_size);
   self->right_sides[1] = parts_add_doubles(parts, pool, "right_side_2", space->velocity_size);
   parts_add(parts, "weights", self->weights, sizeof self->weights);
+  for (int j = 0; j < 2 && !adjoint->flow->solver->methods->exact; j++)
+    self->potentials[j] = parts_add_doubles(parts, pool, j ? "last_potential" : "next_potential",
+                                            space->pressure_size);
 }
 
 static void start(Adjoint *adjoint, const double *by_final) {
   space_weigh(adjoint->flow->space, 1, by_final, ((Discrete *)adjoint)->velocity);
+}
+
+// The flow solves for a small change of its pressure, but the adjoint for the whole of its own.
+static void extrapolate_potential(const Discrete *self, const double *potential) {
+  double *next = self->potentials[0], *last = self->potentials[1];
+  for (size_t i = 0; next && i < self->adjoint.flow->space->pressure_size; i++) {
+    next[i] = 2 * potential[i] - last[i];
+    last[i] = potential[i];
+  }
 }
 
 // E phi = D u*;  u = u* - M B^-1 D' phi;  p = p* - beta phi
@@ -45,7 +58,9 @@ static bool reverse_projection(Discrete *self, double beta, Error *error) {
   vector_copy(space->pressure_size, self->pressure, potential);
   vector_scale(space->pressure_size, -beta, potential);
   divergence_add(space, -1, field, potential);
-  if (!solver_pressure(flow->solver, potential, error)) return false;
+  const PressureSolve solve = {field, false, self->potentials[0]};
+  if (!solver_pressure(flow->solver, solve, potential, error)) return false;
+  extrapolate_potential(self, potential);
   divergence_transpose_add(space, 1, potential, self->velocity);
   return true;
 }
@@ -71,8 +86,8 @@ static void reverse_sum(Discrete *self, const StepWeights *weights, double *forc
   const size_t nodes = space->mesh->node_count;
   const double *restrict mass = space->mass;
   for (size_t at = 0; at < space->velocity_size; at += nodes) {
-    double *restrict first = self->right_sides[0] + at, *restrict second =
-                                                            self->right_sides[1] + at;
+    double *restrict first = self->right_sides[0] + at;
+    double *restrict second = self->right_sides[1] + at;
     double *restrict u = self->velocity + at, *restrict f = forcing + at;
 #pragma omp simd
     for (size_t i = 0; i < nodes; i++) {
@@ -96,9 +111,8 @@ static bool step(Adjoint *adjoint, Error *error) {
 
   // (beta B + nu A) u* = right side + D' p*
   double *right_side = flow->load;
-  if (!solver_velocity(flow->solver, weights.beta, flow->problem.viscosity, self->velocity,
-                       right_side, error))
-    return false;
+  const VelocitySolve solve = {weights.beta, flow->problem.viscosity, false, self->right_sides[0]};
+  if (!solver_velocity(flow->solver, solve, self->velocity, right_side, error)) return false;
   divergence_add(flow->space, 1, right_side, self->pressure);
   reverse_extrapolation(self, &weights);
   reverse_sum(self, &weights, right_side);

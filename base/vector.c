@@ -18,6 +18,13 @@ void vector_add(size_t count, double a, const double *restrict x, double *restri
   for (size_t i = 0; i < count; i++) y[i] += a * x[i];
 }
 
+double vector_dot(size_t count, const double *x, const double *y) {
+  double sum = 0;
+#pragma omp simd reduction(+ : sum)
+  for (size_t i = 0; i < count; i++) sum += x[i] * y[i];
+  return sum;
+}
+
 double vector_sum(size_t count, const double *x) {
   double sum = 0;
 #pragma omp simd reduction(+ : sum)

@@ -11,6 +11,7 @@ void vector_scale(size_t count, double a, double *x);
 // y += a x
 void vector_add(size_t count, double a, const double *x, double *y);
 
+double vector_dot(size_t count, const double *x, const double *y);
 double vector_sum(size_t count, const double *x);
 
 #endif

@@ -8,7 +8,7 @@ static int power(int base, int exponent) {
   return result;
 }
 
-// Axes are taken x first going forward, and x last going back.
+// The axes go in the order that keeps the faster ones long, as those fill the vector registers.
 static void plan_axes(Basis *basis, Pool *pool, const Rule *nodes, const Rule *points) {
   const int n = nodes->count, q = points->count;
   double value[MAX_RULE_POINTS * MAX_RULE_POINTS], slope[MAX_RULE_POINTS * MAX_RULE_POINTS];
@@ -17,14 +17,16 @@ static void plan_axes(Basis *basis, Pool *pool, const Rule *nodes, const Rule *p
       value[i * n + j] = lagrange_value(n, nodes->points, j, points->points[i]);
       slope[i * n + j] = lagrange_slope(n, nodes->points, j, points->points[i]);
     }
-  for (int axis = 0; axis < basis->dimension; axis++) {
-    const int outer = power(n, basis->dimension - 1 - axis), inner = power(q, axis);
+  const int last = basis->dimension - 1;
+  for (int stage = 0; stage <= last; stage++) {
+    const int axis = basis->axes[stage] = q >= n ? stage : last - stage;
+    const int outer = power(q >= n ? n : q, last - axis), inner = power(q >= n ? q : n, axis);
     const ContractionShape out = {outer, n, q, inner}, back = {outer, q, n, inner};
-    basis->forward[axis].value = contraction_plan(pool, out, value, false, false);
-    basis->forward[axis].slope = contraction_plan(pool, out, slope, false, false);
-    basis->backward[axis].value = contraction_plan(pool, back, value, true, false);
-    basis->backward[axis].slope = contraction_plan(pool, back, slope, true, false);
-    basis->added_slope[axis] = contraction_plan(pool, back, slope, true, true);
+    basis->forward[stage].value = contraction_plan(pool, out, value, false, false);
+    basis->forward[stage].slope = contraction_plan(pool, out, slope, false, false);
+    basis->backward[stage].value = contraction_plan(pool, back, value, true, false);
+    basis->backward[stage].slope = contraction_plan(pool, back, slope, true, false);
+    basis->added_slope[stage] = contraction_plan(pool, back, slope, true, true);
   }
 }
 
@@ -50,76 +52,77 @@ Basis *basis_create(Pool *pool, int dimension, const Rule *nodes, const Rule *po
   return basis;
 }
 
-static const Contraction *choose(const AxisContractions *contractions, bool slope) {
-  return slope ? &contractions->slope : &contractions->value;
+// After a stage there are a partial value, which has slot 0, and a partial derivative along the
+// axis of each stage so far.
+static double *partial(const Basis *basis, int stage, int slot) {
+  return basis->work[stage] + slot * basis->stride;
 }
 
-void basis_apply(const Basis *basis, int axis, const double *nodal, double *at_points) {
-  const double *in = nodal;
-  for (int a = 0; a < basis->dimension; a++) {
-    double *out = a == basis->dimension - 1 ? at_points : basis->work[a];
-    contraction_apply(choose(&basis->forward[a], a == axis), in, out);
-    in = out;
-  }
+// The same set, with a bit for each stage.
+static unsigned stages_of(const Basis *basis, unsigned axes) {
+  unsigned stages = 0;
+  for (int s = 0; s < basis->dimension; s++) stages |= (axes >> basis->axes[s] & 1) << s;
+  return stages;
 }
 
-void basis_apply_transpose(const Basis *basis, int axis, const double *at_points, double *nodal) {
-  const double *in = at_points;
-  for (int a = basis->dimension - 1; a >= 0; a--) {
-    double *out = a == 0 ? nodal : basis->work[a - 1];
-    contraction_apply(choose(&basis->backward[a], a == axis), in, out);
-    in = out;
-  }
-}
-
-// Once the axes up to `axis` are done there are a partial value, which has slot 0, and a partial
-// derivative along each of those axes.
-static double *partial(const Basis *basis, int axis, int slot) {
-  return basis->work[axis] + slot * basis->stride;
-}
-
-void basis_evaluate(const Basis *basis, const double *nodal, double *values, double *gradient) {
+void basis_evaluate(const Basis *basis, unsigned axes, const double *nodal, double *values,
+                    double *gradient) {
   const int last = basis->dimension - 1, size = basis->point_count;
+  const unsigned stages = stages_of(basis, axes);
   if (basis->collocated) {
     if (values) memcpy(values, nodal, size * sizeof *values);
-    for (int a = 0; a <= last; a++)
-      contraction_apply(&basis->forward[a].slope, nodal, gradient + a * size);
+    for (int s = 0; s <= last; s++)
+      if (stages >> s & 1) contraction_apply(&basis->forward[s].slope, nodal, gradient + s * size);
     return;
   }
   const double *value = nodal;
-  for (int a = 0; a <= last; a++) {
-    const AxisContractions *along = &basis->forward[a];
-    for (int b = 0; b <= a; b++)
-      contraction_apply(choose(along, b == a), b == a ? value : partial(basis, a - 1, b + 1),
-                        a == last ? gradient + b * size : partial(basis, a, b + 1));
-    double *next = a == last ? values : partial(basis, a, 0);
-    if (next) contraction_apply(&along->value, value, next);
+  for (int s = 0; s <= last; s++) {
+    const AxisContractions *along = &basis->forward[s];
+    for (int b = 0; b <= s; b++)
+      if (stages >> b & 1)
+        contraction_apply(b == s ? &along->slope : &along->value,
+                          b == s ? value : partial(basis, s - 1, b + 1),
+                          s == last ? gradient + basis->axes[b] * size : partial(basis, s, b + 1));
+    double *next = s == last ? values : partial(basis, s, 0);
+    if (values || stages >> (s + 1)) contraction_apply(&along->value, value, next);
     value = next;
   }
 }
 
-void basis_evaluate_transpose(const Basis *basis, const double *values, const double *gradient,
-                              double *nodal) {
+void basis_evaluate_transpose(const Basis *basis, unsigned axes, const double *values,
+                              const double *gradient, double *nodal) {
   const int last = basis->dimension - 1, size = basis->point_count;
+  const unsigned stages = stages_of(basis, axes);
+  const double *value = values;
   if (basis->collocated) {
     if (values) memcpy(nodal, values, size * sizeof *nodal);
-    for (int a = 0; a <= last; a++)
-      contraction_apply(values || a > 0 ? &basis->added_slope[a] : &basis->backward[a].slope,
-                        gradient + a * size, nodal);
+    for (int s = last; s >= 0; s--)
+      if (stages >> s & 1)
+        contraction_apply(values || stages >> (s + 1) ? &basis->added_slope[s]
+                                                      : &basis->backward[s].slope,
+                          gradient + s * size, nodal);
     return;
   }
-  const double *value = values;
-  for (int a = last; a >= 0; a--) {
-    const AxisContractions *along = &basis->backward[a];
-    double *next = a == 0 ? nodal : partial(basis, a - 1, 0);
+  for (int s = last; s >= 0; s--) {
+    const AxisContractions *along = &basis->backward[s];
+    double *next = s == 0 ? nodal : partial(basis, s - 1, 0);
     if (value) contraction_apply(&along->value, value, next);
-    for (int b = a; b >= 0; b--) {
-      const double *in = a == last ? gradient + b * size : partial(basis, a, b + 1);
-      if (b == a)
-        contraction_apply(value ? &basis->added_slope[a] : &along->slope, in, next);
+    for (int b = s; b >= 0; b--) {
+      if (!(stages >> b & 1)) continue;
+      const double *in = s == last ? gradient + basis->axes[b] * size : partial(basis, s, b + 1);
+      if (b == s)
+        contraction_apply(value ? &basis->added_slope[s] : &along->slope, in, next);
       else
-        contraction_apply(&along->value, in, partial(basis, a - 1, b + 1));
+        contraction_apply(&along->value, in, partial(basis, s - 1, b + 1));
     }
-    value = next;
+    if (value || stages >> s & 1) value = next;
   }
+}
+
+void basis_apply(const Basis *basis, const double *nodal, double *at_points) {
+  basis_evaluate(basis, 0, nodal, at_points, NULL);
+}
+
+void basis_apply_transpose(const Basis *basis, const double *at_points, double *nodal) {
+  basis_evaluate_transpose(basis, 0, at_points, NULL, nodal);
 }

@@ -6,8 +6,8 @@
 #include "sem/contraction.h"
 #include "sem/polynomial.h"
 
-// In place of an axis to differentiate along.
-enum { BASIS_VALUE = -1 };
+// A set of axes to differentiate along has bit a for axis a.
+enum { ALL_AXES = 7 };
 
 typedef struct {
   Contraction value, slope;
@@ -15,11 +15,12 @@ typedef struct {
 
 typedef struct Basis {
   int dimension;
-  int node_count, point_count; // on an element
-  bool collocated;             // the points are the nodes
-  double *weights;             // [point_count]
-  AxisContractions forward[3], backward[3];
-  Contraction added_slope[3]; // backward
+  int node_count, point_count;              // on an element
+  bool collocated;                          // the points are the nodes
+  double *weights;                          // [point_count]
+  int axes[3];                              // in the order of the stages
+  AxisContractions forward[3], backward[3]; // by stage
+  Contraction added_slope[3];               // backward
   double *work[2];
   size_t stride; // between the arrays in `work`
 } Basis;
@@ -27,14 +28,15 @@ typedef struct Basis {
 // NULL if the pool has run out.
 Basis *basis_create(Pool *pool, int dimension, const Rule *nodes, const Rule *points);
 
-// The value, or the derivative along one axis; and its transpose.
-void basis_apply(const Basis *basis, int axis, const double *nodal, double *at_points);
-void basis_apply_transpose(const Basis *basis, int axis, const double *at_points, double *nodal);
+// The value alone; and its transpose.
+void basis_apply(const Basis *basis, const double *nodal, double *at_points);
+void basis_apply_transpose(const Basis *basis, const double *at_points, double *nodal);
 
-// The value and the gradient, [axis][point], sharing their partial products; and the transpose.
-// `values` may be NULL.
-void basis_evaluate(const Basis *basis, const double *nodal, double *values, double *gradient);
-void basis_evaluate_transpose(const Basis *basis, const double *values, const double *gradient,
-                              double *nodal);
+// The value and some rows of the gradient, [axis][point], sharing their partial products; and the
+// transpose. `values` may be NULL if `axes` is not empty.
+void basis_evaluate(const Basis *basis, unsigned axes, const double *nodal, double *values,
+                    double *gradient);
+void basis_evaluate_transpose(const Basis *basis, unsigned axes, const double *values,
+                              const double *gradient, double *nodal);
 
 #endif

@@ -1,7 +1,13 @@
 #include "sem/boundary.h"
 
+#include <inttypes.h>
+#include <math.h>
+
 #include "sem/halo.h"
 #include "sem/stiffness.h"
+
+// Mesh files may hold single precision.
+static const double FLATNESS = 1e-5;
 
 bool boundary_fixes(BoundaryKind kind, int axis, int component) {
   return kind == BOUNDARY_WALL || kind == BOUNDARY_VELOCITY ||
@@ -16,31 +22,56 @@ static double claim_of(const Problem *problem, int boundary) {
                                      : 0;
 }
 
-static void mark_face(const Mesh *mesh, const Problem *problem, BoundaryFace face, double *fixed,
-                      double *claims) {
-  const int axis = face.side / 2, points = mesh->order + 1;
-  const int stride = axis == 0 ? 1 : axis == 1 ? points : points * points;
-  const double claim = claim_of(problem, face.boundary);
-  for (int i = 0; i < mesh->element_size; i++) {
-    if (i / stride % points != face.side % 2 * mesh->order) continue;
-    const LocalIndex node = mesh->element_nodes[(size_t)face.element * mesh->element_size + i];
-    if (claim > claims[node]) claims[node] = claim;
-    for (int c = 0; c < mesh->dimension; c++)
-      if (boundary_fixes(problem->boundaries[face.boundary].kind, axis, c))
-        fixed[c * mesh->node_count + node] = 1;
+// The axis that a face is normal to, or -1.
+static int normal_axis(const Mesh *mesh, BoundaryFace face, double *positions) {
+  mesh_element_positions(mesh, face.element, positions);
+  double extents[3] = {0}, longest = 0;
+  for (int axis = 0; axis < mesh->dimension; axis++, positions += mesh->element_size) {
+    for (int i = 0; i < mesh->element_size / (mesh->order + 1); i++)
+      extents[axis] = fmax(extents[axis], fabs(positions[mesh_side_point(mesh, face.side, i)] -
+                                               positions[mesh_side_point(mesh, face.side, 0)]));
+    longest = fmax(longest, extents[axis]);
   }
+  for (int axis = 0; axis < mesh->dimension; axis++)
+    if (extents[axis] <= FLATNESS * longest) return axis;
+  return -1;
 }
 
-static void mark_nodes(Boundary *boundary, const Problem *problem, double *claims) {
+static bool mark_face(const Space *space, const Problem *problem, BoundaryFace face, double *fixed,
+                      double *claims, Error *error) {
+  const Mesh *mesh = space->mesh;
+  const BoundaryKind kind = problem->boundaries[face.boundary].kind;
+  const int axis =
+      !mesh->element_positions ? face.side / 2 : normal_axis(mesh, face, space->scratch);
+  if (kind == BOUNDARY_SYMMETRY && axis < 0)
+    return error_set(error, ERROR_INPUT,
+                     "element %" PRId64 " has a symmetry face that is slanted or curved; a "
+                     "symmetry plane must be normal to x, y or z",
+                     mesh->element_ids[face.element] + 1);
+  const double claim = claim_of(problem, face.boundary);
+  const LocalIndex *nodes = mesh->element_nodes + (size_t)face.element * mesh->element_size;
+  for (int i = 0; i < mesh->element_size / (mesh->order + 1); i++) {
+    const LocalIndex node = nodes[mesh_side_point(mesh, face.side, i)];
+    if (claim > claims[node]) claims[node] = claim;
+    for (int c = 0; c < mesh->dimension; c++)
+      if (boundary_fixes(kind, axis, c)) fixed[c * mesh->node_count + node] = 1;
+  }
+  return true;
+}
+
+static bool mark_nodes(Boundary *boundary, const Problem *problem, double *claims, Error *error) {
   const Space *space = boundary->space;
   const Mesh *mesh = space->mesh;
   double *fixed = boundary->free_inverse_mass;
-  for (LocalIndex f = 0; f < mesh->face_count; f++)
-    mark_face(mesh, problem, mesh->faces[f], fixed, claims);
+  bool marked = true;
+  for (LocalIndex f = 0; marked && f < mesh->face_count; f++)
+    marked = mark_face(space, problem, mesh->faces[f], fixed, claims, error);
+  if (!error_agree(mesh->comm, marked, error)) return false;
   halo_combine(space->halo, HALO_MAX, mesh->dimension, fixed);
   halo_combine(space->halo, HALO_MAX, 1, claims);
   for (size_t i = 0; i < space->velocity_size; i++)
     boundary->free_inverse_mass[i] = fixed[i] ? 0 : space->inverse_mass[i % mesh->node_count];
+  return true;
 }
 
 static void collect_patch(Patch *patch, Pool *pool, const Mesh *mesh, const double *claims,
@@ -102,9 +133,10 @@ bool boundary_init(Boundary *boundary, Pool *pool, const Space *space, const Pro
   Pool scratch = {0};
   double *claims = pool_doubles(&scratch, mesh->node_count);
   bool *reached = pool_take(&scratch, mesh->node_count, sizeof *reached);
-  const bool ready = pool_agree(pool, mesh->comm, error) && pool_agree(&scratch, mesh->comm, error);
+  const bool ready = pool_agree(pool, mesh->comm, error) &&
+                     pool_agree(&scratch, mesh->comm, error) &&
+                     mark_nodes(boundary, problem, claims, error);
   if (ready) {
-    mark_nodes(boundary, problem, claims);
     collect_patches(boundary, pool, problem, claims);
     collect_lifted(boundary, problem, claims, reached);
   }
@@ -126,7 +158,8 @@ bool boundary_evaluate(Boundary *boundary, double time, Error *error) {
     for (LocalIndex i = 0; i < boundary->lifted_node_count; i++)
       boundary->lift[c * mesh->node_count + boundary->lifted_nodes[i]] = 0;
   for (LocalIndex i = 0; i < boundary->lifted_element_count; i++)
-    stiffness_add(boundary->space, boundary->lifted_elements[i], boundary->values, boundary->lift);
+    stiffness_add_element(boundary->space, boundary->lifted_elements[i], 1, boundary->values,
+                          boundary->lift);
   return true;
 }
 

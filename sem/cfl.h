@@ -4,10 +4,11 @@
 
 #include "sem/space.h"
 
-// One over the reference spacing of an element's nodes: [axis][element_size]. Check the pool after.
-double *cfl_inverse_spacing(Pool *pool, const Mesh *mesh);
+// What turns a velocity into node spacings crossed along each axis: [element]. Check the pool
+// after.
+Metric *cfl_create_metric(Pool *pool, const Space *space);
 
 // Collective. The CFL number of a step of unit length.
-double cfl_rate(const Space *space, const double *inverse_spacing, const double *velocity);
+double cfl_rate(const Space *space, const Metric *metrics, const double *velocity);
 
 #endif

@@ -2,14 +2,19 @@
 
 #include "sem/basis.h"
 
+// A vector field at an element's points.
+typedef struct {
+  double *values;   // [component][point]
+  double *gradient; // [component][axis][point], by the reference coordinates
+  double *carrier;  // [axis][point]: minus its weighted flux along each reference axis
+} Sample;
+
 struct Convection {
   const Space *space;
   const Basis *basis;
-  double *velocity; // [component][point]
-  double *gradient; // [component][axis][point], by the reference coordinates
-  double *adjoint;  // [component][point]
+  Metric *metrics;
+  Sample flow, other;
   double *integrand;
-  double *flux; // [axis][point]
 };
 
 Convection *convection_create(Pool *pool, const Space *space, bool dealias) {
@@ -18,78 +23,68 @@ Convection *convection_create(Pool *pool, const Space *space, bool dealias) {
   const Basis *basis = dealias ? basis_create(pool, dimension, &lobatto, &gauss) : space->nodal;
   Convection *convection = pool_take(pool, 1, sizeof *convection);
   if (!basis || !convection) return NULL;
+  *convection =
+      (Convection){space, basis, metric_create(pool, space->mesh, basis, METRIC_COFACTORS, NULL),
+                   .integrand = pool_doubles(pool, basis->point_count)};
   const size_t vector = (size_t)dimension * basis->point_count;
-  *convection = (Convection){.space = space,
-                             .basis = basis,
-                             .velocity = pool_doubles(pool, vector),
-                             .gradient = pool_doubles(pool, dimension * vector),
-                             .adjoint = pool_doubles(pool, vector),
-                             .integrand = pool_doubles(pool, basis->point_count),
-                             .flux = pool_doubles(pool, vector)};
+  for (int i = 0; i < 2; i++)
+    *(i ? &convection->other : &convection->flow) =
+        (Sample){pool_doubles(pool, vector), pool_doubles(pool, dimension * vector),
+                 pool_doubles(pool, vector)};
   return convection;
 }
 
-static void evaluate_velocity(const Convection *convection, LocalIndex element,
-                              const double *velocity) {
+// With no axes, the values alone.
+static void take_sample(const Convection *convection, LocalIndex element, const double *field,
+                        unsigned axes, const Sample *sample) {
   const Mesh *mesh = convection->space->mesh;
-  const int points = convection->basis->point_count;
+  const int dimension = mesh->dimension, points = convection->basis->point_count;
   double *nodal = convection->space->scratch;
-  mesh_gather(mesh, element, mesh->dimension, velocity, nodal);
-  for (int c = 0; c < mesh->dimension; c++)
-    basis_evaluate(convection->basis, nodal + c * mesh->element_size,
-                   convection->velocity + c * points,
-                   convection->gradient + c * mesh->dimension * points);
+  mesh_gather(mesh, element, dimension, field, nodal);
+  for (int c = 0; c < dimension; c++)
+    basis_evaluate(convection->basis, axes, nodal + c * mesh->element_size,
+                   sample->values + c * points, sample->gradient + c * dimension * points);
+  for (int axis = 0; axes && axis < dimension; axis++)
+    metric_apply_row(&convection->metrics[element], axis, -1, sample->values,
+                     sample->carrier + axis * points);
 }
 
-// out = weights (scale[0] a[0] b[0] + ...), with the arrays of b `stride` apart.
-static void weighted_dot(const Basis *basis, const double scale[3], const double *restrict a,
-                         const double *restrict b, int stride, double *restrict out) {
+// out = a[0] b[0] + a[1] b[1] + ..., with the arrays of b `stride` apart.
+static void dot(const Basis *basis, const double *restrict a, const double *restrict b, int stride,
+                double *restrict out) {
   const int points = basis->point_count;
-  const double *restrict weights = basis->weights;
-  const double x = scale[0], y = scale[1], z = scale[2];
   if (basis->dimension == 2)
-    for (int q = 0; q < points; q++)
-      out[q] = weights[q] * (x * a[q] * b[q] + y * a[points + q] * b[stride + q]);
+    for (int q = 0; q < points; q++) out[q] = a[q] * b[q] + a[points + q] * b[stride + q];
   else
     for (int q = 0; q < points; q++)
-      out[q] = weights[q] * (x * a[q] * b[q] + y * a[points + q] * b[stride + q] +
-                             z * a[2 * points + q] * b[2 * stride + q]);
+      out[q] = a[q] * b[q] + a[points + q] * b[stride + q] + a[2 * points + q] * b[2 * stride + q];
 }
 
-// What turns a reference derivative into minus its part of an integral.
-static void integral_scales(const Space *space, LocalIndex element, double scale[3]) {
-  const ElementMap map = space_element_map(space, element);
-  for (int axis = 0; axis < 3; axis++) scale[axis] = -map.jacobian * map.scale[axis];
-}
-
-void convection_subtract(const Convection *convection, const double *velocity, double *load) {
+// load -= the integral of v . (carrying . grad carried)
+static void subtract_transport(const Convection *convection, LocalIndex element,
+                               const Sample *carrying, const Sample *carried, double *load) {
   const Mesh *mesh = convection->space->mesh;
   const Basis *basis = convection->basis;
   const int dimension = mesh->dimension, points = basis->point_count;
-  double *nodal = convection->space->scratch, scale[3];
-  for (LocalIndex element = 0; element < mesh->element_count; element++) {
-    integral_scales(convection->space, element, scale);
-    evaluate_velocity(convection, element, velocity);
-    for (int c = 0; c < dimension; c++) {
-      weighted_dot(basis, scale, convection->velocity,
-                   convection->gradient + c * dimension * points, points, convection->integrand);
-      basis_apply_transpose(basis, BASIS_VALUE, convection->integrand,
-                            nodal + c * mesh->element_size);
-    }
-    mesh_scatter_add(mesh, element, dimension, nodal, load);
+  double *nodal = convection->space->scratch;
+  for (int c = 0; c < dimension; c++) {
+    dot(basis, carrying->carrier, carried->gradient + c * dimension * points, points,
+        convection->integrand);
+    basis_apply_transpose(basis, convection->integrand, nodal + c * mesh->element_size);
+  }
+  mesh_scatter_add(mesh, element, dimension, nodal, load);
+}
+
+void convection_subtract(const Convection *convection, const double *velocity, double *load) {
+  for (LocalIndex element = 0; element < convection->space->mesh->element_count; element++) {
+    take_sample(convection, element, velocity, ALL_AXES, &convection->flow);
+    subtract_transport(convection, element, &convection->flow, &convection->flow, load);
   }
 }
 
-// flux = adjoint[component] velocity, weighted for the integral against a reference gradient.
-static void carry(const Convection *convection, const double scale[3], int component) {
-  const int points = convection->basis->point_count;
-  const double *restrict weights = convection->basis->weights;
-  const double *restrict adjoint = convection->adjoint + component * points;
-  for (int axis = 0; axis < convection->basis->dimension; axis++) {
-    const double *restrict velocity = convection->velocity + axis * points;
-    double *restrict flux = convection->flux + axis * points;
-    for (int q = 0; q < points; q++) flux[q] = scale[axis] * weights[q] * adjoint[q] * velocity[q];
-  }
+static void multiply(int count, const double *restrict a, const double *restrict b,
+                     double *restrict out) {
+  for (int i = 0; i < count; i++) out[i] = a[i] * b[i];
 }
 
 void convection_transpose_subtract(const Convection *convection, const double *velocity,
@@ -97,19 +92,20 @@ void convection_transpose_subtract(const Convection *convection, const double *v
   const Mesh *mesh = convection->space->mesh;
   const Basis *basis = convection->basis;
   const int dimension = mesh->dimension, points = basis->point_count;
-  double *nodal = convection->space->scratch, scale[3];
+  const Sample *flow = &convection->flow, *other = &convection->other;
+  double *nodal = convection->space->scratch, *strain = other->carrier, *flux = other->gradient;
   for (LocalIndex element = 0; element < mesh->element_count; element++) {
-    integral_scales(convection->space, element, scale);
-    evaluate_velocity(convection, element, velocity);
-    mesh_gather(mesh, element, dimension, adjoint, nodal);
-    for (int c = 0; c < dimension; c++)
-      basis_apply(basis, BASIS_VALUE, nodal + c * mesh->element_size,
-                  convection->adjoint + c * points);
+    take_sample(convection, element, velocity, ALL_AXES, flow);
+    take_sample(convection, element, adjoint, 0, other);
+    for (int axis = 0; axis < dimension; axis++)
+      dot(basis, other->values, flow->gradient + axis * points, dimension * points,
+          strain + axis * points);
     for (int c = 0; c < dimension; c++) {
-      weighted_dot(basis, (double[]){scale[c], scale[c], scale[c]}, convection->adjoint,
-                   convection->gradient + c * points, dimension * points, convection->integrand);
-      carry(convection, scale, c);
-      basis_evaluate_transpose(basis, convection->integrand, convection->flux,
+      metric_apply_column(&convection->metrics[element], c, -1, strain, convection->integrand);
+      for (int axis = 0; axis < dimension; axis++)
+        multiply(points, other->values + c * points, flow->carrier + axis * points,
+                 flux + axis * points);
+      basis_evaluate_transpose(basis, ALL_AXES, convection->integrand, flux,
                                nodal + c * mesh->element_size);
     }
     mesh_scatter_add(mesh, element, dimension, nodal, load);

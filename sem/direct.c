@@ -18,17 +18,19 @@ typedef struct {
   double *work[2];
 } Direct;
 
-static bool solve_velocity(Solver *solver, double beta, double viscosity, const double *load,
-                           double *field, Error *error) {
+static bool solve_velocity(Solver *solver, VelocitySolve solve, double *load, double *field,
+                           Error *error) {
   (void)error;
   const Direct *direct = (Direct *)solver;
   const Space *space = solver->boundary->space;
   const size_t nodes = space->mesh->node_count;
+  if (solve.moving) boundary_lift(solver->boundary, solve.viscosity, load);
   for (int c = 0; c < direct->dimension; c++)
-    separable_solve(&direct->velocity[c], beta, viscosity, load + c * nodes, field + c * nodes,
-                    direct->work);
+    separable_solve(&direct->velocity[c], solve.beta, solve.viscosity, load + c * nodes,
+                    field + c * nodes, direct->work);
   // BLAS rounds a row by its place in the matrix, so two ranks' copies may differ in the last bit.
   halo_combine(space->halo, HALO_FIRST, direct->dimension, field);
+  if (solve.moving) boundary_impose(solver->boundary, field);
   return true;
 }
 
@@ -49,7 +51,8 @@ static void reorder_pressure(const Mesh *mesh, bool to_block, double *pressure, 
   }
 }
 
-static bool solve_pressure(Solver *solver, double *pressure, Error *error) {
+static bool solve_pressure(Solver *solver, PressureSolve solve, double *pressure, Error *error) {
+  (void)solve;
   (void)error;
   const Direct *direct = (Direct *)solver;
   const Mesh *mesh = solver->boundary->space->mesh;
@@ -65,7 +68,7 @@ static void destroy(Solver *solver) {
   for (int axis = 0; axis < direct->dimension; axis++) MPI_Comm_free(&direct->lines[axis]);
 }
 
-static const SolverMethods DIRECT = {"direct", solve_velocity, solve_pressure, destroy};
+static const SolverMethods DIRECT = {"direct", true, solve_velocity, solve_pressure, destroy};
 
 static void split_lines(Direct *direct, const Mesh *mesh) {
   const BoxBlock *block = &mesh->block;

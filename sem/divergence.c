@@ -1,19 +1,20 @@
 #include "sem/divergence.h"
 
+#include "base/vector.h"
 #include "sem/basis.h"
 
 void divergence_add(const Space *space, double factor, const double *field, double *pressure) {
   const Mesh *mesh = space->mesh;
-  const Basis *basis = space->to_pressure;
-  double *restrict slope = space->scratch, *velocity = space->scratch + mesh->element_size;
-  for (LocalIndex element = 0; element < mesh->element_count; element++) {
-    const ElementMap map = space_element_map(space, element);
-    double *restrict out = pressure + (size_t)element * basis->point_count;
+  const int size = mesh->element_size, points = space->element_pressures;
+  double *velocity = space->scratch, *gradient = velocity + 3 * size, *part = gradient + 3 * size;
+  for (LocalIndex element = 0; element < mesh->element_count; element++, pressure += points) {
+    const Metric *metric = &space->divergence[element];
     mesh_gather(mesh, element, mesh->dimension, field, velocity);
-    for (int axis = 0; axis < mesh->dimension; axis++) {
-      const double scale = factor * map.jacobian * map.scale[axis];
-      basis_apply(basis, axis, velocity + axis * mesh->element_size, slope);
-      for (int q = 0; q < basis->point_count; q++) out[q] += scale * basis->weights[q] * slope[q];
+    for (int c = 0; c < mesh->dimension; c++) {
+      basis_evaluate(space->to_pressure, metric_rows(metric, c), velocity + c * size, NULL,
+                     gradient);
+      metric_apply_column(metric, c, 1, gradient, part);
+      vector_add(points, factor, part, pressure);
     }
   }
 }
@@ -21,15 +22,14 @@ void divergence_add(const Space *space, double factor, const double *field, doub
 void divergence_transpose_add(const Space *space, double factor, const double *pressure,
                               double *load) {
   const Mesh *mesh = space->mesh;
-  const Basis *basis = space->to_pressure;
-  double *restrict slope = space->scratch, *velocity = space->scratch + mesh->element_size;
-  for (LocalIndex element = 0; element < mesh->element_count; element++) {
-    const ElementMap map = space_element_map(space, element);
-    const double *restrict in = pressure + (size_t)element * basis->point_count;
-    for (int axis = 0; axis < mesh->dimension; axis++) {
-      const double scale = factor * map.jacobian * map.scale[axis];
-      for (int q = 0; q < basis->point_count; q++) slope[q] = scale * basis->weights[q] * in[q];
-      basis_apply_transpose(basis, axis, slope, velocity + axis * mesh->element_size);
+  const int size = mesh->element_size, points = space->element_pressures;
+  double *velocity = space->scratch, *gradient = velocity + 3 * size;
+  for (LocalIndex element = 0; element < mesh->element_count; element++, pressure += points) {
+    const Metric *metric = &space->divergence[element];
+    for (int c = 0; c < mesh->dimension; c++) {
+      metric_spread_column(metric, c, factor, pressure, gradient);
+      basis_evaluate_transpose(space->to_pressure, metric_rows(metric, c), NULL, gradient,
+                               velocity + c * size);
     }
     mesh_scatter_add(mesh, element, mesh->dimension, velocity, load);
   }

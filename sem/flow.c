@@ -1,5 +1,6 @@
 #include "sem/flow.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 #include "base/vector.h"
@@ -22,7 +23,7 @@ bool flow_create(const Space *space, const Problem *problem, Flow **created, Err
   flow->space = space;
   flow->problem = *problem;
   flow->convection = convection_create(pool, space, problem->dealias);
-  flow->inverse_spacing = cfl_inverse_spacing(pool, space->mesh);
+  flow->courant = cfl_create_metric(pool, space);
   flow->force = problem->force.evaluate ? pool_doubles(pool, space->velocity_size) : NULL;
   flow->load = pool_doubles(pool, space->velocity_size);
   flow->potential = pool_doubles(pool, space->pressure_size);
@@ -47,7 +48,7 @@ void flow_destroy(Flow **flow) {
 }
 
 double flow_cfl_rate(const Flow *flow) {
-  return cfl_rate(flow->space, flow->inverse_spacing, flow->state.velocity);
+  return cfl_rate(flow->space, flow->courant, flow->state.velocity);
 }
 
 void flow_repeat_steps(Flow *flow, int64_t count, const double *sizes) {
@@ -73,36 +74,38 @@ void flow_start(Flow *flow, const double *velocity) {
   flow->state.clock.dt[0] = next_step(flow);
 }
 
-bool flow_project(Flow *flow, double *field, Error *error) {
+static bool project(Flow *flow, double *field, bool moving, Error *error) {
   const Space *space = flow->space;
   vector_zero(space->pressure_size, flow->potential);
   divergence_add(space, 1, field, flow->potential);
-  if (!solver_pressure(flow->solver, flow->potential, error)) return false;
+  if (!solver_pressure(flow->solver, (PressureSolve){field, moving, NULL}, flow->potential, error))
+    return false;
   vector_zero(space->velocity_size, flow->load);
   divergence_transpose_add(space, 1, flow->potential, flow->load);
   space_assemble(space, flow->load);
-  const double *restrict inverse_mass = flow->boundary.free_inverse_mass, *restrict load =
-                                                                              flow->load;
+  const double *restrict inverse_mass = flow->boundary.free_inverse_mass;
+  const double *restrict load = flow->load;
   for (size_t i = 0; i < space->velocity_size; i++) field[i] -= inverse_mass[i] * load[i];
   return true;
 }
 
+bool flow_project(Flow *flow, double *field, Error *error) {
+  return project(flow, field, false, error);
+}
+
 bool flow_advance(Flow *flow, FlowState *state, double *load, bool moving, Error *error) {
   const Space *space = flow->space;
-  const double viscosity = flow->problem.viscosity;
   const StepWeights weights = multistep_weights(&state->clock, state->order);
 
   // (beta B + nu A) u* = sum over the levels of (b B u / dt + c f) + D' p*
   flow_state_sum_levels(state, &weights, load);
   flow_state_extrapolate_pressure(state, &weights);
   divergence_transpose_add(space, 1, state->pressure, load);
-  if (moving) boundary_lift(&flow->boundary, viscosity, load);
-  if (!solver_velocity(flow->solver, weights.beta, viscosity, load, state->velocity, error))
-    return false;
-  if (moving) boundary_impose(&flow->boundary, state->velocity);
+  const VelocitySolve solve = {weights.beta, flow->problem.viscosity, moving, state->velocity};
+  if (!solver_velocity(flow->solver, solve, load, state->velocity, error)) return false;
 
   // E phi = D u*;  u = u* - M B^-1 D' phi;  p = p* - beta phi
-  if (!flow_project(flow, state->velocity, error)) return false;
+  if (!project(flow, state->velocity, moving, error)) return false;
   vector_add(space->pressure_size, -weights.beta, flow->potential, state->pressure);
   state->clock = clock_after(state->clock);
   return true;
@@ -128,7 +131,8 @@ bool flow_step(Flow *flow, Error *error) {
     vector_zero(flow->space->velocity_size, flow->load);
   convection_subtract(flow->convection, state->velocity, flow->load);
 
-  if (!flow_advance(flow, state, flow->load, true, error)) return false;
+  if (!flow_advance(flow, state, flow->load, true, error))
+    return error_prefix(error, "step %" PRId64 ": ", state->clock.step + 1);
   state->clock.time = later;
   state->clock.dt[0] = next_step(flow);
   return true;

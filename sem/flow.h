@@ -16,7 +16,7 @@ typedef struct {
   Boundary boundary;
   Convection *convection;
   Solver *solver;
-  double *inverse_spacing;
+  Metric *courant;
   double *force; // B force, or NULL
 
   FlowState state;

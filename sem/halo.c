@@ -7,6 +7,8 @@
 #include "base/parallel.h"
 
 enum { HALO_TAG = 1 };
+// Node numbers may all be multiples of a power of two, as the number of ranks often is.
+enum { MIXING_PRIME = 1000003 };
 
 // A rank that shares nodes with this one, which is listed too. Both sort them by global number.
 typedef struct {
@@ -17,7 +19,8 @@ typedef struct {
 } Sharer;
 
 struct Halo {
-  const Mesh *mesh;
+  MPI_Comm comm;
+  LocalIndex node_count;
   int sharer_count;
   Sharer *sharers; // by increasing rank
   Sharer *self;    // holds every shared node
@@ -60,24 +63,24 @@ static size_t introduce(const Records *met, Copy *replies) {
 }
 
 // The copies of a node meet on a rank that its number picks.
-static bool find_copies(Pool *pool, const Mesh *mesh, Records *found, Error *error) {
-  const int rank = parallel_rank(mesh->comm), ranks = parallel_size(mesh->comm);
-  Copy *mine = pool_take(pool, mesh->border_count, sizeof *mine);
-  for (LocalIndex i = 0; mine && i < mesh->border_count; i++) {
-    const LocalIndex node = mesh->border_nodes[i];
-    mine[i] = (Copy){(int)(mesh->node_ids[node] % ranks), rank, mesh->node_ids[node], node};
+static bool find_copies(Pool *pool, const NodeSet *set, Records *found, Error *error) {
+  const int rank = parallel_rank(set->comm), ranks = parallel_size(set->comm);
+  Copy *mine = pool_take(pool, set->border_count, sizeof *mine);
+  for (LocalIndex i = 0; mine && i < set->border_count; i++) {
+    const LocalIndex node = set->border[i];
+    mine[i] = (Copy){(int)(set->ids[node] % MIXING_PRIME % ranks), rank, set->ids[node], node};
   }
-  Records met = {mine, mesh->border_count, sizeof *mine};
-  if (!exchange_records(mesh->comm, pool, &met, error)) return false;
+  Records met = {mine, set->border_count, sizeof *mine};
+  if (!exchange_records(set->comm, pool, &met, error)) return false;
   qsort(met.items, met.count, sizeof(Copy), by_id);
   Copy *replies = pool_take(pool, introduce(&met, NULL), sizeof *replies);
   *found = (Records){replies, introduce(&met, replies), sizeof *replies};
-  if (!exchange_records(mesh->comm, pool, found, error)) return false;
+  if (!exchange_records(set->comm, pool, found, error)) return false;
   qsort(found->items, found->count, sizeof(Copy), by_rank_then_id);
   return true;
 }
 
-static void list_sharers(Halo *halo, Pool *pool, const Copy *copies, size_t count) {
+static void list_sharers(Halo *halo, Pool *pool, int components, const Copy *copies, size_t count) {
   size_t sharers = 0;
   for (size_t i = 0; i < count; i++) sharers += i == 0 || copies[i].rank != copies[i - 1].rank;
   halo->sharers = pool_take(pool, sharers, sizeof(Sharer));
@@ -85,8 +88,8 @@ static void list_sharers(Halo *halo, Pool *pool, const Copy *copies, size_t coun
   for (size_t start = 0, end = 0; halo->sharers && start < count; start = end) {
     while (end < count && copies[end].rank == copies[start].rank) end++;
     Sharer *sharer = &halo->sharers[halo->sharer_count++];
-    const bool self = copies[start].rank == parallel_rank(halo->mesh->comm);
-    const size_t values = (end - start) * halo->mesh->dimension;
+    const bool self = copies[start].rank == parallel_rank(halo->comm);
+    const size_t values = (end - start) * components;
     sharer->rank = copies[start].rank;
     sharer->count = (LocalIndex)(end - start);
     sharer->nodes = pool_take(pool, end - start, sizeof(LocalIndex));
@@ -97,31 +100,31 @@ static void list_sharers(Halo *halo, Pool *pool, const Copy *copies, size_t coun
   }
 }
 
-bool halo_create(Pool *pool, const Mesh *mesh, Halo **created, Error *error) {
+bool halo_create(Pool *pool, const NodeSet *set, Halo **created, Error *error) {
   Halo *halo = *created = pool_take(pool, 1, sizeof *halo);
   Pool scratch = {0};
   Records copies = {0};
-  const bool found = find_copies(&scratch, mesh, &copies, error);
+  const bool found = find_copies(&scratch, set, &copies, error);
   if (found && halo) {
-    halo->mesh = mesh;
-    list_sharers(halo, pool, copies.items, copies.count);
+    halo->comm = set->comm;
+    halo->node_count = set->count;
+    list_sharers(halo, pool, set->most_components, copies.items, copies.count);
   }
   pool_free(&scratch);
-  return found && pool_agree(pool, mesh->comm, error);
+  return found && pool_agree(pool, set->comm, error);
 }
 
 static void exchange(const Halo *halo, int components, const double *values) {
-  const Mesh *mesh = halo->mesh;
   int requests = 0;
   for (Sharer *sharer = halo->sharers; sharer < halo->sharers + halo->sharer_count; sharer++) {
     for (int c = 0; c < components; c++)
       for (LocalIndex i = 0; i < sharer->count; i++)
-        sharer->sent[c * sharer->count + i] = values[c * mesh->node_count + sharer->nodes[i]];
+        sharer->sent[c * sharer->count + i] = values[c * halo->node_count + sharer->nodes[i]];
     if (sharer == halo->self) continue;
     MPI_Irecv(sharer->received, components * sharer->count, MPI_DOUBLE, sharer->rank, HALO_TAG,
-              mesh->comm, &halo->requests[requests++]);
+              halo->comm, &halo->requests[requests++]);
     MPI_Isend(sharer->sent, components * sharer->count, MPI_DOUBLE, sharer->rank, HALO_TAG,
-              mesh->comm, &halo->requests[requests++]);
+              halo->comm, &halo->requests[requests++]);
   }
   MPI_Waitall(requests, halo->requests, MPI_STATUSES_IGNORE);
 }
@@ -129,7 +132,7 @@ static void exchange(const Halo *halo, int components, const double *values) {
 void halo_combine(const Halo *halo, HaloOperation operation, int components, double *values) {
   if (!halo->self) return;
   exchange(halo, components, values);
-  for (int c = 0; c < components; c++, values += halo->mesh->node_count) {
+  for (int c = 0; c < components; c++, values += halo->node_count) {
     if (operation == HALO_SUM)
       for (LocalIndex i = 0; i < halo->self->count; i++) values[halo->self->nodes[i]] = 0;
     for (int s = halo->sharer_count - 1; s >= 0; s--) {

@@ -12,11 +12,20 @@ typedef enum {
   HALO_FIRST, // the copy of the lowest rank
 } HaloOperation;
 
-// Collective. Finds who shares the mesh's border nodes. The halo lives in the pool.
-bool halo_create(Pool *pool, const Mesh *mesh, Halo **created, Error *error);
+// A rank's nodes, and those of them that another rank may hold too.
+typedef struct {
+  MPI_Comm comm;
+  LocalIndex count, border_count;
+  const GlobalIndex *ids;
+  const LocalIndex *border;
+  int most_components;
+} NodeSet;
 
-// Collective. `values` is [component][node], with at most `dimension` components. Every rank takes
-// the copies in the order of the ranks, so that all get the same bits.
+// Collective. Finds who shares the border nodes. The halo lives in the pool.
+bool halo_create(Pool *pool, const NodeSet *set, Halo **created, Error *error);
+
+// Collective. `values` is [component][node]. Every rank takes the copies in the order of the ranks,
+// so that all get the same bits.
 void halo_combine(const Halo *halo, HaloOperation operation, int components, double *values);
 
 #endif

@@ -81,6 +81,9 @@ void mesh_box_positions(const Mesh *mesh, LocalIndex element, double *positions)
 // The positions of an element's nodes: [axis][element_size].
 void mesh_element_positions(const Mesh *mesh, LocalIndex element, double *positions);
 
+// The index in an element of the `i`th node of a side, counting the faster axis first.
+int mesh_side_point(const Mesh *mesh, int side, int i);
+
 // Copies an element's values out of a field of [component][node] into [component][element_size].
 void mesh_gather(const Mesh *mesh, LocalIndex element, int components, const double *field,
                  double *values);

@@ -1,9 +1,9 @@
-// The one-dimensional eigenproblems that diagonalize a box's operators.
+// The modes along one axis of a box, laid out for its ranks.
 #ifndef NEKADJ_SEM_MODES_H
 #define NEKADJ_SEM_MODES_H
 
+#include "sem/line.h"
 #include "sem/mesh.h"
-#include "sem/problem.h"
 
 // The rows are the points along the axis of each rank in turn, so a node that two ranks hold has
 // two equal rows: a product with the transpose sums its parts, and a product serves both copies. A
@@ -15,10 +15,7 @@ typedef struct {
   double *values;  // increasing; a constant mode's is exactly zero
 } Modes;
 
-typedef enum { MODES_NORMAL, MODES_TANGENTIAL, MODES_PRESSURE } ModesKind;
-
-// Collective. For the velocity component along the axis, for one across it, or for the pressure.
-// The modes live in the pool.
+// Collective. The modes live in the pool.
 bool modes_init(Modes *modes, Pool *pool, const Mesh *mesh, const Problem *problem, int axis,
                 ModesKind kind, Error *error);
 

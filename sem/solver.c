@@ -1,19 +1,29 @@
 #include "sem/solver.h"
 
 #include <cblas.h>
+#include <math.h>
 
 #include "base/parallel.h"
 #include "base/vector.h"
 #include "sem/direct.h"
+#include "sem/iterative.h"
 
 bool solver_create(const Boundary *boundary, const Problem *problem, Solver **created,
                    Error *error) {
   // OpenBLAS's thread count changes its bits, and the cores belong to the ranks.
   openblas_set_num_threads(1);
   *created = NULL;
-  if (direct_create(boundary, problem, created, error)) return true;
-  solver_destroy(created);
-  return false;
+  const SolverKind kind = problem->solver.kind;
+  const bool box = !boundary->space->mesh->element_positions;
+  if (kind == SOLVER_DIRECT && !box)
+    return error_set(error, ERROR_INPUT, "solver = direct needs a box without a map");
+  const bool direct = kind == SOLVER_DIRECT || (kind == SOLVER_AUTO && box);
+  if (!(direct ? direct_create : iterative_create)(boundary, problem, created, error)) {
+    solver_destroy(created);
+    return false;
+  }
+  (*created)->options = problem->solver;
+  return true;
 }
 
 void solver_destroy(Solver **solver) {
@@ -23,14 +33,19 @@ void solver_destroy(Solver **solver) {
   *solver = NULL;
 }
 
-bool solver_velocity(Solver *solver, double beta, double viscosity, const double *load,
-                     double *field, Error *error) {
-  return solver->methods->velocity(solver, beta, viscosity, load, field, error);
+void solver_tighten(Solver *solver) {
+  SolverOptions *options = &solver->options;
+  options->velocity_tolerance = fmin(options->velocity_tolerance, 1e-13);
+  options->pressure_tolerance = fmin(options->pressure_tolerance, 1e-14);
 }
 
-// Without an outflow the constants are E's null space. Projecting on both sides keeps the inverse
-// symmetric.
-static void remove_constant(const Boundary *boundary, double *pressure) {
+bool solver_velocity(Solver *solver, VelocitySolve solve, double *load, double *field,
+                     Error *error) {
+  solver->velocity_count.solves++;
+  return solver->methods->velocity(solver, solve, load, field, error);
+}
+
+void solver_remove_constant(const Boundary *boundary, double *pressure) {
   if (boundary->has_outflow) return;
   const Space *space = boundary->space;
   const double mean = parallel_sum(space->mesh->comm, vector_sum(space->pressure_size, pressure)) /
@@ -38,9 +53,11 @@ static void remove_constant(const Boundary *boundary, double *pressure) {
   for (size_t i = 0; i < space->pressure_size; i++) pressure[i] -= mean;
 }
 
-bool solver_pressure(Solver *solver, double *pressure, Error *error) {
-  remove_constant(solver->boundary, pressure);
-  if (!solver->methods->pressure(solver, pressure, error)) return false;
-  remove_constant(solver->boundary, pressure);
+// Projecting on both sides keeps the inverse symmetric.
+bool solver_pressure(Solver *solver, PressureSolve solve, double *pressure, Error *error) {
+  solver->pressure_count.solves++;
+  solver_remove_constant(solver->boundary, pressure);
+  if (!solver->methods->pressure(solver, solve, pressure, error)) return false;
+  solver_remove_constant(solver->boundary, pressure);
   return true;
 }

@@ -1,5 +1,6 @@
 #include "sem/space.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 #include "base/parallel.h"
@@ -7,12 +8,24 @@
 #include "sem/basis.h"
 #include "sem/halo.h"
 
+static bool add_element_masses(Space *space, Error *error) {
+  const Mesh *mesh = space->mesh;
+  double *mass = space->scratch;
+  for (LocalIndex element = 0; element < mesh->element_count; element++) {
+    space_element_mass(space, element, mass);
+    for (int i = 0; i < mesh->element_size; i++)
+      if (!(mass[i] > 0) || !isnormal(mass[i]))
+        return error_set(error, ERROR_INPUT,
+                         "element %" PRId64
+                         " is inverted or degenerate: its Jacobian is %.3g at a node",
+                         mesh->element_ids[element] + 1, mass[i] / space->nodal->weights[i]);
+    mesh_scatter_add(mesh, element, 1, mass, space->mass);
+  }
+  return true;
+}
+
 static void assemble_mass(Space *space) {
   const Mesh *mesh = space->mesh;
-  for (LocalIndex element = 0; element < mesh->element_count; element++) {
-    space_element_mass(space, element, space->scratch);
-    mesh_scatter_add(mesh, element, 1, space->scratch, space->mass);
-  }
   double volume = 0;
   for (LocalIndex node = 0; node < mesh->node_count; node++) {
     space->inverse_mass[node] = space->mass[node];
@@ -36,7 +49,12 @@ bool space_create(const Mesh *mesh, Space **created, Error *error) {
   space->mass = pool_doubles(pool, mesh->node_count);
   space->inverse_mass = pool_doubles(pool, mesh->node_count);
   space->scratch = pool_doubles(pool, SCRATCH_ARRAYS * mesh->element_size);
-  if (!halo_create(pool, mesh, &space->halo, error)) {
+  space->divergence = metric_create(pool, mesh, space->to_pressure, METRIC_COFACTORS, NULL);
+  space->stiffness = metric_create(pool, mesh, space->nodal, METRIC_STIFFNESS, NULL);
+  const NodeSet nodes = {mesh->comm,     mesh->node_count,   mesh->border_count,
+                         mesh->node_ids, mesh->border_nodes, mesh->dimension};
+  if (!halo_create(pool, &nodes, &space->halo, error) ||
+      !error_agree(mesh->comm, add_element_masses(space, error), error)) {
     space_destroy(created);
     return false;
   }
@@ -76,6 +94,10 @@ double space_norm(const Space *space, const double *field) {
   return sqrt(space_dot(space, field, field));
 }
 
+double space_rms(const Space *space, const double *field) {
+  return space_norm(space, field) / sqrt(space->volume);
+}
+
 bool space_sample(const Space *space, const VectorFunction *function, double time, double *field,
                   Error *error) {
   const Mesh *mesh = space->mesh;
@@ -89,24 +111,14 @@ bool space_sample(const Space *space, const VectorFunction *function, double tim
       error);
 }
 
-ElementMap space_element_map(const Space *space, LocalIndex element) {
-  double widths[3];
-  mesh_element_widths(space->mesh, element, widths);
-  ElementMap map = {.jacobian = 1};
-  for (int axis = 0; axis < space->mesh->dimension; axis++) {
-    map.jacobian *= widths[axis] / 2;
-    map.scale[axis] = 2 / widths[axis];
-  }
-  return map;
-}
-
 void space_element_mass(const Space *space, LocalIndex element, double *mass) {
-  const double jacobian = space_element_map(space, element).jacobian;
-  for (int i = 0; i < space->mesh->element_size; i++) mass[i] = jacobian * space->nodal->weights[i];
+  const int size = space->mesh->element_size;
+  const Geometry geometry =
+      geometry_evaluate(space->mesh, space->nodal, element, space->scratch + 3 * size);
+  for (int i = 0; i < size; i++) mass[i] = geometry.jacobian[i] * space->nodal->weights[i];
 }
 
 void space_element_pressure(const Space *space, LocalIndex element, const double *pressure,
                             double *values) {
-  basis_apply(space->from_pressure, BASIS_VALUE,
-              pressure + (size_t)element * space->element_pressures, values);
+  basis_apply(space->from_pressure, pressure + (size_t)element * space->element_pressures, values);
 }

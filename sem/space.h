@@ -8,13 +8,12 @@
 #ifndef NEKADJ_SEM_SPACE_H
 #define NEKADJ_SEM_SPACE_H
 
-#include "sem/mesh.h"
+#include "sem/metric.h"
 #include "sem/problem.h"
 
-enum { SCRATCH_ARRAYS = 6 };
+enum { SCRATCH_ARRAYS = 3 + GEOMETRY_ARRAYS };
 
 typedef struct Halo Halo;
-typedef struct Basis Basis;
 
 typedef struct {
   Pool pool;
@@ -24,15 +23,16 @@ typedef struct {
   size_t pressure_size;
   int element_pressures; // (order - 1)^dimension
   double volume;
-  double *mass;         // [node]: this rank's part of B, so that B u is a load
-  double *inverse_mass; // [node]: of the whole of B
-  double *scratch;      // for any element kernel: SCRATCH_ARRAYS arrays of element_size
-  Basis *nodal;         // from velocity nodes to themselves
-  Basis *to_pressure;   // from velocity nodes to pressure points
-  Basis *from_pressure; // from pressure points to velocity nodes
+  double *mass;                   // [node]: this rank's part of B, so that B u is a load
+  double *inverse_mass;           // [node]: of the whole of B
+  double *scratch;                // for any element kernel: SCRATCH_ARRAYS arrays of element_size
+  Basis *nodal;                   // from velocity nodes to themselves
+  Basis *to_pressure;             // from velocity nodes to pressure points
+  Basis *from_pressure;           // from pressure points to velocity nodes
+  Metric *divergence, *stiffness; // [element]
 } Space;
 
-// Collective. The mesh outlives the space.
+// Collective. The mesh outlives the space. Refuses an element that is inside out.
 bool space_create(const Mesh *mesh, Space **created, Error *error);
 
 void space_destroy(Space **space);
@@ -51,15 +51,10 @@ bool space_sample(const Space *space, const VectorFunction *function, double tim
 double space_dot(const Space *space, const double *a, const double *b);
 double space_norm(const Space *space, const double *field);
 
-// The affine map from the reference element: the ratio of volumes, and d(reference)/d(position).
-typedef struct {
-  double jacobian;
-  double scale[3];
-} ElementMap;
+// Collective. The root of the mean square over the volume.
+double space_rms(const Space *space, const double *field);
 
-ElementMap space_element_map(const Space *space, LocalIndex element);
-
-// An element's own quadrature weights: [element_size].
+// An element's own quadrature weights: [element_size]. Spares the first three scratch arrays.
 void space_element_mass(const Space *space, LocalIndex element, double *mass);
 
 // An element's pressure, interpolated to its velocity nodes: [element_size].

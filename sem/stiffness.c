@@ -1,21 +1,43 @@
 #include "sem/stiffness.h"
 
+#include "base/vector.h"
 #include "sem/basis.h"
 
-void stiffness_add(const Space *space, LocalIndex element, const double *field, double *load) {
+void stiffness_add_element(const Space *space, LocalIndex element, double factor,
+                           const double *field, double *load) {
   const Mesh *mesh = space->mesh;
-  const Basis *basis = space->nodal;
   const int size = mesh->element_size;
-  const ElementMap map = space_element_map(space, element);
-  double *velocity = space->scratch, *gradient = space->scratch + mesh->dimension * size;
+  double *velocity = space->scratch, *gradient = velocity + 3 * size, *flux = gradient + 3 * size;
   mesh_gather(mesh, element, mesh->dimension, field, velocity);
   for (int c = 0; c < mesh->dimension; c++) {
-    basis_evaluate(basis, velocity + c * size, NULL, gradient);
-    for (int axis = 0; axis < mesh->dimension; axis++) {
-      const double scale = map.jacobian * map.scale[axis] * map.scale[axis];
-      for (int i = 0; i < size; i++) gradient[axis * size + i] *= scale * basis->weights[i];
-    }
-    basis_evaluate_transpose(basis, NULL, gradient, velocity + c * size);
+    basis_evaluate(space->nodal, ALL_AXES, velocity + c * size, NULL, gradient);
+    for (int axis = 0; axis < mesh->dimension; axis++)
+      metric_apply_row(&space->stiffness[element], axis, factor, gradient, flux + axis * size);
+    basis_evaluate_transpose(space->nodal, ALL_AXES, NULL, flux, velocity + c * size);
   }
   mesh_scatter_add(mesh, element, mesh->dimension, velocity, load);
+}
+
+void stiffness_add(const Space *space, double factor, const double *field, double *load) {
+  for (LocalIndex element = 0; element < space->mesh->element_count; element++)
+    stiffness_add_element(space, element, factor, field, load);
+}
+
+void stiffness_add_diagonal(const Space *space, double *diagonal) {
+  const Mesh *mesh = space->mesh;
+  const int points = mesh->order + 1;
+  double slopes[MAX_POINTS][MAX_POINTS], *sums = space->scratch;
+  for (int j = 0; j < points; j++)
+    for (int q = 0; q < points; q++)
+      slopes[j][q] = lagrange_slope(points, mesh->lobatto, j, mesh->lobatto[q]);
+  for (LocalIndex element = 0; element < mesh->element_count; element++) {
+    vector_zero(mesh->element_size, sums);
+    for (int axis = 0, stride = 1; axis < mesh->dimension; axis++, stride *= points) {
+      const Factor entry = space->stiffness[element].entries[axis][axis];
+      for (int i = 0; i < mesh->element_size; i++)
+        for (int q = 0, j = i / stride % points; q < points; q++)
+          sums[i] += entry.scale * entry.values[i + (q - j) * stride] * slopes[j][q] * slopes[j][q];
+    }
+    mesh_scatter_add(mesh, element, 1, sums, diagonal);
+  }
 }

@@ -1,10 +1,15 @@
-// The stiffness matrix A: the integral of grad v : grad u.
+// The stiffness matrix A: the integral of grad v : grad u. Nothing here communicates.
 #ifndef NEKADJ_SEM_STIFFNESS_H
 #define NEKADJ_SEM_STIFFNESS_H
 
 #include "sem/space.h"
 
-// load += one element's part of A field. Does not communicate.
-void stiffness_add(const Space *space, LocalIndex element, const double *field, double *load);
+// load += factor A field; and one element's part of that.
+void stiffness_add(const Space *space, double factor, const double *field, double *load);
+void stiffness_add_element(const Space *space, LocalIndex element, double factor,
+                           const double *field, double *load);
+
+// Adds this rank's part of the diagonal, [node], less what skew adds at the elements' edges.
+void stiffness_add_diagonal(const Space *space, double *diagonal);
 
 #endif

@@ -4,6 +4,8 @@
 #include "sem/mesh.h"
 #include "support/support.h"
 
+enum { VALUE = -1 }; // in place of an axis
+
 static double integrate_power(const Rule *rule, int degree) {
   double sum = 0;
   for (int i = 0; i < rule->count; i++) sum += rule->weights[i] * pow(rule->points[i], degree);
@@ -41,23 +43,21 @@ static void check_basis(int dimension, const Rule *nodes, const Rule *points) {
   const Basis *basis = basis_create(&pool, dimension, nodes, points);
   const int n = basis->node_count, q = basis->point_count;
   double *nodal = pool_doubles(&pool, n), *back = pool_doubles(&pool, n);
-  double *shared = pool_doubles(&pool, 4 * q), *single = pool_doubles(&pool, q);
-  for (int i = 0; i < n; i++) nodal[i] = cubic(nodes, dimension, i, BASIS_VALUE);
+  double *results = pool_doubles(&pool, 4 * q);
+  for (int i = 0; i < n; i++) nodal[i] = cubic(nodes, dimension, i, VALUE);
 
-  basis_evaluate(basis, nodal, shared, shared + q);
-  for (int axis = BASIS_VALUE; axis < dimension; axis++) {
-    basis_apply(basis, axis, nodal, single);
-    for (int i = 0; i < q; i++) {
-      assert_near(single[i], cubic(points, dimension, i, axis), 1e-10);
-      assert_near(shared[(axis + 1) * q + i], single[i], 1e-10);
-    }
-    basis_apply_transpose(basis, axis, single, back);
-    assert_near(dot(n, nodal, back) / dot(q, single, single), 1, 1e-12);
+  // Bit 0 asks for the value, and the others for the axes.
+  for (unsigned wanted = 1; wanted < 2U << dimension; wanted++) {
+    double *values = wanted & 1 ? results : NULL;
+    for (int i = 0; i < 4 * q; i++) results[i] = 0;
+    basis_evaluate(basis, wanted >> 1, nodal, values, results + q);
+    for (int axis = VALUE; axis < dimension; axis++)
+      for (int i = 0; i < q; i++)
+        assert_near(results[(axis + 1) * q + i],
+                    wanted >> (axis + 1) & 1 ? cubic(points, dimension, i, axis) : 0, 1e-10);
+    basis_evaluate_transpose(basis, wanted >> 1, values, results + q, back);
+    assert_near(dot(n, nodal, back) / dot(4 * q, results, results), 1, 1e-12);
   }
-  basis_evaluate_transpose(basis, shared, shared + q, back);
-  assert_near(dot(n, nodal, back) / dot((dimension + 1) * q, shared, shared), 1, 1e-12);
-  basis_evaluate_transpose(basis, NULL, shared + q, back);
-  assert_near(dot(n, nodal, back) / dot(dimension * q, shared + q, shared + q), 1, 1e-12);
   pool_free(&pool);
 }
 

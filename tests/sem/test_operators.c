@@ -1,13 +1,13 @@
 // The solvers against the element kernels, which share no code with them.
 #include <math.h>
+#include <string.h>
 
 #include "base/parallel.h"
 #include "base/vector.h"
+#include "fixture.h"
 #include "sem/divergence.h"
-#include "sem/flow.h"
 #include "sem/halo.h"
 #include "sem/stiffness.h"
-#include "support/support.h"
 
 static const double EDGES[] = {0, 0.1, 0.3, 0.35, 0.6, 0.7, 0.8, 1.1, 1.2, 1.5, 1.6, 1.9, 2};
 
@@ -35,60 +35,19 @@ static const struct {
       {BOUNDARY_WALL, BOUNDARY_WALL}}},
 };
 
-typedef struct {
-  Pool pool;
-  MPI_Comm comm;
-  BoundaryCondition boundaries[6];
-  Mesh *mesh;
-  Space *space;
-  Flow *flow;
-  double *fields[4];
-} Fixture;
-
-static void fill(const Fixture *fixture, int seed, double *field) {
-  const Mesh *mesh = fixture->mesh;
-  for (size_t i = 0; i < fixture->space->velocity_size; i++) {
-    const size_t component = i / mesh->node_count;
-    field[i] = sin(seed + 7.0 * (double)component +
-                   1.7 * pow((double)mesh->node_ids[i % mesh->node_count], 1.3));
-  }
-  boundary_mask(&fixture->flow->boundary, field);
-}
-
+// Each plain with either solver, and curved.
 static void on_every_box(void (*check)(const Fixture *fixture)) {
-  for (size_t b = 0; b < sizeof BOXES / sizeof *BOXES; b++) {
-    Fixture fixture = {0};
-    Box box = {.dimension = BOXES[b].dimension, .edges = {EDGES, EDGES, EDGES}};
-    for (int side = 0; side < 6; side++) {
-      fixture.boundaries[side].kind = BOXES[b].ends[side / 2][side % 2];
-      box.periodic[side / 2] = fixture.boundaries[side].kind == BOUNDARY_PERIODIC;
-      box.elements[side / 2] = BOXES[b].elements[side / 2];
+  for (size_t b = 0; b < sizeof BOXES / sizeof *BOXES; b++)
+    for (int kind = 0; kind < 3; kind++) {
+      Shape shape = {.dimension = BOXES[b].dimension,
+                     .order = 3 + (int)b % 3,
+                     .edges = EDGES,
+                     .bend = kind == 2 ? 0.05 : 0,
+                     .solver = kind == 1 ? SOLVER_ITERATIVE : SOLVER_AUTO};
+      memcpy(shape.elements, BOXES[b].elements, sizeof shape.elements);
+      memcpy(shape.ends, BOXES[b].ends, sizeof shape.ends);
+      fixture_try(shape, check);
     }
-    const bool active =
-        parallel_rank(MPI_COMM_WORLD) < box_usable_ranks(&box, parallel_size(MPI_COMM_WORLD));
-    MPI_Comm_split(MPI_COMM_WORLD, active ? 0 : MPI_UNDEFINED, 0, &fixture.comm);
-    if (!active) continue;
-    const Problem problem = {.viscosity = 1,
-                             .dealias = true,
-                             .boundary_count = 2 * box.dimension,
-                             .boundaries = fixture.boundaries,
-                             .stepping = {.order = 1, .dt = 1}};
-    Error error;
-    assert_succeeds(mesh_create_box(fixture.comm, &box, 3 + (int)b % 3, &fixture.mesh, &error) &&
-                        space_create(fixture.mesh, &fixture.space, &error) &&
-                        flow_create(fixture.space, &problem, &fixture.flow, &error),
-                    &error);
-    for (int i = 0; i < 4; i++) {
-      fixture.fields[i] = pool_doubles(&fixture.pool, fixture.space->velocity_size);
-      fill(&fixture, i, fixture.fields[i]);
-    }
-    check(&fixture);
-    flow_destroy(&fixture.flow);
-    space_destroy(&fixture.space);
-    mesh_destroy(&fixture.mesh);
-    pool_free(&fixture.pool);
-    MPI_Comm_free(&fixture.comm);
-  }
 }
 
 static void assert_copies_are_equal(const Fixture *fixture, const double *field) {
@@ -102,10 +61,11 @@ static void check_velocity_solve(const Fixture *fixture) {
   const Space *space = fixture->space;
   double *wanted = fixture->fields[0], *load = fixture->fields[1], *found = fixture->fields[2];
   space_weigh(space, 30, wanted, load);
-  for (LocalIndex element = 0; element < fixture->mesh->element_count; element++)
-    stiffness_add(space, element, wanted, load);
+  stiffness_add(space, 1, wanted, load);
   Error error;
-  assert_succeeds(solver_velocity(fixture->flow->solver, 30, 1, load, found, &error), &error);
+  assert_succeeds(solver_velocity(fixture->flow->solver, (VelocitySolve){30, 1, false, found}, load,
+                                  found, &error),
+                  &error);
   for (size_t i = 0; i < space->velocity_size; i++) assert_near(found[i], wanted[i], 1e-11);
   assert_copies_are_equal(fixture, found);
 }
@@ -119,6 +79,7 @@ static void check_projection(const Fixture *fixture) {
   assert_succeeds(flow_project(fixture->flow, projected, &error), &error);
   vector_zero(space->pressure_size, divergence);
   divergence_add(space, 1, projected, divergence);
+  solver_remove_constant(&fixture->flow->boundary, divergence);
   for (size_t i = 0; i < space->pressure_size; i++) assert_near(divergence[i], 0, 1e-12);
   vector_add(space->velocity_size, -1, projected, removed);
   assert_near(space_dot(space, projected, removed), 0, 1e-13);

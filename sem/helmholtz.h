@@ -1,0 +1,19 @@
+// The velocity equation by conjugate gradients, with Jacobi's preconditioner. All components are
+// one vector, so they share each pass over the geometry and each reduction. All of it is
+// collective.
+#ifndef NEKADJ_SEM_HELMHOLTZ_H
+#define NEKADJ_SEM_HELMHOLTZ_H
+
+#include "sem/convergence.h"
+#include "sem/solver.h"
+
+typedef struct Helmholtz Helmholtz;
+
+// It lives in the pool.
+bool helmholtz_create(Pool *pool, const Boundary *boundary, Helmholtz **created, Error *error);
+
+// The residual is the RMS of an acceleration. Uses the load up.
+Convergence helmholtz_solve(Helmholtz *self, VelocitySolve solve, double tolerance, double *load,
+                            double *field);
+
+#endif

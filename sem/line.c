@@ -1,0 +1,124 @@
+#include "sem/line.h"
+
+#include <cblas.h>
+#include <lapacke.h>
+#include <math.h>
+
+#include "base/vector.h"
+#include "sem/boundary.h"
+
+Line line_describe(int order, int elements, const double *edges, const BoundaryKind ends[2]) {
+  return (Line){order,
+                elements,
+                elements * order + (ends[0] != BOUNDARY_PERIODIC),
+                edges,
+                {ends[0], ends[1]},
+                rule_lobatto(order + 1),
+                rule_gauss(order - 1)};
+}
+
+typedef struct {
+  int size;
+  double *stiffness, *mass;
+} Pencil;
+
+static bool end_is_fixed(const Line *line, int end, ModesKind kind) {
+  return boundary_fixes(line->ends[end], 0, kind == MODES_NORMAL ? 0 : 1);
+}
+
+int line_unknown_count(const Line *line, ModesKind kind) {
+  if (kind == MODES_PRESSURE) return line->elements * line->gauss.count;
+  return line->nodes - end_is_fixed(line, 0, kind) - end_is_fixed(line, 1, kind);
+}
+
+int line_unknown(const Line *line, ModesKind kind, int point) {
+  if (kind == MODES_PRESSURE) return point;
+  const int unknown = point % line->nodes - end_is_fixed(line, 0, kind);
+  return unknown < line_unknown_count(line, kind) ? unknown : -1;
+}
+
+static double half_width(const Line *line, int element) {
+  return (line->edges[element + 1] - line->edges[element]) / 2;
+}
+
+static void assemble_velocity(const Line *line, ModesKind kind, const Pencil *pencil) {
+  const Rule *rule = &line->lobatto;
+  for (int i = 0; i < rule->count; i++)
+    for (int j = 0; j < rule->count; j++) {
+      double stiffness = 0;
+      for (int q = 0; q < rule->count; q++)
+        stiffness += rule->weights[q] *
+                     lagrange_slope(rule->count, rule->points, i, rule->points[q]) *
+                     lagrange_slope(rule->count, rule->points, j, rule->points[q]);
+      for (int element = 0; element < line->elements; element++) {
+        const int row = line_unknown(line, kind, element * line->order + i);
+        const int column = line_unknown(line, kind, element * line->order + j);
+        if (row < 0 || column < 0) continue;
+        const size_t at = (size_t)row * pencil->size + column;
+        pencil->stiffness[at] += stiffness / half_width(line, element);
+        if (i == j) pencil->mass[at] += rule->weights[i] * half_width(line, element);
+      }
+    }
+}
+
+// product = w M B^-1 w', where w is the weak derivative for the normal component and the weak
+// interpolation for a tangential one.
+static void assemble_pressure(const Line *line, ModesKind component, Pool *pool, double *product) {
+  const Rule *lobatto = &line->lobatto, *gauss = &line->gauss;
+  const int rows = line_unknown_count(line, MODES_PRESSURE),
+            columns = line_unknown_count(line, component);
+  double *weak = pool_doubles(pool, (size_t)rows * columns), *mass = pool_doubles(pool, columns);
+  if (!weak || !mass) return;
+  for (int j = 0; j < lobatto->count; j++) {
+    double table[MAX_RULE_POINTS];
+    for (int q = 0; q < gauss->count; q++)
+      table[q] = gauss->weights[q] * (component == MODES_NORMAL ? lagrange_slope : lagrange_value)(
+                                         lobatto->count, lobatto->points, j, gauss->points[q]);
+    for (int element = 0; element < line->elements; element++) {
+      const int column = line_unknown(line, component, element * line->order + j);
+      if (column < 0) continue;
+      const double half = half_width(line, element);
+      mass[column] += lobatto->weights[j] * half;
+      vector_add(gauss->count, component == MODES_NORMAL ? 1 : half, table,
+                 weak + (size_t)column * rows + element * gauss->count);
+    }
+  }
+  for (int column = 0; column < columns; column++)
+    cblas_dscal(rows, 1 / sqrt(mass[column]), weak + (size_t)column * rows, 1);
+  cblas_dsyrk(CblasColMajor, CblasLower, CblasNoTrans, rows, columns, 1, weak, rows, 0, product,
+              rows);
+}
+
+static bool solve(const Pencil *pencil, int first, int count, double *vectors, double *values,
+                  Error *error) {
+  const size_t size = pencil->size, corner = first * (size + 1);
+  const int failure =
+      LAPACKE_dsygvd(LAPACK_COL_MAJOR, 1, 'V', 'L', count, pencil->stiffness + corner, pencil->size,
+                     pencil->mass + corner, pencil->size, values);
+  for (size_t mode = 0; mode < (size_t)count; mode++)
+    vector_copy(count, pencil->stiffness + corner + mode * size, vectors + mode * count);
+  return !failure ||
+         error_set(error, ERROR_RUN, "could not diagonalize an axis of %d points (LAPACK: %d)",
+                   count, failure);
+}
+
+bool line_diagonalize(const Line *line, ModesKind kind, int first, int count, double *vectors,
+                      double *values, Error *error) {
+  Pool scratch = {0};
+  const int size = line_unknown_count(line, kind);
+  const Pencil pencil = {size, pool_doubles(&scratch, (size_t)size * size),
+                         pool_doubles(&scratch, (size_t)size * size)};
+  if (pencil.stiffness && pencil.mass && kind == MODES_PRESSURE) {
+    assemble_pressure(line, MODES_NORMAL, &scratch, pencil.stiffness);
+    assemble_pressure(line, MODES_TANGENTIAL, &scratch, pencil.mass);
+  } else if (pencil.stiffness && pencil.mass) {
+    assemble_velocity(line, kind, &pencil);
+  }
+  const bool solved =
+      pool_check(&scratch, error) && solve(&pencil, first, count, vectors, values, error);
+  if (kind == MODES_PRESSURE && count == size && line->ends[0] != BOUNDARY_OUTFLOW &&
+      line->ends[1] != BOUNDARY_OUTFLOW)
+    values[0] = 0;
+  pool_free(&scratch);
+  return solved;
+}

@@ -1,0 +1,32 @@
+// The one-dimensional eigenproblems that diagonalize the operators on a box.
+#ifndef NEKADJ_SEM_LINE_H
+#define NEKADJ_SEM_LINE_H
+
+#include "sem/polynomial.h"
+#include "sem/problem.h"
+
+// For the velocity component along the line, for one across it, or for the pressure.
+typedef enum { MODES_NORMAL, MODES_TANGENTIAL, MODES_PRESSURE } ModesKind;
+
+// A row of elements.
+typedef struct {
+  int order, elements, nodes;
+  const double *edges;
+  BoundaryKind ends[2];
+  Rule lobatto, gauss;
+} Line;
+
+Line line_describe(int order, int elements, const double *edges, const BoundaryKind ends[2]);
+
+int line_unknown_count(const Line *line, ModesKind kind);
+
+// The unknown of a point counted from the lower end, or -1 if it is fixed.
+int line_unknown(const Line *line, ModesKind kind, int point);
+
+// Solves stiffness s = value mass s for `count` unknowns from `first`, with the others held at
+// zero. The vectors are [count][count] and orthonormal by the mass. The values increase, and a
+// constant mode's is exactly zero.
+bool line_diagonalize(const Line *line, ModesKind kind, int first, int count, double *vectors,
+                      double *values, Error *error);
+
+#endif

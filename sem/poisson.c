@@ -1,0 +1,165 @@
+#include "sem/poisson.h"
+
+#include "base/parallel.h"
+#include "base/vector.h"
+#include "sem/basis.h"
+#include "sem/divergence.h"
+#include "sem/finite_volumes.h"
+#include "sem/lowest_order.h"
+#include "sem/schwarz.h"
+
+// Directions that are never reached cost no memory.
+enum { RESTART = 40 };
+
+// Schwarz stays if it gains this much in so many iterations. Slower than that, it loses to
+// multigrid on finite volumes, whose iterations cost about three times as much.
+enum { TRIAL_ITERATIONS = 24 };
+static const double TRIAL_GAIN = 1e-4;
+
+struct Poisson {
+  const Boundary *boundary;
+  Rims rims;
+  Multigrid *volumes; // in place of the next two, if they fail their trial
+  Schwarz *schwarz;
+  LowestOrder *lowest;
+  double *weights; // turn a residual into a vector whose length is the RMS divergence
+  double *gradient, *residual, *unweighted;
+  double *directions[RESTART], *images[RESTART]; // the images are weighted and orthonormal
+};
+
+static void fill_weights(const Poisson *self) {
+  const Space *space = self->boundary->space;
+  double *weight = self->weights;
+  for (LocalIndex element = 0; element < space->mesh->element_count; element++) {
+    const Geometry geometry =
+        geometry_evaluate(space->mesh, space->to_pressure, element, space->scratch);
+    for (int i = 0; i < space->element_pressures; i++)
+      *weight++ =
+          1 / sqrt(fabs(geometry.jacobian[i]) * space->to_pressure->weights[i] * space->volume);
+  }
+}
+
+// image = weights E pressure
+static void apply(const Poisson *self, const double *pressure, double *image) {
+  const Space *space = self->boundary->space;
+  vector_zero(space->velocity_size, self->gradient);
+  divergence_transpose_add(space, 1, pressure, self->gradient);
+  boundary_load_to_field(self->boundary, self->gradient);
+  vector_zero(space->pressure_size, image);
+  divergence_add(space, 1, self->gradient, image);
+  solver_remove_constant(self->boundary, image);
+  for (size_t i = 0; i < space->pressure_size; i++) image[i] *= self->weights[i];
+}
+
+static void precondition(const Poisson *self, double *direction) {
+  for (size_t i = 0; i < self->boundary->space->pressure_size; i++)
+    self->unweighted[i] = self->residual[i] / self->weights[i];
+  if (self->volumes) {
+    multigrid_apply(self->volumes, self->unweighted, direction);
+  } else {
+    schwarz_apply(self->schwarz, self->unweighted, direction);
+    lowest_order_add(self->lowest, self->unweighted, direction);
+  }
+  solver_remove_constant(self->boundary, direction);
+}
+
+static double length(const Space *space, const double *x) {
+  return sqrt(parallel_sum(space->mesh->comm, vector_dot(space->pressure_size, x, x)));
+}
+
+// Image k is E times direction k, less its parts along the earlier images. Those parts fill column
+// k of a triangular matrix, so the directions themselves are combined only once, at the end.
+static void run_cycle(const Poisson *self, Convergence *state, double *pressure) {
+  const Space *space = self->boundary->space;
+  const size_t size = space->pressure_size;
+  double columns[RESTART][RESTART], amounts[RESTART];
+  int k = 0;
+  for (; k < RESTART && convergence_goes_on(state); k++, state->iterations++) {
+    double *image = self->images[k], *column = columns[k];
+    precondition(self, self->directions[k]);
+    apply(self, self->directions[k], image);
+    for (int j = 0; j < k; j++) column[j] = vector_dot(size, self->images[j], image);
+    if (k > 0) parallel_sums(space->mesh->comm, k, column);
+    for (int j = 0; j < k; j++) vector_add(size, -column[j], self->images[j], image);
+    double sums[2] = {vector_dot(size, image, image), vector_dot(size, image, self->residual)};
+    parallel_sums(space->mesh->comm, 2, sums);
+    if (sums[0] == 0) { // nothing is left but rounding
+      state->iterations++;
+      break;
+    }
+    column[k] = sqrt(sums[0]);
+    amounts[k] = sums[1] / column[k];
+    vector_scale(size, 1 / column[k], image);
+    vector_add(size, -amounts[k], image, self->residual);
+    state->residual = length(space, self->residual);
+  }
+  while (k-- > 0) {
+    const double amount = amounts[k] / columns[k][k];
+    vector_add(size, amount, self->directions[k], pressure);
+    for (int j = 0; j < k; j++) amounts[j] -= amount * columns[k][j];
+  }
+}
+
+Convergence poisson_solve(Poisson *self, PressureSolve solve, double tolerance, double *pressure) {
+  const Space *space = self->boundary->space;
+  const size_t size = space->pressure_size;
+  for (size_t i = 0; i < size; i++) self->residual[i] = self->weights[i] * pressure[i];
+  Convergence state = {.residual = length(space, self->residual)};
+  // An adjoint's right side need not come from its velocity.
+  const double scale = fmax(space_rms(space, solve.field), state.residual);
+  state.target = convergence_target(tolerance, scale, solve.moving);
+  vector_zero(size, pressure);
+  if (solve.guess && scale > 0) {
+    vector_copy(size, solve.guess, pressure);
+    apply(self, pressure, self->images[0]);
+    vector_add(size, -1, self->images[0], self->residual);
+    state.residual = length(space, self->residual);
+  }
+  while (convergence_goes_on(&state)) run_cycle(self, &state, pressure);
+  return state;
+}
+
+// Stacks of thin elements defeat Schwarz, in a way that is easier to try than to foresee.
+static bool schwarz_is_quick(const Poisson *self) {
+  const Space *space = self->boundary->space;
+  const size_t size = space->pressure_size;
+  for (size_t i = 0; i < size; i++) {
+    const double id = (double)space->mesh->element_ids[i / space->element_pressures];
+    self->residual[i] = sin(1 + id * id) / pow(self->weights[i], 2);
+  }
+  solver_remove_constant(self->boundary, self->residual);
+  for (size_t i = 0; i < size; i++) self->residual[i] *= self->weights[i];
+  Convergence state = {MOST_ITERATIONS - TRIAL_ITERATIONS, length(space, self->residual), 0};
+  state.target = TRIAL_GAIN * state.residual;
+  run_cycle(self, &state, self->unweighted);
+  return state.residual <= state.target;
+}
+
+bool poisson_create(Pool *pool, const Boundary *boundary, const Problem *problem, Poisson **created,
+                    Error *error) {
+  const Space *space = boundary->space;
+  Poisson plan = {.boundary = boundary,
+                  .weights = pool_doubles(pool, space->pressure_size),
+                  .gradient = pool_doubles(pool, space->velocity_size),
+                  .residual = pool_doubles(pool, space->pressure_size),
+                  .unweighted = pool_doubles(pool, space->pressure_size)};
+  for (int i = 0; i < RESTART; i++) {
+    plan.directions[i] = pool_doubles(pool, space->pressure_size);
+    plan.images[i] = pool_doubles(pool, space->pressure_size);
+  }
+  Poisson *self = *created = pool_take(pool, 1, sizeof *self);
+  if (!pool_agree(pool, space->mesh->comm, error)) return false;
+  *self = plan;
+  fill_weights(self);
+  return rims_init(&self->rims, pool, space->mesh, error) &&
+         schwarz_create(pool, space, problem, &self->rims, &self->schwarz, error) &&
+         lowest_order_create(pool, boundary, problem, &self->lowest, error) &&
+         (schwarz_is_quick(self) ||
+          finite_volumes_create(boundary, problem, &self->rims, &self->volumes, error));
+}
+
+void poisson_release(Poisson *self) {
+  if (!self) return;
+  lowest_order_release(self->lowest);
+  multigrid_destroy(&self->volumes);
+}

@@ -1,0 +1,20 @@
+// The pressure equation by the generalized conjugate residual method: GMRES in a form that needs no
+// last application of its preconditioner. All of it is collective.
+#ifndef NEKADJ_SEM_POISSON_H
+#define NEKADJ_SEM_POISSON_H
+
+#include "sem/convergence.h"
+#include "sem/solver.h"
+
+typedef struct Poisson Poisson;
+
+// It lives in the pool. Call poisson_release before freeing that, even after a failure.
+bool poisson_create(Pool *pool, const Boundary *boundary, const Problem *problem, Poisson **created,
+                    Error *error);
+
+void poisson_release(Poisson *self);
+
+// In place. The residual is the RMS of a divergence.
+Convergence poisson_solve(Poisson *self, PressureSolve solve, double tolerance, double *pressure);
+
+#endif

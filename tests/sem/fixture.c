@@ -1,0 +1,87 @@
+#include "fixture.h"
+
+#include <math.h>
+
+#include "base/parallel.h"
+
+static bool bend(void *context, double time, size_t count, const double *positions, double *values,
+                 Error *error) {
+  (void)time;
+  (void)error;
+  const Fixture *fixture = context;
+  const Box *box = &fixture->box;
+  for (size_t i = 0; i < count; i++) {
+    double wave = fixture->shape.bend;
+    for (int axis = 0; axis < box->dimension; axis++)
+      wave *= sin(M_PI * positions[axis * count + i] / box->edges[axis][box->elements[axis]]);
+    for (int axis = 0; axis < box->dimension; axis++)
+      values[axis * count + i] =
+          positions[axis * count + i] + wave * box->edges[axis][box->elements[axis]];
+  }
+  return true;
+}
+
+static void describe_box(Fixture *fixture) {
+  const Shape *shape = &fixture->shape;
+  fixture->box = (Box){.dimension = shape->dimension, .elements = {1, 1, 1}};
+  for (int axis = 0; axis < shape->dimension; axis++) {
+    const int count = fixture->box.elements[axis] = shape->elements[axis];
+    double *edges = pool_doubles(&fixture->pool, count + 1);
+    for (int i = 0; i <= count; i++) edges[i] = shape->edges ? shape->edges[i] : (double)i / count;
+    fixture->box.edges[axis] = edges;
+    fixture->box.periodic[axis] = shape->ends[axis][0] == BOUNDARY_PERIODIC;
+    for (int end = 0; end < 2; end++)
+      fixture->boundaries[2 * axis + end].kind = shape->ends[axis][end];
+  }
+}
+
+static void fill(const Fixture *fixture, int seed, double *field) {
+  const Mesh *mesh = fixture->mesh;
+  for (size_t i = 0; i < fixture->space->velocity_size; i++) {
+    const size_t component = i / mesh->node_count;
+    field[i] = sin(seed + 7.0 * (double)component +
+                   1.7 * pow((double)mesh->node_ids[i % mesh->node_count], 1.3));
+  }
+  boundary_mask(&fixture->flow->boundary, field);
+}
+
+bool fixture_open(Fixture *fixture, MPI_Comm comm, Shape shape, Error *error) {
+  *fixture = (Fixture){.shape = shape};
+  describe_box(fixture);
+  const bool active = parallel_rank(comm) < box_usable_ranks(&fixture->box, parallel_size(comm));
+  MPI_Comm_split(comm, active ? 0 : MPI_UNDEFINED, 0, &fixture->comm);
+  if (!active) return true;
+  const Problem problem = {.viscosity = 1,
+                           .dealias = true,
+                           .boundary_count = 2 * shape.dimension,
+                           .boundaries = fixture->boundaries,
+                           .stepping = {.order = 1, .dt = 1},
+                           .solver = {shape.solver, 1e-13, 1e-14}};
+  const VectorFunction map = {.evaluate = bend, .context = fixture};
+  if (!mesh_create_box(fixture->comm, &fixture->box, shape.order, &fixture->mesh, error) ||
+      (shape.bend != 0 && !mesh_move(fixture->mesh, &map, error)) ||
+      !space_create(fixture->mesh, &fixture->space, error) ||
+      !flow_create(fixture->space, &problem, &fixture->flow, error))
+    return false;
+  for (int i = 0; i < FIXTURE_FIELDS; i++) {
+    fixture->fields[i] = pool_doubles(&fixture->pool, fixture->space->velocity_size);
+    fill(fixture, i, fixture->fields[i]);
+  }
+  return true;
+}
+
+void fixture_close(Fixture *fixture) {
+  flow_destroy(&fixture->flow);
+  space_destroy(&fixture->space);
+  mesh_destroy(&fixture->mesh);
+  pool_free(&fixture->pool);
+  if (fixture->comm != MPI_COMM_NULL) MPI_Comm_free(&fixture->comm);
+}
+
+void fixture_try(Shape shape, void (*check)(const Fixture *fixture)) {
+  Fixture fixture;
+  Error error;
+  assert_succeeds(fixture_open(&fixture, MPI_COMM_WORLD, shape, &error), &error);
+  if (fixture.flow) check(&fixture);
+  fixture_close(&fixture);
+}
