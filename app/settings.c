@@ -9,8 +9,6 @@ enum { LOWEST_ORDER = 3, HIGHEST_ORDER = 19 };
 
 static const Choice SOLVERS[] = {
     {"auto", SOLVER_AUTO}, {"direct", SOLVER_DIRECT}, {"iterative", SOLVER_ITERATIVE}, {NULL, 0}};
-static const Choice FORMATS[] = {
-    {"hdf5", 0}, {"nek", CHOICE_UNSUPPORTED}, {"both", CHOICE_UNSUPPORTED}, {NULL, 0}};
 
 static bool read_discretization(Settings *settings, Error *error) {
   CaseFile *file = settings->file;
@@ -34,15 +32,6 @@ static bool read_solver(CaseFile *file, SolverOptions *options, Error *error) {
                              &options->pressure_tolerance, error);
 }
 
-static bool check_output(CaseFile *file, Error *error) {
-  int count = 0, format = 0;
-  const CaseValue *formats = NULL;
-  if (!case_value_list(case_value(file, "OUTPUT", "format"), &count, &formats, error)) return false;
-  for (int i = 0; i < count; i++)
-    if (!case_value_choice(formats[i], FORMATS, &format, error)) return false;
-  return true;
-}
-
 static bool read_fluid(Settings *settings, Error *error) {
   Problem *problem = &settings->problem;
   const CaseValue viscosity = case_value(settings->file, "VELOCITY", "viscosity");
@@ -59,7 +48,7 @@ static bool read_fluid(Settings *settings, Error *error) {
 
 static bool read_field(const Settings *settings, const char *key, VectorFunction *function,
                        Error *error) {
-  const int dimension = settings->box.dimension;
+  const int dimension = settings->dimension;
   const char *zero = dimension == 2 ? "0, 0" : "0, 0, 0";
   return case_value_vector(case_value_or(settings->file, "VELOCITY", key, zero), dimension,
                            function, error);
@@ -67,15 +56,17 @@ static bool read_field(const Settings *settings, const char *key, VectorFunction
 
 static bool read_all(Settings *settings, Error *error) {
   return read_discretization(settings, error) && settings_read_stepping(settings, error) &&
-         settings_read_box(settings, error) && read_fluid(settings, error) &&
+         settings_read_mesh(settings, error) && settings_read_boundaries(settings, error) &&
+         read_fluid(settings, error) &&
          read_field(settings, "initial", &settings->initial, error) &&
          read_field(settings, "force", &settings->problem.force, error) &&
          read_solver(settings->file, &settings->problem.solver, error) &&
          settings_read_gradient(settings, error) && settings_read_checkpoint(settings, error) &&
-         check_output(settings->file, error);
+         settings_read_output(settings, error);
 }
 
-bool settings_create(CaseFile **file, Settings **settings, Error *error) {
+// Takes the file over, even if it fails.
+static bool begin(CaseFile **file, bool reads, Settings **settings, Error *error) {
   Pool pool = {0};
   *settings = pool_take(&pool, 1, sizeof **settings);
   if (!*settings) {
@@ -84,9 +75,22 @@ bool settings_create(CaseFile **file, Settings **settings, Error *error) {
   }
   **settings = (Settings){.pool = pool, .file = *file};
   *file = NULL;
-  if (read_all(*settings, error)) return true;
+  return settings_open_mesh(*settings, reads, error) &&
+         settings_open_start(*settings, reads, error);
+}
+
+bool settings_create(CaseFile **file, Settings **settings, Error *error) {
+  if (begin(file, true, settings, error) && *settings && read_all(*settings, error)) return true;
   settings_destroy(settings);
   return false;
+}
+
+// Collective. Tells the others what rank 0 found in the files, and reads the rest.
+static bool finish(MPI_Comm comm, Settings *settings, Error *error) {
+  if (settings->coarse)
+    MPI_Bcast(&settings->coarse->outline, sizeof(CoarseOutline), MPI_BYTE, 0, comm);
+  MPI_Bcast(&settings->problem.stepping.start_time, 1, MPI_DOUBLE, 0, comm);
+  return error_agree(comm, read_all(settings, error), error);
 }
 
 bool settings_read(MPI_Comm comm, const char *path, int override_count,
@@ -94,7 +98,8 @@ bool settings_read(MPI_Comm comm, const char *path, int override_count,
   *settings = NULL;
   CaseFile *file = NULL;
   if (!case_file_read(comm, path, override_count, overrides, &file, error)) return false;
-  if (!error_agree(comm, settings_create(&file, settings, error), error) || !*settings) {
+  if (!error_agree(comm, begin(&file, parallel_rank(comm) == 0, settings, error), error) ||
+      !*settings || !finish(comm, *settings, error)) {
     settings_destroy(settings);
     return false;
   }

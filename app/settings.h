@@ -8,7 +8,9 @@
 #include "base/log.h"
 #include "base/pool.h"
 #include "io/case_file.h"
+#include "io/field_name.h"
 #include "sem/box.h"
+#include "sem/coarse_mesh.h"
 #include "sem/problem.h"
 
 // When to write fields along the way. Both are zero for never.
@@ -17,26 +19,47 @@ typedef struct {
   double every_time;
 } WriteRule;
 
+// What [OUTPUT] asks for.
+typedef struct {
+  bool hdf5, nek;   // the formats of the fields
+  const char *stem; // the case's name
+  int probe_count;
+  const double *probes; // [probe][3]; z is zero in 2D
+  int force_count;
+  const int *forces; // boundary numbers
+  const char *const *force_names;
+} OutputRule;
+
 typedef struct {
   Pool pool;
   CaseFile *file; // for messages about a key, and the record of the case as it was run
   int order;
-  Box box;
-  Problem problem;
+  int dimension;
+  const char *mesh_path;       // NULL for a box
+  CoarseMesh *coarse;          // with a mesh file; its elements are on rank 0 alone
+  Box box;                     // without one
+  VectorFunction map;          // zeroed if the mesh stays as it is
+  const Label *boundary_names; // by the mesh's boundary numbers
+  Problem problem;             // simulation_init reads the vectors that files give
   VectorFunction initial;
+  FieldName start; // if it has a path, it stands in for `initial`
   WriteRule write;
+  OutputRule output;
   bool has_objective;
   Goal goal;
   ckpt_options checkpoint; // directory is NULL unless the case names one
   double wall_seconds;     // 0: no limit
 } Settings;
 
-// Collective: rank 0 reads the file. Each override is "SECTION.key=value".
+// Collective: rank 0 reads the case and its mesh. Each override is "SECTION.key=value".
 bool settings_read(MPI_Comm comm, const char *path, int override_count,
                    const char *const *overrides, Log *log, Settings **settings, Error *error);
 
 // Not collective. The same from a parsed file, which it takes over, even if it fails.
 bool settings_create(CaseFile **file, Settings **settings, Error *error);
+
+// The number of the boundary that has this name or is "idN", ignoring case; -1 if there is none.
+int settings_find_boundary(const Settings *settings, const char *name);
 
 void settings_destroy(Settings **settings);
 

@@ -5,14 +5,10 @@
 enum { MOST_ELEMENTS_ON_AXIS = 1000000 };
 
 static const char *const AXES[] = {"x", "y", "z"};
-static const char *const FACES[] = {"xmin", "xmax", "ymin", "ymax", "zmin", "zmax"};
 
 enum { SPACING_UNIFORM, SPACING_CHEBYSHEV };
 static const Choice SPACINGS[] = {
     {"uniform", SPACING_UNIFORM}, {"chebyshev", SPACING_CHEBYSHEV}, {NULL, 0}};
-static const Choice CONDITIONS[] = {
-    {"wall", BOUNDARY_WALL},         {"velocity", BOUNDARY_VELOCITY}, {"outflow", BOUNDARY_OUTFLOW},
-    {"symmetry", BOUNDARY_SYMMETRY}, {"periodic", BOUNDARY_PERIODIC}, {NULL, 0}};
 
 static bool read_elements(Settings *settings, Error *error) {
   Box *box = &settings->box;
@@ -84,45 +80,6 @@ static bool read_edges(Settings *settings, int axis, int spacing, Error *error) 
   return true;
 }
 
-static bool read_condition(CaseValue value, int dimension, BoundaryCondition *condition,
-                           Error *error) {
-  CaseValue name = {0}, arguments = {0};
-  int kind = 0;
-  if (!case_value_call(value, &name, &arguments, error) ||
-      !case_value_choice(name, CONDITIONS, &kind, error))
-    return false;
-  condition->kind = (BoundaryKind)kind;
-  if (kind != BOUNDARY_VELOCITY)
-    return !arguments.text || case_value_refuse(value, error, "'%s' takes no values", name.text);
-  if (!arguments.text)
-    return case_value_refuse(value, error,
-                             "'velocity' needs its components, as in velocity(1, 0%s)",
-                             dimension == 3 ? ", 0" : "");
-  return case_value_vector(arguments, dimension, &condition->velocity, error);
-}
-
-static bool read_boundaries(Settings *settings, Error *error) {
-  Box *box = &settings->box;
-  const int count = 2 * box->dimension;
-  BoundaryCondition *conditions = pool_take(&settings->pool, (size_t)count, sizeof *conditions);
-  if (!conditions) return pool_check(&settings->pool, error);
-  settings->problem.boundary_count = count;
-  settings->problem.boundaries = conditions;
-  for (int face = 0; face < count; face++)
-    if (!read_condition(case_value(settings->file, "BOUNDARY", FACES[face]), box->dimension,
-                        &conditions[face], error))
-      return false;
-  for (int face = 0; face < count; face++) {
-    if (conditions[face].kind != BOUNDARY_PERIODIC) continue;
-    const int opposite = face ^ 1;
-    if (conditions[opposite].kind != BOUNDARY_PERIODIC)
-      return case_value_refuse(case_value(settings->file, "BOUNDARY", FACES[face]), error,
-                               "it is periodic, so '%s' must be periodic too", FACES[opposite]);
-    box->periodic[face / 2] = true;
-  }
-  return true;
-}
-
 bool settings_read_box(Settings *settings, Error *error) {
   int spacing = 0;
   if (!read_elements(settings, error) ||
@@ -131,5 +88,6 @@ bool settings_read_box(Settings *settings, Error *error) {
   if (settings->box.dimension == 2 && !refuse_third_axis(settings->file, error)) return false;
   for (int axis = 0; axis < settings->box.dimension; axis++)
     if (!read_edges(settings, axis, spacing, error)) return false;
-  return read_boundaries(settings, error);
+  settings->dimension = settings->box.dimension;
+  return true;
 }

@@ -5,11 +5,27 @@
 #include "app/settings.h"
 #include "io/case_value.h"
 
+// The files that the other steps depend on: the mesh, and the time of the field to start from.
+// Every rank finds their names, and one that `reads` opens them.
+bool settings_open_mesh(Settings *settings, bool reads, Error *error);
+bool settings_open_start(Settings *settings, bool reads, Error *error);
+
 // [GENERAL]: the step, when to stop, and when to write.
 bool settings_read_stepping(Settings *settings, Error *error);
 
-// [MESH] and [BOUNDARY]. Needs the order.
+// [MESH]. Needs the order. The second is the first's part for a box.
+bool settings_read_mesh(Settings *settings, Error *error);
 bool settings_read_box(Settings *settings, Error *error);
+
+// [BOUNDARY], and Nek5000's maps of boundary IDs. Joins the faces of a mesh file.
+bool settings_read_boundaries(Settings *settings, Error *error);
+
+// A boundary that a value names; it must be one on which forces can act.
+bool settings_read_boundary_name(const Settings *settings, CaseValue value, int *boundary,
+                                 Error *error);
+
+// [OUTPUT]. Needs the boundaries.
+bool settings_read_output(Settings *settings, Error *error);
 
 // [OBJECTIVE] and [ADJOINT].
 bool settings_read_gradient(Settings *settings, Error *error);

@@ -60,7 +60,14 @@ static bool read_stop(CaseFile *file, Stepping *stepping, Error *error) {
   if (steps.text && !case_value_count(steps, 0, LARGEST_COUNT, &stepping->steps, error))
     return false;
   if (end.text && !read_duration(end, &stepping->end_time, error)) return false;
-  if (stepping->stop == STOP_AT_TIME && stepping->end_time / stepping->dt > (double)LARGEST_COUNT)
+  if (stepping->stop == STOP_AT_TIME && stepping->start_time != 0 &&
+      stepping_has_ended(stepping, stepping->start_time))
+    return case_value_refuse(end, error,
+                             "the run starts at t = %g, so there is nothing to do; give a later "
+                             "one, or add 'time=0' to startFrom",
+                             stepping->start_time);
+  if (stepping->stop == STOP_AT_TIME &&
+      (stepping->end_time - stepping->start_time) / stepping->dt > (double)LARGEST_COUNT)
     return case_value_refuse(end, error, "it takes too many steps of dt = %g", stepping->dt);
   return !tolerance.text || case_value_positive(tolerance, &stepping->steady_tolerance, error);
 }

@@ -1,27 +1,88 @@
 #include "app/simulation.h"
 
+#include <math.h>
+
+#include "io/case_value.h"
+#include "io/field_read.h"
+#include "io/nodal_function.h"
+#include "sem/mesh_unstructured.h"
+
+double simulation_elements(const Settings *settings) {
+  const int *counts = settings->box.elements;
+  return settings->coarse ? settings->coarse->outline.element_count
+                          : (double)counts[0] * counts[1] * counts[2];
+}
+
 double simulation_points(const Settings *settings) {
-  double points = 1;
-  for (int axis = 0; axis < settings->box.dimension; axis++)
-    points *= settings->box.elements[axis] * (settings->order + 1.0);
-  return points;
+  return simulation_elements(settings) * pow(settings->order + 1, settings->dimension);
 }
 
 int simulation_usable_ranks(const Settings *settings, int ranks) {
-  return box_usable_ranks(&settings->box, ranks);
+  return settings->coarse ? (int)fmin(ranks, simulation_elements(settings))
+                          : box_usable_ranks(&settings->box, ranks);
+}
+
+// An inverted element is the fault of the map if there is one, and otherwise of the file.
+static bool build_space(Simulation *simulation, MPI_Comm comm, const Settings *settings,
+                        Error *error) {
+  Mesh **mesh = &simulation->mesh;
+  const bool made =
+      settings->coarse
+          ? mesh_create_unstructured(comm, settings->coarse, settings->order, mesh, error)
+          : mesh_create_box(comm, &settings->box, settings->order, mesh, error);
+  if (made && settings->map.evaluate && !mesh_move(*mesh, &settings->map, error)) return false;
+  if (made && space_create(*mesh, &simulation->space, error)) return true;
+  if (error->kind != ERROR_INPUT) return false;
+  if (made && settings->map.evaluate) return case_file_blame(settings->file, "MESH", "map", error);
+  return settings->mesh_path && error_prefix(error, "%s: ", settings->mesh_path);
+}
+
+// If the function stands for a stored field, reads that and serves it in the function's place.
+static bool load_stored(Simulation *simulation, VectorFunction *function, Error *error) {
+  CaseValue key;
+  const FieldName *name = case_value_stored(function, &key);
+  if (!name) return true;
+  const Mesh *mesh = simulation->mesh;
+  double *field = pool_doubles(&simulation->pool, simulation->space->velocity_size);
+  if (!pool_agree(&simulation->pool, mesh->comm, error)) return false;
+  if (!field_read(simulation->space, *name, field, error))
+    return case_file_blame(key.file, key.section, key.key, error);
+  return error_agree(mesh->comm,
+                     nodal_function_create(&simulation->pool, mesh, field, function, error), error);
+}
+
+static bool build_flow(Simulation *simulation, const Settings *settings, Error *error) {
+  Problem problem = settings->problem;
+  BoundaryCondition *conditions =
+      pool_take(&simulation->pool, (size_t)problem.boundary_count, sizeof *conditions);
+  if (!pool_agree(&simulation->pool, simulation->mesh->comm, error)) return false;
+  for (int i = 0; i < problem.boundary_count; i++) {
+    conditions[i] = problem.boundaries[i];
+    if (!load_stored(simulation, &conditions[i].velocity, error)) return false;
+  }
+  problem.boundaries = conditions;
+  return load_stored(simulation, &problem.force, error) &&
+         flow_create(simulation->space, &problem, &simulation->flow, error);
+}
+
+static bool build_initial(Simulation *simulation, const Settings *settings, Error *error) {
+  simulation->initial = pool_doubles(&simulation->pool, simulation->space->velocity_size);
+  if (!pool_agree(&simulation->pool, simulation->mesh->comm, error)) return false;
+  CaseValue key = {settings->file, "GENERAL", "startFrom", NULL};
+  const FieldName *name =
+      settings->start.path ? &settings->start : case_value_stored(&settings->initial, &key);
+  if (!name)
+    return space_sample(simulation->space, &settings->initial,
+                        settings->problem.stepping.start_time, simulation->initial, error);
+  return field_read(simulation->space, *name, simulation->initial, error) ||
+         case_file_blame(key.file, key.section, key.key, error);
 }
 
 bool simulation_init(Simulation *simulation, MPI_Comm comm, const Settings *settings,
                      Error *error) {
   *simulation = (Simulation){0};
-  if (!mesh_create_box(comm, &settings->box, settings->order, &simulation->mesh, error) ||
-      !space_create(simulation->mesh, &simulation->space, error) ||
-      !flow_create(simulation->space, &settings->problem, &simulation->flow, error))
-    return false;
-  simulation->initial = pool_doubles(&simulation->pool, simulation->space->velocity_size);
-  return pool_agree(&simulation->pool, comm, error) &&
-         space_sample(simulation->space, &settings->initial, settings->problem.stepping.start_time,
-                      simulation->initial, error);
+  return build_space(simulation, comm, settings, error) &&
+         build_initial(simulation, settings, error) && build_flow(simulation, settings, error);
 }
 
 void simulation_free(Simulation *simulation) {

@@ -13,7 +13,8 @@ typedef struct {
   double *initial;
 } Simulation;
 
-// Elements times the nodes of each. Not collective.
+// The mesh's elements, and those times the nodes of each. Not collective.
+double simulation_elements(const Settings *settings);
 double simulation_points(const Settings *settings);
 
 // How many of `ranks` ranks the case's mesh can feed. Not collective.

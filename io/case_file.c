@@ -48,6 +48,25 @@ bool case_file_has(const CaseFile *file, const char *section, const char *key) {
   return false;
 }
 
+const char *case_file_key(const CaseFile *file, const char *section, int index) {
+  for (const CaseEntry *entry = file->entries; entry; entry = entry->next)
+    if ((entry->line || entry->override) && text_equal(entry->section, section) && index-- == 0)
+      return entry->key;
+  return NULL;
+}
+
+const char *case_file_stem(CaseFile *file) {
+  const char *slash = strrchr(file->path, '/'), *name = slash ? slash + 1 : file->path;
+  const char *dot = strrchr(name, '.');
+  const size_t length = dot && text_equal(dot, ".par") ? (size_t)(dot - name) : strlen(name);
+  return pool_format(&file->pool, "%.*s", (int)length, name);
+}
+
+bool case_file_blame(const CaseFile *file, const char *section, const char *key, Error *error) {
+  error_prefix(error, "%s: ", key);
+  return case_entry_locate(file, case_entry_find(file, section, key), error);
+}
+
 bool case_file_refuse(const CaseFile *file, const char *section, const char *key, Error *error,
                       const char *format, ...) {
   // The arguments may include the error's own message.

@@ -20,10 +20,19 @@ bool case_file_parse(const char *path, const char *text, size_t size, int overri
 // Whether the file or an override gives the key; with a NULL key, any key of the section.
 bool case_file_has(const CaseFile *file, const char *section, const char *key);
 
+// The keys that a section gives, in order; NULL for an index beyond the last.
+const char *case_file_key(const CaseFile *file, const char *section, int index);
+
+// The file's name without its folder and its ".par"; NULL if there is no memory.
+const char *case_file_stem(CaseFile *file);
+
 // Sets an ERROR_INPUT that starts with where the key was given: "FILE:LINE: " or "--set TEXT: ",
 // or "FILE: " if it was not. Returns false.
 bool case_file_refuse(const CaseFile *file, const char *section, const char *key, Error *error,
                       const char *format, ...) PRINTF_LIKE(5);
+
+// Puts the key's place and name in front of an error of any kind. Returns false.
+bool case_file_blame(const CaseFile *file, const char *section, const char *key, Error *error);
 
 // One note that lists the keys that have no effect, if there are any.
 void case_file_note_ignored(const CaseFile *file, Log *log);

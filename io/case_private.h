@@ -6,6 +6,7 @@
 #include "io/case_file.h"
 #include "io/case_keys.h"
 #include "io/expression.h"
+#include "io/field_name.h"
 
 // A key and its text. It comes from a line, from an override, or from neither: a default.
 typedef struct CaseEntry {
@@ -22,6 +23,7 @@ typedef struct CaseVector {
   const char *section, *key;
   int dimension;
   Expression *components[3];
+  FieldName stored; // in their place
 } CaseVector;
 
 // The scope holds x, y, z and t, and then the parameters.

@@ -112,8 +112,8 @@ bool case_value_call(CaseValue value, CaseValue *name, CaseValue *arguments, Err
   return pool_check(&value.file->pool, error);
 }
 
-bool case_value_path(CaseValue value, const char **path, Error *error) {
-  if (!case_value_require(value, error)) return false;
+// The value's text is a path that starts at `offset` in the text of its key.
+static bool anchor_path(CaseValue value, size_t offset, const char **path, Error *error) {
   *path = value.text;
   if (value.text[0] == '/') return true;
   CaseFile *file = value.file;
@@ -121,10 +121,29 @@ bool case_value_path(CaseValue value, const char **path, Error *error) {
   if (file->path[0] != '/' && !getcwd(here, sizeof here))
     return case_value_refuse(value, error, "cannot find the current folder: %s", strerror(errno));
   const char *slash = strrchr(file->path, '/');
-  const int folder_length = slash ? (int)(slash + 1 - file->path) : 0;
-  *path = pool_format(&file->pool, "%s%s%.*s%s", here, here[0] && here[1] ? "/" : "", folder_length,
-                      file->path, value.text);
+  const char *folder = pool_format(&file->pool, "%s%s%.*s", here, here[0] && here[1] ? "/" : "",
+                                   slash ? (int)(slash + 1 - file->path) : 0, file->path);
+  if (!folder) return pool_check(&file->pool, error);
+  *path = pool_format(&file->pool, "%s%s", folder, value.text);
   // The case as it was run must mean the same from any folder.
-  if (*path) case_entry_find(file, value.section, value.key)->text = *path;
+  CaseEntry *entry = case_entry_find(file, value.section, value.key);
+  const char *whole =
+      pool_format(&file->pool, "%.*s%s%s", (int)offset, entry->text, folder, entry->text + offset);
+  if (whole) entry->text = whole;
   return pool_check(&file->pool, error);
+}
+
+bool case_value_path(CaseValue value, const char **path, Error *error) {
+  return case_value_require(value, error) && anchor_path(value, 0, path, error);
+}
+
+bool case_value_field_name(CaseValue value, size_t offset, FieldName *name, Error *error) {
+  if (!case_value_require(value, error)) return false;
+  const char *colon = NULL;
+  for (const char *c = strstr(value.text, ":/"); c; c = strstr(c + 1, ":/")) colon = c;
+  name->dataset = colon ? colon + 1 : NULL;
+  if (colon) value = part_of(value, value.text, (size_t)(colon - value.text));
+  if (!case_value_require(value, error)) return false;
+  if (!value.text[0]) return case_value_refuse(value, error, "the file's name is missing");
+  return anchor_path(value, offset, &name->path, error);
 }

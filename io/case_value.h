@@ -11,6 +11,7 @@
 #include <stdint.h>
 
 #include "io/case_file.h"
+#include "io/field_name.h"
 #include "sem/problem.h"
 
 // A key's text, or a part of it.
@@ -60,12 +61,19 @@ bool case_value_call(CaseValue value, CaseValue *name, CaseValue *arguments, Err
 // An absolute path. A relative one starts at the case file's folder.
 bool case_value_path(CaseValue value, const char **path, Error *error);
 
+// "FILE" or "FILE:/dataset", which starts at `offset` in the text of its key. The path is absolute.
+bool case_value_field_name(CaseValue value, size_t offset, FieldName *name, Error *error);
+
 // Positive bytes, as in 900MiB, and bytes a second, as in 200MB/s.
 bool case_value_size(CaseValue value, double *bytes, Error *error);
 bool case_value_rate(CaseValue value, double *bytes_per_second, Error *error);
 
-// One expression of x, y, z and t for each axis. Plain zeros give a zeroed function. A file's
-// functions share their variables, so only one thread may evaluate them.
+// One expression of x, y, z and t for each axis, or file(FILE:/dataset). Plain zeros give a zeroed
+// function. A case's functions share their variables, so only one thread may evaluate them.
 bool case_value_vector(CaseValue value, int dimension, VectorFunction *function, Error *error);
+
+// The stored field that a function stands for, or NULL. Such a function cannot be evaluated: it is
+// to be replaced once there is a mesh. `key` gets the section and the key that gave it.
+const FieldName *case_value_stored(const VectorFunction *function, CaseValue *key);
 
 #endif

@@ -35,6 +35,21 @@ static bool evaluate(void *context, double time, size_t count, const double *pos
   return true;
 }
 
+static bool refuse_stored(void *context, double time, size_t count, const double *positions,
+                          double *values, Error *error) {
+  (void)time, (void)count, (void)positions, (void)values;
+  const CaseVector *vector = context;
+  return case_file_refuse(vector->file, vector->section, vector->key, error,
+                          "%s: it must be given by expressions, not by a file", vector->key);
+}
+
+const FieldName *case_value_stored(const VectorFunction *function, CaseValue *key) {
+  if (function->evaluate != refuse_stored) return NULL;
+  const CaseVector *vector = function->context;
+  *key = (CaseValue){vector->file, vector->section, vector->key, NULL};
+  return &vector->stored;
+}
+
 static bool is_from_file(const char *text) {
   const size_t length = strlen("file");
   return text_equal_start(text, "file", length) &&
@@ -56,21 +71,32 @@ static bool compile(CaseVector *vector, const CaseValue *items, VectorFunction *
   return true;
 }
 
+static bool name_stored(CaseValue value, CaseVector *vector, VectorFunction *function,
+                        Error *error) {
+  // The key's text may wrap the value, as velocity(file(...)) does.
+  const char *whole = case_entry_find(value.file, value.section, value.key)->text;
+  const char *start = strchr(strstr(whole, value.text), '(') + 1;
+  while (text_is_blank(*start)) start++;
+  CaseValue name = {0}, argument = {0};
+  *function = (VectorFunction){refuse_stored, vector, false};
+  return case_value_call(value, &name, &argument, error) &&
+         case_value_field_name(argument, (size_t)(start - whole), &vector->stored, error);
+}
+
 bool case_value_vector(CaseValue value, int dimension, VectorFunction *function, Error *error) {
+  CaseFile *file = value.file;
+  CaseVector *vector = pool_take(&file->pool, 1, sizeof *vector);
+  if (!case_value_require(value, error) || !vector) return false;
+  *vector = (CaseVector){file->vectors, file, value.section, value.key, dimension, {NULL}, {0}};
+  file->vectors = vector;
+  if (is_from_file(value.text)) return name_stored(value, vector, function, error);
   int count = 0;
   const CaseValue *items = NULL;
   if (!case_value_list(value, &count, &items, error)) return false;
-  if (is_from_file(value.text))
-    return case_value_refuse(value, error, "'file(...)' is not supported by this version");
   if (count != dimension)
     return case_value_refuse(value, error, "a %dD case needs %d components, not %d%s", dimension,
                              dimension, count,
                              count > dimension ? "; write decimals with a point, not a comma"
                                                : "; look for a missing comma or ')'");
-  CaseFile *file = value.file;
-  CaseVector *vector = pool_take(&file->pool, 1, sizeof *vector);
-  if (!vector) return pool_check(&file->pool, error);
-  *vector = (CaseVector){file->vectors, file, value.section, value.key, dimension, {NULL}};
-  file->vectors = vector;
   return compile(vector, items, function, error);
 }

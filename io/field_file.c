@@ -3,8 +3,6 @@
 #include "base/parallel.h"
 #include "io/xdmf.h"
 
-enum { FORMAT = 1 };
-
 // The cells and the points come first, as xdmf.h asks.
 enum { MASS = XDMF_FIELDS, MESH_ARRAYS };
 
@@ -92,7 +90,7 @@ bool field_file_write(const Space *space, const char *folder, const char *stem, 
   Source *sources = pool_take(&pool, (size_t)count, sizeof *sources);
   FileArray *arrays = pool_take(&pool, MESH_ARRAYS + (size_t)count, sizeof *arrays);
   const Source geometry = {space, scratch, NULL, 1};
-  const FileAttribute attributes[] = {{"format", true, {.integer = FORMAT}},
+  const FileAttribute attributes[] = {{"format", true, {.integer = FIELD_FILE_FORMAT}},
                                       {"dimension", true, {.integer = mesh->dimension}},
                                       {"order", true, {.integer = mesh->order}},
                                       {"elements", true, {.integer = mesh->total_elements}},

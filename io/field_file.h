@@ -9,6 +9,8 @@
 
 #include "sem/space.h"
 
+enum { FIELD_FILE_FORMAT = 1 };
+
 typedef enum {
   DATASET_VELOCITY, // a field, written as P x 3
   DATASET_PRESSURE  // a pressure, interpolated to the velocity nodes and written as P

@@ -1,4 +1,4 @@
-// The one place that knows HDF5: files of arrays that have a block of rows for each element.
+// Writing HDF5 files of arrays that have a block of rows for each element.
 //
 // Set OMPI_MCA_sharedfp=^lockedfile,sm before MPI starts. HDF5 has no use for shared file pointers,
 // and those of Open MPI 4.1 overflow a buffer on a long path and hang if one rank cannot make them.

@@ -88,9 +88,8 @@ static void refuses_impossible_checkpoints(void **state) {
 static void refuses_missing_features_by_name(void **state) {
   (void)state;
   const Refusal refusals[] = {
-      {{"OUTPUT.format=hdf5, nek"},
-       "format: 'nek' is not supported by this version, which has hdf5"},
-      {{"VELOCITY.initial=file(a.h5:/u)"}, "initial: 'file(...)' is not supported by this version"},
+      {{"MESH.map=file(a.h5:/u)"}, "map: it must be given by expressions, not by a file"},
+      {{"GENERAL.startFrom=a0.f00001 int"}, "startFrom: 'int', which interpolates from another"},
       {{"ADJOINT.controls=initial, lid", "PARAMETERS.lid=1"},
        "controls: a parameter ('lid') as a control is not supported by this version"}};
   expect_refusals(refusals, sizeof refusals / sizeof *refusals);
@@ -101,7 +100,8 @@ static void asks_for_missing_keys(void **state) {
   const char *const cases[][2] = {
       {"GENERAL.dt=", "a.par: missing key 'dt' in [GENERAL]"},
       {"GENERAL.numSteps=", "a.par: [GENERAL] needs one of 'numSteps', 'endTime' and 'steadyTol'"},
-      {"MESH.elements=", "a.par: missing key 'elements' in [MESH]"},
+      {"MESH.elements=",
+       "a.par: [MESH] needs 'elements' or 'file', as there is no a.re2 beside the case"},
       {"VELOCITY.viscosity=", "a.par: missing key 'viscosity' in [VELOCITY]"}};
   for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
     Error error = {0};

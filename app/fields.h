@@ -1,0 +1,24 @@
+// Writing fields in the formats that the case asks for.
+#ifndef NEKADJ_APP_FIELDS_H
+#define NEKADJ_APP_FIELDS_H
+
+#include "app/settings.h"
+#include "io/field_file.h"
+
+// One writing of the fields. The datasets include /final/velocity and /final/pressure.
+typedef struct {
+  const char *folder;
+  const char *stem; // of the HDF5 and XDMF files
+  int number;       // of the Nek5000 file: the writings so far, with this one
+  double time;
+  int64_t step;
+  int dataset_count;
+  const Dataset *datasets;
+} Frame;
+
+// Collective. With `hdf5` it writes STEM.h5 and STEM.xdmf. With `nek` it writes the flow to
+// CASE0.fNNNNN and CASE.nek5000, and each /gradient/NAME to CASE_gradient_NAME0.f00001 and
+// CASE_gradient_NAME.nek5000. Each file is replaced only once it is whole.
+bool fields_write(const OutputRule *output, const Space *space, const Frame *frame, Error *error);
+
+#endif

@@ -1,0 +1,157 @@
+#include "io/nek_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/parallel.h"
+#include "io/files.h"
+
+enum { POSITIONS, VELOCITY, PRESSURE, FIELD_COUNT };
+
+typedef struct {
+  const Space *space;
+  const NekFrame *frame;
+  const char *path, *temporary;
+  double *values; // [3][element_size]
+  int descriptor;
+  int cause; // the errno value of the first failure
+} Writer;
+
+static void put(Writer *writer, const void *data, size_t size, int64_t offset) {
+  for (size_t done = 0; done < size && !writer->cause;) {
+    const ssize_t count =
+        pwrite(writer->descriptor, (const char *)data + done, size - done, offset + (off_t)done);
+    if (count > 0)
+      done += (size_t)count;
+    else if (count == 0 || errno != EINTR)
+      writer->cause = count == 0 ? EIO : errno;
+  }
+}
+
+static void put_header(Writer *writer) {
+  enum { BATCH = 1024 };
+  const Mesh *mesh = writer->space->mesh;
+  const NekFrame *frame = writer->frame;
+  const int line = mesh->order + 1;
+  char header[2 * NEK_HEADER_BYTES];
+  const int length =
+      snprintf(header, sizeof header,
+               "#std 8 %2d %2d %2d %10" PRId64 " %10" PRId64 " %20.13E %9d %6d %6d %-10s", line,
+               line, mesh->dimension == 3 ? line : 1, mesh->total_elements, mesh->total_elements,
+               frame->time, (int)(frame->step % 1000000000), 0, 1, frame->pressure ? "XUP" : "XU");
+  snprintf(header + length, sizeof header - length, "%15.7E F%*s", 0.0, NEK_HEADER_BYTES - length,
+           "");
+  put(writer, header, NEK_HEADER_BYTES, 0);
+  put(writer, &(float){6.54321F}, sizeof(float), NEK_HEADER_BYTES);
+  for (int64_t first = 0; first < mesh->total_elements; first += BATCH) {
+    int32_t numbers[BATCH];
+    size_t count = 0;
+    for (; count < BATCH && first + (int64_t)count < mesh->total_elements; count++)
+      numbers[count] = (int32_t)(first + (int64_t)count + 1);
+    put(writer, numbers, count * sizeof *numbers, NEK_NUMBERS_START + 4 * first);
+  }
+}
+
+static int component_count(const Writer *writer, int field) {
+  return field == PRESSURE ? writer->frame->pressure != NULL : writer->space->mesh->dimension;
+}
+
+static void fill_element(Writer *writer, int field, LocalIndex element) {
+  const Mesh *mesh = writer->space->mesh;
+  if (field == POSITIONS) {
+    mesh_element_positions(mesh, element, writer->values);
+    return;
+  }
+  const Dataset *dataset = field == VELOCITY ? writer->frame->velocity : writer->frame->pressure;
+  if (field == VELOCITY)
+    mesh_gather(mesh, element, mesh->dimension, dataset->values, writer->values);
+  else
+    space_element_pressure(writer->space, element, dataset->values, writer->values);
+  for (int i = 0; i < component_count(writer, field) * mesh->element_size; i++)
+    writer->values[i] *= dataset->scale;
+}
+
+// In 3D the file ends with the range of each component on each element.
+static void put_ranges(Writer *writer, int components, int64_t offset) {
+  const int size = writer->space->mesh->element_size;
+  float ranges[3][2];
+  for (int c = 0; c < components; c++) {
+    double least = INFINITY, most = -INFINITY;
+    for (int i = c * size; i < (c + 1) * size; i++) {
+      least = fmin(least, writer->values[i]);
+      most = fmax(most, writer->values[i]);
+    }
+    ranges[c][0] = (float)least;
+    ranges[c][1] = (float)most;
+  }
+  put(writer, ranges, components * sizeof *ranges, offset);
+}
+
+static void put_fields(Writer *writer) {
+  const Mesh *mesh = writer->space->mesh;
+  const int64_t elements = mesh->total_elements, start = NEK_NUMBERS_START + 4 * elements;
+  const int64_t block = mesh->element_size * (int64_t)sizeof(double), range = 2 * sizeof(float);
+  const int64_t end =
+      start + (2 * mesh->dimension + component_count(writer, PRESSURE)) * elements * block;
+  for (int field = 0; field < FIELD_COUNT; field++) {
+    const int components = component_count(writer, field);
+    for (LocalIndex element = 0; components > 0 && element < mesh->element_count; element++) {
+      const int64_t before =
+          field * mesh->dimension * elements + mesh->element_ids[element] * components;
+      fill_element(writer, field, element);
+      put(writer, writer->values, (size_t)(components * block), start + before * block);
+      if (mesh->dimension == 3) put_ranges(writer, components, end + before * range);
+    }
+  }
+}
+
+static bool open_file(Writer *writer, int flags, Error *error) {
+  writer->descriptor = open(writer->temporary, O_WRONLY | flags, 0666);
+  return writer->descriptor >= 0 || files_fail(error, "write", writer->path, errno);
+}
+
+// Each rank writes and syncs its own elements.
+static bool write_share(Writer *writer, bool first, Error *error) {
+  if (!first && !open_file(writer, 0, error)) return false;
+  if (first) put_header(writer);
+  put_fields(writer);
+  if (fsync(writer->descriptor) != 0 && !writer->cause) writer->cause = errno;
+  if (close(writer->descriptor) != 0 && !writer->cause) writer->cause = errno;
+  return !writer->cause || files_fail(error, "write", writer->path, writer->cause);
+}
+
+static bool print_index(const void *context, FILE *stream) {
+  const NekFrame *frame = context;
+  fprintf(stream, "filetemplate: %s%%01d.f%%05d\nfirsttimestep: 1\nnumtimesteps: %d\n", frame->stem,
+          frame->frame);
+  return true;
+}
+
+bool nek_file_write(const Space *space, const NekFrame *frame, Error *error) {
+  MPI_Comm comm = space->mesh->comm;
+  const bool first = parallel_rank(comm) == 0;
+  if (space->mesh->total_elements > INT32_MAX)
+    return error_set(error, ERROR_RUN, "a Nek5000 file cannot number so many elements");
+  Pool pool = {0};
+  Writer writer = {.space = space, .frame = frame};
+  writer.path = pool_format(&pool, "%s/%s0.f%05d", frame->folder, frame->stem, frame->frame);
+  writer.temporary =
+      pool_format(&pool, "%s" FILES_TEMPORARY_SUFFIX, writer.path ? writer.path : "");
+  writer.values = pool_doubles(&pool, 3 * (size_t)space->mesh->element_size);
+  const char *index = pool_format(&pool, "%s/%s.nek5000", frame->folder, frame->stem);
+  const bool opened =
+      pool_agree(&pool, comm, error) &&
+      error_agree(comm, !first || open_file(&writer, O_CREAT | O_TRUNC, error), error);
+  bool written = opened && error_agree(comm, write_share(&writer, first, error), error);
+  if (first && opened) {
+    written = written && files_replace(writer.temporary, writer.path, error) &&
+              files_write(index, print_index, frame, error);
+    if (!written) unlink(writer.temporary);
+  }
+  pool_free(&pool);
+  return error_agree(comm, written, error);
+}

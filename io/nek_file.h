@@ -1,0 +1,22 @@
+// Writing Nek5000's field files, in double precision and with the elements in global order.
+#ifndef NEKADJ_IO_NEK_FILE_H
+#define NEKADJ_IO_NEK_FILE_H
+
+#include "io/field_file.h"
+
+// A file starts with text, a float that tells the byte order, and the elements' numbers.
+enum { NEK_HEADER_BYTES = 132, NEK_NUMBERS_START = NEK_HEADER_BYTES + 4 };
+
+typedef struct {
+  const char *folder, *stem; // the stem has no '%' and no blank
+  int frame;                 // from 1
+  double time;
+  int64_t step;
+  const Dataset *velocity, *pressure; // the pressure may be NULL
+} NekFrame;
+
+// Collective. Writes folder/STEM0.fNNNNN with the mesh, and folder/STEM.nek5000, by which viewers
+// open the frames up to this one. An old file stays until the new one is whole.
+bool nek_file_write(const Space *space, const NekFrame *frame, Error *error);
+
+#endif
