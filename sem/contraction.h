@@ -1,4 +1,5 @@
-// A small matrix applied along one axis of a tensor: the only code that knows LIBXSMM.
+// Small matrix products, and a small matrix applied along one axis of a tensor: the only code that
+// knows LIBXSMM.
 //
 //   out[o][t][i] = sum over f of matrix[t][f] in[o][f][i]
 #ifndef NEKADJ_SEM_CONTRACTION_H
@@ -6,15 +7,27 @@
 
 #include "base/pool.h"
 
+// C (m x n) = A (m x k) B (k x n), column-major, with those distances between columns.
+typedef struct {
+  int m, n, k;
+  int a_stride, b_stride, c_stride;
+  bool adds;                                                        // to C, instead of replacing it
+  void (*kernel)(const double *a, const double *b, double *c, ...); // NULL: use BLAS
+} Product;
+
+// Fills in the kernel.
+Product product_plan(Product shape);
+
+void product_apply(const Product *product, const double *a, const double *b, double *c);
+
 typedef struct {
   int outer, from, to, inner;
 } ContractionShape;
 
 typedef struct {
   ContractionShape shape;
-  bool adds; // to `out`, instead of replacing it
   const double *matrix;
-  void (*kernel)(const double *a, const double *b, double *c, ...); // NULL: use plain loops
+  Product product;
 } Contraction;
 
 // Copies the matrix, which is [to][from], or [from][to] if `transposed`. Check the pool after.

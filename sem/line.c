@@ -1,6 +1,7 @@
 #include "sem/line.h"
 
 #include <cblas.h>
+#include <float.h>
 #include <lapacke.h>
 #include <math.h>
 
@@ -102,23 +103,102 @@ static bool solve(const Pencil *pencil, int first, int count, double *vectors, d
                    count, failure);
 }
 
+// Only the lower triangles hold. Check the pool after.
+static Pencil assemble(const Line *line, ModesKind kind, Pool *pool) {
+  const int size = line_unknown_count(line, kind);
+  const Pencil pencil = {size, pool_doubles(pool, (size_t)size * size),
+                         pool_doubles(pool, (size_t)size * size)};
+  if (!pencil.stiffness || !pencil.mass) return pencil;
+  if (kind == MODES_PRESSURE) {
+    assemble_pressure(line, MODES_NORMAL, pool, pencil.stiffness);
+    assemble_pressure(line, MODES_TANGENTIAL, pool, pencil.mass);
+  } else {
+    assemble_velocity(line, kind, &pencil);
+  }
+  return pencil;
+}
+
+static bool has_constant_mode(const Line *line, ModesKind kind) {
+  return kind == MODES_PRESSURE && line->ends[0] != BOUNDARY_OUTFLOW &&
+         line->ends[1] != BOUNDARY_OUTFLOW;
+}
+
 bool line_diagonalize(const Line *line, ModesKind kind, int first, int count, double *vectors,
                       double *values, Error *error) {
   Pool scratch = {0};
-  const int size = line_unknown_count(line, kind);
-  const Pencil pencil = {size, pool_doubles(&scratch, (size_t)size * size),
-                         pool_doubles(&scratch, (size_t)size * size)};
-  if (pencil.stiffness && pencil.mass && kind == MODES_PRESSURE) {
-    assemble_pressure(line, MODES_NORMAL, &scratch, pencil.stiffness);
-    assemble_pressure(line, MODES_TANGENTIAL, &scratch, pencil.mass);
-  } else if (pencil.stiffness && pencil.mass) {
-    assemble_velocity(line, kind, &pencil);
-  }
+  const Pencil pencil = assemble(line, kind, &scratch);
   const bool solved =
       pool_check(&scratch, error) && solve(&pencil, first, count, vectors, values, error);
-  if (kind == MODES_PRESSURE && count == size && line->ends[0] != BOUNDARY_OUTFLOW &&
-      line->ends[1] != BOUNDARY_OUTFLOW)
-    values[0] = 0;
+  if (count == pencil.size && has_constant_mode(line, kind)) values[0] = 0;
+  pool_free(&scratch);
+  return solved;
+}
+
+bool line_is_symmetric(const Line *line) {
+  const double *edges = line->edges, low = edges[0], high = edges[line->elements];
+  const double rounding = 4 * DBL_EPSILON * fmax(fabs(low), fabs(high));
+  for (int i = 0; i <= line->elements; i++)
+    if (fabs((edges[i] - low) - (high - edges[line->elements - i])) > rounding) return false;
+  return end_is_fixed(line, 0, MODES_NORMAL) == end_is_fixed(line, 1, MODES_NORMAL) &&
+         end_is_fixed(line, 0, MODES_TANGENTIAL) == end_is_fixed(line, 1, MODES_TANGENTIAL);
+}
+
+// The even or the odd functions. Function j is 1 at unknown first + j, plus `sign` at its image.
+typedef struct {
+  int size, span; // the image of unknown u is (span - u) % size
+  int first, count;
+  double sign;
+} Parity;
+
+static int image(const Parity *parity, int unknown) {
+  return (parity->span - unknown) % parity->size;
+}
+
+static double entry(const double *lower, size_t size, int i, int j) {
+  return i < j ? lower[i * size + j] : lower[j * size + i];
+}
+
+static void fold(const Parity *parity, const double *whole, double *half) {
+  const size_t size = parity->size;
+  for (int i = parity->first; i < parity->first + parity->count; i++)
+    for (int j = parity->first; j < parity->first + parity->count; j++)
+      *half++ = entry(whole, size, i, j) + entry(whole, size, image(parity, i), image(parity, j)) +
+                parity->sign * (entry(whole, size, i, image(parity, j)) +
+                                entry(whole, size, image(parity, i), j));
+}
+
+static bool solve_half(const Parity *parity, const Pencil *whole, Pool *pool, double *vectors,
+                       double *values, Error *error) {
+  const size_t count = parity->count;
+  const Pencil half = {parity->count, pool_doubles(pool, count * count),
+                       pool_doubles(pool, count * count)};
+  if (!pool_check(pool, error)) return false;
+  fold(parity, whole->stiffness, half.stiffness);
+  fold(parity, whole->mass, half.mass);
+  if (!solve(&half, 0, half.size, half.mass, values, error)) return false;
+  vector_zero(count * parity->size, vectors);
+  for (size_t mode = 0; mode < count; mode++, vectors += parity->size)
+    for (int j = 0; j < parity->count; j++) {
+      vectors[parity->first + j] += half.mass[mode * count + j];
+      vectors[image(parity, parity->first + j)] += parity->sign * half.mass[mode * count + j];
+    }
+  return true;
+}
+
+bool line_diagonalize_by_parity(const Line *line, ModesKind kind, int *even_count, double *vectors,
+                                double *values, Error *error) {
+  Pool scratch = {0};
+  const Pencil pencil = assemble(line, kind, &scratch);
+  // The two ends of a periodic line are one node, which is its own image.
+  const int size = pencil.size, ring = kind != MODES_PRESSURE && line->ends[0] == BOUNDARY_PERIODIC;
+  const Parity odd = {size, size - 1 + ring, ring, (size - ring) / 2, -1};
+  const Parity even = {size, odd.span, 0, size - odd.count, 1};
+  const bool solved = pool_check(&scratch, error) &&
+                      solve_half(&even, &pencil, &scratch, vectors, values, error) &&
+                      solve_half(&odd, &pencil, &scratch, vectors + (size_t)even.count * size,
+                                 values + even.count, error);
+  if (has_constant_mode(line, kind)) values[0] = 0;
+  *even_count = even.count;
   pool_free(&scratch);
   return solved;
 }

@@ -29,4 +29,11 @@ int line_unknown(const Line *line, ModesKind kind, int point);
 bool line_diagonalize(const Line *line, ModesKind kind, int first, int count, double *vectors,
                       double *values, Error *error);
 
+// Whether the line, with its ends' conditions, is its own mirror image.
+bool line_is_symmetric(const Line *line);
+
+// For a symmetric line and all its unknowns. The even modes come first, and then the odd ones.
+bool line_diagonalize_by_parity(const Line *line, ModesKind kind, int *even_count, double *vectors,
+                                double *values, Error *error);
+
 #endif

@@ -22,7 +22,10 @@ static bool compute(Modes *modes, Pool *scratch, const Line *line, ModesKind kin
                     Error *error) {
   double *vectors = pool_doubles(scratch, (size_t)modes->count * modes->count);
   if (!pool_check(scratch, error) ||
-      !line_diagonalize(line, kind, 0, modes->count, vectors, modes->values, error))
+      !(modes->pairs > 0
+            ? line_diagonalize_by_parity(line, kind, &modes->even_count, vectors, modes->values,
+                                         error)
+            : line_diagonalize(line, kind, 0, modes->count, vectors, modes->values, error)))
     return false;
   spread_rows(modes, line, kind, ranks, vectors);
   return true;
@@ -37,6 +40,13 @@ static void allocate(Modes *modes, Pool *pool, const Line *line, ModesKind kind,
                   : ranks == 1           ? line->nodes
                                          : elements * line->order + rank;
     modes->row_starts[rank] = modes->rows;
+  }
+  modes->even_count = modes->count;
+  // A node that two ranks share has two rows, so for velocity the division must be symmetric too.
+  if (line_is_symmetric(line) && (kind == MODES_PRESSURE || line->elements % ranks == 0)) {
+    modes->first_paired =
+        kind != MODES_PRESSURE && ranks == 1 && line->ends[0] == BOUNDARY_PERIODIC;
+    modes->pairs = (modes->rows - modes->first_paired) / 2;
   }
   modes->vectors = pool_doubles(pool, (size_t)modes->rows * modes->count);
   modes->values = pool_doubles(pool, modes->count);
@@ -62,6 +72,7 @@ bool modes_init(Modes *modes, Pool *pool, const Mesh *mesh, const Problem *probl
   pool_free(&scratch);
   if (!error_agree(mesh->comm, computed, error)) return false;
   MPI_Bcast(modes->vectors, modes->rows * modes->count, MPI_DOUBLE, 0, mesh->comm);
+  MPI_Bcast(&modes->even_count, 1, MPI_INT, 0, mesh->comm);
   MPI_Bcast(modes->values, modes->count, MPI_DOUBLE, 0, mesh->comm);
   return true;
 }

@@ -12,7 +12,10 @@ typedef struct {
   int rows, count;
   int *row_starts; // [ranks along the axis + 1]
   double *vectors; // [count][rows]
-  double *values;  // increasing; a constant mode's is exactly zero
+  double *values;  // a constant mode comes first, and its value is exactly zero
+  // Where the rows mirror one another, the last `pairs` of them are the images of as many from
+  // `first_paired` on. Then the first `even_count` modes are even, and the others odd.
+  int first_paired, pairs, even_count;
 } Modes;
 
 // Collective. The modes live in the pool.

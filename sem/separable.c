@@ -1,6 +1,5 @@
 #include "sem/separable.h"
 
-#include <cblas.h>
 #include <string.h>
 
 #include "base/parallel.h"
@@ -32,7 +31,7 @@ Separable separable_plan(Pool *pool, int dimension, const MPI_Comm lines[3],
   for (int s = 0; s < dimension; s++) {
     const int axis = order[s];
     Stage *stage = &separable.stages[s];
-    *stage = (Stage){modes[axis], s > 0 && parallel_size(lines[axis]) > 1, .outer = 1, .inner = 1};
+    stage->divided = s > 0 && parallel_size(lines[axis]) > 1;
     if (stage->divided) {
       const int shared = order[s - 1];
       stage->transpose =
@@ -42,28 +41,16 @@ Separable separable_plan(Pool *pool, int dimension, const MPI_Comm lines[3],
       memcpy(extents, stage->transpose.after.extents, sizeof separable.extents);
       make_room(&separable);
     }
+    int outer = 1, inner = 1;
     for (int other = 0; other < 3; other++) {
-      if (other < axis) stage->inner *= extents[other];
-      if (other > axis) stage->outer *= extents[other];
+      if (other < axis) inner *= extents[other];
+      if (other > axis) outer *= extents[other];
     }
+    stage->transform = transform_plan(pool, modes[axis], outer, inner);
     extents[axis] = modes[axis]->count;
     make_room(&separable);
   }
   return separable;
-}
-
-static void transform(const Stage *stage, bool to_modes, const double *in, double *out) {
-  const Modes *modes = stage->modes;
-  const int from = to_modes ? modes->rows : modes->count,
-            to = to_modes ? modes->count : modes->rows;
-  const int inner = stage->inner;
-  if (inner == 1)
-    cblas_dgemm(CblasColMajor, to_modes ? CblasTrans : CblasNoTrans, CblasNoTrans, to, stage->outer,
-                from, 1, modes->vectors, modes->rows, in, from, 0, out, to);
-  for (size_t o = 0; inner > 1 && o < (size_t)stage->outer; o++)
-    cblas_dgemm(CblasColMajor, CblasNoTrans, to_modes ? CblasNoTrans : CblasTrans, inner, to, from,
-                1, in + o * from * inner, inner, modes->vectors, modes->rows, 0,
-                out + o * to * inner, inner);
 }
 
 static void divide(const Separable *separable, double shift, double scale, double *restrict data) {
@@ -83,17 +70,17 @@ void separable_solve(const Separable *separable, double shift, double scale, con
                      double *out, double *const work[2]) {
   const Stage *first = separable->stages, *end = first + separable->dimension;
   Buffers buffers = {work[0], work[1]};
-  transform(first, true, in, buffers.data);
+  transform_to_modes(&first->transform, in, buffers.data);
   for (const Stage *stage = first + 1; stage < end; stage++) {
     if (stage->divided) transpose_forward(&stage->transpose, &buffers);
-    transform(stage, true, buffers.data, buffers.spare);
+    transform_to_modes(&stage->transform, buffers.data, buffers.spare);
     buffers_swap(&buffers);
   }
   divide(separable, shift, scale, buffers.data);
   for (const Stage *stage = end - 1; stage > first; stage--) {
-    transform(stage, false, buffers.data, buffers.spare);
+    transform_to_points(&stage->transform, buffers.data, buffers.spare);
     buffers_swap(&buffers);
     if (stage->divided) transpose_backward(&stage->transpose, &buffers);
   }
-  transform(first, false, buffers.data, out);
+  transform_to_points(&first->transform, buffers.data, out);
 }

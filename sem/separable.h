@@ -5,15 +5,14 @@
 #ifndef NEKADJ_SEM_SEPARABLE_H
 #define NEKADJ_SEM_SEPARABLE_H
 
-#include "sem/modes.h"
+#include "sem/transform.h"
 #include "sem/transpose.h"
 
 // The change between points and modes along one axis, after a transpose if the axis is divided.
 typedef struct {
-  const Modes *modes;
   bool divided;
   Transpose transpose;
-  int outer, inner;
+  Transform transform;
 } Stage;
 
 typedef struct {
