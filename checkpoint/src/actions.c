@@ -1,65 +1,74 @@
 #include "actions.h"
 
-#include <inttypes.h>
-
+#include "application.h"
 #include "clock.h"
 #include "events.h"
+#include "saving.h"
 
-static bool reserve(ckpt_handle *handle, int64_t unit, size_t bytes) {
-  return unit < 0 || ckpt_memory_reserve(&handle->memory, unit, bytes, &handle->failure);
-}
-
-bool ckpt_reserve_span(ckpt_handle *handle, Span span, int64_t *replayed_steps) {
-  Tally tally;
-  if (!ckpt_schedule_dry_run(span, &tally, &handle->failure)) return false;
+bool ckpt_start_span(ckpt_handle *handle, Span span, int64_t *replayed_steps) {
+  Schedule *schedule = &handle->schedule;
+  handle->vote_is_due = true;
+  if (!ckpt_schedule_start(schedule, span, &handle->failure)) return false;
+  const Tally tally = ckpt_schedule_dry_run(schedule, handle->sizes.snapshot, handle->sizes.tape);
   if (replayed_steps) *replayed_steps = tally.replayed_steps;
-  return reserve(handle, tally.last_tape_unit, handle->tape_bytes) &&
-         reserve(handle, tally.last_snapshot_unit, handle->snapshot_bytes);
+  return ckpt_memory_reserve(&handle->memory, tally.bytes, &handle->failure) &&
+         ckpt_schedule_start(schedule, span, &handle->failure);
 }
 
-static bool check_callback(ckpt_handle *handle, int result, const char *what, int64_t step) {
-  if (result == 0) return true;
-  return ckpt_fail(&handle->failure, CKPT_ERROR_CALLBACK,
-                   "%s %" PRId64 " failed on rank %d (its callback returned %d)", what, step,
-                   handle->options.rank, result);
+static double offset_of(const ckpt_handle *handle, Place place) {
+  return (double)place.snapshots * (double)handle->sizes.snapshot +
+         (double)place.tapes * (double)handle->sizes.tape;
+}
+
+bool ckpt_reserve(ckpt_handle *handle, Place place) {
+  return ckpt_memory_reserve(&handle->memory, offset_of(handle, place), &handle->failure);
+}
+
+// A tape entry holds what is read from before its step, and then what is read from after it.
+static char *after_part(const ckpt_handle *handle, int64_t entry) {
+  return handle->memory.data + entry + ckpt_regions_bytes(&handle->regions, SET_TAPE_BEFORE);
 }
 
 bool ckpt_take_step(ckpt_handle *handle, int64_t step) {
-  const bool replay = handle->phase == PHASE_REVERSE;
-  handle->report.replayed_steps += replay;
-  const int result = handle->callbacks.step(handle->callbacks.context, step, replay);
-  return check_callback(handle, result, replay ? "the replay of step" : "step", step);
+  const int64_t entry = handle->open_tape;
+  handle->open_tape = NONE;
+  return ckpt_call_step(handle, step) &&
+         (entry == NONE || ckpt_pack(handle, SET_TAPE_AFTER, after_part(handle, entry)));
 }
 
-static bool reverse_step(ckpt_handle *handle, int64_t step) {
-  const int result = handle->callbacks.reverse(handle->callbacks.context, step);
-  return check_callback(handle, result, "the adjoint of step", step);
+static bool replay(ckpt_handle *handle, int64_t from, int64_t to) {
+  for (int64_t step = from; step < to; step++)
+    if (!ckpt_saving_poll(handle) || !ckpt_take_step(handle, step) ||
+        !ckpt_check_replay(handle, step + 1))
+      return false;
+  return true;
 }
 
-static char *place(const ckpt_handle *handle, int64_t unit) {
-  return unit == UNIT_ORIGIN ? handle->origin : ckpt_memory_at(&handle->memory, unit);
+static bool reverse(ckpt_handle *handle, int64_t step) {
+  if (!ckpt_saving_poll(handle) || !ckpt_call_reverse(handle, step)) return false;
+  handle->adjoint_state = step;
+  handle->report.reversed_steps = handle->report.steps - step;
+  return true;
 }
 
 static bool carry_out(ckpt_handle *handle, Action action) {
+  const int64_t offset = (int64_t)offset_of(handle, action.place);
+  char *place = handle->memory.data + offset;
   switch (action.kind) {
   case ACTION_ADVANCE:
-    for (int64_t step = action.from; step < action.to; step++)
-      if (!ckpt_take_step(handle, step)) return false;
-    break;
+    return replay(handle, action.from, action.to);
   case ACTION_STORE:
-    ckpt_regions_pack(&handle->regions, SET_SNAPSHOT, place(handle, action.unit));
-    break;
+    return ckpt_pack(handle, SET_SNAPSHOT, place);
   case ACTION_RESTORE:
-    ckpt_regions_unpack(&handle->regions, SET_SNAPSHOT, place(handle, action.unit));
-    break;
+    return ckpt_unpack(handle, SET_SNAPSHOT, place);
   case ACTION_TAPE:
-    ckpt_regions_pack(&handle->regions, SET_TAPE, place(handle, action.unit));
-    break;
+    handle->open_tape = offset;
+    return ckpt_pack(handle, SET_TAPE_BEFORE, place);
   case ACTION_UNTAPE:
-    ckpt_regions_unpack(&handle->regions, SET_TAPE, place(handle, action.unit));
-    break;
+    return ckpt_unpack(handle, SET_TAPE_BEFORE, place) &&
+           ckpt_unpack(handle, SET_TAPE_AFTER, after_part(handle, offset));
   case ACTION_REVERSE:
-    return reverse_step(handle, action.to);
+    return reverse(handle, action.to);
   case ACTION_DONE:
     break;
   }

@@ -2,9 +2,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 // Whether the first `length` characters of the path end with a whole name. If so, copies them.
@@ -32,6 +34,18 @@ bool ckpt_directory_make(const Directory *directory, Failure *failure) {
   if (access(level, W_OK | X_OK) != 0)
     return ckpt_fail_system(failure, "write in the checkpoint directory", path);
   return true;
+}
+
+bool ckpt_directory_is_same(const Directory *directory, const Directory *other) {
+  struct stat first, second;
+  return stat(directory->path, &first) == 0 && stat(other->path, &second) == 0 &&
+         first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+double ckpt_directory_free_bytes(const Directory *directory) {
+  struct statvfs status;
+  if (statvfs(directory->path, &status) != 0 || status.f_blocks == 0) return INFINITY;
+  return (double)status.f_bavail * (double)status.f_frsize;
 }
 
 void ckpt_directory_sync(const Directory *directory) {

@@ -18,6 +18,12 @@ Directory ckpt_directory_survey(const char *path);
 // Makes what is missing, and checks that files can be made there.
 bool ckpt_directory_make(const Directory *directory, Failure *failure);
 
+// Whether both exist, and are one.
+bool ckpt_directory_is_same(const Directory *directory, const Directory *other);
+
+// The bytes that its file system has free; infinite if that cannot be told.
+double ckpt_directory_free_bytes(const Directory *directory);
+
 // Makes a rename durable, on file systems that can.
 void ckpt_directory_sync(const Directory *directory);
 

@@ -23,9 +23,10 @@ void ckpt_event_action(ckpt_handle *handle, Action action, double start) {
   handle->reported_time = ckpt_seconds();
 }
 
-void ckpt_event_transfer(ckpt_handle *handle, const char *name, int64_t step, double start,
-                         double end) {
-  emit(handle, (ckpt_event){CKPT_EVENT_TRANSFER, name, "disk", step, step, start, end - start});
+void ckpt_event_transfer(ckpt_handle *handle, const char *name, Tier tier, int64_t step,
+                         double start, double end) {
+  emit(handle, (ckpt_event){CKPT_EVENT_TRANSFER, name, tier == TIER_DISK ? "disk" : "archive", step,
+                            step, start, end - start});
 }
 
 void ckpt_event_warning(ckpt_handle *handle, int64_t step, const Failure *cause,
@@ -37,7 +38,7 @@ void ckpt_event_warning(ckpt_handle *handle, int64_t step, const Failure *cause,
 
 void ckpt_event_first_sweep(ckpt_handle *handle, int64_t state) {
   if (state == handle->reported_state) return;
-  const Action advance = {ACTION_ADVANCE, handle->reported_state, state, 0};
+  const Action advance = {.kind = ACTION_ADVANCE, .from = handle->reported_state, .to = state};
   ckpt_event_action(handle, advance, handle->reported_time);
   handle->reported_state = state;
 }

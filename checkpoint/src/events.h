@@ -6,8 +6,8 @@
 
 // Times are those of ckpt_seconds. An action has just ended.
 void ckpt_event_action(ckpt_handle *handle, Action action, double start);
-void ckpt_event_transfer(ckpt_handle *handle, const char *name, int64_t step, double start,
-                         double end);
+void ckpt_event_transfer(ckpt_handle *handle, const char *name, Tier tier, int64_t step,
+                         double start, double end);
 void ckpt_event_warning(ckpt_handle *handle, int64_t step, const Failure *cause,
                         const char *consequence);
 

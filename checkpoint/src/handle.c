@@ -4,11 +4,33 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "strategy.h"
+#include "strides.h"
 
 ckpt_options ckpt_default_options(void) {
-  return (ckpt_options){
-      .strategy = CKPT_TWOLEVEL, .schedule = CKPT_REVOLVE, .snapshots = 50, .ranks = 1};
+  return (ckpt_options){.strategy = CKPT_TWOLEVEL,
+                        .schedule = CKPT_MIXED,
+                        .snapshots = 50,
+                        .ranks = 1,
+                        .tolerance = 1e-6};
+}
+
+// Points the options at copies of their strings, and returns the block that holds them.
+static char *copy_texts(ckpt_options *options) {
+  const char **texts[] = {&options->directory, &options->archive, &options->name,
+                          &options->fingerprint, &options->arithmetic};
+  enum { COUNT = sizeof texts / sizeof *texts };
+  size_t bytes = 0;
+  for (int i = 0; i < COUNT; i++) {
+    if (!*texts[i]) *texts[i] = "";
+    bytes += strlen(*texts[i]) + 1;
+  }
+  char *block = malloc(bytes), *next = block;
+  for (int i = 0; block && i < COUNT; i++) {
+    const char *text = *texts[i];
+    *texts[i] = next;
+    next = stpcpy(next, text) + 1;
+  }
+  return block;
 }
 
 ckpt_status ckpt_create(const ckpt_options *options, const ckpt_callbacks *callbacks,
@@ -17,15 +39,15 @@ ckpt_status ckpt_create(const ckpt_options *options, const ckpt_callbacks *callb
   *handle = NULL;
   if (!options || !callbacks) return CKPT_ERROR_ARGUMENT;
   ckpt_handle *made = calloc(1, sizeof *made);
-  char *directory = strdup(options->directory ? options->directory : "");
-  if (!made || !directory) {
+  if (!made) return CKPT_ERROR_MEMORY;
+  made->options = *options;
+  made->callbacks = *callbacks;
+  made->report.resumed_state = made->report.resumed_adjoint_state = NONE;
+  made->texts = copy_texts(&made->options);
+  if (!made->texts) {
     free(made);
-    free(directory);
     return CKPT_ERROR_MEMORY;
   }
-  made->options = *options;
-  made->options.directory = directory;
-  made->callbacks = *callbacks;
   *handle = made;
   return CKPT_OK;
 }
@@ -49,10 +71,16 @@ const char *ckpt_message(const ckpt_handle *handle) {
   return handle ? handle->failure.message : "there is no checkpoint handle";
 }
 
-void ckpt_end_run(ckpt_handle *handle) {
-  if (handle->strategy && handle->strategy->end) handle->strategy->end(handle);
+void ckpt_begin_call(ckpt_handle *handle) {
+  handle->failure = handle->refused_region;
+  handle->failure_is_agreed = false;
+}
+
+void ckpt_end_run(ckpt_handle *handle, Ending ending) {
+  ckpt_strides_destroy(handle, ending);
   ckpt_schedule_free(&handle->schedule);
-  handle->strategy = NULL;
+  ckpt_online_free(&handle->online);
+  ckpt_checks_free(&handle->checks);
   handle->phase = PHASE_IDLE;
 }
 
@@ -60,11 +88,11 @@ void ckpt_destroy(ckpt_handle **handle) {
   if (!handle || !*handle) return;
   ckpt_handle *old = *handle;
   old->callbacks.event = NULL; // its context may be gone already
-  ckpt_end_run(old);
+  ckpt_end_run(old, END_KEEPING);
   ckpt_memory_free(&old->memory);
   ckpt_regions_free(&old->regions);
   free(old->stride_lengths);
-  free((char *)old->options.directory);
+  free(old->texts);
   free(old);
   *handle = NULL;
 }

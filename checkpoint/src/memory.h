@@ -1,5 +1,5 @@
-// The memory tier: one array of equal units, which snapshots and tape entries share as a schedule
-// directs. It is kept from run to run, so that its pages are faulted in once.
+// The memory tier: one block, which snapshots and tape entries share as a schedule directs. It is
+// kept from run to run, so that its pages are faulted in once.
 #ifndef CKPT_MEMORY_H
 #define CKPT_MEMORY_H
 
@@ -9,17 +9,13 @@
 typedef struct {
   char *data;
   size_t capacity;
-  size_t unit_bytes;
   size_t used_bytes; // the most that this run has reserved
+  size_t limit;      // growth leaves no margin beyond this; 0: none
 } Memory;
 
-void ckpt_memory_begin_run(Memory *memory, size_t unit_bytes);
+// Keeps the contents, but may move them.
+bool ckpt_memory_reserve(Memory *memory, double bytes, Failure *failure);
 
-// Makes room for `bytes` at `unit`, and for everything below. Keeps the contents, but may move
-// them.
-bool ckpt_memory_reserve(Memory *memory, int64_t unit, size_t bytes, Failure *failure);
-
-char *ckpt_memory_at(const Memory *memory, int64_t unit);
 void ckpt_memory_free(Memory *memory);
 
 #endif

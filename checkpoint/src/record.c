@@ -1,7 +1,10 @@
 #include "record.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <xxhash.h>
 
 static const unsigned char magic[RECORD_WORD_BYTES] = {'N', 'E', 'K', 'A', 'D', 'J', 'C', 'K'};
 
@@ -15,64 +18,132 @@ uint64_t ckpt_record_get_word(const unsigned char *bytes) {
   return word;
 }
 
-// Writes the region table, unless `table` is NULL, and returns its length.
-static size_t put_table(const Regions *regions, RegionSet set, unsigned char *table) {
-  size_t used = 0;
+static unsigned char *put_text(unsigned char *next, const char *text) {
+  return (unsigned char *)stpcpy((char *)next, text) + 1;
+}
+
+// Adds a set to the contents, and to the table unless that is NULL.
+static void list_set(const Regions *regions, RegionSet set, Contents *contents,
+                     unsigned char *table) {
   for (int i = 0; i < regions->count; i++) {
     const ckpt_region *region = &regions->items[i];
     if (!ckpt_region_in_set(region, set)) continue;
-    const size_t name_bytes = strlen(region->name) + 1;
     if (table) {
-      ckpt_record_put_word(table + used, region->bytes);
-      memcpy(table + used + RECORD_WORD_BYTES, region->name, name_bytes);
+      ckpt_record_put_word(table + contents->table_bytes, region->bytes);
+      put_text(table + contents->table_bytes + RECORD_WORD_BYTES, region->name);
     }
-    used += RECORD_WORD_BYTES + name_bytes;
+    contents->table_bytes += RECORD_WORD_BYTES + strlen(region->name) + 1;
+    contents->payload_bytes += region->bytes;
   }
-  return used;
 }
 
-bool ckpt_record_preamble(Author author, const Regions *regions, int64_t step, Preamble *preamble,
-                          Failure *failure) {
-  const size_t payload_bytes = ckpt_regions_bytes(regions, SET_SNAPSHOT);
-  const uint64_t words[HEADER_WORDS] = {
-      [WORD_MAGIC] = ckpt_record_get_word(magic),
-      [WORD_VERSION] = RECORD_VERSION,
-      [WORD_KIND] = RECORD_SNAPSHOT,
-      [WORD_RUN] = (uint64_t)author.run,
-      [WORD_RANK] = (uint64_t)author.rank,
-      [WORD_RANKS] = (uint64_t)author.ranks,
-      [WORD_STEP] = (uint64_t)step,
-      [WORD_TABLE_BYTES] = put_table(regions, SET_SNAPSHOT, NULL),
-      [WORD_STORED_BYTES] = payload_bytes,
-      [WORD_PAYLOAD_BYTES] = payload_bytes,
-  };
-  preamble->bytes = sizeof words + words[WORD_TABLE_BYTES];
-  preamble->data = malloc(preamble->bytes);
-  if (!preamble->data) return ckpt_fail_memory(failure, (double)preamble->bytes, "a file's header");
-  for (int i = 0; i < HEADER_WORDS; i++)
-    ckpt_record_put_word(preamble->data + i * RECORD_WORD_BYTES, words[i]);
-  put_table(regions, SET_SNAPSHOT, preamble->data + sizeof words);
+static Contents list_kind(const Regions *regions, RecordKind kind, unsigned char *table) {
+  Contents contents = {.table = table};
+  list_set(regions, kind == RECORD_ADJOINT ? SET_ADJOINT : SET_SNAPSHOT, &contents, table);
+  if (kind != RECORD_ADJOINT) list_set(regions, SET_FIRST_RUN, &contents, table);
+  return contents;
+}
+
+bool ckpt_record_list_contents(const Regions *regions, RecordKind kind, Contents *contents,
+                               Failure *failure) {
+  const size_t bytes = list_kind(regions, kind, NULL).table_bytes;
+  unsigned char *table = malloc(bytes + 1);
+  if (!table) return ckpt_fail_memory(failure, (double)bytes, "a file's header");
+  *contents = list_kind(regions, kind, table);
   return true;
 }
 
-const char *ckpt_record_difference(const Preamble *expected, const unsigned char *found) {
-  size_t same = 0;
-  while (same < expected->bytes && expected->data[same] == found[same]) same++;
-  if (same == expected->bytes) return NULL;
-  switch (same / RECORD_WORD_BYTES) {
-  case WORD_MAGIC:
-    return "it is not a checkpoint";
-  case WORD_VERSION:
-    return "it has another format version";
-  case WORD_RUN:
-  case WORD_FINGERPRINT:
-    return "it belongs to another run";
-  case WORD_RANK:
-  case WORD_RANKS:
-    return "it belongs to another rank";
-  case WORD_STEP:
-    return "it holds another step";
-  default:
-    return "it describes other contents";
+size_t ckpt_record_preamble_bytes(Contents contents, Notes notes) {
+  return sizeof(Header) + contents.table_bytes + strlen(notes.fingerprint) + 1 +
+         strlen(notes.arithmetic) + 1 + RECORD_WORD_BYTES;
+}
+
+bool ckpt_record_compose(Header header, Contents contents, Notes notes, Preamble *preamble,
+                         Failure *failure) {
+  const size_t bytes = ckpt_record_preamble_bytes(contents, notes);
+  header.words[WORD_MAGIC] = (int64_t)ckpt_record_get_word(magic);
+  header.words[WORD_VERSION] = RECORD_VERSION;
+  header.words[WORD_PREAMBLE_BYTES] = (int64_t)bytes;
+  header.words[WORD_TABLE_BYTES] = (int64_t)contents.table_bytes;
+  header.words[WORD_PAYLOAD_BYTES] = (int64_t)contents.payload_bytes;
+  unsigned char *data = malloc(bytes), *next = data;
+  if (!data) return ckpt_fail_memory(failure, (double)bytes, "a file's header");
+  for (int i = 0; i < HEADER_WORDS; i++, next += RECORD_WORD_BYTES)
+    ckpt_record_put_word(next, (uint64_t)header.words[i]);
+  if (contents.table_bytes > 0) memcpy(next, contents.table, contents.table_bytes);
+  next = put_text(put_text(next + contents.table_bytes, notes.fingerprint), notes.arithmetic);
+  ckpt_record_put_word(next, XXH3_64bits(data, bytes - RECORD_WORD_BYTES));
+  *preamble = (Preamble){data, bytes, header, contents, notes};
+  return true;
+}
+
+const char *ckpt_record_measure(const unsigned char *start, size_t *bytes) {
+  if (memcmp(start, magic, sizeof magic) != 0) return "it is not a checkpoint";
+  const uint64_t length = ckpt_record_get_word(start + WORD_PREAMBLE_BYTES * RECORD_WORD_BYTES);
+  if (length < PREAMBLE_START_BYTES + RECORD_WORD_BYTES || length > PREAMBLE_LIMIT)
+    return "its header has an impossible length";
+  *bytes = (size_t)length;
+  return NULL;
+}
+
+// Returns what follows the text, or NULL if it does not end in time.
+static const unsigned char *skip_text(const unsigned char *text, const unsigned char *end) {
+  const unsigned char *null = text ? memchr(text, 0, (size_t)(end - text)) : NULL;
+  return null ? null + 1 : NULL;
+}
+
+static bool table_is_sound(Contents contents) {
+  const unsigned char *next = contents.table, *end = next + contents.table_bytes;
+  while (next && end - next > RECORD_WORD_BYTES) next = skip_text(next + RECORD_WORD_BYTES, end);
+  return next == end;
+}
+
+const char *ckpt_record_parse(Preamble *preamble) {
+  const unsigned char *data = preamble->data, *end = data + preamble->bytes - RECORD_WORD_BYTES;
+  const size_t bytes = (size_t)(end - data);
+  int64_t *words = preamble->header.words;
+  if (XXH3_64bits(data, bytes) != ckpt_record_get_word(end))
+    return "its header's checksum does not match";
+  for (size_t i = 0; i < HEADER_WORDS && i < bytes / RECORD_WORD_BYTES; i++)
+    words[i] = (int64_t)ckpt_record_get_word(data + i * RECORD_WORD_BYTES);
+  if (words[WORD_VERSION] != RECORD_VERSION) return NULL;
+
+  if (bytes < sizeof(Header) || (uint64_t)words[WORD_TABLE_BYTES] > bytes - sizeof(Header))
+    return "its header is malformed";
+  preamble->contents = (Contents){data + sizeof(Header), (size_t)words[WORD_TABLE_BYTES],
+                                  (size_t)words[WORD_PAYLOAD_BYTES]};
+  const unsigned char *fingerprint = data + sizeof(Header) + words[WORD_TABLE_BYTES];
+  const unsigned char *arithmetic = skip_text(fingerprint, end);
+  if (!skip_text(arithmetic, end) || !table_is_sound(preamble->contents))
+    return "its header is malformed";
+  preamble->notes = (Notes){(const char *)fingerprint, (const char *)arithmetic};
+  return NULL;
+}
+
+// Returns the length of the table's entry at this offset; 0 at its end.
+static size_t describe_region(Contents contents, size_t offset, char *text, size_t size) {
+  if (offset == contents.table_bytes) {
+    snprintf(text, size, "nothing more");
+    return 0;
   }
+  const char *name = (const char *)contents.table + offset + RECORD_WORD_BYTES;
+  snprintf(text, size, "'%.80s' of %" PRIu64 " bytes", name,
+           ckpt_record_get_word(contents.table + offset));
+  return RECORD_WORD_BYTES + strlen(name) + 1;
+}
+
+bool ckpt_record_contents_differ(Contents found, Contents expected, char *text, size_t size) {
+  for (size_t offset = 0;;) {
+    char theirs[128], ours[128];
+    const size_t bytes = describe_region(found, offset, theirs, sizeof theirs);
+    if (bytes != describe_region(expected, offset, ours, sizeof ours) ||
+        (bytes > 0 && memcmp(found.table + offset, expected.table + offset, bytes) != 0)) {
+      snprintf(text, size, "it holds %s where this run has %s", theirs, ours);
+      return true;
+    }
+    if (bytes == 0) break;
+    offset += bytes;
+  }
+  snprintf(text, size, "its payload has another size");
+  return found.payload_bytes != expected.payload_bytes;
 }

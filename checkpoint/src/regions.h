@@ -6,8 +6,11 @@
 #include "failure.h"
 
 typedef enum {
-  SET_SNAPSHOT, // restarts the forward run
-  SET_TAPE,     // feeds one adjoint step
+  SET_SNAPSHOT,    // restarts the forward run
+  SET_FIRST_RUN,   // a resume needs it as well
+  SET_TAPE_BEFORE, // these two feed one adjoint step
+  SET_TAPE_AFTER,
+  SET_ADJOINT, // restarts the reverse sweep
 } RegionSet;
 
 // A zeroed Regions is empty.
@@ -20,9 +23,21 @@ bool ckpt_regions_add(Regions *regions, const ckpt_region *region, Failure *fail
 void ckpt_regions_free(Regions *regions);
 
 bool ckpt_region_in_set(const ckpt_region *region, RegionSet set);
-size_t ckpt_regions_bytes(const Regions *regions, RegionSet set);
+int64_t ckpt_regions_bytes(const Regions *regions, RegionSet set);
 
-void ckpt_regions_pack(const Regions *regions, RegionSet set, char *packed);
-void ckpt_regions_unpack(const Regions *regions, RegionSet set, const char *packed);
+// Whether the set has a region, if only an empty one.
+bool ckpt_regions_have(const Regions *regions, RegionSet set);
+
+// The rest fail only through a region's own copy functions.
+bool ckpt_regions_can_fail(const Regions *regions);
+bool ckpt_regions_pack(const Regions *regions, RegionSet set, char *packed, Failure *failure);
+bool ckpt_regions_unpack(const Regions *regions, RegionSet set, const char *packed,
+                         Failure *failure);
+
+// Packs no more than `limit` bytes.
+bool ckpt_regions_pack_start(const Regions *regions, RegionSet set, char *packed, size_t limit,
+                             Failure *failure);
+
+bool ckpt_regions_hash(const Regions *regions, RegionSet set, uint64_t *hash, Failure *failure);
 
 #endif

@@ -1,27 +1,30 @@
 // A strategy decides what the first sweep keeps, and reverses the run from that.
 //
-// Each function may fail on one rank alone, by filling in handle->failure: the sweeps vote before
-// they call the application again. Those marked optional may be NULL.
+// Each function may fail on one rank alone, by filling in handle->failure: the ranks vote before
+// they call the application again. All but `prepare` are collective, and any may be NULL.
 #ifndef CKPT_STRATEGY_H
 #define CKPT_STRATEGY_H
 
 #include "vote.h"
 
 typedef struct Strategy {
-  // Collective. Before the first step.
+  // Before the first step, or the first after a resume.
   bool (*begin)(ckpt_handle *handle);
-  // Optional. At each state but the last, before the ranks vote: takes memory, looks at transfers.
+  // At each state but the last, before the ranks vote: takes memory, looks at transfers.
   bool (*prepare)(ckpt_handle *handle, int64_t state, Vote *vote);
-  // Collective. After that vote, and before the step. This one must fail on all ranks or none.
+  // After that vote, and before the step.
   bool (*keep)(ckpt_handle *handle, int64_t state, const Vote *vote);
-  // Optional. At the last state: completes the report.
+  // At the last state: predicts the replays.
   bool (*turn)(ckpt_handle *handle);
-  // Collective.
   bool (*reverse)(ckpt_handle *handle);
-  // Optional. Releases what `begin` took, however far it came.
-  void (*end)(ckpt_handle *handle);
 } Strategy;
 
-extern const Strategy ckpt_strategy_all, ckpt_strategy_offline, ckpt_strategy_twolevel;
+extern const Strategy ckpt_strategy_all, ckpt_strategy_offline, ckpt_strategy_online,
+    ckpt_strategy_resilient, ckpt_strategy_twolevel;
+
+// Follows handle->schedule through the first sweep: passes on its actions up to this state's step,
+// and takes the checks. Those of earlier states, which a resume has skipped, are dropped.
+bool ckpt_follow_first_sweep(ckpt_handle *handle, int64_t state,
+                             bool (*perform)(ckpt_handle *handle, Action action));
 
 #endif

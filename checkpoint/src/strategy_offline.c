@@ -3,19 +3,28 @@
 #include "strategy.h"
 
 static bool begin(ckpt_handle *handle) {
-  const Span span = {0, handle->planned_steps, handle->options.snapshots, .first_sweep = true};
-  ckpt_memory_begin_run(&handle->memory, handle->snapshot_bytes);
-  return ckpt_reserve_span(handle, span, &handle->report.predicted_replayed_steps) &&
-         ckpt_schedule_start(&handle->schedule, span, &handle->failure);
+  const Span span = {0, handle->demand.steps, .first_sweep = true};
+  return ckpt_start_span(handle, span, &handle->report.predicted_replayed_steps);
 }
 
-// The first sweep takes the steps itself, so an advance only says where the next action is due.
+// The first sweep takes the steps itself, so an advance only says where the next action is due. Its
+// last state but one is the last that its replay reaches.
+bool ckpt_follow_first_sweep(ckpt_handle *handle, int64_t state,
+                             bool (*perform)(ckpt_handle *handle, Action action)) {
+  if (state == handle->next_action - 1) return ckpt_take_check(handle, state);
+  while (handle->next_action <= state) {
+    const Action action = ckpt_schedule_next(&handle->schedule);
+    if (action.kind == ACTION_ADVANCE)
+      handle->next_action = action.to;
+    else if (action.from == state && !perform(handle, action))
+      return false;
+  }
+  return true;
+}
+
 static bool keep(ckpt_handle *handle, int64_t state, const Vote *vote) {
   (void)vote;
-  if (state < handle->schedule.working) return true;
-  for (Action action; (action = ckpt_schedule_next(&handle->schedule)).kind != ACTION_ADVANCE;)
-    if (!ckpt_perform(handle, action)) return false;
-  return true;
+  return ckpt_follow_first_sweep(handle, state, ckpt_perform);
 }
 
 const Strategy ckpt_strategy_offline = {

@@ -1,141 +1,137 @@
 // Schanen, Marin, Zhang and Anitescu's two levels. The first sweep sends a snapshot to the disk
 // whenever the one before has arrived; the strides between them are reversed in memory.
-#include <stdlib.h>
+#include <string.h>
 
 #include "actions.h"
+#include "application.h"
+#include "array.h"
+#include "clock.h"
 #include "events.h"
+#include "pushes.h"
 #include "strategy.h"
-#include "strides.h"
 
-// A stride is not closed before it has this many steps.
-static int64_t least_stride(const ckpt_options *options) {
-  if (options->stride > 0) return options->stride;
-  if (options->min_stride > 0) return options->min_stride;
-  // Revolve replays no step twice as long as every state but the last has a snapshot.
-  return options->snapshots < INT64_MAX ? options->snapshots + 1 : INT64_MAX;
-}
-
-static Span span_of(const ckpt_handle *handle, int64_t first, int64_t end) {
-  return (Span){.first = first, .end = end, .snapshots = handle->options.snapshots};
+static void begin_stride(ckpt_handle *handle, int64_t state) {
+  Strides *strides = handle->strides;
+  strides->pushed = state;
+  strides->next_push = strides->full ? INT64_MAX : state + handle->budget.longest_stride;
 }
 
 static bool begin(ckpt_handle *handle) {
-  ckpt_memory_begin_run(&handle->memory, handle->snapshot_bytes);
-  if (!ckpt_strides_create(handle)) return false;
+  if (handle->strides->count > 0) begin_stride(handle, handle->report.steps);
+  if (!handle->demand.reversed) return true;
   // Memory that the way back is sure to need is better refused now than after the first sweep.
-  const int64_t steps = handle->planned_steps, least = least_stride(&handle->options);
-  if (steps == CKPT_UNKNOWN_STEPS) return true;
-  return ckpt_reserve_span(handle, span_of(handle, 0, least < steps ? least : steps), NULL);
-}
-
-static bool is_long_enough(const ckpt_handle *handle, int64_t state) {
-  const Strides *strides = handle->strides;
-  return state - strides->items[strides->count - 1].start >= least_stride(&handle->options);
-}
-
-static void vote_on_transfer(ckpt_handle *handle, int64_t stride, Vote *vote) {
-  const Failure *outcome = ckpt_strides_outcome(handle, stride);
-  vote->busy = !outcome;
-  if (outcome && outcome->status != CKPT_OK) vote->lost = ckpt_claim(handle);
-}
-
-// Collective. Warns that a stride's snapshot is lost. Any can be recomputed but that of state 0.
-static bool survive_loss(ckpt_handle *handle, int64_t stride, const Vote *vote,
-                         const char *consequence) {
-  const Failure *outcome = ckpt_strides_outcome(handle, stride);
-  Failure cause = outcome ? *outcome : (Failure){0};
-  if (!ckpt_share_failure(handle, vote->lost, &cause)) return false;
-  if (stride == 0) return ckpt_fail_together(handle, &cause);
-  ckpt_event_warning(handle, handle->strides->items[stride].start, &cause, consequence);
-  return true;
+  const int64_t steps = ckpt_min(handle->demand.steps, handle->budget.shortest_stride);
+  return ckpt_reserve(handle, (Place){1, 0}) &&
+         (steps < 0 || ckpt_start_span(handle, (Span){.end = steps}, NULL));
 }
 
 static bool prepare(ckpt_handle *handle, int64_t state, Vote *vote) {
-  if (state > 0) {
-    const int64_t latest = handle->strides->count - 1;
-    const bool fixed = handle->options.stride > 0;
-    if (fixed && is_long_enough(handle, state)) ckpt_strides_wait(handle, latest);
-    vote_on_transfer(handle, latest, vote);
+  (void)state;
+  ckpt_channel_watch(handle, &handle->strides->states, vote);
+  return true;
+}
+
+static bool push(ckpt_handle *handle, int64_t state) {
+  Strides *strides = handle->strides;
+  const int64_t latest = strides->count - 1;
+  ckpt_event_first_sweep(handle, state);
+  if (!ckpt_pushes_settle(handle)) return false;
+  begin_stride(handle, state);
+  if (strides->full) return true;
+  const bool whole = latest >= 0 && strides->items[latest].whole;
+  if (latest == 0 && !whole && handle->demand.reversed) {
+    // The buffer has the only copy of state 0.
+    ckpt_strides_write(handle, &strides->states, (Key){RECORD_STATE, 0});
+    return true;
   }
-  return ckpt_strides_reserve(handle);
+  const double start = ckpt_seconds();
+  if (whole && handle->demand.reversed) {
+    memcpy(handle->memory.data, strides->states.buffer, (size_t)handle->sizes.snapshot);
+    strides->spare = latest;
+  }
+  if (!ckpt_push(handle, state)) return false;
+  ckpt_event_action(handle, (Action){.kind = ACTION_STORE, .from = state, .to = state}, start);
+  return true;
+}
+
+// The last state that a stride's replay reaches is checked, which is why a push is settled one step
+// early. Where the run may end anywhere, so are those at powers of two.
+static bool is_checked(const ckpt_handle *handle, int64_t state) {
+  const int64_t taken = state - ckpt_strides_latest(handle->strides)->start;
+  const int64_t steps = handle->demand.steps;
+  return taken > 0 && (state + 1 == handle->strides->next_push || state + 1 == steps ||
+                       (steps == CKPT_UNKNOWN_STEPS && (taken & (taken - 1)) == 0));
 }
 
 static bool keep(ckpt_handle *handle, int64_t state, const Vote *vote) {
   Strides *strides = handle->strides;
-  const int64_t latest = strides->count - 1;
-  if (vote->lost && !strides->failing) {
-    if (!survive_loss(handle, latest, vote, "the stride grows until a write succeeds"))
-      return false;
-    strides->failing = true;
-  }
-  if (state > 0 && (vote->busy || !is_long_enough(handle, state))) return true;
-  // A snapshot that is not on every rank's disk is given up only now: had the run ended first, its
-  // buffer would have served.
-  if (vote->lost) {
-    ckpt_strides_discard(handle, latest);
-    strides->count--;
-  }
-  strides->failing = vote->lost != 0;
-  ckpt_strides_push(handle, state);
-  return true;
+  if (!ckpt_pushes_judge(handle, vote)) return false;
+  if (state == strides->next_push) return push(handle, state);
+  if (!vote->busy && !strides->full &&
+      state + 1 - strides->pushed >= handle->budget.shortest_stride)
+    strides->next_push = state + 1;
+  return !is_checked(handle, state) || ckpt_take_check(handle, state);
 }
 
 static bool turn(ckpt_handle *handle) {
   const Strides *strides = handle->strides;
-  ckpt_report *report = &handle->report;
-  if (strides->count == 0) return true;
-  ckpt_strides_cancel(handle, strides->count - 1);
-
-  const size_t bytes = (size_t)strides->count * sizeof(int64_t);
-  int64_t *lengths = realloc(handle->stride_lengths, bytes);
-  if (!lengths) return ckpt_fail_memory(&handle->failure, (double)bytes, "the list of strides");
-  handle->stride_lengths = lengths;
-  for (int64_t i = strides->count - 1, end = report->steps; i >= 0; i--) {
-    const int64_t start = strides->items[i].start;
-    int64_t replayed_steps = 0;
-    if (!ckpt_reserve_span(handle, span_of(handle, start, end), &replayed_steps)) return false;
-    report->predicted_replayed_steps += replayed_steps;
-    lengths[i] = end - start;
-    end = start;
+  int64_t total = 0, length = 0, replayed_steps = 0;
+  for (int64_t i = strides->count - 1, end = handle->adjoint_state; i >= 0; i--) {
+    const Span span = {.first = strides->items[i].start, .end = end};
+    if (span.end - span.first != length && !ckpt_start_span(handle, span, &replayed_steps))
+      return false;
+    total += replayed_steps;
+    length = span.end - span.first;
+    end = span.first;
   }
-  report->strides = lengths;
-  report->stride_count = strides->count;
+  handle->report.predicted_replayed_steps = total;
   return true;
 }
 
-// Collective. Reverses the steps from *end back to the stride's start, and moves *end there. If the
-// snapshot is lost it leaves those steps to the stride before.
-static bool reverse_stride(ckpt_handle *handle, int64_t stride, int64_t *end) {
-  const Strides *strides = handle->strides;
-  const Span span = span_of(handle, strides->items[stride].start, *end);
-  if (!ckpt_reserve_span(handle, span, NULL) ||
-      !ckpt_schedule_start(&handle->schedule, span, &handle->failure))
+// Starts to bring a stride's snapshot to the buffer, unless it is there.
+static void prefetch(ckpt_handle *handle, int64_t stride) {
+  Strides *strides = handle->strides;
+  Channel *channel = &strides->states;
+  if (strides->buffered == stride) return;
+  strides->buffered = stride;
+  ckpt_channel_cancel(channel); // the last write, which only a resume could still want
+  ckpt_channel_wait(handle, channel);
+  if (strides->spare == stride)
+    memcpy(channel->buffer, handle->memory.data, (size_t)handle->sizes.snapshot);
+  else
+    ckpt_channel_start(handle, channel, TRANSFER_READ,
+                       (Key){RECORD_STATE, strides->items[stride].start}, (Header){0});
+}
+
+// Collective. Reverses the steps back to the stride's start. If its snapshot is lost it leaves them
+// to the stride before. Any can be recomputed but that of state 0.
+static bool reverse_stride(ckpt_handle *handle, int64_t stride) {
+  Strides *strides = handle->strides;
+  Channel *channel = &strides->states;
+  const Span span = {.first = strides->items[stride].start, .end = handle->adjoint_state};
+  Failure loss = {0};
+  prefetch(handle, stride);
+  if (channel->unjudged && channel->transfer.kind == TRANSFER_READ &&
+      !ckpt_channel_settle(handle, channel, &loss))
     return false;
-  Vote vote = {0};
-  if (stride < strides->count - STRIDE_BUFFERS) {
-    ckpt_strides_wait(handle, stride);
-    vote_on_transfer(handle, stride, &vote);
+  if (loss.status != CKPT_OK) {
+    if (stride == 0) return ckpt_fail_together(handle, &loss);
+    ckpt_event_warning(handle, span.first, &loss, "recomputing from an earlier snapshot");
+    return true;
   }
-  if (!ckpt_vote(handle, &vote)) return false;
-  if (vote.lost) return survive_loss(handle, stride, &vote, "recomputing from an earlier snapshot");
-  *end = span.first;
-  handle->origin = strides->buffers[stride % STRIDE_BUFFERS];
-  return ckpt_finish_schedule(handle);
+  const double start = ckpt_seconds();
+  if (!ckpt_unpack(handle, SET_SNAPSHOT, channel->buffer)) return false;
+  ckpt_event_action(handle, (Action){.kind = ACTION_RESTORE, .from = span.first, .to = span.first},
+                    start);
+  if (stride > 0) prefetch(handle, stride - 1);
+  return ckpt_start_span(handle, span, NULL) && ckpt_finish_schedule(handle);
 }
 
 static bool reverse(ckpt_handle *handle) {
-  int64_t end = handle->report.steps;
-  for (int64_t stride = handle->strides->count - 1; stride >= 0; stride--) {
-    if (!reverse_stride(handle, stride, &end)) return false;
-    ckpt_strides_discard(handle, stride);
-    if (stride >= STRIDE_BUFFERS) ckpt_strides_prefetch(handle, stride - STRIDE_BUFFERS);
-  }
+  for (int64_t stride = handle->strides->count - 1; handle->adjoint_state > 0; stride--)
+    if (!reverse_stride(handle, stride)) return false;
   return true;
 }
 
-const Strategy ckpt_strategy_twolevel = {.begin = begin,
-                                         .prepare = prepare,
-                                         .keep = keep,
-                                         .turn = turn,
-                                         .reverse = reverse,
-                                         .end = ckpt_strides_destroy};
+const Strategy ckpt_strategy_twolevel = {
+    .begin = begin, .prepare = prepare, .keep = keep, .turn = turn, .reverse = reverse};

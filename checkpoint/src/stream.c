@@ -5,9 +5,7 @@
 #include <unistd.h>
 
 #include "clock.h"
-
-// Small enough to be hashed while it is in cache, and for a cancellation to be seen soon.
-enum { CHUNK_BYTES = 1 << 19 };
+#include "record.h"
 
 bool ckpt_stream_open(Stream *stream, int flags) {
   stream->checksum = XXH3_createState();
@@ -15,7 +13,9 @@ bool ckpt_stream_open(Stream *stream, int flags) {
     return ckpt_fail(stream->failure, CKPT_ERROR_MEMORY, "out of memory for a checksum");
   XXH3_64bits_reset(stream->checksum);
   stream->due = ckpt_seconds();
-  stream->descriptor = open(stream->path, flags | O_CLOEXEC, 0666);
+  stream->bytes = 0;
+  // O_NONBLOCK means nothing to a file, but keeps a pipe of the same name from stopping us.
+  stream->descriptor = open(stream->path, flags | O_CLOEXEC | O_NONBLOCK, 0666);
   if (stream->descriptor >= 0) return true;
   ckpt_fail_system(stream->failure, flags & O_CREAT ? "create" : "open", stream->path);
   XXH3_freeState(stream->checksum);
@@ -34,7 +34,8 @@ bool ckpt_stream_reject(Stream *stream, const char *reason) {
 }
 
 static bool sleep_until(Stream *stream, double time) {
-  if (stream->pacer.sleep_until(stream->pacer.context, time)) return true;
+  const Pacer pacer = stream->pacer;
+  if (!pacer.sleep_until || pacer.sleep_until(pacer.context, time)) return true;
   return ckpt_fail(stream->failure, CKPT_ERROR_IO, "the transfer was cancelled");
 }
 
@@ -42,19 +43,16 @@ static bool sleep_until(Stream *stream, double time) {
 // real work, the sync above all, overlaps the wait instead of adding to it.
 static bool account(Stream *stream, const void *data, size_t bytes) {
   XXH3_64bits_update(stream->checksum, data, bytes);
+  stream->bytes += (int64_t)bytes;
   if (stream->bytes_per_second == 0) return sleep_until(stream, 0);
   stream->due += (double)bytes / stream->bytes_per_second;
   return sleep_until(stream, stream->due - CHUNK_BYTES / stream->bytes_per_second);
 }
 
-static size_t chunk_of(size_t bytes) {
-  return bytes < CHUNK_BYTES ? bytes : CHUNK_BYTES;
-}
-
 bool ckpt_stream_write(Stream *stream, const void *data, size_t bytes) {
   for (size_t done = 0; done < bytes;) {
     const char *next = (const char *)data + done;
-    const ssize_t moved = write(stream->descriptor, next, chunk_of(bytes - done));
+    const ssize_t moved = write(stream->descriptor, next, ckpt_stream_chunk(bytes - done));
     if (moved < 0 && errno == EINTR) continue;
     if (moved < 0) return ckpt_fail_system(stream->failure, "write", stream->path);
     if (!account(stream, next, (size_t)moved)) return false;
@@ -66,7 +64,7 @@ bool ckpt_stream_write(Stream *stream, const void *data, size_t bytes) {
 bool ckpt_stream_read(Stream *stream, void *data, size_t bytes) {
   for (size_t done = 0; done < bytes;) {
     char *next = (char *)data + done;
-    const ssize_t moved = read(stream->descriptor, next, chunk_of(bytes - done));
+    const ssize_t moved = read(stream->descriptor, next, ckpt_stream_chunk(bytes - done));
     if (moved < 0 && errno == EINTR) continue;
     if (moved < 0) return ckpt_fail_system(stream->failure, "read", stream->path);
     if (moved == 0) return ckpt_stream_reject(stream, "it is cut short");

@@ -4,7 +4,23 @@
 
 #include <xxhash.h>
 
-#include "disk.h"
+#include "failure.h"
+
+// Small enough to be hashed while it is in cache, and for a cancellation to be seen soon.
+enum { CHUNK_BYTES = 1 << 19 };
+
+static inline size_t ckpt_stream_chunk(size_t bytes_left) {
+  return bytes_left < CHUNK_BYTES ? bytes_left : CHUNK_BYTES;
+}
+
+// How a transfer keeps to the cap, and learns that it is no longer wanted. A zeroed one lets it
+// run.
+typedef struct {
+  void *context;
+  // Sleeps until ckpt_seconds() reaches `time`, or the cap is lifted. Returns false, at once, if
+  // the transfer is cancelled.
+  bool (*sleep_until)(void *context, double time);
+} Pacer;
 
 typedef struct {
   const char *path;
@@ -14,7 +30,8 @@ typedef struct {
   // Set by ckpt_stream_open:
   int descriptor;
   XXH3_state_t *checksum;
-  double due; // when the cap allows more
+  double due;    // when the cap allows more
+  int64_t bytes; // moved so far
 } Stream;
 
 // `flags` are open's. A stream that opened must be closed.

@@ -1,59 +1,76 @@
-// The disk level of a two-level run: where each stride starts, and where its snapshot is.
-//
-// Stride k's snapshot passes through buffer k % 2, in both directions. So the last two never have
-// to be read back, and the first read has a whole stride to hide behind, however short the last is.
-// Nothing here is collective but ckpt_strides_create.
+// The disk level of a run: where each stride starts, and the files that hold those states.
 #ifndef CKPT_STRIDES_H
 #define CKPT_STRIDES_H
 
-#include "handle.h"
-#include "worker.h"
+#include "channel.h"
 
-enum { STRIDE_BUFFERS = 2 };
+enum { REMOVALS = 8 }; // may be queued before the solver waits
 
 typedef struct {
   int64_t start;
-  bool on_disk; // this rank has written its file, and not removed it
+  int64_t bytes; // of this rank's files
+  bool whole;    // known to have been written on every rank
 } Stride;
 
+// The adjoint state's files.
 typedef struct {
-  Transfer transfer; // the latest
-  int64_t stride;    // which it was for
-  bool open;         // its outcome has not been taken in
-} Channel;
+  int64_t state;       // of the latest that is whole on every rank, or NONE
+  int64_t steps;       // of the run that it belongs to
+  int64_t noted_state; // the latest at which `due` was brought up to date
+  int64_t ahead;       // strides that start before that
+  bool due, failing;
+} Saves;
 
 typedef struct Strides {
-  Stride *items;
+  Stride *items; // those whose files have not been released
   int64_t count, capacity;
-  bool failing; // the latest write to be judged failed, and has been warned of
   Disk disk;
   Worker *worker;
-  char *buffers[STRIDE_BUFFERS];
-  Channel channels[STRIDE_BUFFERS], removal;
+  Channel states;  // the strides' snapshots pass through this one,
+  Channel adjoint; // and the final and the adjoint state through this
+  Channel removals[REMOVALS];
+  int64_t removal_count;
+
+  // The first sweep.
+  double total_file_bytes; // of one snapshot, on all ranks
+  int64_t kept_bytes;      // on this rank
+  int64_t pushed, next_push;
+  bool failing;         // the latest write to be judged failed, and has been warned of
+  bool full;            // there will be no more pushes
+  uint64_t origin_hash; // of state 0
+  bool has_final;       // the run was resumed from its final state
+
+  // The stride whose snapshot is in, or on its way to, the buffer; and the one at the bottom of the
+  // schedule's memory, which the first sweep does not use. So the last two need not be read back.
+  int64_t buffered, spare;
+  Saves saves;
 } Strides;
 
-// Collective. Sets handle->strides; makes the directory and starts the thread.
+// Collective. Sets handle->strides; makes the directories and starts the thread.
 bool ckpt_strides_create(ckpt_handle *handle);
 
-// Cancels transfers, and removes our files, and the directory if it is ours. Accepts a handle
-// without strides.
-void ckpt_strides_destroy(ckpt_handle *handle);
+// Accepts a handle without strides.
+void ckpt_strides_destroy(ckpt_handle *handle, Ending ending);
 
-// Makes room for one more stride.
-bool ckpt_strides_reserve(ckpt_handle *handle);
+static inline Stride *ckpt_strides_latest(const Strides *strides) {
+  return &strides->items[strides->count - 1];
+}
 
-// Starts a stride at the working state, and starts to write its snapshot.
-void ckpt_strides_push(ckpt_handle *handle, int64_t state);
+bool ckpt_strides_append(ckpt_handle *handle, Stride stride);
 
-// Starts to read a stride's snapshot, over that of the stride two later.
-void ckpt_strides_prefetch(ckpt_handle *handle, int64_t stride);
+// Starts to write what the channel's buffer holds.
+void ckpt_strides_write(ckpt_handle *handle, Channel *channel, Key key);
 
-// Starts to remove a stride's file, if there is one.
-void ckpt_strides_discard(ckpt_handle *handle, int64_t stride);
+// Collective. The same, after flushing the application's output and filling the buffer.
+bool ckpt_strides_save(ckpt_handle *handle, Channel *channel, Key key);
 
-// These act on the latest transfer of a stride's buffer. The outcome is NULL while it is under way.
-void ckpt_strides_wait(ckpt_handle *handle, int64_t stride);
-void ckpt_strides_cancel(ckpt_handle *handle, int64_t stride);
-const Failure *ckpt_strides_outcome(ckpt_handle *handle, int64_t stride);
+// Starts to remove a file, if there is one.
+void ckpt_strides_remove(ckpt_handle *handle, Key key);
+
+// Drops the strides that start at this state or later, and their files. State 0 stays.
+void ckpt_strides_release(ckpt_handle *handle, int64_t state);
+
+// Puts the strides' lengths in the report.
+bool ckpt_strides_report(ckpt_handle *handle);
 
 #endif

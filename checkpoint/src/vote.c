@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+#include "array.h"
+#include "events.h"
+
 int64_t ckpt_claim(const ckpt_handle *handle) {
   return (int64_t)INT32_MAX + 1 - handle->options.rank;
 }
@@ -17,6 +20,26 @@ bool ckpt_largest(ckpt_handle *handle, int64_t *values, int count) {
   if (handle->options.ranks == 1 || !callbacks->agree) return true;
   if (callbacks->agree(callbacks->context, values, count) == 0) return true;
   return ckpt_fail_together(handle, &(Failure){CKPT_ERROR_CALLBACK, "the agree callback failed"});
+}
+
+// A maximum is a sum when each rank has an entry of its own.
+bool ckpt_sum(ckpt_handle *handle, int64_t size, double *sum) {
+  enum { BATCH = 512 };
+  const int64_t rank = handle->options.rank, ranks = handle->options.ranks;
+  *sum = 0;
+  for (int64_t first = 0; first < ranks; first += BATCH) {
+    const int count = (int)ckpt_min(ranks - first, BATCH);
+    int64_t sizes[BATCH];
+    for (int i = 0; i < count; i++) sizes[i] = first + i == rank ? size : -1;
+    if (!ckpt_largest(handle, sizes, count)) return false;
+    for (int i = 0; i < count; i++) {
+      if (sizes[i] < 0)
+        return ckpt_fail_together(
+            handle, &(Failure){CKPT_ERROR_ARGUMENT, "the ranks' numbers are not all different"});
+      *sum += (double)sizes[i];
+    }
+  }
+  return true;
 }
 
 // A maximum is a broadcast when all ranks but one offer the least possible value.
@@ -35,25 +58,34 @@ bool ckpt_share_failure(ckpt_handle *handle, int64_t claim, Failure *failure) {
   return true;
 }
 
+bool ckpt_warn_together(ckpt_handle *handle, int64_t claim, Failure cause, int64_t step,
+                        const char *consequence) {
+  if (!ckpt_share_failure(handle, claim, &cause)) return false;
+  ckpt_event_warning(handle, step, &cause, consequence);
+  return true;
+}
+
 bool ckpt_vote(ckpt_handle *handle, Vote *vote) {
   if (handle->failure_is_agreed) return false;
-  const Vote mine = vote ? *vote : (Vote){0};
-  enum { FAILED, MEMORY_BYTES, FINISHED, BUSY, LOST, COUNT };
+  enum { FAILED, MEMORY_BYTES, VOTE, COUNT = VOTE + sizeof *vote / sizeof(int64_t) };
   int64_t values[COUNT] = {
       [FAILED] = handle->failure.status == CKPT_OK ? 0 : ckpt_claim(handle),
-      [MEMORY_BYTES] = (int64_t)(handle->memory.used_bytes + handle->buffer_bytes),
-      [FINISHED] = mine.finished,
-      [BUSY] = mine.busy,
-      [LOST] = mine.lost,
+      [MEMORY_BYTES] = (int64_t)handle->memory.used_bytes + handle->buffer_bytes,
   };
+  if (vote) memcpy(&values[VOTE], vote, sizeof *vote);
   if (!ckpt_largest(handle, values, COUNT)) return false;
   if (values[FAILED]) {
     ckpt_share_failure(handle, values[FAILED], &handle->failure);
     handle->failure_is_agreed = true;
     return false;
   }
-  if (values[MEMORY_BYTES] > handle->report.peak_memory_bytes)
-    handle->report.peak_memory_bytes = values[MEMORY_BYTES];
-  if (vote) *vote = (Vote){values[FINISHED], values[BUSY], values[LOST]};
+  handle->vote_is_due = false;
+  ckpt_report *report = &handle->report;
+  report->peak_memory_bytes = ckpt_max(report->peak_memory_bytes, values[MEMORY_BYTES]);
+  if (vote) memcpy(vote, &values[VOTE], sizeof *vote);
   return true;
+}
+
+bool ckpt_vote_if_due(ckpt_handle *handle) {
+  return !handle->vote_is_due || ckpt_vote(handle, NULL);
 }

@@ -12,13 +12,14 @@ struct Worker {
   pthread_mutex_t lock;
   pthread_cond_t changed; // anything below, or in a queued transfer
   Transfer *queue;        // the first is under way
-  bool stopping;
+  bool hurried, stopping;
 };
 
 static bool sleep_until(void *context, double time) {
   Worker *worker = context;
   pthread_mutex_lock(&worker->lock);
-  for (double now; !worker->queue->cancelled && (now = ckpt_seconds()) < time;) {
+  for (double now;
+       !worker->queue->cancelled && !worker->hurried && (now = ckpt_seconds()) < time;) {
     const double wake = time < now + 3600 ? time : now + 3600; // any cap must fit a time_t
     const time_t seconds = (time_t)wake;
     const struct timespec deadline = {seconds, (long)((wake - (double)seconds) * 1e9)};
@@ -27,23 +28,6 @@ static bool sleep_until(void *context, double time) {
   const bool wanted = !worker->queue->cancelled;
   pthread_mutex_unlock(&worker->lock);
   return wanted;
-}
-
-static void carry_out(Worker *worker, Transfer *transfer) {
-  const Pacer pacer = {worker, sleep_until};
-  transfer->start = ckpt_seconds();
-  switch (transfer->kind) {
-  case TRANSFER_WRITE:
-    ckpt_disk_write(transfer->disk, transfer->step, transfer->payload, pacer, &transfer->failure);
-    break;
-  case TRANSFER_READ:
-    ckpt_disk_read(transfer->disk, transfer->step, transfer->payload, pacer, &transfer->failure);
-    break;
-  case TRANSFER_REMOVE:
-    ckpt_disk_remove(transfer->disk, transfer->step);
-    break;
-  }
-  transfer->end = ckpt_seconds();
 }
 
 static void *serve(void *context) {
@@ -56,7 +40,7 @@ static void *serve(void *context) {
       continue;
     }
     pthread_mutex_unlock(&worker->lock);
-    carry_out(worker, transfer);
+    ckpt_transfer_carry_out(transfer, (Pacer){worker, sleep_until});
     pthread_mutex_lock(&worker->lock);
     worker->queue = transfer->next;
     transfer->queued = false;
@@ -140,4 +124,8 @@ void ckpt_worker_wait(Worker *worker, const Transfer *transfer) {
 
 void ckpt_worker_cancel(Worker *worker, Transfer *transfer) {
   raise_flag(worker, &transfer->cancelled);
+}
+
+void ckpt_worker_hurry(Worker *worker) {
+  raise_flag(worker, &worker->hurried);
 }

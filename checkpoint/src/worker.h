@@ -3,24 +3,7 @@
 #ifndef CKPT_WORKER_H
 #define CKPT_WORKER_H
 
-#include "disk.h"
-
-typedef enum { TRANSFER_WRITE, TRANSFER_READ, TRANSFER_REMOVE } TransferKind;
-
-// The submitter owns it, and leaves it and its payload alone until it is done. The payload of a
-// write may be read meanwhile.
-typedef struct Transfer {
-  TransferKind kind;
-  const Disk *disk;
-  int64_t step;
-  char *payload;
-  // The outcome:
-  Failure failure;
-  double start, end;
-  // Under the worker's lock:
-  bool queued, cancelled;
-  struct Transfer *next;
-} Transfer;
+#include "transfer.h"
 
 typedef struct Worker Worker;
 
@@ -29,11 +12,16 @@ bool ckpt_worker_create(Worker **worker, Failure *failure);
 // Finishes what is queued first. Accepts NULL.
 void ckpt_worker_destroy(Worker **worker);
 
+// The submitter owns the transfer, and leaves it and its payload alone until it is done. The
+// payload of a write may be read meanwhile.
 void ckpt_worker_submit(Worker *worker, Transfer *transfer);
 bool ckpt_worker_is_done(Worker *worker, const Transfer *transfer);
 void ckpt_worker_wait(Worker *worker, const Transfer *transfer);
 
 // Does not wait. The transfer fails soon, unless it was about to succeed.
 void ckpt_worker_cancel(Worker *worker, Transfer *transfer);
+
+// Lifts the cap for good.
+void ckpt_worker_hurry(Worker *worker);
 
 #endif

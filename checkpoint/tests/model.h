@@ -7,54 +7,91 @@
 #include <nekadj/checkpoint.h>
 #include <setjmp.h>
 #include <stdarg.h>
+#include <string.h>
 
 #include <cmocka.h>
 
 #include "folder.h"
 
-enum { MODEL_STEPS = 5000, MODEL_WIDTH = 8 };
+enum { MODEL_STEPS = 5000, MODEL_WIDTH = 8, NEVER = -1 };
 
-typedef enum { CALL_STEP, CALL_REPLAY, CALL_REVERSE } Call;
+typedef enum { CALL_STEP, CALL_REPLAY, CALL_REVERSE, CALL_FLUSH, CALL_COPY } Call;
+
+// What the adjoint reads: the field before the step, its flux after it, or both.
+typedef enum { READS_BEFORE, READS_AFTER, READS_BOTH } Reading;
+
+// A scheme with two time levels.
+typedef struct {
+  uint64_t field[MODEL_WIDTH], older;
+  uint64_t flux[MODEL_WIDTH]; // no step reads it
+} State;
 
 typedef struct Model {
   // The test may change these before model_open.
   ckpt_options options;
   ckpt_callbacks callbacks;
-  Path directory;
-  int width;     // of the field, up to MODEL_WIDTH; 0: this rank has no regions
-  uint64_t seed; // of state 0
-  int64_t steps; // up to MODEL_STEPS
+  Path directory, archive;
+  int width;          // of the field, up to MODEL_WIDTH; 0: this rank has no regions
+  int padding_words;  // that a snapshot has beyond the field and the older level; as many at most
+  bool has_one_level; // so that a snapshot is no larger than a tape entry
+  Reading reading;
+  bool on_device; // the library can reach the field only through copy functions
+  uint64_t seed;  // of state 0
+  int64_t steps;  // up to MODEL_STEPS
   bool hides_steps;
+  int64_t suspends_after; // this many steps of any kind; or NEVER
   int (*hook)(struct Model *model, Call call, int64_t step); // last in each callback; its result
   void *hook_data;
   struct Team *team;
 
-  // A scheme with two time levels, of which the adjoint reads one.
-  uint64_t field[MODEL_WIDTH], older, scratch, constant;
+  State state;
+  uint64_t padding[MODEL_WIDTH], scratch, constant;
+  uint64_t objective, adjoint; // sums over the first sweep and the reverse one
 
   ckpt_handle *handle;
   ckpt_status status;
-  uint64_t trajectory[MODEL_STEPS + 1];
+  struct {
+    uint64_t field, flux; // digests of state n, and of what step n - 1 left
+  } trajectory[MODEL_STEPS + 1];
+  uint64_t right_objective, right_adjoint;
+  int64_t position, adjoint_position; // where each sweep should be
+  int64_t flushed[2];                 // the same, at the latest flush
   int64_t first_steps, replays, reversals, mistakes, agreements, warnings;
   char warning[1400]; // the latest
 } Model;
 
-// The default options, with `checkpoints` in the folder as the directory.
+// The default options, but for revolve, with `checkpoints` in the folder as the directory.
 void model_init(Model *model, const Path *folder, int64_t steps);
 
-// These three leave their result in model->status. A gradient opens the handle if need be.
+// These leave their result in model->status. A first sweep opens the handle if need be.
 void model_open(Model *model);
 void model_forward(Model *model);
 void model_reverse(Model *model);
 void model_gradient(Model *model);
+void model_discard(Model *model);
 
-// Asserts that each step was taken once and reversed once, in order and from the right state.
+// Ends the run at this state, which it has not passed.
+void model_shorten(Model *model, int64_t steps);
+
+// Does what a new process would: forgets the handle and the state, resumes, and reverses.
+void model_resume(Model *model);
+
+// Asserts that the sums are right, and that every callback came in order and from the right state.
+void model_assert_result(const Model *model);
+
+// Also asserts that each step was taken once and reversed once.
 void model_assert_right(const Model *model);
 
 // p(n, c), from its closed form.
 int64_t least_advances(int64_t steps, int64_t snapshots);
 
-// Asserts that the strides cover the run, and that the replays are the least they allow.
+// Asserts that the replays are the least that revolve allows the strides.
 void model_assert_optimal_strides(const Model *model);
+
+// The next of a seeded sequence, from `low` to `high`.
+int64_t draw(uint64_t *seed, int64_t low, int64_t high);
+
+#define assert_contains(text, part)                                                                \
+  if (!strstr(text, part)) fail_msg("'%s' lacks '%s'", text, part)
 
 #endif

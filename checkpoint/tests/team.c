@@ -25,8 +25,8 @@ static int agree(void *context, int64_t *values, int count) {
 }
 
 int team_communicate(Model *model, Call call, int64_t step) {
-  (void)call, (void)step;
-  return agree(model, NULL, -1);
+  (void)step;
+  return call == CALL_COPY ? 0 : agree(model, NULL, -1);
 }
 
 Team *team_create(int size, const Path *folder, int64_t steps, ckpt_options options) {
@@ -40,6 +40,7 @@ Team *team_create(int size, const Path *folder, int64_t steps, ckpt_options opti
     model_init(model, folder, steps);
     model->options = options;
     model->options.directory = model->directory.text;
+    if (options.archive) model->options.archive = model->archive.text;
     model->options.rank = rank;
     model->options.ranks = size;
     model->callbacks.agree = agree;
@@ -68,7 +69,18 @@ static void *run_member(void *context) {
   return NULL;
 }
 
+void team_set_hook(Team *team, int (*hook)(Model *, Call, int64_t), void *data) {
+  for (int rank = 0; rank < team->size; rank++) {
+    team->ranks[rank].hook = hook;
+    team->ranks[rank].hook_data = data;
+  }
+}
+
 void team_run(Team *team, void (*function)(Model *model)) {
+  if (team->size == 1) {
+    function(&team->ranks[0]);
+    return;
+  }
   Member members[TEAM_LIMIT];
   const int size = team->size;
   for (int rank = 0; rank < size; rank++) {
@@ -80,7 +92,7 @@ void team_run(Team *team, void (*function)(Model *model)) {
 
 void team_assert_failed(const Team *team, ckpt_status status, const char *text) {
   const char *message = ckpt_message(team->ranks[0].handle);
-  if (!strstr(message, text)) fail_msg("'%s' lacks '%s'", message, text);
+  assert_contains(message, text);
   for (int rank = 0; rank < team->size; rank++) {
     assert_int_equal(team->ranks[rank].status, status);
     assert_int_equal(team->ranks[rank].mistakes, 0);

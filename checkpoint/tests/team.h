@@ -18,9 +18,11 @@ typedef struct Team {
   } offers[TEAM_LIMIT];
 } Team;
 
-// Every rank gets the options, with its own rank number.
+// Every rank gets the options, with its own rank number, and the model's archive if they have any.
 Team *team_create(int size, const Path *folder, int64_t steps, ckpt_options options);
 void team_destroy(Team *team);
+
+void team_set_hook(Team *team, int (*hook)(Model *, Call, int64_t), void *data);
 
 // Runs the function on every rank at once.
 void team_run(Team *team, void (*function)(Model *model));

@@ -10,8 +10,14 @@
 
 enum { STEPS = 20, STRIDE = 4, SNAPSHOTS = 2 };
 
-// The model's record: header, a table of three regions, four values, checksum.
-enum { TABLE_BYTES = 3 * (8 + 6), FILE_BYTES = 13 * 8 + TABLE_BYTES + 4 * 8 + 8 };
+// The model's record: header, a table of four regions, two empty notes, checksum; five values;
+// checksum.
+enum {
+  HEADER_BYTES = 19 * 8,
+  TABLE_BYTES = 4 * 8 + 6 + 6 + 8 + 10,
+  PREAMBLE_BYTES = HEADER_BYTES + TABLE_BYTES + 2 + 8,
+  FILE_BYTES = PREAMBLE_BYTES + 5 * 8 + 8,
+};
 
 static void prepare(Model *model, const Path *folder) {
   model_init(model, folder, STEPS);
@@ -57,16 +63,20 @@ static void a_file_has_the_documented_layout(void **state) {
   unsigned char bytes[FILE_BYTES + 1];
   load(&file, bytes);
   assert_memory_equal(bytes, "NEKADJCK", 8);
-  const unsigned char words[13] = {0, 1, 1, 0, 0, 1, 8, 0, 0, TABLE_BYTES, 0, 32, 32};
-  for (int i = 1; i < 13; i++) {
+  // ANY stands for the run's identity and for hashes.
+  enum { ANY = 255 };
+  const unsigned char words[19] = {
+      ANY, 1, PREAMBLE_BYTES, 1, 8, ANY, 0, 1, TABLE_BYTES, 40, 0, STEPS, 8, 4, 0, 0, 7, ANY, 0};
+  for (int i = 0; i < 19; i++) {
     const unsigned char word[8] = {words[i]};
-    if (i != 3) assert_memory_equal(bytes + 8 * i, word, 8); // word 3 is the run's identity
+    if (words[i] != ANY) assert_memory_equal(bytes + 8 * i, word, 8);
   }
-  const char table[] = "\10\0\0\0\0\0\0\0older\0"
-                       "\30\0\0\0\0\0\0\0field\0"
-                       "\0\0\0\0\0\0\0\0empty";
-  assert_memory_equal(bytes + 13 * 8, table, TABLE_BYTES);
-  assert_memory_equal(bytes + 13 * 8 + TABLE_BYTES, &model.trajectory[7], 8);
+  const char table[] = "\30\0\0\0\0\0\0\0field\0"
+                       "\10\0\0\0\0\0\0\0older\0"
+                       "\0\0\0\0\0\0\0\0padding\0"
+                       "\10\0\0\0\0\0\0\0objective";
+  assert_memory_equal(bytes + HEADER_BYTES, table, TABLE_BYTES);
+  assert_memory_equal(bytes + PREAMBLE_BYTES + 3 * 8, &model.trajectory[7].field, 8);
   ckpt_destroy(&model.handle);
 }
 

@@ -6,9 +6,10 @@
 #include "model.h"
 
 static void a_handle_serves_many_gradients(void **state) {
-  for (ckpt_strategy strategy = CKPT_TWOLEVEL; strategy <= CKPT_ALL; strategy++) {
+  for (ckpt_strategy strategy = CKPT_TWOLEVEL; strategy <= CKPT_RESILIENT; strategy++) {
     Model model;
     model_init(&model, *state, 0);
+    model.options.schedule = CKPT_MIXED;
     model.options.strategy = strategy;
     model.options.snapshots = 3;
     model.options.stride = 4;
@@ -69,8 +70,9 @@ static void events_tell_the_schedule(void **state) {
                       "restore 0-0 m,advance 0-1 ,reverse 2-1 ,restore 0-0 m,reverse 1-0 ,");
   trace = trace_run(*state, CKPT_TWOLEVEL, 3);
   assert_string_equal(
-      trace.actions, "store 0-0 m,advance 0-2 ,store 2-2 m,advance 2-3 ,restore 2-2 m,reverse 3-2 ,"
-                     "restore 0-0 m,advance 0-1 ,reverse 2-1 ,restore 0-0 m,reverse 1-0 ,");
+      trace.actions,
+      "store 0-0 m,advance 0-2 ,store 2-2 m,advance 2-3 ,restore 2-2 m,reverse 3-2 ,"
+      "restore 0-0 m,store 0-0 m,advance 0-1 ,reverse 2-1 ,restore 0-0 m,reverse 1-0 ,");
   trace = trace_run(*state, CKPT_TWOLEVEL, 9);
   assert_string_equal(trace.reads, "read 4-4 d,read 2-2 d,read 0-0 d,");
 }
@@ -101,8 +103,17 @@ static void impossible_options_are_refused(void **state) {
   assert_refused(&model, *state, "rank");
   model.options.ranks = 2;
   assert_refused(&model, *state, "agree");
-  model.callbacks.reverse = NULL;
-  assert_refused(&model, *state, "reverse");
+  model.callbacks.step = NULL;
+  assert_refused(&model, *state, "step callback");
+  model.options.min_stride = 3, model.options.max_stride = 2;
+  assert_refused(&model, *state, "exceeds");
+  model.options.memory = 71;
+  assert_refused(&model, *state, "71 bytes is too small: this strategy needs 72");
+  model.options.strategy = CKPT_ALL, model.options.memory = 119;
+  assert_refused(&model, *state, "takes 120 bytes");
+  model.options.strategy = CKPT_RESILIENT;
+  model.options.snapshots = model.options.max_distance = 2;
+  assert_refused(&model, *state, "at least 3");
   model.hides_steps = true;
   model.callbacks.finished = NULL;
   assert_refused(&model, *state, "finished");
@@ -111,13 +122,27 @@ static void impossible_options_are_refused(void **state) {
   assert_refused(&model, *state, "in advance");
 }
 
+static int copy_nothing(void *data, size_t offset, size_t bytes, void *host) {
+  (void)data, (void)offset, (void)bytes, (void)host;
+  return 0;
+}
+
 static void a_refused_region_stops_the_run(void **state) {
   Model model;
   model_init(&model, *state, 5);
   const ckpt_region regions[] = {
-      {.name = ""}, {"a", NULL, 8, 0}, {"b", &model, 8, 1U << 30}, {"c", &model, SIZE_MAX, 0}};
-  const char *const messages[] = {"needs a name", "no data", "usage", "impossibly large"};
-  for (int i = 0; i < 4; i++) {
+      {.name = ""},
+      {.name = "a", .bytes = 8},
+      {.name = "b", .usage = 1U << 30},
+      {.name = "c", .data = &model, .bytes = SIZE_MAX},
+      {.name = "d", .usage = CKPT_ADJOINT_STATE | CKPT_STEP_WRITES},
+      {.name = "e",
+       .usage = CKPT_STEP_WRITES | CKPT_ADJOINT_READS_BEFORE | CKPT_ADJOINT_READS_AFTER},
+      {.name = "f", .to_host = copy_nothing}};
+  const char *const messages[] = {"needs a name",     "no data",     "usage",
+                                  "impossibly large", "stand alone", "both before and after",
+                                  "only one"};
+  for (size_t i = 0; i < sizeof regions / sizeof *regions; i++) {
     model_open(&model);
     assert_int_equal(ckpt_add_region(model.handle, &regions[i]), CKPT_ERROR_ARGUMENT);
     assert_refused(&model, *state, messages[i]);

@@ -6,22 +6,18 @@
 
 #include "team.h"
 
-static const ckpt_strategy strategies[] = {CKPT_TWOLEVEL, CKPT_OFFLINE, CKPT_ALL};
+static const ckpt_strategy strategies[] = {CKPT_TWOLEVEL, CKPT_OFFLINE, CKPT_ALL, CKPT_ONLINE,
+                                           CKPT_RESILIENT};
+enum { STRATEGIES = sizeof strategies / sizeof *strategies };
 
 static ckpt_options options_for(ckpt_strategy strategy, int64_t stride) {
   ckpt_options options = ckpt_default_options();
   options.strategy = strategy;
+  options.schedule = CKPT_REVOLVE;
   options.snapshots = 3;
   options.stride = stride;
   options.min_stride = 1;
   return options;
-}
-
-static void set_hook(Team *team, int (*hook)(Model *, Call, int64_t), void *data) {
-  for (int rank = 0; rank < team->size; rank++) {
-    team->ranks[rank].hook = hook;
-    team->ranks[rank].hook_data = data;
-  }
 }
 
 static void assert_all_right(const Team *team, int64_t warnings) {
@@ -40,17 +36,16 @@ static void assert_all_right(const Team *team, int64_t warnings) {
   }
 }
 
-static void uneven_ranks_agree_once_a_step(void **state) {
+static void uneven_ranks_agree_about_once_a_step(void **state) {
   for (int size = 3; size <= TEAM_LIMIT; size++)
-    for (int i = 0; i < 3; i++) {
+    for (int i = 0; i < STRATEGIES; i++) {
       Team *team = team_create(size, *state, 45, options_for(strategies[i], 10));
-      set_hook(team, team_communicate, NULL);
+      team_set_hook(team, team_communicate, NULL);
       team_run(team, model_forward);
-      assert_in_range(team->ranks[0].agreements, 1, 45 + 7);
+      assert_in_range(team->ranks[0].agreements, 1, 2 * 45);
       team->ranks[0].agreements = 0;
       team_run(team, model_reverse);
-      assert_in_range(team->ranks[0].agreements, 1,
-                      ckpt_get_report(team->ranks[0].handle).stride_count + 2);
+      assert_in_range(team->ranks[0].agreements, 1, 45 + team->ranks[0].replays + 7);
       assert_all_right(team, 0);
       assert_int_equal(folder_count(((Path *)*state)->text), 0);
       team_destroy(team);
@@ -62,7 +57,7 @@ static void ranks_agree_on_auto_strides(void **state) {
   ckpt_options options = options_for(CKPT_TWOLEVEL, 0);
   options.bandwidth = 1e5;
   Team *team = team_create(4, *state, 300, options);
-  set_hook(team, team_communicate, NULL);
+  team_set_hook(team, team_communicate, NULL);
   for (int gradient = 0; gradient < 3; gradient++) {
     team_run(team, model_gradient);
     assert_all_right(team, 0);
@@ -71,31 +66,62 @@ static void ranks_agree_on_auto_strides(void **state) {
   team_destroy(team);
 }
 
+// Once its own communication is over, as the header allows.
 static int fail_on_rank_2(Model *model, Call call, int64_t step) {
   const Call *failing = model->hook_data;
-  if (*failing == CALL_STEP) team_communicate(model, call, step); // as the header allows
-  return model->options.rank == 2 && call == *failing && step == 6 ? 9 : 0;
+  team_communicate(model, call, step);
+  return model->options.rank == 2 && call == *failing && step >= 6 ? 9 : 0;
 }
 
 static void a_callback_fails_on_one_rank(void **state) {
-  const char *const messages[] = {"step 6 failed on rank 2", "replay of step 6 failed on rank 2",
-                                  "adjoint of step 6 failed on rank 2"};
-  for (int i = 0; i < 3; i++)
-    for (Call call = CALL_STEP; call <= CALL_REVERSE; call++) {
-      if (strategies[i] == CKPT_ALL && call == CALL_REPLAY) continue;
-      Team *team = team_create(4, *state, 30, options_for(strategies[i], 5));
-      set_hook(team, fail_on_rank_2, &call);
+  const char *const messages[] = {"step 6 failed on rank 2", "the replay of step",
+                                  "adjoint of step 29 failed on rank 2", "the flush at state",
+                                  "copying region 'field'"};
+  for (int i = 0; i < STRATEGIES; i++)
+    for (Call call = CALL_STEP; call <= CALL_COPY; call++) {
+      const bool has_disk = strategies[i] == CKPT_TWOLEVEL || strategies[i] == CKPT_RESILIENT;
+      if ((strategies[i] == CKPT_ALL && call == CALL_REPLAY) || (!has_disk && call == CALL_FLUSH))
+        continue;
+      ckpt_options options = options_for(strategies[i], 5);
+      options.name = call == CALL_FLUSH ? "named" : NULL;
+      Team *team = team_create(4, *state, 30, options);
+      team->ranks[2].on_device = true;
+      team_set_hook(team, fail_on_rank_2, &call);
       team_run(team, model_gradient);
       team_assert_failed(team, CKPT_ERROR_CALLBACK, messages[call]);
-      set_hook(team, NULL, NULL);
+      team_set_hook(team, NULL, NULL);
       team_run(team, model_gradient);
       assert_all_right(team, 0);
+      team_run(team, model_discard);
+      team_destroy(team);
+    }
+}
+
+// Stands for a counter that is in no region.
+static int drift_on_rank_2(Model *model, Call call, int64_t step) {
+  if (model->options.rank == 2 && call == CALL_REPLAY) model->state.older++;
+  return team_communicate(model, call, step);
+}
+
+static void a_replay_that_differs_gets_the_named_error(void **state) {
+  for (int i = 0; i < STRATEGIES; i++)
+    for (int trial = 0; strategies[i] != CKPT_ALL && trial < 8; trial++) {
+      ckpt_options options = options_for(strategies[i], trial % 2 ? 7 : 100);
+      options.schedule = trial / 2 % 2 ? CKPT_MIXED : CKPT_REVOLVE;
+      Team *team = team_create(3, *state, 30, options);
+      const bool may_hide = strategies[i] == CKPT_TWOLEVEL || strategies[i] == CKPT_ONLINE;
+      for (int rank = 0; rank < 3; rank++) team->ranks[rank].hides_steps = may_hide && trial >= 4;
+      team_set_hook(team, drift_on_rank_2, NULL);
+      team_run(team, model_gradient);
+      team->ranks[2].mistakes = 0;
+      team_assert_failed(team, CKPT_ERROR_REPLAY, "differs from the first run");
+      assert_contains(ckpt_message(team->ranks[0].handle), "on rank 2");
       team_destroy(team);
     }
 }
 
 static void assert_refused(Team *team, ckpt_status status, const char *text) {
-  set_hook(team, team_communicate, NULL);
+  team_set_hook(team, team_communicate, NULL);
   team_run(team, model_gradient);
   team_assert_failed(team, status, text);
   assert_int_equal(team->ranks[0].first_steps, 0);
@@ -129,7 +155,8 @@ static void one_rank_cannot_start(void **state) {
   team = team_create(3, *state, 30, options_for(CKPT_ALL, 0));
   model_open(&team->ranks[1]);
   const unsigned taped = CKPT_STEP_WRITES | CKPT_ADJOINT_READS_BEFORE;
-  ckpt_add_region(team->ranks[1].handle, &(ckpt_region){"vast", team, PTRDIFF_MAX / 8, taped});
+  ckpt_add_region(team->ranks[1].handle,
+                  &(ckpt_region){"vast", team, PTRDIFF_MAX / 16, taped, NULL, NULL});
   assert_refused(team, CKPT_ERROR_MEMORY, "out of memory");
 }
 
@@ -152,7 +179,7 @@ static void a_write_fails_on_one_rank(void **state) {
   Team *team = team_create(3, *state, 42, options_for(CKPT_TWOLEVEL, 5));
   team->ranks[2].directory = folder_join(*state, "local");
   // The write of state 10 fails for certain; that of 15 races with the directory's return.
-  set_hook(team, move_directory, (int64_t[]){9, 15});
+  team_set_hook(team, move_directory, (int64_t[]){9, 15});
   team_run(team, model_gradient);
   assert_all_right(team, 1);
   assert_non_null(strstr(team->ranks[0].warning, "state000000010-rank2"));
@@ -166,7 +193,7 @@ static void a_write_fails_on_one_rank(void **state) {
 static void a_read_fails_on_one_rank(void **state) {
   for (int64_t lost = 0; lost <= 10; lost += 10) {
     Team *team = team_create(3, *state, 30, options_for(CKPT_TWOLEVEL, 5));
-    set_hook(team, team_communicate, NULL);
+    team_set_hook(team, team_communicate, NULL);
     team_run(team, model_forward);
     Path file;
     assert_true(folder_find(&team->ranks[2].directory, lost, 2, &file));
@@ -182,9 +209,13 @@ static void a_read_fails_on_one_rank(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      FOLDER_TEST(uneven_ranks_agree_once_a_step), FOLDER_TEST(ranks_agree_on_auto_strides),
-      FOLDER_TEST(a_callback_fails_on_one_rank),   FOLDER_TEST(one_rank_cannot_start),
-      FOLDER_TEST(a_write_fails_on_one_rank),      FOLDER_TEST(a_read_fails_on_one_rank),
+      FOLDER_TEST(uneven_ranks_agree_about_once_a_step),
+      FOLDER_TEST(ranks_agree_on_auto_strides),
+      FOLDER_TEST(a_callback_fails_on_one_rank),
+      FOLDER_TEST(one_rank_cannot_start),
+      FOLDER_TEST(a_replay_that_differs_gets_the_named_error),
+      FOLDER_TEST(a_write_fails_on_one_rank),
+      FOLDER_TEST(a_read_fails_on_one_rank),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

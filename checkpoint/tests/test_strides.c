@@ -17,14 +17,15 @@ static int step_slowly(Model *model, Call call, int64_t step) {
 
 static bool has_three_files(void *context, int64_t state) {
   Model *model = context;
-  model->steps = state;
-  return state == MODEL_STEPS || folder_count(model->directory.text) >= 3;
+  const bool is_last = state == MODEL_STEPS || folder_count(model->directory.text) >= 3;
+  if (is_last) model_shorten(model, state);
+  return is_last;
 }
 
 // Runs until the third stride has begun, and returns the shorter of the two before it.
 static int64_t shortest_auto_stride(const Path *folder, int64_t snapshots, int64_t min_stride) {
   Model model;
-  model_init(&model, folder, 0);
+  model_init(&model, folder, MODEL_STEPS);
   model.options.snapshots = snapshots;
   model.options.min_stride = min_stride;
   model.hides_steps = true;

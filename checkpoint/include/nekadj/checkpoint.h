@@ -34,6 +34,10 @@
  *   if (status) fprintf(stderr, "%s\n", ckpt_message(handle));
  *   ckpt_destroy(&handle);
  *
+ * To survive a kill, in either sweep: set options.name, add `adjoint` as a region with the usage
+ * CKPT_ADJOINT_STATE, call ckpt_resume in place of ckpt_forward, and call ckpt_discard once the
+ * results are safe. The same program then starts the run or continues it.
+ *
  * A step must be a function of its number and the regions, so that a replay gives the same bits:
  * the clock, older time levels and counters all belong in regions. The library never prints or
  * exits, and handles share nothing. Use each from one thread at a time.
@@ -49,7 +53,10 @@
 extern "C" {
 #endif
 
-/* Step n takes state n to state n + 1. A run of N steps has steps 0 to N - 1. */
+/* Step n takes state n to state n + 1. A run of N steps has steps 0 to N - 1.
+ *
+ * Later versions add members to the ends of structs. Start from ckpt_default_options(), and zero
+ * what you do not set in the others. */
 
 typedef struct ckpt_handle ckpt_handle;
 
@@ -58,40 +65,86 @@ typedef enum {
   CKPT_ERROR_ARGUMENT = 1, /* impossible options, regions or order of calls */
   CKPT_ERROR_MEMORY = 2,
   CKPT_ERROR_IO = 3,
-  CKPT_ERROR_CALLBACK = 4, /* a callback returned nonzero */
+  CKPT_ERROR_CALLBACK = 4, /* a callback or a copy function returned nonzero */
+  CKPT_ERROR_REPLAY = 5,   /* a replayed step differed from its first run */
+  CKPT_ERROR_MISMATCH = 6, /* the files to resume from are those of another problem */
+  CKPT_SUSPENDED = 7,      /* the run stopped as asked, and ckpt_resume continues it */
 } ckpt_status;
 
-typedef enum { CKPT_TWOLEVEL = 0, CKPT_OFFLINE = 1, CKPT_ALL = 2 } ckpt_strategy;
+typedef enum {
+  CKPT_TWOLEVEL = 0,  /* strides on disk, each reversed in memory */
+  CKPT_OFFLINE = 1,   /* memory only; needs the number of steps */
+  CKPT_ALL = 2,       /* tapes every step */
+  CKPT_ONLINE = 3,    /* memory only; binomial */
+  CKPT_RESILIENT = 4, /* binomial, with copies on disk; needs the number of steps */
+} ckpt_strategy;
 
-typedef enum { CKPT_REVOLVE = 1 } ckpt_schedule;
+/* How a stride, or an offline run, is reversed. */
+typedef enum {
+  CKPT_MIXED = 0,   /* snapshots and tape entries share the memory */
+  CKPT_REVOLVE = 1, /* snapshots only */
+} ckpt_schedule;
 
-/* Start from ckpt_default_options(): later versions add members. All ranks give the same values,
- * but for `rank` and, if they like, `directory`. */
+typedef enum { CKPT_UNCOMPRESSED = 0, CKPT_LOSSLESS = 1 } ckpt_compression;
+
+/* All ranks give the same values, but for `rank` and, if they like, `directory`, `archive`,
+ * `fingerprint` and `arithmetic`. None of them changes the gradient. */
 typedef struct {
   ckpt_strategy strategy;
   ckpt_schedule schedule;
-  int64_t snapshots;     /* memory, in snapshots (50) */
-  int64_t stride;        /* 0: follow the speed of the disk */
-  int64_t min_stride;    /* 0: the longest that memory reverses with one replay a step */
+  int64_t snapshots; /* the schedule's memory on each rank, in snapshots (50) */
+  int64_t memory;    /* if not 0, replaces `snapshots`: bytes on each rank, buffers included */
+
+  int64_t stride;       /* twolevel; 0: follow the speed of the disk, between these two: */
+  int64_t min_stride;   /* 0: the longest that memory reverses with one replay a step */
+  int64_t max_stride;   /* 0: none */
+  int64_t max_distance; /* resilient: most steps from one snapshot to the next; 0: any */
+
   const char *directory; /* the disk tier; made if it is missing */
-  double bandwidth;      /* bytes a second, all ranks together; 0: no cap */
-  int rank, ranks;       /* (0, 1) */
+  const char *archive;   /* a slower tier behind it, or NULL */
+  double bandwidth;      /* cap on the slowest tier: bytes a second, all ranks together; 0: none */
+  int64_t disk_limit;    /* cap on the bytes kept, all ranks together; 0: what is free */
+  int64_t disk_reserve;  /* bytes to leave free for the application's results, all ranks together */
+  ckpt_compression compression;
+
+  int rank, ranks; /* (0, 1) */
+
+  /* A twolevel or resilient run that has a name can be resumed, and its files stay until
+   * ckpt_discard. Runs that share a directory or an archive need different names. */
+  const char *name;
+  /* Lines of text that determine the result, such as "viscosity = 0.01". A resume under other lines
+   * is refused, with the first that differs. */
+  const char *fingerprint;
+  /* Text that determines the rounding: the build, the processor. A resume under other text warns,
+   * and from then on checks replays by their `norm`, to this relative tolerance (1e-6). */
+  const char *arithmetic;
+  double tolerance;
+  int64_t adjoint_interval; /* also save the adjoint state at multiples of this step; 0: no */
 } ckpt_options;
 
-/* How steps use a region. */
+/* How a region is used. The library derives from this what it has to save. */
 enum {
   CKPT_STEP_READS = 1,           /* a step reads it before writing it */
   CKPT_STEP_WRITES = 2,          /* a step writes it */
   CKPT_ADJOINT_READS_BEFORE = 4, /* reversing a step reads its value from before the step */
+  CKPT_ADJOINT_READS_AFTER = 8,  /* or from after it, so that the step must be taped or rerun */
+  /* These two serve a resume only, and stand alone. */
+  CKPT_ADJOINT_STATE = 16,    /* one reversal hands it to the next; sums of gradients included */
+  CKPT_FIRST_RUN_WRITES = 32, /* steps write it unless they are replays: an objective's sum */
 };
 
 /* The name is copied. The data must stay in place for the life of the handle. Ranks may have
- * different regions, empty ones, or none. Zero the members that you do not set. */
+ * different regions, empty ones, or none. */
 typedef struct {
   const char *name;
   void *data;
   size_t bytes;
   unsigned usage;
+  /* For data that memcpy cannot reach, such as a GPU's: both or neither. They wait for the device,
+   * copy `bytes` bytes from `offset` on, and return 0 once that is done. The library then only
+   * passes `data` along. */
+  int (*to_host)(void *data, size_t offset, size_t bytes, void *host);
+  int (*from_host)(void *data, size_t offset, size_t bytes, const void *host);
 } ckpt_region;
 
 typedef enum {
@@ -101,53 +154,72 @@ typedef enum {
 } ckpt_event_kind;
 
 /* Actions are advance, store, restore, tape, untape and reverse, which goes from state n + 1 to n.
- * Transfers are write, read, remove, cancel, fail and wait; each is reported some time after it
- * ended. Every rank gets the same warnings and actions. The strings last only for the call. */
+ * Transfers are write, read, write_final, read_final, write_adjoint, read_adjoint, move, remove,
+ * cancel, fail and wait; each is reported some time after it ended. Every rank gets the same
+ * warnings and actions. The strings last only for the call. */
 typedef struct {
   ckpt_event_kind kind;
   const char *text; /* the warning, or the name of the action or transfer */
-  const char *tier; /* memory or disk; empty where none applies */
+  const char *tier; /* memory, disk or archive; empty where none applies */
   int64_t from_step, to_step;
-  double start, seconds; /* since ckpt_forward began, and how long it took */
+  double start, seconds; /* since the run began or resumed, and how long it took */
 } ckpt_event;
+
+typedef enum { CKPT_FORWARD_SWEEP = 0, CKPT_REVERSE_SWEEP = 1 } ckpt_sweep;
 
 /* All are called on the caller's thread, in the same order on every rank (`event` apart). Those
  * that return int return 0 for success. Of this library they may call only ckpt_get_report.
  *
- * A rank whose callback fails takes no further step, and waits for the others in `agree`. The call
- * then fails on all ranks with one message, and cannot hang, provided that:
- *
- * - If the callbacks communicate, one that fails does so on every rank in the same call. There is
- *   one exception, because ranks agree after each step of the first sweep: such a step may fail on
- *   some ranks only, once its own communication is over, if `finished` does not communicate.
- * - `agree` fails on every rank or on none, and `event` does not communicate.
- *
- * The library's own failures, of memory or I/O, ask nothing of the callbacks. */
+ * The ranks agree between any two calls of step, reverse, flush, resumed and norm. So one of these
+ * may fail on some ranks only, once its own communication is over; the library's call then fails on
+ * all ranks, with one message. `agree` must fail on every rank or on none, and `finished`,
+ * `suspend` and `event` must not communicate. */
 typedef struct {
   void *context;
   int (*step)(void *context, int64_t step, bool replay);
-  /* Finds the CKPT_ADJOINT_READS_BEFORE regions as they were before the step, and may overwrite
-   * any region that steps write. */
+  /* Finds the regions that the adjoint reads as they were before or after the step, and may
+   * overwrite any region that steps write. NULL makes a run that is never reversed, and keeps only
+   * its latest snapshots. */
   int (*reverse)(void *context, int64_t step);
   /* Where the step count is unknown: whether this state, 0 included, is the last. It is if any
    * rank says so. */
   bool (*finished)(void *context, int64_t state);
   /* With several ranks: replaces each value by its largest over the ranks. */
   int (*agree)(void *context, int64_t *values, int count);
-  /* Optional. */
+
+  /* The rest are optional, and all but `event` are called only in a run that can be resumed. */
   void (*event)(void *context, const ckpt_event *event);
+  /* Asked between steps, in both sweeps. If any rank says yes, the present state is saved and the
+   * sweep returns CKPT_SUSPENDED. */
+  bool (*suspend)(void *context);
+  /* The present state is about to be saved: make the output so far durable, because a resume will
+   * not produce it again. */
+  int (*flush)(void *context);
+  /* The regions have been loaded, and the sweep goes on from `state`: cut back the output, and
+   * rebuild what is derived from the regions. Not called for a sweep that starts anew. */
+  int (*resumed)(void *context, ckpt_sweep sweep, int64_t state);
+  /* A norm of the forward state, from the regions alone; asked about once a stride. Without it, a
+   * run that was resumed under other arithmetic replays its steps unchecked. */
+  double (*norm)(void *context);
 } ckpt_callbacks;
 
-/* Of the latest run. Bytes are those of the largest rank. A single-level run is one stride. The
- * list of strides lasts until the next ckpt_forward. */
+/* Of the latest run. Bytes are those of the largest rank. A run without a disk tier is one stride.
+ * The list of strides lasts until the next run begins. After a resume the counts of replays are
+ * this process's, and the steps that were reversed before it show as one stride. */
 typedef struct {
-  int64_t steps;
+  int64_t steps; /* how far the first sweep came */
   int64_t stride_count;
   const int64_t *strides;
   int64_t replayed_steps;           /* taken after the first sweep ended */
-  int64_t predicted_replayed_steps; /* by a dry run of the schedule; ready after ckpt_forward */
+  int64_t predicted_replayed_steps; /* by a dry run of the schedule; ready after the first sweep */
   int64_t snapshot_bytes, tape_bytes, peak_memory_bytes;
   double forward_wait_seconds, reverse_wait_seconds; /* this rank's waits for the I/O thread */
+  int64_t reversed_steps;                            /* from the end, earlier processes' included */
+  int64_t resumed_state, resumed_adjoint_state;      /* where each sweep went on from, or -1 */
+  /* This rank's files so far: their contents, their size on disk, and the I/O thread's time for
+   * compressing them. */
+  int64_t written_bytes, stored_bytes;
+  double compression_seconds;
 } ckpt_report;
 
 #define CKPT_UNKNOWN_STEPS (-1)
@@ -155,7 +227,7 @@ typedef struct {
 ckpt_options ckpt_default_options(void);
 
 /* Copies its arguments. Fails only for lack of memory or a null argument, which the caller must
- * tell the other ranks: ckpt_forward judges the options, where ranks can agree. */
+ * tell the other ranks: the collective calls judge the options, where ranks can agree. */
 ckpt_status ckpt_create(const ckpt_options *options, const ckpt_callbacks *callbacks,
                         ckpt_handle **handle);
 
@@ -163,20 +235,64 @@ ckpt_status ckpt_create(const ckpt_options *options, const ckpt_callbacks *callb
 ckpt_status ckpt_add_region(ckpt_handle *handle, const ckpt_region *region);
 
 /* Collective. Runs from the present state as state 0, and leaves the final state in place.
- * `steps` may be CKPT_UNKNOWN_STEPS. Drops an earlier run that was not reversed. */
+ * `steps` may be CKPT_UNKNOWN_STEPS. Drops the handle's earlier run, and any of the same name. */
 ckpt_status ckpt_forward(ckpt_handle *handle, int64_t steps);
 
-/* Collective. Reverses each step of the latest ckpt_forward, last first. Afterwards the regions
- * that steps write may hold anything, the run's files are gone, and the handle can run again. */
+/* Collective. The same, and also called with state 0 in place, but skips what the files of the
+ * named run have done already. If that run was in its reverse sweep, this only loads the final
+ * state, and ckpt_reverse then loads the adjoint state over the one that the caller has started. */
+ckpt_status ckpt_resume(ckpt_handle *handle, int64_t steps);
+
+/* Collective. Reverses each step of the latest run, last first. Afterwards the regions that steps
+ * write may hold anything, the files of a run without a name are gone, and the handle can run
+ * again. */
 ckpt_status ckpt_reverse(ckpt_handle *handle);
+
+/* Collective. Ends the handle's run, and removes every file of the run's name, whichever process
+ * wrote it and on however many ranks. Call it once the results are safe, or to give up an
+ * unfinished run; for that it needs no regions, and no callback but `agree`. */
+ckpt_status ckpt_discard(ckpt_handle *handle);
 
 ckpt_report ckpt_get_report(const ckpt_handle *handle);
 
 /* The cause of the latest failure. After a collective call it is the same on every rank. */
 const char *ckpt_message(const ckpt_handle *handle);
 
-/* Not collective. Removes this rank's files, and clears the handle, which may be NULL. */
+/* Not collective. Finishes the writes of a named run, or removes this rank's files of another.
+ * Clears the handle, which may be NULL. */
 void ckpt_destroy(ckpt_handle **handle);
+
+/* The performance model. */
+
+typedef struct {
+  int64_t steps;
+  double step_seconds, adjoint_step_seconds;
+  /* ckpt_probe fills in the rest. The first three are those of the largest rank. */
+  int64_t snapshot_bytes, tape_bytes, adjoint_bytes;
+  int64_t total_snapshot_bytes; /* all ranks together; 0: `ranks` times the largest */
+  bool reruns;                  /* some region is CKPT_ADJOINT_READS_AFTER */
+  double bandwidth;             /* of the tiers, uncapped, all ranks together; 0: unlimited */
+} ckpt_workload;
+
+typedef struct {
+  int64_t stride, stride_count; /* the longest, and how many */
+  int64_t replayed_steps;
+  int64_t memory_bytes; /* the peak, on the largest rank */
+  int64_t disk_bytes;   /* the peak, before compression, on all ranks and tiers together */
+  double forward_seconds, reverse_seconds; /* waits for the disk included */
+  double normalized_runtime;               /* reverse over forward */
+  char message[256];                       /* the cause of a failure */
+} ckpt_prediction;
+
+/* Not collective, and touches no file. Predicts a run from a dry run of its schedule. The options
+ * need no directory. */
+ckpt_status ckpt_predict(const ckpt_options *options, const ckpt_workload *workload,
+                         ckpt_prediction *prediction);
+
+/* Collective, and not between the sweeps. Takes the sizes from the handle's regions. If there is a
+ * directory, also times one write of the present state (at most 64 MiB a rank) through the tiers,
+ * and removes it again. It needs no callback but `agree`. */
+ckpt_status ckpt_probe(ckpt_handle *handle, ckpt_workload *workload);
 
 #ifdef __cplusplus
 }

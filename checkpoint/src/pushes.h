@@ -1,0 +1,17 @@
+// The first sweep's way to the disk. Everything here is collective.
+#ifndef CKPT_PUSHES_H
+#define CKPT_PUSHES_H
+
+#include "strides.h"
+
+// After a vote that watched strides->states: takes in the latest write, if it has ended everywhere.
+bool ckpt_pushes_judge(ckpt_handle *handle, const Vote *vote);
+
+// Waits for the latest write, takes it in, and sets strides->full if another would not fit.
+bool ckpt_pushes_settle(ckpt_handle *handle);
+
+// Starts a stride at the working state, and starts to write its snapshot. The latest write has been
+// taken in; if it failed, its stride joins the one before.
+bool ckpt_push(ckpt_handle *handle, int64_t state);
+
+#endif
