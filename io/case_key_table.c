@@ -18,6 +18,11 @@ const CaseKey CASE_KEYS[] = {
     {"GENERAL", "startFrom", KEY_SUPPORTED, NULL},
     {"GENERAL", "wallTime", KEY_SUPPORTED, NULL},
     {"GENERAL", "initialDt", KEY_UNSUPPORTED, NULL},
+    {"GENERAL", "polynomialOrderDealias", KEY_UNSUPPORTED, NULL},
+    {"GENERAL", "cubaturePolynomialOrder", KEY_UNSUPPORTED, NULL},
+    {"GENERAL", "pnpnFormulation", KEY_FIXED, "no"},
+    {"GENERAL", "subCyclingSteps", KEY_FIXED, "0"},
+    {"GENERAL", "regularization", KEY_FIXED, "none"},
     {"GENERAL", "filtering", KEY_FIXED, "none"},
     {"GENERAL", "extrapolation", KEY_FIXED, "standard"},
     {"GENERAL", "constFlowRate", KEY_FIXED, "none"},
@@ -32,6 +37,9 @@ const CaseKey CASE_KEYS[] = {
     {"GENERAL", "optLevel", KEY_IGNORED, NULL},
     {"GENERAL", "minNumProcesses", KEY_IGNORED, NULL},
     {"GENERAL", "maxNumProcesses", KEY_IGNORED, NULL},
+    {"GENERAL", "maxNumSessions", KEY_IGNORED, NULL},
+    {"GENERAL", "maxNumElements", KEY_IGNORED, NULL},
+    {"GENERAL", "maxNumHistoryPoints", KEY_IGNORED, NULL},
     {"GENERAL", "userParam##", KEY_IGNORED, NULL},
 
     {"PARAMETERS", "*", KEY_SUPPORTED, NULL},
@@ -44,6 +52,7 @@ const CaseKey CASE_KEYS[] = {
     {"PROBLEMTYPE", "cyclicBoundaries", KEY_FIXED, "no"},
     {"PROBLEMTYPE", "dp0dt", KEY_FIXED, "no"},
     {"PROBLEMTYPE", "solveBaseFlow", KEY_FIXED, "yes"},
+    {"PROBLEMTYPE", "perturbations", KEY_FIXED, "no"},
     {"PROBLEMTYPE", "numberOfPerturbations", KEY_FIXED, "0"},
 
     {"MESH", "elements", KEY_SUPPORTED, NULL},
@@ -55,6 +64,14 @@ const CaseKey CASE_KEYS[] = {
     {"MESH", "map", KEY_SUPPORTED, NULL},
     {"MESH", "boundaryIDMap", KEY_SUPPORTED, NULL},
     {"MESH", "motion", KEY_FIXED, "none"},
+    {"MESH", "firstBCFieldIndex", KEY_FIXED, "1"},
+    {"MESH", "hrefine", KEY_UNSUPPORTED, NULL},
+    {"MESH", "numberOfBCFields", KEY_IGNORED, NULL},
+    {"MESH", "connectivityTol", KEY_IGNORED, NULL},
+    {"MESH", "viscosity", KEY_IGNORED, NULL}, // of a moving mesh
+    {"MESH", "residualTol", KEY_IGNORED, NULL},
+    {"MESH", "fluidPartitioner", KEY_IGNORED, NULL},
+    {"MESH", "solidPartitioner", KEY_IGNORED, NULL},
     {"MESH", "partitioner", KEY_IGNORED, NULL},
     {"MESH", "writeToFieldFile", KEY_IGNORED, NULL},
 
@@ -67,11 +84,13 @@ const CaseKey CASE_KEYS[] = {
     {"VELOCITY", "advection", KEY_FIXED, "yes"},
     {"VELOCITY", "residualProj", KEY_IGNORED, NULL},
     {"VELOCITY", "preconditioner", KEY_IGNORED, NULL},
+    {"VELOCITY", "initialGuess", KEY_IGNORED, NULL},
     {"VELOCITY", "writeToFieldFile", KEY_IGNORED, NULL},
 
     {"PRESSURE", "residualTol", KEY_SUPPORTED, "1e-8"},
     {"PRESSURE", "residualProj", KEY_IGNORED, NULL},
     {"PRESSURE", "preconditioner", KEY_IGNORED, NULL},
+    {"PRESSURE", "initialGuess", KEY_IGNORED, NULL},
     {"PRESSURE", "solver", KEY_IGNORED, NULL},
     {"PRESSURE", "writeToFieldFile", KEY_IGNORED, NULL},
 

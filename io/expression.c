@@ -97,9 +97,12 @@ static bool rewrite_operator(Expression *expression, const char **cursor, Error 
   } else if (strchr("<>=!", text[0]) && text[1] == '=') {
     length = 2;
     emit(expression, text, 2);
+  } else if (strchr("&|", text[0]) && text[1] == text[0]) {
+    length = 2;
+    emit(expression, text, 1);
   } else if (text[0] == '=') {
     return error_set(error, ERROR_INPUT, "an expression cannot assign with '='; compare with '=='");
-  } else if (strchr("+-*/^(),<>&|?: \t", text[0])) {
+  } else if (strchr("+-*/^(),<>?: \t", text[0])) {
     emit(expression, text, 1);
   } else {
     while ((text[length] & 0xC0) == 0x80 && length < 4) length++; // the rest of it, in UTF-8
@@ -122,7 +125,18 @@ static bool rewrite(Expression *expression, const char *text, Error *error) {
   return true;
 }
 
+static double both(double a, double b) {
+  return a != 0 && b != 0;
+}
+
+static double either(double a, double b) {
+  return a != 0 || b != 0;
+}
+
 static void define_builtins(muParserHandle_t parser) {
+  // In place of muparser's && and ||, which round constants towards zero first.
+  mupDefineOprt(parser, "|", either, 1, muOPRT_ASCT_LEFT, true);
+  mupDefineOprt(parser, "&", both, 2, muOPRT_ASCT_LEFT, true);
   mupDefineConst(parser, "pi", M_PI);
   mupDefineFun1(parser, "floor", floor, true);
   mupDefineFun1(parser, "ceil", ceil, true);

@@ -156,6 +156,8 @@ static bool reach(Writer *writer) {
 static bool create(Writer *writer) {
   const hid_t parallel = H5Pcreate(H5P_FILE_ACCESS);
   note(writer, H5Pset_fapl_mpio(parallel, writer->comm, MPI_INFO_NULL));
+  // From this format on, metadata has checksums: damage to it is reported, and crashes no reader.
+  note(writer, H5Pset_libver_bounds(parallel, H5F_LIBVER_V18, H5F_LIBVER_V18));
   H5AC_cache_config_t cache = {.version = H5AC__CURR_CACHE_CONFIG_VERSION};
   note(writer, H5Pget_mdc_config(parallel, &cache));
   cache.metadata_write_strategy = H5AC_METADATA_WRITE_STRATEGY__PROCESS_0_ONLY;

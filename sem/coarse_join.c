@@ -1,6 +1,6 @@
 // Joining a coarse mesh's faces. Neighbors and periodic partners are both found by position, and
 // must be translates of one another.
-#include "sem/coarse_search.h"
+#include "sem/coarse_weld.h"
 
 // How far the curved parts of two joined faces may differ, as a fraction of their width.
 static const double CURVE_TOLERANCE = 2e-3;
@@ -238,6 +238,7 @@ static bool join(CoarseMesh *mesh, Pool *scratch, const int *boundaries, Error *
     if (is_loose(mesh, face)) return refuse_loose_face(mesh, face, error);
     if (coarse_face(mesh, face)->partner > face && !check_pair(&search, face, error)) return false;
   }
+  coarse_weld(&search);
   return true;
 }
 
