@@ -7,7 +7,7 @@ target_link_libraries(nekadj PRIVATE nekadj_app)
 set_target_properties(nekadj PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # So that `mpirun ./nekadj cavity.par` works in the build folder.
-file(GLOB cases CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/cases/*.par)
+file(GLOB cases CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/cases/*.par ${PROJECT_SOURCE_DIR}/cases/*.msh)
 foreach(case ${cases})
   configure_file(${case} ${PROJECT_BINARY_DIR} COPYONLY)
 endforeach()

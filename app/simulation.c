@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "app/footprint.h"
 #include "io/case_value.h"
 #include "io/field_read.h"
 #include "io/nodal_function.h"
@@ -81,7 +82,7 @@ static bool build_initial(Simulation *simulation, const Settings *settings, Erro
 bool simulation_init(Simulation *simulation, MPI_Comm comm, const Settings *settings,
                      Error *error) {
   *simulation = (Simulation){0};
-  return build_space(simulation, comm, settings, error) &&
+  return footprint_check(comm, settings, error) && build_space(simulation, comm, settings, error) &&
          build_initial(simulation, settings, error) && build_flow(simulation, settings, error);
 }
 

@@ -1,0 +1,20 @@
+// The memory that a case will need, estimated before anything large is allocated.
+#ifndef NEKADJ_APP_FOOTPRINT_H
+#define NEKADJ_APP_FOOTPRINT_H
+
+#include "app/settings.h"
+
+// Bytes on the busiest rank, beyond those of the idle program.
+typedef struct {
+  double solver;      // the mesh, the flow, its solver and its adjoint
+  double checkpoints; // as much of their budget as the run will use
+} Footprint;
+
+// Not collective.
+Footprint footprint_estimate(const Settings *settings, int ranks);
+
+// Collective. Refuses a case that exceeds a rank's limits, or those of the ranks that share a
+// control group or a machine.
+bool footprint_check(MPI_Comm comm, const Settings *settings, Error *error);
+
+#endif
