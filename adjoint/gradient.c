@@ -5,80 +5,32 @@
 
 #include "adjoint/objective.h"
 #include "base/clock.h"
-#include "base/parallel.h"
 
-static MPI_Comm comm_of(const Gradient *gradient) {
-  return gradient->sweep->flow->space->mesh->comm;
-}
-
-static int step_forward(void *context, int64_t step, bool replay) {
-  (void)step;
-  Gradient *gradient = context;
-  return !(replay ? flow_step(gradient->sweep->flow, gradient->error)
-                  : sweep_step(gradient->sweep, gradient->error));
-}
-
-static int step_back(void *context, int64_t step) {
-  Gradient *gradient = context;
+bool gradient_step_back(Gradient *gradient, Error *error) {
   Adjoint *adjoint = gradient->adjoint;
+  const Clock *clock = &adjoint->flow->state.clock;
   const double start = clock_seconds();
-  if (!adjoint->methods->step(adjoint, gradient->error)) return 1;
+  if (!adjoint->methods->step(adjoint, error)) return error_mark_inevitable(error);
   const double norm = adjoint->methods->norm(adjoint);
   gradient->adjoint_seconds += clock_seconds() - start;
-  if (!isfinite(norm))
-    return !error_set(gradient->error, ERROR_RUN,
-                      "the adjoint diverged while reversing step %" PRId64
-                      "; shorten the run or lower dt",
-                      step + 1);
-  if (gradient->observer.reversed)
-    gradient->observer.reversed(gradient->observer.context, &adjoint->flow->state.clock, norm);
-  return 0;
-}
-
-static bool is_finished(void *context, int64_t state) {
-  (void)state;
-  return ((Gradient *)context)->sweep->finished;
-}
-
-static int agree(void *context, int64_t *values, int count) {
-  return MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_INT64_T, MPI_MAX, comm_of(context));
-}
-
-static void pass_event(void *context, const ckpt_event *event) {
-  const GradientObserver *observer = &((Gradient *)context)->observer;
-  if (observer->event) observer->event(observer->context, event);
-}
-
-// A callback that failed has filled in the error already.
-static bool succeeded(const Gradient *gradient, ckpt_status status, Error *error) {
-  if (status == CKPT_OK || status == CKPT_ERROR_CALLBACK) return status == CKPT_OK;
-  return error_set(error, status == CKPT_ERROR_ARGUMENT ? ERROR_INPUT : ERROR_RUN,
-                   "checkpointing: %s", ckpt_message(gradient->checkpoints));
-}
-
-static bool create_checkpoints(Gradient *gradient, ckpt_options options, Error *error) {
-  const Flow *flow = gradient->sweep->flow;
-  options.rank = parallel_rank(comm_of(gradient));
-  options.ranks = parallel_size(comm_of(gradient));
-  const ckpt_callbacks callbacks = {.context = gradient,
-                                    .step = step_forward,
-                                    .reverse = step_back,
-                                    .finished = is_finished,
-                                    .agree = agree,
-                                    .event = pass_event};
-  if (ckpt_create(&options, &callbacks, &gradient->checkpoints) != CKPT_OK)
-    return error_set(error, ERROR_RUN, "checkpointing: out of memory");
-  for (int i = 0; i < flow->state.parts.count; i++) {
-    const StatePart *part = &flow->state.parts.items[i];
-    const ckpt_region region = {.name = part->name,
-                                .data = part->data,
-                                .bytes = part->bytes,
-                                .usage =
-                                    CKPT_STEP_READS | CKPT_STEP_WRITES |
-                                    (adjoint_reads(flow, part) ? CKPT_ADJOINT_READS_BEFORE : 0)};
-    if (!succeeded(gradient, ckpt_add_region(gradient->checkpoints, &region), error)) return false;
+  gradient->timed_steps++;
+  if (!isfinite(norm)) {
+    error_set(error, ERROR_RUN,
+              "the adjoint diverged while reversing step %" PRId64 "; shorten the run or lower dt",
+              clock->step + 1);
+    return error_mark_inevitable(error);
   }
-  return true;
+  const GradientObserver *observer = &gradient->observer;
+  return !observer->reversed || observer->reversed(observer->context, clock, norm, error);
+}
+
+static bool step_back(void *gradient, Error *error) {
+  return gradient_step_back(gradient, error);
+}
+
+static bool refuse_overflow(const char *what, Error *error) {
+  error_set(error, ERROR_RUN, "the %s is too large to represent", what);
+  return error_mark_inevitable(error);
 }
 
 bool gradient_create(Sweep *sweep, Goal goal, ckpt_options options, Gradient **created,
@@ -92,7 +44,8 @@ bool gradient_create(Sweep *sweep, Goal goal, ckpt_options options, Gradient **c
   gradient->by_initial = pool_doubles(&gradient->pool, space->velocity_size);
   if (pool_agree(&gradient->pool, comm, error) &&
       adjoint_create(sweep->flow, goal.method, &gradient->adjoint, error) &&
-      error_agree(comm, create_checkpoints(gradient, options, error), error))
+      trajectory_init(&gradient->trajectory, sweep,
+                      (Reversal){step_back, gradient, &gradient->adjoint->parts}, options, error))
     return true;
   gradient_destroy(created);
   return false;
@@ -100,7 +53,7 @@ bool gradient_create(Sweep *sweep, Goal goal, ckpt_options options, Gradient **c
 
 void gradient_destroy(Gradient **gradient) {
   if (!*gradient) return;
-  ckpt_destroy(&(*gradient)->checkpoints);
+  trajectory_free(&(*gradient)->trajectory);
   adjoint_destroy(&(*gradient)->adjoint);
   pool_free(&(*gradient)->pool);
   *gradient = NULL;
@@ -108,31 +61,30 @@ void gradient_destroy(Gradient **gradient) {
 
 bool gradient_forward(Gradient *gradient, const double *initial, Error *error) {
   const Flow *flow = gradient->sweep->flow;
-  const int64_t steps = stepping_known_steps(&flow->problem.stepping);
-  gradient->error = error;
-  if (!sweep_start(gradient->sweep, initial, error) ||
-      !succeeded(gradient,
-                 ckpt_forward(gradient->checkpoints, steps < 0 ? CKPT_UNKNOWN_STEPS : steps),
-                 error))
-    return false;
+  if (!trajectory_forward(&gradient->trajectory, initial, error)) return false;
   const Endpoints ends = {flow->space, initial, flow->state.velocity};
   gradient->objective = objective_value(gradient->goal.objective, &ends);
-  return isfinite(gradient->objective) ||
-         error_set(error, ERROR_RUN, "the objective is too large to represent");
+  return isfinite(gradient->objective) || refuse_overflow("objective", error);
 }
 
-bool gradient_reverse(Gradient *gradient, const double *initial, Error *error) {
+void gradient_start_adjoint(Gradient *gradient, const double *initial) {
   Adjoint *adjoint = gradient->adjoint;
   Flow *flow = adjoint->flow;
   const Endpoints ends = {flow->space, initial, flow->state.velocity};
-  gradient->error = error;
+  gradient->timed_steps = 0;
   gradient->adjoint_seconds = 0;
   objective_derivatives(gradient->goal.objective, &ends, gradient->by_initial, flow->load);
   boundary_mask(&flow->boundary, gradient->by_initial);
   parts_zero(&adjoint->parts);
   adjoint->methods->start(adjoint, flow->load);
-  if (!succeeded(gradient, ckpt_reverse(gradient->checkpoints), error)) return false;
+}
+
+// A resumed sweep starts in the same way, and then has the adjoint's parts loaded over that start.
+bool gradient_reverse(Gradient *gradient, const double *initial, Error *error) {
+  Adjoint *adjoint = gradient->adjoint;
+  gradient_start_adjoint(gradient, initial);
+  if (!trajectory_reverse(&gradient->trajectory, error)) return false;
   adjoint->methods->add_gradient(adjoint, gradient->by_initial);
-  return isfinite(space_norm(flow->space, gradient->by_initial)) ||
-         error_set(error, ERROR_RUN, "the gradient is too large to represent");
+  return isfinite(space_norm(adjoint->flow->space, gradient->by_initial)) ||
+         refuse_overflow("gradient", error);
 }

@@ -1,18 +1,15 @@
-// An objective and its gradient: joins the flow and an adjoint to the checkpoint library.
+// An objective and its gradient: joins an adjoint to the flow's trajectory.
 // Everything here is collective.
 #ifndef NEKADJ_ADJOINT_GRADIENT_H
 #define NEKADJ_ADJOINT_GRADIENT_H
 
-#include <nekadj/checkpoint.h>
-
 #include "adjoint/adjoint.h"
-#include "sem/sweep.h"
+#include "adjoint/trajectory.h"
 
-// Both functions are optional.
+// Optional. Sees each step once it has been reversed, with the clock of the state that it left. It
+// must not communicate, and may fail on some ranks only.
 typedef struct {
-  // After the step that left the clock's state has been reversed.
-  void (*reversed)(void *context, const Clock *clock, double adjoint_norm);
-  void (*event)(void *context, const ckpt_event *event);
+  bool (*reversed)(void *context, const Clock *clock, double adjoint_norm, Error *error);
   void *context;
 } GradientObserver;
 
@@ -21,13 +18,13 @@ typedef struct {
   Sweep *sweep;
   Goal goal;
   Adjoint *adjoint;
-  ckpt_handle *checkpoints;
+  Trajectory trajectory;
   GradientObserver observer;
-  Error *error; // of the call in progress
 
   double objective;       // after gradient_forward
   double *by_initial;     // after gradient_reverse: the L2 gradient
-  double adjoint_seconds; // in the adjoint's steps
+  int64_t timed_steps;    // that this process reversed
+  double adjoint_seconds; // in those steps
 } Gradient;
 
 // Fills in the options' rank and ranks. The sweep outlives the gradient.
@@ -38,6 +35,11 @@ void gradient_destroy(Gradient **gradient);
 
 // Runs the sweep, and leaves the flow in its final state.
 bool gradient_forward(Gradient *gradient, const double *initial, Error *error);
+
+// The two parts of gradient_reverse that take time, for measuring them: the adjoint starts from the
+// flow's present state, and reverses the step that leaves it.
+void gradient_start_adjoint(Gradient *gradient, const double *initial);
+bool gradient_step_back(Gradient *gradient, Error *error);
 
 // Leaves the flow in any state.
 bool gradient_reverse(Gradient *gradient, const double *initial, Error *error);

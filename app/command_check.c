@@ -95,11 +95,25 @@ static bool judge(const Check *check, Log *log, Error *error) {
   }
 }
 
+// Collective. A check that has finished already ends as it did then.
+static bool judge_again(const Run *run, Error *error) {
+  const Summary *summary = &run->summary;
+  const bool wrong = summary_has_verdict(summary, VERDICT_WRONG);
+  const bool passed =
+      !run->folder.keeper || summary_has_verdict(summary, VERDICT_RIGHT) ||
+      error_set(error, wrong ? ERROR_GRADIENT : ERROR_RUN, "%s; see %s/summary.json",
+                wrong ? "FAILED: the gradient is wrong" : "no verdict", run->folder.root);
+  if (!error_agree(run->job->comm, passed, error)) return false;
+  log_line(run->job->log, "PASSED: the gradient agrees with finite differences");
+  return true;
+}
+
 bool command_check(const Job *job, Error *error) {
   if (!accepts(job, error)) return false;
   Run run;
   Check *check = NULL;
   bool checked = run_begin(&run, job, error) && run_solve(&run, error);
+  if (run.finished_earlier) return run_end(&run, judge_again(&run, error), error);
   if (checked) sweep_freeze_steps(&run.sweep, run.final_clock.step);
   checked = checked &&
             check_create(run.gradient, run.simulation.initial, run.final_velocity, &check, error) &&

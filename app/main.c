@@ -1,9 +1,14 @@
 #include <signal.h>
 #include <stdlib.h>
 
-#include "app/run.h"
+#include "app/job.h"
+#include "app/simulation.h"
+#include "app/suspension.h"
 #include "base/clock.h"
 #include "base/parallel.h"
+
+static bool (*const COMMANDS[])(const Job *job, Error *error) = {
+    [COMMAND_RUN] = command_run, [COMMAND_CHECK] = command_check, [COMMAND_PLAN] = command_plan};
 
 // Runs the command on the ranks that the mesh can feed, while the others sleep.
 static bool dispatch(Job *job, Error *error) {
@@ -12,23 +17,27 @@ static bool dispatch(Job *job, Error *error) {
   MPI_Comm_split(MPI_COMM_WORLD, rank < active ? 0 : MPI_UNDEFINED, rank, &job->comm);
   bool succeeded = true;
   if (job->comm != MPI_COMM_NULL) {
-    succeeded = (job->options->command == COMMAND_CHECK ? command_check : command_run)(job, error);
+    succeeded = COMMANDS[job->options->command](job, error);
     MPI_Comm_free(&job->comm);
   }
   if (active < job->launched_ranks) parallel_wait_idly(MPI_COMM_WORLD);
   return error_agree(MPI_COMM_WORLD, succeeded, error);
 }
 
-static bool execute(const Options *options, Log *log, Error *error) {
+static bool execute(const Options *options, double start_seconds, Log *log, Error *error) {
   if (options->command == COMMAND_HELP || options->command == COMMAND_VERSION) {
     log_line(log, "%s", options->command == COMMAND_HELP ? USAGE : "nekadj " NEKADJ_VERSION);
     return true;
   }
-  log->quiet = options->quiet;
+  log->quiet = options->quiet || options->json;
   Job job = {.launched_ranks = parallel_size(MPI_COMM_WORLD),
-             .start_seconds = clock_seconds(),
+             .start_seconds = start_seconds,
              .log = log,
              .options = options};
+  if (!options->case_path) {
+    job.comm = MPI_COMM_WORLD;
+    return command_plan(&job, error);
+  }
   Settings *settings = NULL;
   if (!settings_read(MPI_COMM_WORLD, options->case_path, options->override_count,
                      options->overrides, log, &settings, error))
@@ -40,6 +49,8 @@ static bool execute(const Options *options, Log *log, Error *error) {
 }
 
 int main(int argc, char **argv) {
+  const double start_seconds = clock_seconds();
+  suspension_listen();
   // We use no shared file pointers, and Open MPI's code for them overflows on a long path and hangs
   // when one rank cannot write.
   setenv("OMPI_MCA_sharedfp", "^lockedfile,sm", 0);
@@ -55,7 +66,7 @@ int main(int argc, char **argv) {
   Error error = {0};
   const bool succeeded =
       error_agree(MPI_COMM_WORLD, options_parse(argc, argv, &pool, &options, &error), &error) &&
-      execute(&options, &log, &error);
+      execute(&options, start_seconds, &log, &error);
   if (!succeeded) log_error(&log, &error);
   pool_free(&pool);
   MPI_Finalize();

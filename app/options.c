@@ -8,18 +8,45 @@ const char USAGE[] =
     "\n"
     "  nekadj CASE.par          run the flow; then its gradient, if the case has an [OBJECTIVE]\n"
     "  nekadj check CASE.par    compare the gradient with finite differences\n"
+    "  nekadj plan CASE.par     predict the strides, memory, disk and time of a run\n"
+    "  nekadj plan NUMBERS      the same for any solver and machine\n"
     "\n"
     "  --set SECTION.key=value  override a key of the case; an empty value removes it\n"
     "  --out DIR                the output folder (CASE.out, or CASE.check.out)\n"
+    "  --resume                 continue the folder's run, or start it if there is none\n"
+    "  --fresh                  start anew, even over an unfinished run\n"
     "  --pointwise              with check: difference every nodal value of a small case\n"
+    "  --json                   with plan: print JSON\n"
     "  --quiet                  print only warnings and errors\n"
     "  --help, --version\n"
     "\n"
-    "Exit codes: 0 done, 1 the run failed, 2 bad input, 3 check found a wrong gradient.";
+    "NUMBERS are of all ranks together, and only the first is required:\n"
+    "  --steps N                also for a case whose length is not known ahead\n"
+    "  --snapshots C            the memory, in snapshots (50)\n"
+    "  --size BYTES             of a snapshot (1GB)\n"
+    "  --tape-size BYTES        of what one adjoint step reads (a whole snapshot)\n"
+    "  --bandwidth RATE         of the disk, such as 2GB/s (unlimited)\n"
+    "  --step-time SECONDS      of a forward step (1)\n"
+    "  --adjoint-time SECONDS   of an adjoint step (that of a forward step)\n"
+    "  --rerun                  the adjoint must run each step again to reverse it\n"
+    "\n"
+    "Exit codes: 0 done, 1 the run failed, 2 bad input, 3 check found a wrong gradient,\n"
+    "75 suspended by SIGUSR1 or wallTime.";
+
+const char *const NUMBER_OPTIONS[] = {[NUMBER_STEPS] = "--steps",
+                                      [NUMBER_SNAPSHOTS] = "--snapshots",
+                                      [NUMBER_SIZE] = "--size",
+                                      [NUMBER_TAPE_SIZE] = "--tape-size",
+                                      [NUMBER_BANDWIDTH] = "--bandwidth",
+                                      [NUMBER_STEP_TIME] = "--step-time",
+                                      [NUMBER_ADJOINT_TIME] = "--adjoint-time"};
 
 // Fixed names of the interface that this version does not have.
-static const char *const UNAVAILABLE[] = {"optimize", "growth",  "eigen",     "plan",   "bench",
-                                          "--resume", "--fresh", "--profile", "--trace"};
+static const char *const UNAVAILABLE[] = {"optimize", "growth",    "eigen",
+                                          "bench",    "--profile", "--trace"};
+
+static const char *const COMMAND_WORDS[] = {
+    [COMMAND_RUN] = "", [COMMAND_CHECK] = "check", [COMMAND_PLAN] = "plan"};
 
 typedef struct {
   char **next, **end;
@@ -39,16 +66,37 @@ static bool take_value(Arguments *rest, const char *word, const char *name, cons
   return true;
 }
 
+static bool take_switch(const char *word, Options *options) {
+  const struct {
+    const char *name;
+    bool *set;
+  } switches[] = {{"--quiet", &options->quiet}, {"--resume", &options->resume},
+                  {"--fresh", &options->fresh}, {"--pointwise", &options->pointwise},
+                  {"--json", &options->json},   {"--rerun", &options->rerun}};
+  for (size_t i = 0; i < sizeof switches / sizeof *switches; i++)
+    if (!strcmp(word, switches[i].name)) return *switches[i].set = true;
+  return false;
+}
+
+static bool take_command(const char *word, Options *options) {
+  if (options->command != COMMAND_RUN) return false;
+  for (size_t i = COMMAND_RUN + 1; i < sizeof COMMAND_WORDS / sizeof *COMMAND_WORDS; i++)
+    if (!strcmp(word, COMMAND_WORDS[i])) options->command = (Command)i;
+  return options->command != COMMAND_RUN;
+}
+
 static bool take_word(Arguments *rest, Options *options, Error *error) {
   const char *word = *rest->next++, *value = word;
-  if (!strcmp(word, "--help") || !strcmp(word, "-h"))
+  int number = 0;
+  while (number < NUMBER_COUNT && !take_value(rest, word, NUMBER_OPTIONS[number], &value)) number++;
+  if (number < NUMBER_COUNT)
+    options->numbers[number] = value;
+  else if (!strcmp(word, "--help") || !strcmp(word, "-h"))
     options->command = COMMAND_HELP;
   else if (!strcmp(word, "--version"))
     options->command = COMMAND_VERSION;
-  else if (!strcmp(word, "--quiet"))
-    options->quiet = true;
-  else if (!strcmp(word, "--pointwise"))
-    options->pointwise = true;
+  else if (take_switch(word, options))
+    return true;
   else if (take_value(rest, word, "--set", &value))
     options->overrides[options->override_count++] = value;
   else if (take_value(rest, word, "--out", &value))
@@ -61,9 +109,7 @@ static bool take_word(Arguments *rest, Options *options, Error *error) {
     return error_set(error, ERROR_INPUT,
                      "nekadj: expected one case file, but got '%s' and '%s'; see nekadj --help",
                      options->case_path, word);
-  else if (options->command == COMMAND_RUN && !strcmp(word, "check"))
-    options->command = COMMAND_CHECK;
-  else
+  else if (!take_command(word, options))
     options->case_path = word;
   return *value || error_set(error, ERROR_INPUT, "nekadj: '%s' needs a value", word);
 }
@@ -72,8 +118,31 @@ static const char *default_folder(Pool *pool, const Options *options) {
   const char *slash = strrchr(options->case_path, '/');
   const char *name = slash ? slash + 1 : options->case_path, *dot = strrchr(name, '.');
   const size_t length = dot && !strcasecmp(dot, ".par") ? (size_t)(dot - name) : strlen(name);
-  return pool_format(pool, "%.*s%s.out", (int)length, name,
-                     options->command == COMMAND_CHECK ? ".check" : "");
+  const char *command = COMMAND_WORDS[options->command];
+  return pool_format(pool, "%.*s%s%s.out", (int)length, name, *command ? "." : "", command);
+}
+
+static bool only_if(bool allowed, bool given, const char *option, const char *place, Error *error) {
+  return allowed || !given ||
+         error_set(error, ERROR_INPUT, "nekadj: %s goes with %s", option, place);
+}
+
+static bool check_combination(const Options *options, Error *error) {
+  const bool plan = options->command == COMMAND_PLAN, bare = plan && !options->case_path;
+  const char *const without_case = "the plan command, without a case";
+  if (bare && !options->numbers[NUMBER_STEPS])
+    return error_set(error, ERROR_INPUT, "nekadj: plan needs a case file, or --steps\n%s", USAGE);
+  if (!bare && !options->case_path)
+    return error_set(error, ERROR_INPUT, "nekadj: no case file\n%s", USAGE);
+  if (options->resume && options->fresh)
+    return error_set(error, ERROR_INPUT, "nekadj: give either --resume or --fresh");
+  for (int i = NUMBER_STEPS + 1; i < NUMBER_COUNT; i++)
+    if (!only_if(bare, options->numbers[i], NUMBER_OPTIONS[i], without_case, error)) return false;
+  return only_if(bare, options->rerun, "--rerun", without_case, error) &&
+         only_if(plan, options->numbers[NUMBER_STEPS], "--steps", "the plan command", error) &&
+         only_if(plan, options->json, "--json", "the plan command", error) &&
+         only_if(options->command == COMMAND_CHECK, options->pointwise, "--pointwise",
+                 "the check command", error);
 }
 
 bool options_parse(int count, char **arguments, Pool *pool, Options *options, Error *error) {
@@ -83,9 +152,16 @@ bool options_parse(int count, char **arguments, Pool *pool, Options *options, Er
     if (!take_word(&rest, options, error)) return false;
     if (options->command == COMMAND_HELP || options->command == COMMAND_VERSION) return true;
   }
-  if (!options->case_path) return error_set(error, ERROR_INPUT, "nekadj: no case file\n%s", USAGE);
-  if (options->pointwise && options->command != COMMAND_CHECK)
-    return error_set(error, ERROR_INPUT, "nekadj: --pointwise goes with the check command");
-  if (!options->folder) options->folder = default_folder(pool, options);
+  if (!check_combination(options, error)) return false;
+  if (!options->folder && options->case_path) options->folder = default_folder(pool, options);
   return pool_check(pool, error);
+}
+
+const char *options_command_name(const Options *options) {
+  if (options->command != COMMAND_CHECK) return "nekadj";
+  return options->pointwise ? "nekadj check --pointwise" : "nekadj check";
+}
+
+bool options_command_resumes(const Options *options) {
+  return options->command != COMMAND_CHECK;
 }

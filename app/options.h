@@ -4,20 +4,41 @@
 
 #include "base/pool.h"
 
-typedef enum { COMMAND_RUN, COMMAND_CHECK, COMMAND_HELP, COMMAND_VERSION } Command;
+typedef enum { COMMAND_RUN, COMMAND_CHECK, COMMAND_PLAN, COMMAND_HELP, COMMAND_VERSION } Command;
+
+// The options that give `plan` its numbers.
+typedef enum {
+  NUMBER_STEPS,
+  NUMBER_SNAPSHOTS,
+  NUMBER_SIZE,
+  NUMBER_TAPE_SIZE,
+  NUMBER_BANDWIDTH,
+  NUMBER_STEP_TIME,
+  NUMBER_ADJOINT_TIME,
+  NUMBER_COUNT
+} PlanNumber;
+
+extern const char *const NUMBER_OPTIONS[NUMBER_COUNT];
 
 typedef struct {
   Command command;
-  const char *case_path;
+  const char *case_path; // only `plan` can do without
   const char *folder;
   int override_count;
   const char **overrides;
-  bool quiet, pointwise;
+  bool quiet, resume, fresh, pointwise, json, rerun;
+  const char *numbers[NUMBER_COUNT]; // as typed, or NULL
 } Options;
 
 extern const char USAGE[];
 
 // The options point into the arguments and the pool.
 bool options_parse(int count, char **arguments, Pool *pool, Options *options, Error *error);
+
+// Such as "nekadj check --pointwise". Stored runs hold it.
+const char *options_command_name(const Options *options);
+
+// Most of a check is the runs of its differences, so there is too little in it to resume.
+bool options_command_resumes(const Options *options);
 
 #endif

@@ -26,11 +26,12 @@ Duration duration_of(double seconds) {
   return duration;
 }
 
-Progress progress_start(Log *log, const char *name) {
+Progress progress_start(Log *log, const char *name, double fraction) {
   const double now = clock_seconds();
   // mpirun makes standard output a pseudo-terminal even when its own goes to a file.
   const bool terminal = isatty(STDOUT_FILENO) && isatty(STDERR_FILENO);
-  return (Progress){log, name, terminal, now, now + (terminal ? 0 : SHORTEST_LINE_SECONDS)};
+  return (Progress){log,     name, terminal, now, now + (terminal ? 0 : SHORTEST_LINE_SECONDS),
+                    fraction};
 }
 
 void progress_report(Progress *progress, double fraction, const char *format, ...) {
@@ -46,8 +47,9 @@ void progress_report(Progress *progress, double fraction, const char *format, ..
   va_end(arguments);
   if (fraction >= 1)
     snprintf(time, sizeof time, "  took %s", duration_of(elapsed).text);
-  else if (fraction > 0)
-    snprintf(time, sizeof time, "  %s left", duration_of(elapsed * (1 / fraction - 1)).text);
+  else if (fraction > progress->first_fraction)
+    snprintf(time, sizeof time, "  %s left",
+             duration_of(elapsed * (1 - fraction) / (fraction - progress->first_fraction)).text);
 
   if (fraction >= 1 || !progress->terminal) {
     log_line(progress->log, "%s  %s%s", progress->name, state, time);

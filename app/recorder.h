@@ -6,6 +6,8 @@
 #include "app/folder.h"
 #include "app/progress.h"
 #include "app/settings.h"
+#include "app/suspension.h"
+#include "app/warnings.h"
 #include "io/table.h"
 
 typedef struct {
@@ -13,19 +15,29 @@ typedef struct {
   const Settings *settings;
   Log *log;
   Progress progress;
+  Warnings warnings;
+  Suspension suspension;
+  bool said_unsuspendable;
+
   Table *history, *adjoint, *schedule; // NULL on every rank but the folder's keeper
-  int64_t steps;                       // so far in the first sweep
-  int frame_count;                     // field files written along the way
+  // Where the tables ended, in a resumed run.
+  int64_t earlier_state, earlier_reversal;
+  double earlier_seconds;
+
+  bool seen_forward, seen_reverse;
+  int64_t steps;  // so far in the first sweep
+  int last_frame; // the number of the latest field file along the way
 } Recorder;
 
-// Collective.
-bool recorder_open(Recorder *recorder, const Folder *folder, const Settings *settings, Log *log,
-                   Error *error);
+// Collective. In a resumed run, each sweep's output is cut back when it is seen where it takes up.
+bool recorder_open(Recorder *recorder, const Folder *folder, const Settings *settings,
+                   Suspension suspension, Log *log, Error *error);
 
 // Collective. Reports the first row that could not be written. A zeroed recorder is closed already.
 bool recorder_close(Recorder *recorder, Error *error);
 
 SweepObserver recorder_of_sweep(Recorder *recorder);
+TrajectoryObserver recorder_of_trajectory(Recorder *recorder);
 GradientObserver recorder_of_gradient(Recorder *recorder);
 
 #endif

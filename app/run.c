@@ -2,6 +2,9 @@
 
 #include <inttypes.h>
 
+#include "app/arithmetic.h"
+#include "app/settings_checkpoint.h"
+#include "app/storage.h"
 #include "base/clock.h"
 #include "base/parallel.h"
 #include "base/vector.h"
@@ -10,7 +13,7 @@ static bool build_solver(Run *run, Error *error) {
   const Settings *settings = run->job->settings;
   if (!simulation_init(&run->simulation, run->job->comm, settings, error)) return false;
   const Space *space = run->simulation.space;
-  run->sweep = sweep_plan(&run->pool, run->simulation.flow);
+  sweep_init(&run->sweep, &run->pool, run->simulation.flow);
   // Replays overwrite the flow's state; without them it can stand for itself.
   const bool copied = settings->has_objective;
   run->final_velocity = copied ? pool_doubles(&run->pool, space->velocity_size)
@@ -20,22 +23,60 @@ static bool build_solver(Run *run, Error *error) {
   return pool_agree(&run->pool, run->job->comm, error);
 }
 
-bool run_create_gradient(Run *run, Goal goal, Gradient **gradient, Error *error) {
-  const Path inside = path_join(run->job->options->folder, "checkpoints");
-  ckpt_options options = run->job->settings->checkpoint;
-  if (!options.directory) options.directory = inside.text;
-  return gradient_create(&run->sweep, goal, options, gradient, error);
+static bool check_objective(const Run *run, Error *error) {
+  const Settings *settings = run->job->settings;
+  return !settings->has_objective || settings->goal.objective != OBJECTIVE_ENERGY_RATIO ||
+         space_norm(run->simulation.space, run->simulation.initial) > 0 ||
+         case_file_refuse(settings->file, "OBJECTIVE", "type", error,
+                          "energyRatio divides by the initial energy, which is zero; give "
+                          "[VELOCITY] initial, or use type = energy");
 }
 
-static bool prepare_gradient(Run *run, Error *error) {
+// Makes a gradient of the goal, or without one a trajectory that only goes forward.
+static bool create_checkpointed(Run *run, const Goal *goal, Gradient **gradient, Error *error) {
+  const Storage *storage = &run->folder.found.storage;
+  const Path disk = folder_disk_tier(&run->folder, storage);
+  const Arithmetic arithmetic = arithmetic_describe(run->identity.data_bits);
+  ckpt_options options = storage_options(run->job->settings, run->simulation.mesh, disk.text);
+  options.name = storage->name[0] ? storage->name : NULL;
+  options.arithmetic = arithmetic.text;
+  return goal ? gradient_create(&run->sweep, *goal, options, gradient, error)
+              : trajectory_init(&run->own_trajectory, &run->sweep, (Reversal){0}, options, error);
+}
+
+bool run_create_gradient(Run *run, Goal goal, Gradient **gradient, Error *error) {
+  return create_checkpointed(run, &goal, gradient, error);
+}
+
+static bool prepare_trajectory(Run *run, Error *error) {
   const Settings *settings = run->job->settings;
-  if (!settings->has_objective) return true;
-  if (settings->goal.objective == OBJECTIVE_ENERGY_RATIO &&
-      space_norm(run->simulation.space, run->simulation.initial) == 0)
-    return case_file_refuse(settings->file, "OBJECTIVE", "type", error,
-                            "energyRatio divides by the initial energy, which is zero; give "
-                            "[VELOCITY] initial, or use type = energy");
-  return run_create_gradient(run, settings->goal, &run->gradient, error);
+  const Goal *goal = settings->has_objective ? &settings->goal : NULL;
+  if (!goal && !run->folder.resumable) return true;
+  if (!create_checkpointed(run, goal, &run->gradient, error)) return false;
+  run->trajectory = goal ? &run->gradient->trajectory : &run->own_trajectory;
+  run->trajectory->resume = run->folder.found.start == START_RESUMED;
+  return true;
+}
+
+// Under a cap, the time to save a state is known before the first transfer has shown it.
+static Suspension plan_suspension(const Run *run) {
+  const Job *job = run->job;
+  const double bytes =
+      parallel_sum(job->comm, (double)parts_bytes(&run->simulation.flow->state.parts));
+  const double cap = job->settings->checkpoint.bandwidth;
+  return suspension_plan(job->start_seconds, job->settings->wall_seconds,
+                         cap > 0 ? bytes / cap : 0);
+}
+
+static bool open_recorder(Run *run, Error *error) {
+  Recorder *recorder = &run->recorder;
+  if (!recorder_open(recorder, &run->folder, run->job->settings, plan_suspension(run),
+                     run->job->log, error))
+    return false;
+  run->sweep.observer = recorder_of_sweep(recorder);
+  if (run->trajectory) run->trajectory->observer = recorder_of_trajectory(recorder);
+  if (run->gradient) run->gradient->observer = recorder_of_gradient(recorder);
+  return true;
 }
 
 static void announce(const Run *run) {
@@ -50,17 +91,54 @@ static void announce(const Run *run) {
   if (ranks < job->launched_ranks)
     log_line(job->log, "note: this mesh feeds %d of the %d ranks; the rest sit idle", ranks,
              job->launched_ranks);
+  if (run->folder.found.pending)
+    log_line(job->log, "note: writing to %s, until the result in %s can be replaced",
+             run->folder.path.text, run->folder.root);
+}
+
+static void say_unresumable(const Job *job) {
+  const bool by_strategy = options_command_resumes(job->options);
+  char cause[128];
+  if (by_strategy)
+    snprintf(cause, sizeof cause, "strategy = %s keeps nothing on disk, so this run",
+             checkpoint_strategy_name(job->settings->checkpoint.strategy));
+  else
+    snprintf(cause, sizeof cause, "%s", options_command_name(job->options));
+  const bool limited = job->settings->wall_seconds > 0;
+  if (limited || job->options->resume)
+    log_warning(job->log, "%s cannot resume%s", cause, limited ? ", and ignores wallTime" : "");
+  else if (by_strategy)
+    log_line(job->log, "note: %s cannot resume", cause);
+}
+
+static void recall(Run *run) {
+  run->finished_earlier = true;
+  log_line(run->job->log, "%s has finished already", run->folder.root);
+  if (run->folder.keeper) run->summary = summary_read(run->folder.root);
+  summary_print(&run->summary, run->job->log);
+  storage_discard(&run->folder, &run->folder.found.earlier, run->job->log);
 }
 
 bool run_begin(Run *run, const Job *job, Error *error) {
   *run = (Run){.job = job};
-  if (!build_solver(run, error) || !prepare_gradient(run, error) ||
-      !folder_open(&run->folder, job->comm, job->options->folder, job->settings->file, error) ||
-      !recorder_open(&run->recorder, &run->folder, job->settings, job->log, error))
+  const Settings *settings = job->settings;
+  const Findings *found = &run->folder.found;
+  if (!build_solver(run, error) || !check_objective(run, error) ||
+      !identity_init(&run->identity, options_command_name(job->options), settings, &run->simulation,
+                     error) ||
+      !folder_open(&run->folder, job, &run->identity, error))
     return false;
-  run->sweep.observer = recorder_of_sweep(&run->recorder);
-  if (run->gradient) run->gradient->observer = recorder_of_gradient(&run->recorder);
+  if (found->start == START_DONE) {
+    recall(run);
+    return true;
+  }
+  if (!prepare_trajectory(run, error)) return false;
+  if (found->start == START_ANEW) storage_discard(&run->folder, &found->earlier, job->log);
+  run->owns_folder = true;
+  if (!folder_begin(&run->folder, settings->file, error) || !open_recorder(run, error))
+    return false;
   announce(run);
+  if (!run->folder.resumable) say_unresumable(job);
   summary_start(&run->summary, run->simulation.flow, job->launched_ranks,
                 clock_seconds() - job->start_seconds);
   return true;
@@ -73,8 +151,10 @@ static void add_dataset(Run *run, const char *name, DatasetKind kind, const doub
 
 static bool sweep_forward(Run *run, Error *error) {
   const double start = clock_seconds();
-  const bool swept = run->gradient ? gradient_forward(run->gradient, run->simulation.initial, error)
-                                   : sweep_run(&run->sweep, run->simulation.initial, error);
+  const double *initial = run->simulation.initial;
+  const bool swept = run->gradient     ? gradient_forward(run->gradient, initial, error)
+                     : run->trajectory ? trajectory_forward(run->trajectory, initial, error)
+                                       : sweep_run(&run->sweep, initial, error);
   summary_add_sweep(&run->summary, &run->sweep, swept, clock_seconds() - start);
   run->sweep.observer = (SweepObserver){0};
   run->final_clock = run->simulation.flow->state.clock;
@@ -97,34 +177,72 @@ static bool sweep_back(Run *run, Error *error) {
 }
 
 bool run_solve(Run *run, Error *error) {
-  if (!sweep_forward(run, error) || (run->gradient && !sweep_back(run, error))) return false;
-  summary_print(&run->summary, run->job->log);
-  return true;
+  if (run->finished_earlier) return true;
+  const bool solved = sweep_forward(run, error) && (!run->gradient || sweep_back(run, error));
+  if (run->trajectory) summary_add_resumption(&run->summary, run->trajectory);
+  if (solved) summary_print(&run->summary, run->job->log);
+  return solved;
 }
 
 static bool write_summary(Run *run, const Error *failure, Error *error) {
   const Folder *folder = &run->folder;
   return error_agree(
       folder->comm,
-      !folder->keeper ||
-          summary_write(&run->summary, failure, folder_file(folder, "summary.json").text, error),
-      error);
+      !folder->keeper || summary_write(&run->summary, failure, folder->path.text, error), error);
+}
+
+// The summary is last: once it says "done", the rest is whole.
+static bool write_results(Run *run, Error *error) {
+  return recorder_close(&run->recorder, error) &&
+         field_file_write(run->simulation.space, run->folder.path.text, "fields",
+                          run->final_clock.time, run->final_clock.step, run->dataset_count,
+                          run->datasets, error) &&
+         write_summary(run, NULL, error);
+}
+
+// Waits for the checkpoints in flight, whose events the recorder must no longer be told.
+static void stop_checkpointing(Run *run) {
+  if (run->trajectory) run->trajectory->observer = (TrajectoryObserver){0};
+  run->trajectory = NULL;
+  gradient_destroy(&run->gradient);
+  trajectory_free(&run->own_trajectory);
+}
+
+// Leaves the folder as the next run should find it. The first error is the one to report.
+static void give_up(Run *run, Error *error) {
+  const Folder *folder = &run->folder;
+  const bool suspended = error->kind == ERROR_SUSPENDED;
+  const bool untouched = !suspended && !error->inevitable && folder->found.start == START_ANEW &&
+                         run->final_clock.step == 0 && run->sweep.timed_steps == 0;
+  Error secondary;
+  if (!recorder_close(&run->recorder, &secondary) && suspended)
+    log_warning(run->job->log, "%s", secondary.message);
+  if (untouched || error->inevitable || !folder->resumable)
+    storage_discard(folder, &folder->found.storage, run->job->log);
+  if (untouched) {
+    folder_withdraw(folder);
+    return;
+  }
+  if (error->inevitable) folder_abandon(folder);
+  if (run->summary.started) (void)write_summary(run, error, &secondary);
+  if (!error->inevitable && error->kind != ERROR_INPUT && folder->resumable)
+    error_suffix(error, "; --resume continues the run");
 }
 
 bool run_end(Run *run, bool succeeded, Error *error) {
-  // The summary is last: once it says "done", the rest is whole.
-  succeeded =
-      succeeded && recorder_close(&run->recorder, error) &&
-      field_file_write(run->simulation.space, run->folder.path, "fields", run->final_clock.time,
-                       run->final_clock.step, run->dataset_count, run->datasets, error) &&
-      write_summary(run, NULL, error);
-  if (succeeded) log_line(run->job->log, "results in %s", run->folder.path);
-
-  Error secondary; // the first error is the one to report
-  (void)recorder_close(&run->recorder, &secondary);
-  if (!succeeded && run->summary.started) (void)write_summary(run, error, &secondary);
+  const bool written = succeeded && run->owns_folder && write_results(run, error);
+  stop_checkpointing(run);
+  if (written) {
+    succeeded = folder_publish(&run->folder, error);
+    storage_discard(&run->folder, &run->folder.found.storage, run->job->log);
+  } else if (run->owns_folder) {
+    succeeded = false;
+    give_up(run, error);
+  }
+  if (succeeded) log_line(run->job->log, "results in %s", run->folder.root);
+  folder_close(&run->folder);
+  identity_free(&run->identity);
   summary_free(&run->summary);
-  gradient_destroy(&run->gradient);
   simulation_free(&run->simulation);
   pool_free(&run->pool);
   return succeeded;

@@ -1,59 +1,194 @@
-#include "app/settings_parts.h"
+#include "app/settings_checkpoint.h"
 
-static const Choice STRATEGIES[] = {
-    {"twolevel", CKPT_TWOLEVEL},    {"offline", CKPT_OFFLINE},         {"all", CKPT_ALL},
-    {"online", CHOICE_UNSUPPORTED}, {"resilient", CHOICE_UNSUPPORTED}, {NULL, 0}};
-static const Choice SCHEDULES[] = {
-    {"revolve", CKPT_REVOLVE}, {"mixed", CHOICE_UNSUPPORTED}, {NULL, 0}};
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "app/settings_parts.h"
+#include "io/text.h"
+
+static const Choice STRATEGIES[] = {{"twolevel", CKPT_TWOLEVEL}, {"offline", CKPT_OFFLINE},
+                                    {"online", CKPT_ONLINE},     {"resilient", CKPT_RESILIENT},
+                                    {"all", CKPT_ALL},           {NULL, 0}};
+static const Choice SCHEDULES[] = {{"mixed", CKPT_MIXED}, {"revolve", CKPT_REVOLVE}, {NULL, 0}};
+static const Choice COMPRESSIONS[] = {
+    {"none", CKPT_UNCOMPRESSED}, {"lossless", CKPT_LOSSLESS}, {NULL, 0}};
+
+static const char *name_of(const Choice *choices, int value) {
+  while (choices->value != value) choices++;
+  return choices->name;
+}
+
+const char *checkpoint_strategy_name(ckpt_strategy strategy) {
+  return name_of(STRATEGIES, (int)strategy);
+}
+
+const char *checkpoint_schedule_name(ckpt_schedule schedule) {
+  return name_of(SCHEDULES, (int)schedule);
+}
+
+bool checkpoint_reaches_disk(ckpt_strategy strategy) {
+  return strategy == CKPT_TWOLEVEL || strategy == CKPT_RESILIENT;
+}
+
+bool checkpoint_needs_step_count(ckpt_strategy strategy) {
+  return strategy == CKPT_OFFLINE || strategy == CKPT_RESILIENT;
+}
 
 static CaseValue checkpoint(CaseFile *file, const char *key) {
   return case_value(file, "CHECKPOINT", key);
 }
 
-// The checkpoint library takes zero for "auto".
-static bool read_stride(CaseValue value, int64_t *stride, Error *error) {
-  *stride = 0;
-  return case_value_is(value, "auto") || case_value_count(value, 1, LARGEST_COUNT, stride, error);
+// The library takes zero for a key that is absent, or left to it.
+static bool is_unset(CaseValue value) {
+  return !value.text || case_value_is(value, "auto") || case_value_is(value, "none");
 }
 
-static bool read_disk_tier(CaseFile *file, ckpt_options *options, Error *error) {
-  const CaseValue directory = checkpoint(file, "directory");
-  const CaseValue bandwidth = checkpoint(file, "bandwidth");
-  return read_stride(checkpoint(file, "stride"), &options->stride, error) &&
-         read_stride(checkpoint(file, "minStride"), &options->min_stride, error) &&
-         (!directory.text || case_value_path(directory, &options->directory, error)) &&
-         (case_value_is(bandwidth, "none") ||
-          case_value_rate(bandwidth, &options->bandwidth, error));
+static bool read_steps(CaseValue value, int64_t *steps, Error *error) {
+  return is_unset(value) || case_value_count(value, 1, LARGEST_COUNT, steps, error);
 }
 
-static bool read_checkpoint(CaseFile *file, ckpt_options *options, Error *error) {
-  int strategy = 0, schedule = 0;
+static bool read_bytes(CaseValue value, int64_t *bytes, Error *error) {
+  double size = 0;
+  if (!is_unset(value) && !case_value_size(value, &size, error)) return false;
+  *bytes = size > 0 ? (int64_t)fmin(fmax(size, 1), 0x1p62) : 0;
+  return true;
+}
+
+static bool read_method(CaseFile *file, ckpt_options *options, Error *error) {
+  int strategy = 0, schedule = 0, compression = 0;
   if (!case_value_choice(checkpoint(file, "strategy"), STRATEGIES, &strategy, error) ||
-      !case_value_choice(case_value_or(file, "CHECKPOINT", "schedule", "revolve"), SCHEDULES,
-                         &schedule, error))
+      !case_value_choice(case_value_or(file, "CHECKPOINT", "schedule", "mixed"), SCHEDULES,
+                         &schedule, error) ||
+      !case_value_choice(checkpoint(file, "compression"), COMPRESSIONS, &compression, error))
     return false;
   options->strategy = (ckpt_strategy)strategy;
   options->schedule = (ckpt_schedule)schedule;
-  return case_value_count(checkpoint(file, "snapshots"), 1, LARGEST_COUNT, &options->snapshots,
-                          error) &&
-         read_disk_tier(file, options, error);
+  options->compression = (ckpt_compression)compression;
+  return true;
 }
 
-static bool check_offline(const Settings *settings, Error *error) {
+static bool read_memory(CaseFile *file, ckpt_options *options, Error *error) {
+  const CaseValue memory = checkpoint(file, "memory");
+  if (is_unset(memory))
+    return case_value_count(checkpoint(file, "snapshots"), 1, LARGEST_COUNT, &options->snapshots,
+                            error);
+  if (case_file_has(file, "CHECKPOINT", "snapshots"))
+    return case_value_refuse(
+        memory, error, "give either it or 'snapshots'; --set CHECKPOINT.snapshots= removes that");
+  return read_bytes(memory, &options->memory, error);
+}
+
+static bool read_distances(CaseFile *file, ckpt_options *options, Error *error) {
+  const CaseValue longest = checkpoint(file, "maxStride");
+  if (!read_steps(checkpoint(file, "stride"), &options->stride, error) ||
+      !read_steps(checkpoint(file, "minStride"), &options->min_stride, error) ||
+      !read_steps(longest, &options->max_stride, error) ||
+      !read_steps(checkpoint(file, "maxDistance"), &options->max_distance, error) ||
+      !read_steps(checkpoint(file, "adjointInterval"), &options->adjoint_interval, error))
+    return false;
+  return !options->max_stride || options->max_stride >= options->min_stride ||
+         case_value_refuse(longest, error, "must be at least minStride, which is %" PRId64,
+                           options->min_stride);
+}
+
+static bool read_tiers(CaseFile *file, ckpt_options *options, Error *error) {
+  const CaseValue directory = checkpoint(file, "directory"), archive = checkpoint(file, "archive");
+  const CaseValue bandwidth = checkpoint(file, "bandwidth");
+  return (!directory.text || case_value_path(directory, &options->directory, error)) &&
+         (case_value_is(archive, "none") || case_value_path(archive, &options->archive, error)) &&
+         (case_value_is(bandwidth, "none") ||
+          case_value_rate(bandwidth, &options->bandwidth, error)) &&
+         read_bytes(checkpoint(file, "diskLimit"), &options->disk_limit, error);
+}
+
+bool checkpoint_read(CaseFile *file, ckpt_options *options, Error *error) {
+  *options = ckpt_default_options();
+  options->directory = NULL;
+  return read_method(file, options, error) && read_memory(file, options, error) &&
+         read_distances(file, options, error) && read_tiers(file, options, error);
+}
+
+static bool check_step_count(const Settings *settings, Error *error) {
   const Stepping *stepping = &settings->problem.stepping;
-  if (settings->checkpoint.strategy != CKPT_OFFLINE || stepping_known_steps(stepping) >= 0)
-    return true;
-  return case_value_refuse(
-      checkpoint(settings->file, "strategy"), error,
-      "'offline' needs the step count ahead, which is unknown with %s; use 'twolevel'",
-      stepping->stop == STOP_WHEN_STEADY ? "stopAt = steady" : "variableDt and endTime");
+  const ckpt_options *options = &settings->checkpoint;
+  const int64_t steps = stepping_known_steps(stepping);
+  if (checkpoint_needs_step_count(options->strategy) && steps < 0)
+    return case_value_refuse(
+        checkpoint(settings->file, "strategy"), error,
+        "'%s' needs the step count ahead, which is unknown with %s; use 'twolevel'",
+        checkpoint_strategy_name(options->strategy),
+        stepping->stop == STOP_WHEN_STEADY ? "stopAt = steady" : "variableDt and endTime");
+  if (options->strategy != CKPT_RESILIENT || !options->max_distance || options->memory) return true;
+  const int64_t least = (steps + options->snapshots - 1) / options->snapshots;
+  return options->max_distance >= least ||
+         case_value_refuse(checkpoint(settings->file, "maxDistance"), error,
+                           "must be at least %" PRId64 ", for %" PRId64
+                           " snapshots to span %" PRId64 " steps",
+                           least, options->snapshots, steps);
 }
 
-// Without an objective the section must still make sense.
+// [[HOURS:]MINUTES:]SECONDS, or Slurm's DAYS-HOURS:MINUTES:SECONDS. Negative for any other text.
+static double seconds_on_clock(const char *text) {
+  double days = 0, seconds = 0;
+  char *end = NULL;
+  int fields = 0;
+  for (bool first = true;; first = false, text = end + 1) {
+    if (!text_is_digit(*text)) return -1;
+    const double field = (double)strtoll(text, &end, 10);
+    if (first && *end == '-') {
+      days = field;
+      continue;
+    }
+    if (++fields > 1 && field >= 60) return -1;
+    seconds = 60 * seconds + field;
+    if (*end != ':') break;
+  }
+  return *end || fields > 3 || (days > 0 && fields < 3) ? -1 : 86400 * days + seconds;
+}
+
+// A number with a unit, such as 1.5h, or several, such as 1h30m. Negative for any other text.
+static double seconds_in_units(const char *text) {
+  static const struct {
+    const char *name;
+    double seconds;
+  } UNITS[] = {{"ms", 1e-3}, {"min", 60}, {"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}};
+  enum { UNIT_COUNT = sizeof UNITS / sizeof *UNITS };
+  double seconds = 0;
+  for (const char *start = text; *text; text += strspn(text, " \t")) {
+    char *end = NULL;
+    const double number = strtod(text, &end);
+    if (end == text || number < 0) return -1;
+    if (text == start && !*end) return number;
+    text = end + strspn(end, " \t");
+    int unit = 0;
+    while (unit < UNIT_COUNT && !text_equal_start(text, UNITS[unit].name, strlen(UNITS[unit].name)))
+      unit++;
+    if (unit == UNIT_COUNT) return -1;
+    seconds += number * UNITS[unit].seconds;
+    text += strlen(UNITS[unit].name);
+  }
+  return seconds;
+}
+
+static bool read_wall_time(CaseValue value, double *seconds, Error *error) {
+  if (!value.text) return true;
+  *seconds = strchr(value.text, ':') ? seconds_on_clock(value.text) : seconds_in_units(value.text);
+  return (*seconds > 0 && isfinite(*seconds)) ||
+         case_value_refuse(value, error,
+                           "expected a positive time such as 90s, 12h or 01:30:00, not '%.*s'",
+                           text_excerpt(value.text), value.text);
+}
+
+// A case that has no gradient and says nothing of checkpoints is printed without them.
 bool settings_read_checkpoint(Settings *settings, Error *error) {
+  CaseFile *file = settings->file;
   settings->checkpoint = ckpt_default_options();
   settings->checkpoint.directory = NULL;
-  if (!settings->has_objective && !case_file_has(settings->file, "CHECKPOINT", NULL)) return true;
-  return read_checkpoint(settings->file, &settings->checkpoint, error) &&
-         (!settings->has_objective || check_offline(settings, error));
+  if (!read_wall_time(case_value(file, "GENERAL", "wallTime"), &settings->wall_seconds, error))
+    return false;
+  if (!settings->has_objective && !case_file_has(file, "CHECKPOINT", NULL)) return true;
+  return checkpoint_read(file, &settings->checkpoint, error) &&
+         (!settings->has_objective || check_step_count(settings, error));
 }

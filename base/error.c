@@ -13,6 +13,12 @@ bool error_set(Error *error, ErrorKind kind, const char *format, ...) {
   vsnprintf(error->message, sizeof error->message, format, arguments);
   va_end(arguments);
   error->kind = kind;
+  error->inevitable = false;
+  return false;
+}
+
+bool error_mark_inevitable(Error *error) {
+  error->inevitable = true;
   return false;
 }
 
@@ -26,6 +32,15 @@ bool error_prefix(Error *error, const char *format, ...) {
   const size_t kept = strnlen(cause.message, room);
   memcpy(error->message + used, cause.message, kept);
   error->message[used + kept] = '\0';
+  return false;
+}
+
+bool error_suffix(Error *error, const char *format, ...) {
+  const size_t used = strlen(error->message);
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(error->message + used, sizeof error->message - used, format, arguments);
+  va_end(arguments);
   return false;
 }
 

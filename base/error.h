@@ -9,10 +9,17 @@
 #include <stdbool.h>
 
 // The values are the program's exit codes.
-typedef enum { ERROR_NONE = 0, ERROR_RUN = 1, ERROR_INPUT = 2, ERROR_GRADIENT = 3 } ErrorKind;
+typedef enum {
+  ERROR_NONE = 0,
+  ERROR_RUN = 1,
+  ERROR_INPUT = 2,
+  ERROR_GRADIENT = 3,
+  ERROR_SUSPENDED = 75, // no fault, but it leaves a run by the same path
+} ErrorKind;
 
 typedef struct {
   ErrorKind kind;
+  bool inevitable; // it lies in the case, not in the machine: trying again would not help
   char message[2048];
 } Error;
 
@@ -21,8 +28,14 @@ typedef struct {
 // Fills in the error, and returns false.
 bool error_set(Error *error, ErrorKind kind, const char *format, ...) PRINTF_LIKE(3);
 
+// Marks the error as inevitable, and returns false.
+bool error_mark_inevitable(Error *error);
+
 // Puts text in front of the message, and returns false.
 bool error_prefix(Error *error, const char *format, ...) PRINTF_LIKE(2);
+
+// Puts text after the message, as far as there is room, and returns false.
+bool error_suffix(Error *error, const char *format, ...) PRINTF_LIKE(2);
 
 // Collective. Returns whether every rank succeeded; if not, every rank gets the error of the
 // lowest rank that failed.

@@ -14,6 +14,12 @@ double *parts_add_doubles(StateParts *parts, Pool *pool, const char *name, size_
   return data;
 }
 
+size_t parts_bytes(const StateParts *parts) {
+  size_t bytes = 0;
+  for (int i = 0; i < parts->count; i++) bytes += parts->items[i].bytes;
+  return bytes;
+}
+
 void parts_zero(const StateParts *parts) {
   for (int i = 0; i < parts->count; i++) memset(parts->items[i].data, 0, parts->items[i].bytes);
 }

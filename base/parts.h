@@ -22,6 +22,8 @@ void parts_add(StateParts *parts, const char *name, void *data, size_t bytes);
 // Takes the part from a pool. Check the pool after.
 double *parts_add_doubles(StateParts *parts, Pool *pool, const char *name, size_t count);
 
+size_t parts_bytes(const StateParts *parts);
+
 void parts_zero(const StateParts *parts);
 
 #endif

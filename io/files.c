@@ -1,5 +1,6 @@
 #include "io/files.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
@@ -8,6 +9,18 @@
 #include <unistd.h>
 
 #include "base/pool.h"
+
+Path path_of(const char *text) {
+  Path path;
+  snprintf(path.text, sizeof path.text, "%s", text);
+  return path;
+}
+
+Path path_join(const char *folder, const char *name) {
+  Path path;
+  snprintf(path.text, sizeof path.text, "%s/%s", folder, name);
+  return path;
+}
 
 bool files_fail(Error *error, const char *action, const char *path, int cause) {
   return error_set(error, ERROR_RUN, "cannot %s %s: %s", action, path, strerror(cause));
@@ -33,6 +46,17 @@ bool files_make_folder(const char *path, Error *error) {
   }
   pool_free(&pool);
   return made && make_one_folder(path, error);
+}
+
+bool files_folder_has_entries(const char *path) {
+  DIR *folder = opendir(path);
+  if (!folder) return false;
+  const struct dirent *entry = readdir(folder);
+  while (entry && (!strcmp(entry->d_name, ".") || !strcmp(entry->d_name, "..")))
+    entry = readdir(folder);
+  const bool found = entry != NULL;
+  closedir(folder);
+  return found;
 }
 
 static bool sync_path(const char *path, Error *error) {

@@ -3,6 +3,7 @@
 #ifndef NEKADJ_IO_FILES_H
 #define NEKADJ_IO_FILES_H
 
+#include <limits.h>
 #include <stdio.h>
 
 #include "base/error.h"
@@ -10,8 +11,18 @@
 // Added to the name of a file while it is being written.
 #define FILES_TEMPORARY_SUFFIX ".part"
 
+typedef struct {
+  char text[PATH_MAX];
+} Path;
+
+Path path_of(const char *text);
+Path path_join(const char *folder, const char *name);
+
 // Makes a folder and its parents. One that exists is fine.
 bool files_make_folder(const char *path, Error *error);
+
+// Whether it is a folder, and not an empty one.
+bool files_folder_has_entries(const char *path);
 
 // Puts a finished file in the place of another. A crash leaves the old one or the new one, whole.
 bool files_replace(const char *temporary, const char *path, Error *error);

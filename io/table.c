@@ -1,7 +1,11 @@
 #include "io/table.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/pool.h"
@@ -13,52 +17,138 @@ static const double FLUSH_SECONDS = 1;
 struct Table {
   Pool pool;
   const char *path;
-  FILE *stream;
+  int descriptor;
+  char *waiting; // the text that is not in the file yet
+  size_t used, capacity;
   double next_flush;
-  int cause; // the errno value of the first write that failed, or zero
+  int cause; // the errno value of the latest write, if it failed
+  int lost;  // the errno value of a failure that lost rows for good
+  bool unsynced;
 };
 
-static void note(Table *table, bool written) {
-  if (!written && !table->cause) table->cause = errno;
-}
-
-bool table_create(const char *path, const char *header, Table **table, Error *error) {
+// Takes over the file's first `kept` bytes, which are none or end with a line.
+static bool open_table(const char *path, const char *header, off_t kept, Table **table,
+                       Error *error) {
   Pool pool = {0};
-  Table *created = pool_take(&pool, 1, sizeof *created);
+  Table *opened = pool_take(&pool, 1, sizeof *opened);
   const char *kept_path = pool_format(&pool, "%s", path);
-  FILE *stream = NULL;
+  int descriptor = -1;
   if (pool_check(&pool, error)) {
-    stream = fopen(path, "w");
-    if (!stream) files_fail(error, "write", path, errno);
+    descriptor = open(path, O_WRONLY | O_CREAT | O_APPEND | (kept ? 0 : O_TRUNC), 0666);
+    if (descriptor < 0) files_fail(error, "write", path, errno);
   }
   *table = NULL;
-  if (!stream) {
+  if (descriptor < 0) {
     pool_free(&pool);
     return false;
   }
-  *created = (Table){.pool = pool, .path = kept_path, .stream = stream};
-  table_row(created, "%s", header);
-  *table = created;
-  return !created->cause || table_close(table, error);
+  *opened = (Table){.pool = pool, .path = kept_path, .descriptor = descriptor};
+  if (!kept)
+    table_row(opened, "%s", header);
+  else if (ftruncate(descriptor, kept) != 0)
+    opened->cause = errno;
+  *table = opened;
+  if (!opened->cause) return true;
+  const int cause = opened->cause;
+  (void)table_close(table, error);
+  return files_fail(error, "write", path, cause);
+}
+
+bool table_create(const char *path, const char *header, Table **table, Error *error) {
+  return open_table(path, header, 0, table, error);
+}
+
+// A crash of the machine can leave zeros in a line, as well as cut it short.
+static off_t measure_kept(FILE *stream, const char *header, TableFilter filter) {
+  char *line = NULL;
+  size_t capacity = 0;
+  off_t kept = 0;
+  for (ssize_t length; (length = getline(&line, &capacity, stream)) > 0; kept += length) {
+    if (line[length - 1] != '\n' || strlen(line) != (size_t)length) break;
+    line[length - 1] = '\0';
+    if (kept ? !filter.keep(filter.context, line) : strcmp(line, header) != 0) break;
+  }
+  free(line);
+  return kept;
+}
+
+bool table_continue(const char *path, const char *header, TableFilter filter, Table **table,
+                    Error *error) {
+  *table = NULL;
+  FILE *stream = fopen(path, "r");
+  if (!stream)
+    return errno == ENOENT ? table_create(path, header, table, error)
+                           : files_fail(error, "read", path, errno);
+  const off_t kept = measure_kept(stream, header, filter);
+  const int cause = ferror(stream) ? errno : 0;
+  fclose(stream);
+  return cause ? files_fail(error, "read", path, cause)
+               : open_table(path, header, kept, table, error);
+}
+
+static bool make_room(Table *table, size_t bytes) {
+  if (table->capacity - table->used >= bytes) return true;
+  const size_t capacity = 2 * (table->used + bytes);
+  char *larger = realloc(table->waiting, capacity);
+  if (!larger) return false;
+  table->waiting = larger;
+  table->capacity = capacity;
+  return true;
+}
+
+static void flush(Table *table) {
+  size_t done = 0;
+  table->cause = 0;
+  while (done < table->used && !table->cause) {
+    const ssize_t written = write(table->descriptor, table->waiting + done, table->used - done);
+    if (written > 0)
+      done += (size_t)written;
+    else if (written == 0 || errno != EINTR)
+      table->cause = written ? errno : EIO;
+  }
+  table->used -= done;
+  table->unsynced |= done > 0;
+  if (done) memmove(table->waiting, table->waiting + done, table->used);
+  table->next_flush = clock_seconds() + FLUSH_SECONDS;
 }
 
 void table_row(Table *table, const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  note(table, vfprintf(table->stream, format, arguments) >= 0);
-  va_end(arguments);
-  note(table, fputc('\n', table->stream) != EOF);
-  const double now = clock_seconds();
-  if (now < table->next_flush) return;
-  note(table, fflush(table->stream) == 0);
-  table->next_flush = now + FLUSH_SECONDS;
+  enum { USUAL_ROW = 256 };
+  for (size_t bytes = USUAL_ROW;;) {
+    if (!make_room(table, bytes)) {
+      table->lost = ENOMEM;
+      break;
+    }
+    va_list arguments;
+    va_start(arguments, format);
+    const size_t length = (size_t)vsnprintf(table->waiting + table->used, bytes, format, arguments);
+    va_end(arguments);
+    if (length < bytes) {
+      table->waiting[table->used + length] = '\n';
+      table->used += length + 1;
+      break;
+    }
+    bytes = length + 1;
+  }
+  if (clock_seconds() >= table->next_flush) flush(table);
+}
+
+void table_sync(Table *table) {
+  if (!table) return;
+  flush(table);
+  // EINVAL comes from what cannot be synced, such as a pipe.
+  if (table->unsynced && fdatasync(table->descriptor) != 0 && errno != EINVAL) table->lost = errno;
+  table->unsynced = false;
 }
 
 bool table_close(Table **table, Error *error) {
   Table *closed = *table;
   if (!closed) return true;
-  note(closed, fclose(closed->stream) == 0);
-  const bool written = !closed->cause || files_fail(error, "write", closed->path, closed->cause);
+  table_sync(closed);
+  int cause = closed->lost ? closed->lost : closed->cause;
+  if (close(closed->descriptor) != 0 && !cause) cause = errno;
+  const bool written = !cause || files_fail(error, "write", closed->path, cause);
+  free(closed->waiting);
   pool_free(&closed->pool);
   *table = NULL;
   return written;

@@ -10,13 +10,27 @@
 
 typedef struct Table Table;
 
+// Sees the rows of an old table in order, and says whether each stays.
+typedef struct {
+  bool (*keep)(void *context, const char *row);
+  void *context;
+} TableFilter;
+
 // Starts a file, over any old one, with its header line.
 bool table_create(const char *path, const char *header, Table **table, Error *error);
 
-// Adds a row and its newline. A failure is kept for table_close, so that it need not stop a run.
+// Continues a file, from its first row that is cut short or that the filter does not keep. A file
+// that is missing, or has another header, starts anew.
+bool table_continue(const char *path, const char *header, TableFilter filter, Table **table,
+                    Error *error);
+
+// Adds a row and its newline. Rows for which the disk has no room wait in memory until it has.
 void table_row(Table *table, const char *format, ...) PRINTF_LIKE(2);
 
-// Closes and frees the table, which may be NULL, and reports the first write that failed.
+// Makes the rows so far outlive a crash, if the disk has room. The table may be NULL.
+void table_sync(Table *table);
+
+// Syncs, closes and frees the table, which may be NULL. Fails if a row is not in the file.
 bool table_close(Table **table, Error *error);
 
 #endif

@@ -12,11 +12,11 @@ static const double RUNAWAY_CFL = 100, RUNAWAY_GROWTH = 100;
 // A variable step hides a blow-up by shrinking without end.
 static const double SMALLEST_STEP_RATIO = 1e-10;
 
-Sweep sweep_plan(Pool *pool, Flow *flow) {
-  const bool steady = flow->problem.stepping.stop == STOP_WHEN_STEADY;
-  return (Sweep){.pool = pool,
-                 .flow = flow,
-                 .previous = steady ? pool_doubles(pool, flow->space->velocity_size) : NULL};
+void sweep_init(Sweep *sweep, Pool *pool, Flow *flow) {
+  *sweep = (Sweep){.pool = pool, .flow = flow};
+  if (flow->problem.stepping.stop != STOP_WHEN_STEADY) return;
+  sweep->previous = pool_doubles(pool, flow->space->velocity_size);
+  parts_add(&sweep->parts, "change", &sweep->change, sizeof sweep->change);
 }
 
 static bool is_finished(const Sweep *sweep) {
@@ -41,29 +41,40 @@ static bool show(const Sweep *sweep, Error *error) {
   return !sweep->observer.see || sweep->observer.see(sweep->observer.context, sweep, error);
 }
 
-bool sweep_start(Sweep *sweep, const double *velocity, Error *error) {
+bool sweep_reset(Sweep *sweep, const double *velocity, Error *error) {
   flow_start(sweep->flow, velocity);
   sweep->change = INFINITY;
-  sweep->step_seconds = 0;
+  sweep->timed_steps = 0;
+  sweep->step_seconds = sweep->flow_seconds = 0;
   measure(sweep);
-  if (!isfinite(sweep->energy))
-    return error_set(error, ERROR_INPUT, "the initial field's energy is too large to represent");
+  return isfinite(sweep->energy) ||
+         error_set(error, ERROR_INPUT, "the initial field's energy is too large to represent");
+}
+
+bool sweep_begin(Sweep *sweep, Error *error) {
+  measure(sweep);
   return show(sweep, error);
 }
 
-static bool check_bounded(const Sweep *sweep, const Sweep *before, Error *error) {
+bool sweep_start(Sweep *sweep, const double *velocity, Error *error) {
+  return sweep_reset(sweep, velocity, error) && show(sweep, error);
+}
+
+static bool check_bounded(const Sweep *sweep, double cfl_before, double energy_before,
+                          Error *error) {
   const Stepping *stepping = &sweep->flow->problem.stepping;
   const Clock *clock = &sweep->flow->state.clock;
   const bool finite = isfinite(sweep->energy);
-  const bool runaway = before->cfl > RUNAWAY_CFL && sweep->energy > RUNAWAY_GROWTH * before->energy;
+  const bool runaway = cfl_before > RUNAWAY_CFL && sweep->energy > RUNAWAY_GROWTH * energy_before;
   const bool stalled = !sweep->finished && clock->dt[0] < SMALLEST_STEP_RATIO * stepping->dt &&
-                       sweep->energy > before->energy;
+                       sweep->energy > energy_before;
   if (finite && !runaway && !stalled) return true;
-  return error_set(error, ERROR_RUN,
-                   "the flow diverged at step %" PRId64 " (t = %g), with a CFL number of %.3g; %s",
-                   clock->step, clock->time, finite ? sweep->cfl : before->cfl,
-                   stepping->variable ? "lower targetCFL or refine the mesh"
-                                      : "lower dt, set variableDt = yes or refine the mesh");
+  error_set(error, ERROR_RUN,
+            "the flow diverged at step %" PRId64 " (t = %g), with a CFL number of %.3g; %s",
+            clock->step, clock->time, finite ? sweep->cfl : cfl_before,
+            stepping->variable ? "lower targetCFL or refine the mesh"
+                               : "lower dt, set variableDt = yes or refine the mesh");
+  return error_mark_inevitable(error);
 }
 
 static bool record_size(Sweep *sweep, Error *error) {
@@ -87,12 +98,13 @@ void sweep_freeze_steps(Sweep *sweep, int64_t count) {
 }
 
 bool sweep_step(Sweep *sweep, Error *error) {
-  const double start = clock_seconds();
-  const Sweep before = *sweep;
+  const double start = clock_seconds(), cfl_before = sweep->cfl, energy_before = sweep->energy;
   Flow *flow = sweep->flow;
   const Space *space = flow->space;
   if (sweep->previous) vector_copy(space->velocity_size, flow->state.velocity, sweep->previous);
-  if (!record_size(sweep, error) || !flow_step(flow, error)) return false;
+  if (!record_size(sweep, error)) return false;
+  if (!flow_step(flow, error)) return error_mark_inevitable(error);
+  sweep->flow_seconds += clock_seconds() - start;
   if (sweep->previous) {
     vector_add(space->velocity_size, -1, flow->state.velocity, sweep->previous);
     sweep->change =
@@ -100,7 +112,8 @@ bool sweep_step(Sweep *sweep, Error *error) {
   }
   measure(sweep);
   sweep->step_seconds += clock_seconds() - start;
-  return check_bounded(sweep, &before, error) && show(sweep, error);
+  sweep->timed_steps++;
+  return check_bounded(sweep, cfl_before, energy_before, error) && show(sweep, error);
 }
 
 bool sweep_run(Sweep *sweep, const double *velocity, Error *error) {

@@ -7,7 +7,7 @@
 
 typedef struct Sweep Sweep;
 
-// Sees every state, step 0 included. Fails on every rank or on none.
+// Sees every state, the first included. Fails on every rank or on none.
 typedef struct {
   bool (*see)(void *context, const Sweep *sweep, Error *error);
   void *context;
@@ -26,18 +26,30 @@ struct Sweep {
   double dt, cfl, energy;
   double change; // the RMS of du/dt, when stopping on a steady flow
   bool finished;
-  double step_seconds; // in all
+
+  // Of the steps that this process took: their time in all, and the part that a replay takes too.
+  int64_t timed_steps;
+  double step_seconds, flow_seconds;
+
+  StateParts parts; // what a sweep hands on besides the flow's state, and replays leave alone
 };
 
-// The sweep lives in the pool. Check the pool after.
-Sweep sweep_plan(Pool *pool, Flow *flow);
+// The sweep's arrays live in the pool, and it must not move. Check the pool after.
+void sweep_init(Sweep *sweep, Pool *pool, Flow *flow);
 
+// Goes to step 0, which the observer does not see yet.
+bool sweep_reset(Sweep *sweep, const double *velocity, Error *error);
+
+// Takes up the state that is in place, whether reset or restored, and shows it to the observer.
+bool sweep_begin(Sweep *sweep, Error *error);
+
+// Resets and begins.
 bool sweep_start(Sweep *sweep, const double *velocity, Error *error);
 
 // Fails if the flow has blown up.
 bool sweep_step(Sweep *sweep, Error *error);
 
-// Makes every later run take the `count` steps of the last one. Not collective.
+// Makes every later run take the `count` steps of the last one, which began at 0. Not collective.
 void sweep_freeze_steps(Sweep *sweep, int64_t count);
 
 // Starts, and steps until finished.

@@ -6,3 +6,10 @@ nekadj_test(faults LINK nekadj_app RANKS 3)
 set_tests_properties(faults_on_3 PROPERTIES LABELS slow)
 target_compile_definitions(test_faults PRIVATE CASES="${PROJECT_SOURCE_DIR}/tests/end_to_end/cases")
 target_link_options(test_faults PRIVATE LINKER:--wrap=calloc)
+
+nekadj_test(regions LINK nekadj_app RANKS 3)
+target_compile_definitions(test_regions PRIVATE CASES="${PROJECT_SOURCE_DIR}/tests/end_to_end/cases")
+target_link_options(test_regions PRIVATE LINKER:--wrap=calloc,--wrap=pool_free)
+
+nekadj_test(checkpoint_settings LINK nekadj_app)
+nekadj_test(warnings LINK nekadj_app)

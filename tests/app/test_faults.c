@@ -37,7 +37,10 @@ static bool run_job(const Options *options, Error *error) {
 }
 
 static void fail_each_allocation(int victim) {
-  const Options options = {.case_path = CASES "/mixed2d.par", .folder = "faults.out"};
+  const Options options = {.command = COMMAND_CHECK,
+                           .case_path = CASES "/mixed2d.par",
+                           .folder = "faults.out",
+                           .fresh = true};
   int failures = 0;
   for (long allowed = 0;; allowed++) {
     Error error = {0};

@@ -1,7 +1,9 @@
 """Runs the program as a user would, and reads what it wrote."""
 import json
 import os
+import signal
 import subprocess
+import time
 from pathlib import Path
 
 import h5py
@@ -9,6 +11,9 @@ import numpy as np
 
 HERE = Path(__file__).resolve().parent
 SHIPPED = HERE.parent.parent / "cases"
+
+# Open MPI then starts no daemon for a lone rank, and does not linger after a rank's failure.
+PROMPT = {"OMPI_MCA_ess_singleton_isolated": "1", "OMPI_MCA_odls_base_sigkill_timeout": "0"}
 
 
 def case_path(case):
@@ -25,6 +30,31 @@ def command_line(case, *overrides, command=None, ranks=1, flags=(), program="NEK
     for override in overrides:
         words += ["--set", override]
     return words + list(flags)
+
+
+def checkpoint(**keys):
+    return [f"CHECKPOINT.{key}={value}" for key, value in keys.items()]
+
+
+def at_step(count, number=signal.SIGUSR1, rank=0, event="AT_STEP"):
+    """Arguments for a run in which a rank signals itself before that step, replays included."""
+    return {"program": "NEKADJ_SPOILED", "environment": {event: f"{count} {rank} {int(number)}"}}
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.002)
+
+
+def process_status(pid):
+    """The state's letter and the parent, or None for a process that is gone."""
+    try:
+        state, parent = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[:2]
+    except OSError:
+        return None
+    return state, int(parent)
 
 
 class Result:
@@ -48,11 +78,68 @@ class Result:
     def gradient(self):
         return self.field("/gradient/initial")
 
+    @property
+    def outcome(self):
+        """All that must not depend on how a run was checkpointed or interrupted."""
+        summary = self.summary
+        found = {key: summary.get(key) for key in (
+            "status", "steps", "time", "kinetic_energy", "objective", "gradient")}
+        for path in self.folder.iterdir():
+            if path.suffix == ".h5":
+                with h5py.File(path) as fields:
+                    found[path.name] = [item[...].tobytes() for group in fields.values()
+                                        for item in group.values()]
+            elif path.name not in ("summary.json", "run.json", "case.par", "schedule.csv"):
+                found[path.name] = path.read_text() if path.is_file() else "a folder"
+        return found
+
     def dot(self, a, b):
         return float(np.sum(self.field("/mesh/mass")[:, None] * a * b))
 
     def norm(self, a):
         return self.dot(a, a) ** 0.5
+
+
+class Started:
+    """A run that is under way. Leaving its `with` block ends it."""
+
+    def __init__(self, process, folder, ranks):
+        self.process, self.folder, self.ranks = process, folder, ranks
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        if self.process.poll() is None:
+            self.send(signal.SIGKILL)
+        self.process.__exit__(None, None, None)
+
+    def pids(self):
+        """Of the ranks."""
+        if self.ranks == 1:
+            return [self.process.pid]
+        return sorted(int(name) for name in os.listdir("/proc") if name.isdigit()
+                      and (process_status(name) or "??")[1] == self.process.pid)
+
+    def send(self, number, pids=None):
+        for pid in pids or self.pids():
+            try:
+                os.kill(pid, number)
+            except ProcessLookupError:
+                pass
+
+    def stopped_rank(self):
+        """Waits for a rank to stop itself, and gives its process."""
+        def stopped():
+            return [pid for pid in self.pids() if (process_status(pid) or "?")[0] == "T"]
+        wait_until(stopped)
+        return stopped()[0]
+
+    def finish(self, expect=0):
+        stdout, stderr = self.process.communicate(timeout=240)
+        code = self.process.returncode
+        assert expect is None or code == expect, f"exit {code}\n{stdout}{stderr}"
+        return Result(subprocess.CompletedProcess([], code, stdout, stderr), self.folder)
 
 
 class Runner:
@@ -62,12 +149,18 @@ class Runner:
         self.folder = folder
         self.count = 0
 
-    def __call__(self, case, *overrides, expect=0, out=None, environment=None, flags=(), **how):
+    def start(self, case, *overrides, out=None, environment=None, flags=(), **how):
         self.count += 1
         out = out or self.folder / f"run {self.count}"
-        process = subprocess.run(
+        process = subprocess.Popen(
             command_line(case, *overrides, flags=["--out", str(out), *flags], **how),
-            capture_output=True, text=True, timeout=240, cwd=self.folder,
-            env={**os.environ, **(environment or {})})
-        assert expect is None or process.returncode == expect, process.stdout + process.stderr
-        return Result(process, out)
+            stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, cwd=self.folder,
+            env={**PROMPT, **os.environ, **(environment or {})})
+        return Started(process, out, how.get("ranks", 1))
+
+    def __call__(self, case, *overrides, expect=0, **how):
+        with self.start(case, *overrides, **how) as started:
+            return started.finish(expect)
+
+    def resume(self, earlier, case, *overrides, **how):
+        return self(case, *overrides, out=earlier.folder, flags=["--resume"], **how)

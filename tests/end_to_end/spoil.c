@@ -1,10 +1,46 @@
-// Linked into a copy of the program, this spoils its gradients as the variable SPOIL says:
-// "scale F" multiplies the field by F, and "node F" one of its values.
+// Linked into a copy of the program, this brings on what the environment asks for.
+//
+//   SPOIL="scale F"             multiplies the gradient by F, and "node F" one of its values
+//   AT_STEP="N RANK SIGNAL"     that rank raises the signal before its Nth step, replays included
+//   AT_RENAME="N RANK SIGNAL"   the same before its main thread's Nth renaming of a file
+//
+// N may be a list, such as 15,60.
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "adjoint/gradient.h"
+#include "base/parallel.h"
 #include "base/vector.h"
+
+bool real_step(Flow *flow, Error *error) __asm__("__real_flow_step");
+bool counted_step(Flow *flow, Error *error) __asm__("__wrap_flow_step");
+int real_rename(const char *from, const char *to) __asm__("__real_rename");
+int counted_rename(const char *from, const char *to) __asm__("__wrap_rename");
+
+static void raise_if_asked(const char *variable, long count) {
+  char *rest = getenv(variable);
+  if (!rest) return;
+  bool due = strtol(rest, &rest, 10) == count;
+  while (*rest == ',') due |= strtol(rest + 1, &rest, 10) == count;
+  if (!due) return;
+  int is_main = 0;
+  MPI_Is_thread_main(&is_main);
+  if (is_main && strtol(rest, &rest, 10) == parallel_rank(MPI_COMM_WORLD))
+    raise((int)strtol(rest, NULL, 10));
+}
+
+bool counted_step(Flow *flow, Error *error) {
+  static _Thread_local long count;
+  raise_if_asked("AT_STEP", ++count);
+  return real_step(flow, error);
+}
+
+int counted_rename(const char *from, const char *to) {
+  static _Thread_local long count;
+  raise_if_asked("AT_RENAME", ++count);
+  return real_rename(from, to);
+}
 
 bool real_reverse(Gradient *gradient, const double *initial,
                   Error *error) __asm__("__real_gradient_reverse");
@@ -13,8 +49,8 @@ bool spoiled_reverse(Gradient *gradient, const double *initial,
 
 bool spoiled_reverse(Gradient *gradient, const double *initial, Error *error) {
   const char *spoil = getenv("SPOIL"), *blank = spoil ? strchr(spoil, ' ') : NULL;
-  if (!blank) return error_set(error, ERROR_INPUT, "SPOIL is not set");
   if (!real_reverse(gradient, initial, error)) return false;
+  if (!blank) return true;
   const size_t size = gradient->sweep->flow->space->velocity_size;
   if (!strncmp(spoil, "node", 4))
     gradient->by_initial[size / 3] *= strtod(blank, NULL);

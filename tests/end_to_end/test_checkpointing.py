@@ -3,14 +3,12 @@ from math import comb
 
 import pytest
 
+from harness import checkpoint
+
 
 def revolve_steps(steps, snapshots):
     repeats = next(t for t in range(steps + 1) if comb(snapshots + t, t) >= steps)
     return repeats * steps - (comb(snapshots + repeats, repeats - 1) if repeats else 0)
-
-
-def checkpoint(**keys):
-    return [f"CHECKPOINT.{key}={value}" for key, value in keys.items()]
 
 
 @pytest.mark.parametrize("ranks", [1, 3])
@@ -38,6 +36,44 @@ def test_same_bits_and_least_replays(run, case, overrides, ranks):
         assert sum(report["strides"]) == steps
         assert stride == "auto" or max(report["strides"]) == min(stride, steps)
         assert report["replayed_steps"] == sum(revolve_steps(q, 3) for q in report["strides"])
+
+
+# The mesh has four columns of elements: three ranks share them unevenly, and a fifth gets none.
+@pytest.mark.parametrize("ranks", [1, 3, 5])
+def test_same_bits_under_every_strategy_and_tier(run, tmp_path, ranks):
+    archive = tmp_path / "the archive"
+    tiers = [{}, {"archive": archive}, {"compression": "lossless"},
+             {"archive": archive, "compression": "lossless"}]
+    choices = [{"strategy": "offline"}, {"strategy": "online"}]
+    for tier in tiers if ranks == 3 else tiers[-1:]:
+        choices += [{"stride": 7, **tier},
+                    {"strategy": "resilient", "maxDistance": 11, "adjointInterval": 4, **tier}]
+    wanted = run("mixed2d.par", *checkpoint(strategy="all"), ranks=ranks).outcome
+    for keys in choices:
+        result = run("mixed2d.par", *checkpoint(snapshots=3, **keys), ranks=ranks)
+        report = result.summary["checkpoint"]
+        assert result.outcome == wanted, keys
+        assert report["replayed_steps"] == report["predicted_replayed_steps"] > 0
+        assert not list(archive.glob("*"))
+        if "compression" in keys:
+            assert report["stored_bytes"] < report["written_bytes"]
+
+
+def test_memory_is_a_hard_budget(run):
+    report = run("mixed2d.par", *checkpoint(memory="100kB", stride=15)).summary["checkpoint"]
+    assert 100000 - report["snapshot_bytes"] < report["peak_memory_bytes"] <= 100000
+    refused = run("mixed2d.par", *checkpoint(memory="10kB"), expect=2)
+    assert "memory" in refused.stderr and not list(refused.folder.glob("[a-z]*"))
+
+
+def test_bounds_on_the_stride_and_the_disk(run):
+    wanted = run("mixed2d.par").gradient.tobytes()
+    result = run("mixed2d.par", *checkpoint(maxStride=4))
+    assert max(result.summary["checkpoint"]["strides"]) == 4
+    assert result.gradient.tobytes() == wanted
+    result = run("mixed2d.par", *checkpoint(stride=2, diskLimit="150kB"))
+    assert result.summary["checkpoint"]["strides"][-1] > 2 and "limit" in result.stderr
+    assert result.gradient.tobytes() == wanted
 
 
 @pytest.mark.parametrize("method", ["discrete", "continuous"])

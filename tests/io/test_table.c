@@ -1,4 +1,6 @@
 #include <errno.h>
+#include <stdio.h>
+#include <string.h>
 #include <time.h>
 
 #include "io/table.h"
@@ -28,21 +30,69 @@ static void missing_folder_is_refused(void **state) {
   assert_null(table);
 }
 
-static void lost_row_is_reported_even_if_later_ones_fit(void **state) {
+static void rows_wait_for_room(void **state) {
+  Error error;
+  Table *table = NULL;
+  assert_succeeds(table_create("t.csv", "step", &table, &error), &error);
+  sandbox_limit_files(1 << 20);
+  table_row(table, "%*d", 2 << 20, 1);
+  table_sync(table);
+  sandbox_limit_files(4 << 20);
+  table_row(table, "2");
+  assert_succeeds(table_close(&table, &error), &error);
+  assert_string_equal(sandbox_read(*state, "t.csv"),
+                      pool_format(*state, "step\n%*d\n2\n", 2 << 20, 1));
+}
+
+static void row_that_never_fits_is_reported(void **state) {
   (void)state;
   Error error;
   Table *table = NULL;
   assert_succeeds(table_create("t.csv", "step", &table, &error), &error);
   sandbox_limit_files(1 << 20);
   table_row(table, "%*d", 2 << 20, 1);
-  sandbox_limit_files(4 << 20);
-  table_row(table, "2");
   sandbox_expect_failure(table_close(&table, &error), &error, "write t.csv", EFBIG);
+}
+
+static bool is_not_stop(void *context, const char *row) {
+  (void)context;
+  return strcmp(row, "stop") != 0;
+}
+
+static void continues_after_the_last_good_row(void **state) {
+#define OLD(text) text, sizeof(text) - 1
+  const struct {
+    const char *old;
+    size_t size;
+    const char *wanted;
+  } tables[] = {{NULL, 0, "step\nnew\n"},
+                {OLD("step\n1\n2\n"), "step\n1\n2\nnew\n"},
+                {OLD("step\n1\nstop\n2\n"), "step\n1\nnew\n"},
+                {OLD("step\n1\n2"), "step\n1\nnew\n"},
+                {OLD("step\n1\n2\0\0\n3\n"), "step\n1\nnew\n"},
+                {OLD("ste"), "step\nnew\n"},
+                {OLD("time\n1\n"), "step\nnew\n"}};
+  for (size_t i = 0; i < sizeof tables / sizeof *tables; i++) {
+    if (tables[i].old) {
+      FILE *stream = fopen("t.csv", "w");
+      fwrite(tables[i].old, 1, tables[i].size, stream);
+      fclose(stream);
+    }
+    Error error;
+    Table *table = NULL;
+    assert_succeeds(
+        table_continue("t.csv", "step", (TableFilter){is_not_stop, NULL}, &table, &error), &error);
+    table_row(table, "new");
+    assert_succeeds(table_close(&table, &error), &error);
+    assert_string_equal(sandbox_read(*state, "t.csv"), tables[i].wanted);
+  }
 }
 
 int main(void) {
   const struct CMUnitTest tests[] = {sandbox_test(rows_can_be_followed_while_the_table_is_open),
                                      sandbox_test(missing_folder_is_refused),
-                                     sandbox_test(lost_row_is_reported_even_if_later_ones_fit)};
+                                     sandbox_test(rows_wait_for_room),
+                                     sandbox_test(row_that_never_fits_is_reported),
+                                     sandbox_test(continues_after_the_last_good_row)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,62 @@
+#include "app/digest.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/parallel.h"
+
+// Another compiler or maths library moves a sampled field by a few units in its last place. The
+// floor is for fields that are nothing but such rounding, as sin(pi x) is at x = 1.
+static const double RELATIVE_ROUNDING = 1e-12, ABSOLUTE_ROUNDING = 1e-15;
+
+// The output function of Steele, Lea and Flood's SplitMix64.
+uint64_t digest_mix(uint64_t hash, uint64_t word) {
+  uint64_t z = (hash ^ word) + UINT64_C(0x9e3779b97f4a7c15);
+  z = (z ^ (z >> 30)) * UINT64_C(0xbf58476d1ce4e5b9);
+  z = (z ^ (z >> 27)) * UINT64_C(0x94d049bb133111eb);
+  return z ^ (z >> 31);
+}
+
+static uint64_t sum_words(MPI_Comm comm, uint64_t word) {
+  MPI_Allreduce(MPI_IN_PLACE, &word, 1, MPI_UINT64_T, MPI_SUM, comm);
+  return word;
+}
+
+Digest digest_field(const Mesh *mesh, const double *field, double *scratch) {
+  const int size = mesh->dimension * mesh->element_size;
+  long double squares = 0, probe = 0;
+  uint64_t bits = 0;
+  for (LocalIndex element = 0; element < mesh->element_count; element++) {
+    if (field)
+      mesh_gather(mesh, element, mesh->dimension, field, scratch);
+    else
+      mesh_element_positions(mesh, element, scratch);
+    for (int i = 0; i < size; i++) {
+      const uint64_t key = digest_mix(0, (uint64_t)(mesh->element_ids[element] * size + i));
+      uint64_t word = 0;
+      memcpy(&word, &scratch[i], sizeof word);
+      bits += digest_mix(key, word);
+      squares += scratch[i] * scratch[i];
+      probe += scratch[i] * ((double)(key >> 11) * 0x1p-52 - 1);
+    }
+  }
+  const double count = (double)mesh->total_elements * size;
+  return (Digest){.rms = sqrt(parallel_sum(mesh->comm, (double)squares) / count),
+                  .probe = parallel_sum(mesh->comm, (double)probe) / sqrt(count),
+                  .bits = sum_words(mesh->comm, bits)};
+}
+
+uint64_t digest_partition(const Mesh *mesh) {
+  uint64_t hash = digest_mix(0, (uint64_t)parallel_rank(mesh->comm));
+  const LocalIndex *node = mesh->element_nodes;
+  for (LocalIndex element = 0; element < mesh->element_count; element++) {
+    hash = digest_mix(hash, (uint64_t)mesh->element_ids[element]);
+    for (int i = 0; i < mesh->element_size; i++) hash = digest_mix(hash, (uint64_t)*node++);
+  }
+  return sum_words(mesh->comm, hash);
+}
+
+bool digests_agree(Digest a, Digest b) {
+  const double rounding = RELATIVE_ROUNDING * fmax(a.rms, b.rms) + ABSOLUTE_ROUNDING;
+  return fabs(a.rms - b.rms) <= rounding && fabs(a.probe - b.probe) <= rounding;
+}

@@ -1,0 +1,32 @@
+#include "app/json.h"
+
+void json_set_real(json_t *object, const char *key, double value) {
+  json_object_set_new(object, key, json_real(value));
+}
+
+void json_set_count(json_t *object, const char *key, int64_t value) {
+  json_object_set_new(object, key, json_integer(value));
+}
+
+void json_set_text(json_t *object, const char *key, const char *value) {
+  json_object_set_new(object, key, json_string(value));
+}
+
+json_t *json_section(json_t *object, const char *key) {
+  if (!json_object_get(object, key)) json_object_set_new(object, key, json_object());
+  return json_object_get(object, key);
+}
+
+double json_number_at(const json_t *object, const char *key) {
+  return json_number_value(json_object_get(object, key));
+}
+
+const char *json_text_at(const json_t *object, const char *key) {
+  const char *text = json_string_value(json_object_get(object, key));
+  return text ? text : "";
+}
+
+bool json_print(const void *root, FILE *stream) {
+  return json_dumpf(root, stream, JSON_INDENT(2) | JSON_REAL_PRECISION(17)) == 0 &&
+         fputc('\n', stream) != EOF;
+}

@@ -1,0 +1,24 @@
+// Short forms of the Jansson calls that are made everywhere.
+#ifndef NEKADJ_APP_JSON_H
+#define NEKADJ_APP_JSON_H
+
+#include <jansson.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+// JSON has no NaN or infinity, so such a key is left out.
+void json_set_real(json_t *object, const char *key, double value);
+void json_set_count(json_t *object, const char *key, int64_t value);
+void json_set_text(json_t *object, const char *key, const char *value);
+
+// The object under a key, which is added if it is missing.
+json_t *json_section(json_t *object, const char *key);
+
+// Zero, or an empty text, if the key is missing.
+double json_number_at(const json_t *object, const char *key);
+const char *json_text_at(const json_t *object, const char *key);
+
+// With 17 digits, and a newline at the end. It fits files_write.
+bool json_print(const void *root, FILE *stream);
+
+#endif

@@ -1,0 +1,130 @@
+#include "app/results.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "io/files.h"
+#include "io/hdf5_file.h"
+
+static const char *const NAMES[] = {RESULTS_RECORD, RESULTS_SUMMARY, "case.par",
+                                    "fields.h5",    "fields.xdmf",   "series.xdmf",
+                                    "history.csv",  "adjoint.csv",   "schedule.csv"};
+static const char *const FRAME_ENDINGS[] = {".h5", ".xdmf"};
+
+static bool is_or_will_be(const char *name, const char *wanted) {
+  const size_t length = strlen(wanted);
+  return !strncmp(name, wanted, length) &&
+         (!name[length] || !strcmp(name + length, FILES_TEMPORARY_SUFFIX));
+}
+
+// Zero if the file is no frame's.
+static int frame_number(const char *name) {
+  const int number = (int)strtol(name + strcspn(name, "0123456789"), NULL, 10);
+  for (size_t i = 0; number > 0 && i < sizeof FRAME_ENDINGS / sizeof *FRAME_ENDINGS; i++) {
+    char wanted[64];
+    snprintf(wanted, sizeof wanted, RESULTS_FRAME "%s", number, FRAME_ENDINGS[i]);
+    if (is_or_will_be(name, wanted)) return number;
+  }
+  return 0;
+}
+
+static bool is_ours(const char *folder, const char *name) {
+  bool named = frame_number(name) > 0;
+  for (size_t i = 0; i < sizeof NAMES / sizeof *NAMES; i++) named |= is_or_will_be(name, NAMES[i]);
+  struct stat status;
+  return named && lstat(path_join(folder, name).text, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+typedef bool (*Visitor)(const char *folder, const char *name, void *context, Error *error);
+
+// Lists the folder before it visits, so the visitor may change it.
+static bool visit(const char *folder, Visitor visitor, void *context, Error *error) {
+  struct dirent **entries = NULL;
+  const int count = scandir(folder, &entries, NULL, alphasort);
+  if (count < 0) return errno == ENOENT || files_fail(error, "read", folder, errno);
+  bool sound = true;
+  for (int i = 0; i < count; i++) {
+    const char *name = entries[i]->d_name;
+    sound = sound && (!is_ours(folder, name) || visitor(folder, name, context, error));
+    free(entries[i]);
+  }
+  free(entries);
+  return sound;
+}
+
+static bool refuse(const char *folder, const char *name, void *context, Error *error) {
+  (void)context;
+  // A run that was killed before its record was whole leaves only this.
+  if (!strcmp(name, RESULTS_RECORD FILES_TEMPORARY_SUFFIX)) return true;
+  return error_set(error, ERROR_INPUT,
+                   "%s is not from a run of nekadj, and this run would overwrite it; move it, or "
+                   "choose another --out",
+                   path_join(folder, name).text);
+}
+
+bool results_absent(const char *folder, Error *error) {
+  return visit(folder, refuse, NULL, error);
+}
+
+static bool remove_but_record(const char *folder, const char *name, void *context, Error *error) {
+  (void)context;
+  return !strcmp(name, RESULTS_RECORD) || files_remove(path_join(folder, name).text, error);
+}
+
+static bool remove_ours(const char *folder, const char *name, Error *error) {
+  return !is_ours(folder, name) || files_remove(path_join(folder, name).text, error);
+}
+
+bool results_remove_summary(const char *folder, Error *error) {
+  return remove_ours(folder, RESULTS_SUMMARY, error);
+}
+
+bool results_remove(const char *folder, Error *error) {
+  return results_remove_summary(folder, error) && visit(folder, remove_but_record, NULL, error) &&
+         remove_ours(folder, RESULTS_RECORD, error);
+}
+
+static bool move(const char *from, const char *name, const char *to, Error *error) {
+  return !is_ours(from, name) ||
+         files_replace(path_join(from, name).text, path_join(to, name).text, error);
+}
+
+static bool move_but_summary(const char *from, const char *name, void *to, Error *error) {
+  return !strcmp(name, RESULTS_SUMMARY) || move(from, name, *(const char **)to, error);
+}
+
+bool results_move(const char *from, const char *to, Error *error) {
+  return move(from, RESULTS_RECORD, to, error) && visit(from, move_but_summary, &to, error) &&
+         move(from, RESULTS_SUMMARY, to, error);
+}
+
+typedef struct {
+  int64_t step;
+  int last;
+} Trim;
+
+// A frame's HDF5 file comes first in the listing, and takes the others with it.
+static bool trim_frame(const char *folder, const char *name, void *context, Error *error) {
+  Trim *trim = context;
+  const int number = frame_number(name);
+  if (number == 0) return true;
+  char fields[64];
+  snprintf(fields, sizeof fields, RESULTS_FRAME ".h5", number);
+  double step = 0;
+  if (strstr(name, FILES_TEMPORARY_SUFFIX) || !is_ours(folder, fields))
+    return files_remove(path_join(folder, name).text, error);
+  if (!hdf5_file_read_real(path_join(folder, fields).text, "step", &step, error)) return false;
+  if (step > (double)trim->step) return files_remove(path_join(folder, name).text, error);
+  if (number > trim->last) trim->last = number;
+  return true;
+}
+
+bool results_trim_frames(const char *folder, int64_t step, int *last, Error *error) {
+  Trim trim = {step, 0};
+  const bool trimmed = visit(folder, trim_frame, &trim, error);
+  *last = trim.last;
+  return trimmed;
+}

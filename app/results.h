@@ -1,0 +1,28 @@
+// The files that a run writes in its folder, known by their names. No other file is ever moved or
+// removed. Nothing here is collective.
+#ifndef NEKADJ_APP_RESULTS_H
+#define NEKADJ_APP_RESULTS_H
+
+#include <stdint.h>
+
+#include "base/error.h"
+
+#define RESULTS_RECORD "run.json"      // written first
+#define RESULTS_SUMMARY "summary.json" // written last
+#define RESULTS_FRAME "fields%05d"     // the stem of the fields along the way, from 1
+
+// Fails, and names it, if the folder has a file with one of the names. The folder may be missing.
+bool results_absent(const char *folder, Error *error);
+
+bool results_remove_summary(const char *folder, Error *error);
+
+// The summary goes first, so that it never vouches for a part, and the record last.
+bool results_remove(const char *folder, Error *error);
+
+// The record goes first, and the summary last.
+bool results_move(const char *from, const char *to, Error *error);
+
+// Removes the fields along the way that are later than the step, and gives the last number left.
+bool results_trim_frames(const char *folder, int64_t step, int *last, Error *error);
+
+#endif

@@ -1,0 +1,107 @@
+"""Damaged files, full disks and failing ranks cost time or give a message, never a wrong result."""
+import resource
+import shutil
+import signal
+
+import pytest
+
+from harness import at_step, checkpoint
+
+DAMAGES = {
+    "flip": lambda data: data[:len(data) // 2] + bytes([data[len(data) // 2] ^ 1])
+    + data[len(data) // 2 + 1:],
+    "truncate": lambda data: data[:-9],
+    "delete": None,
+}
+
+
+@pytest.mark.parametrize("step,strategy,ranks", [
+    (25, "twolevel", 1), (55, "twolevel", 1), (55, "resilient", 1), (55, "twolevel", 2)])
+def test_any_one_damaged_checkpoint(run, tmp_path, step, strategy, ranks):
+    keys = checkpoint(strategy=strategy)
+    wanted = run("tiny.par", *keys, ranks=ranks).outcome
+    suspended = run("tiny.par", *keys, ranks=ranks, expect=75, **at_step(step))
+    names = sorted(path.name for path in (suspended.folder / "checkpoints").iterdir())
+    assert len(names) >= 3 * ranks
+    for index, name in enumerate(names):
+        # On several ranks, where runs start slowly, the damages take turns.
+        for kind in DAMAGES if ranks == 1 else [list(DAMAGES)[index % 3]]:
+            out = shutil.copytree(suspended.folder, tmp_path / f"{kind} {index}")
+            path = out / "checkpoints" / name
+            if DAMAGES[kind]:
+                path.write_bytes(DAMAGES[kind](path.read_bytes()))
+            else:
+                path.unlink()
+            result = run("tiny.par", *keys, out=out, flags=["--resume"], ranks=ranks, expect=None,
+                         program="NEKADJ_SPOILED")  # another build would warn by itself
+            if result.code == 0:
+                assert result.outcome == wanted and "warning" in result.stderr, (kind, name)
+            else:
+                assert result.code == 1 and name in result.stderr, result.stderr
+
+
+def limit_files(pid, size):
+    resource.prlimit(pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
+
+
+@pytest.mark.parametrize("ranks", [1, 3])
+def test_disk_that_fills_costs_time_only(run, ranks):
+    """No file of the last rank can grow, from the middle of the forward sweep to the results."""
+    with run.start("tiny.par", ranks=ranks, **at_step("15,60", signal.SIGSTOP, ranks - 1)) as full:
+        for size in (0, resource.RLIM_INFINITY):
+            pid = full.stopped_rank()
+            limit_files(pid, size)
+            full.send(signal.SIGCONT, [pid])
+        result = full.finish()
+    assert "File too large" in result.stderr
+    assert result.outcome == run("tiny.par", ranks=ranks).outcome
+
+
+@pytest.mark.parametrize("tier", ["archive", "directory"])
+def test_tier_that_vanishes_in_the_forward_sweep(run, tmp_path, tier):
+    place = tmp_path / "far"
+    with run.start("tiny.par", *checkpoint(**{tier: place}),
+                   **at_step(25, signal.SIGSTOP)) as started:
+        started.stopped_rank()
+        shutil.rmtree(place)
+        place.write_text("not a folder")
+        started.send(signal.SIGCONT)
+        result = started.finish(expect=0 if tier == "archive" else None)
+    if result.code == 1:  # state 0 went with the disk tier, and only a new process can make it again
+        assert str(place) in result.stderr
+        place.unlink()
+        result = run.resume(result, "tiny.par", *checkpoint(**{tier: place}))
+    assert result.outcome == run("tiny.par").outcome
+
+
+@pytest.mark.parametrize("name", ["fields.h5", "summary.json"])
+@pytest.mark.parametrize("overrides", [[], ["OBJECTIVE.type="]], ids=["gradient", "forward"])
+def test_failed_final_write_is_resumed_without_a_step(run, tmp_path, name, overrides):
+    obstacle = tmp_path / "out" / name
+    obstacle.mkdir(parents=True)
+    failed = run("tiny.par", *overrides, out=obstacle.parent, expect=1)
+    assert name in failed.stderr and "--resume" in failed.stderr
+    obstacle.rmdir()
+    result = run.resume(failed, "tiny.par", *overrides, **at_step(1, signal.SIGKILL))
+    assert result.outcome == run("tiny.par", *overrides).outcome
+
+
+@pytest.mark.parametrize("rank", [0, 1, 2])
+def test_write_that_fails_on_one_rank_ends_the_job_with_one_message(run, rank):
+    """The fourth rank is idle."""
+    frames = "GENERAL.writeInterval=20"
+    with run.start("tiny.par", frames, ranks=4, **at_step(19, signal.SIGSTOP, rank)) as started:
+        pid = started.stopped_rank()
+        limit_files(pid, 2000)
+        started.send(signal.SIGCONT, [pid])
+        failed = started.finish(1)
+    assert failed.stderr.count("cannot write") == 1 and "fields00001.h5" in failed.stderr
+    if rank == 2:
+        assert (run.resume(failed, "tiny.par", frames, ranks=4).outcome
+                == run("tiny.par", frames, ranks=4).outcome)
+
+
+def test_lost_rows_are_reported(run):
+    suspended = run("tiny.par", expect=75, **at_step(25))
+    (suspended.folder / "history.csv").unlink()
+    assert "history.csv has lost 25 rows" in run.resume(suspended, "tiny.par").stderr
