@@ -56,18 +56,15 @@ static bool counts_differ(const char *what, int64_t found, int64_t expected,
 }
 
 static bool is_other_problem(const Expectation *expectation, Key key, const Preamble *preamble,
-                             bool exact, char text[DIFFERENCE_BYTES]) {
+                             char text[DIFFERENCE_BYTES]) {
   const Disk *disk = expectation->disk;
   const int64_t *words = preamble->header.words;
-  if (counts_differ("number of ranks", words[WORD_RANKS], disk->ranks, text) ||
-      texts_differ(preamble->notes.fingerprint, disk->notes.fingerprint, text) ||
-      counts_differ("number of steps", words[WORD_PLANNED_STEPS], expectation->planned_steps,
-                    text) ||
-      ckpt_record_contents_differ(preamble->contents, ckpt_disk_contents(disk, key.kind), text,
-                                  DIFFERENCE_BYTES))
-    return true;
-  snprintf(text, DIFFERENCE_BYTES, "it started from another initial state");
-  return exact && (uint64_t)words[WORD_ORIGIN_HASH] != expectation->origin_hash;
+  return counts_differ("number of ranks", words[WORD_RANKS], disk->ranks, text) ||
+         texts_differ(preamble->notes.fingerprint, disk->notes.fingerprint, text) ||
+         counts_differ("number of steps", words[WORD_PLANNED_STEPS], expectation->planned_steps,
+                       text) ||
+         ckpt_record_contents_differ(preamble->contents, ckpt_disk_contents(disk, key.kind), text,
+                                     DIFFERENCE_BYTES);
 }
 
 static bool add(Survey *survey, Entry entry) {
@@ -107,8 +104,11 @@ static bool examine(Survey *survey, Key key, const Preamble *preamble) {
     exact = false;
   }
   inventory->inexact |= !exact;
-  if (is_other_problem(expectation, key, preamble, exact, difference))
+  if (is_other_problem(expectation, key, preamble, difference))
     return refuse(survey, key, difference);
+  // Any other difference would say more, so the search goes on.
+  if (exact && (uint64_t)words[WORD_ORIGIN_HASH] != expectation->origin_hash)
+    refuse(survey, key, "it started from another initial state");
   inventory->run = ckpt_max(inventory->run, words[WORD_RUN]);
   const Key previous = {RECORD_STATE, words[WORD_PREVIOUS]};
   return add(survey, (Entry){key, true, preamble->header}) &&
@@ -154,6 +154,7 @@ bool ckpt_inventory_take(Expectation expectation, Inventory *inventory, Failure 
     Survey survey = {expectation, inventory, tier, failure};
     if (!ckpt_files_visit(&disk->tiers[tier], disk->tag, visit, &survey, failure)) return false;
   }
+  if (failure->status != CKPT_OK) return false;
   if (inventory->count == 0) return true;
   Entry *entries = inventory->entries;
   qsort(entries, (size_t)inventory->count, sizeof *entries, compare_entries);

@@ -1,15 +1,50 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
-add_library(checkpoint_test_support STATIC folder.c model.c team.c)
+add_library(checkpoint_test_support STATIC folder.c model.c stored.c team.c)
 target_link_libraries(checkpoint_test_support PUBLIC nekadj::checkpoint PkgConfig::CMOCKA
-                      Threads::Threads)
+                      PkgConfig::NEKADJ_CHECKPOINT_CODECS pthread m)
+target_compile_definitions(checkpoint_test_support PUBLIC
+                           COUNTS_TABLE="${CMAKE_CURRENT_SOURCE_DIR}/schedule-counts.csv"
+                           STORED_RUN="${CMAKE_CURRENT_SOURCE_DIR}/suspended-run")
 
-foreach(name counts files interface ranks strides)
+foreach(name counts files interface kills prediction property ranks reader resume strides tiers)
   add_executable(checkpoint_test_${name} test_${name}.c)
   target_link_libraries(checkpoint_test_${name} PRIVATE checkpoint_test_support)
   add_test(NAME checkpoint_${name} COMMAND checkpoint_test_${name})
   # Several tests would show their fault as a hang.
-  set_tests_properties(checkpoint_${name} PROPERTIES TIMEOUT 120)
+  set_tests_properties(checkpoint_${name} PROPERTIES TIMEOUT 300)
 endforeach()
-target_compile_definitions(checkpoint_test_counts PRIVATE
-                           COUNTS_TABLE="${CMAKE_CURRENT_SOURCE_DIR}/schedule-counts.csv")
+target_link_options(checkpoint_test_kills PRIVATE -Wl,--wrap=rename)
+set_tests_properties(checkpoint_counts checkpoint_kills PROPERTIES LABELS slow)
+# Those that ThreadSanitizer runs.
+set_tests_properties(checkpoint_property checkpoint_strides checkpoint_tiers
+                     PROPERTIES LABELS threads)
+
+# It becomes a program in a build with -fsanitize=fuzzer-no-link, and is only compiled in others.
+if(CMAKE_C_FLAGS MATCHES "fuzzer")
+  add_executable(checkpoint_fuzz_reader fuzz_reader.c)
+  target_link_options(checkpoint_fuzz_reader PRIVATE -fsanitize=fuzzer)
+else()
+  add_library(checkpoint_fuzz_reader OBJECT fuzz_reader.c)
+endif()
+target_link_libraries(checkpoint_fuzz_reader PRIVATE checkpoint_test_support)
+
+# The library as others get it. Each of these builds it anew.
+set(installed ${CMAKE_CURRENT_BINARY_DIR}/installed)
+add_test(NAME checkpoint_install
+         COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DWORK=${installed}
+                 -DCOMPILER=${CMAKE_C_COMPILER} -DGENERATOR=${CMAKE_GENERATOR}
+                 -P ${CMAKE_CURRENT_SOURCE_DIR}/install.cmake)
+set_tests_properties(checkpoint_install PROPERTIES LABELS slow FIXTURES_SETUP checkpoint_installed)
+foreach(name ode ode_fortran stencil stencil_cuda)
+  add_test(NAME checkpoint_example_${name}
+           COMMAND ${CMAKE_CTEST_COMMAND} --test-dir ${installed}/examples -R "^${name}$" --verbose
+                   --no-tests=error)
+  set_tests_properties(checkpoint_example_${name} PROPERTIES LABELS slow TIMEOUT 120
+                       FIXTURES_REQUIRED checkpoint_installed SKIP_REGULAR_EXPRESSION "skipped:")
+endforeach()
+add_test(NAME checkpoint_consumer
+         COMMAND ${CMAKE_CTEST_COMMAND} --build-and-test ${CMAKE_CURRENT_SOURCE_DIR}/consumer
+                 ${CMAKE_CURRENT_BINARY_DIR}/consumer --build-generator ${CMAKE_GENERATOR}
+                 --test-command consumer)
+set_tests_properties(checkpoint_consumer PROPERTIES LABELS slow)

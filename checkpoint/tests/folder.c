@@ -38,13 +38,41 @@ int folder_count(const char *folder) {
   return count;
 }
 
+int folder_list(const Path *folder, const char *pattern, Path files[FOLDER_LIMIT]) {
+  glob_t matches;
+  if (glob(folder_join(folder, pattern).text, 0, NULL, &matches) != 0) return 0;
+  const int count = (int)matches.gl_pathc;
+  for (int i = 0; i < count && i < FOLDER_LIMIT; i++)
+    snprintf(files[i].text, sizeof files[i].text, "%s", matches.gl_pathv[i]);
+  globfree(&matches);
+  return count;
+}
+
+void folder_remove(const Path *folder) {
+  Path files[FOLDER_LIMIT];
+  while (folder_list(folder, "*", files) > 0 && unlink(files[0].text) == 0) continue;
+  rmdir(folder->text);
+}
+
+Bytes file_load(const Path *file) {
+  Bytes bytes = {0};
+  FILE *stream = fopen(file->text, "rb");
+  if (!stream) abort();
+  bytes.bytes = fread(bytes.data, 1, sizeof bytes.data, stream);
+  if (bytes.bytes == sizeof bytes.data || fclose(stream) != 0) abort();
+  return bytes;
+}
+
+void file_save(const Path *file, const void *data, size_t bytes) {
+  FILE *stream = fopen(file->text, "wb");
+  if (!stream || fwrite(data, 1, bytes, stream) != bytes || fclose(stream) != 0) abort();
+}
+
 bool folder_find(const Path *folder, int64_t state, int rank, Path *file) {
   char name[64];
   snprintf(name, sizeof name, "run*-state%09" PRId64 "-rank%d.ckpt", state, rank);
-  glob_t matches;
-  if (glob(folder_join(folder, name).text, 0, NULL, &matches) != 0) return false;
-  const bool unique = matches.gl_pathc == 1;
-  snprintf(file->text, sizeof file->text, "%s", matches.gl_pathv[0]);
-  globfree(&matches);
-  return unique;
+  Path files[FOLDER_LIMIT];
+  if (folder_list(folder, name, files) != 1) return false;
+  *file = files[0];
+  return true;
 }

@@ -3,6 +3,7 @@
 #define CKPT_TESTS_FOLDER_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 typedef struct {
@@ -19,6 +20,22 @@ Path folder_join(const Path *folder, const char *name);
 
 // The number of entries, or -1 if the folder does not exist.
 int folder_count(const char *folder);
+
+// Lists the entries that match a pattern, in order of their names, and returns how many there are.
+enum { FOLDER_LIMIT = 64 };
+int folder_list(const Path *folder, const char *pattern, Path files[FOLDER_LIMIT]);
+
+// Removes a folder that holds only files.
+void folder_remove(const Path *folder);
+
+typedef struct {
+  unsigned char data[1024];
+  size_t bytes;
+} Bytes;
+
+// Both abort if they cannot.
+Bytes file_load(const Path *file);
+void file_save(const Path *file, const void *data, size_t bytes);
 
 // Finds the one file that holds a state of a rank.
 bool folder_find(const Path *folder, int64_t state, int rank, Path *file);

@@ -1,7 +1,8 @@
 #include "team.h"
 
+#include <errno.h>
 #include <stdlib.h>
-#include <string.h>
+#include <unistd.h>
 
 // Where MPI would hang or corrupt memory on calls that do not match, this aborts.
 static int agree(void *context, int64_t *values, int count) {
@@ -88,6 +89,27 @@ void team_run(Team *team, void (*function)(Model *model)) {
     if (pthread_create(&members[rank].thread, NULL, run_member, &members[rank]) != 0) abort();
   }
   for (int rank = 0; rank < size; rank++) pthread_join(members[rank].thread, NULL);
+}
+
+void team_suspend_after(Team *team, int64_t steps) {
+  team->ranks[team->size - 1].suspends_after = steps;
+}
+
+void team_assert_result(const Team *team) {
+  for (int rank = 0; rank < team->size; rank++) {
+    model_assert_result(&team->ranks[rank]);
+    assert_int_equal(team->ranks[rank].warnings, team->ranks[0].warnings);
+    assert_string_equal(team->ranks[rank].warning, team->ranks[0].warning);
+  }
+}
+
+void team_finish(Team *team) {
+  team_run(team, model_discard);
+  const Model *model = &team->ranks[0];
+  assert_int_equal(model->status, CKPT_OK);
+  assert_true(rmdir(model->directory.text) == 0 || errno == ENOENT);
+  assert_true(rmdir(model->archive.text) == 0 || errno == ENOENT);
+  team_destroy(team);
 }
 
 void team_assert_failed(const Team *team, ckpt_status status, const char *text) {

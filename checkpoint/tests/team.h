@@ -30,6 +30,16 @@ void team_run(Team *team, void (*function)(Model *model));
 // A hook that stands for a solver's halo exchange: it needs every rank.
 int team_communicate(Model *model, Call call, int64_t step);
 
+// Sets when the last rank alone asks to suspend.
+void team_suspend_after(Team *team, int64_t steps);
+
+// Asserts model_assert_result on every rank, and that all got the same warnings.
+void team_assert_result(const Team *team);
+
+// Discards the run, destroys the team, and asserts that no file is left. Directories that an
+// earlier handle made are removed here.
+void team_finish(Team *team);
+
 // Asserts that all ranks failed with this status and one message, which contains the text.
 void team_assert_failed(const Team *team, ckpt_status status, const char *text);
 

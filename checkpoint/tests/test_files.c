@@ -1,5 +1,4 @@
 // The files: their layout, what damage to them costs, and what is left afterwards.
-#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -33,18 +32,6 @@ static Path forward_to_file(Model *model, int64_t state) {
   return file;
 }
 
-static void load(const Path *file, unsigned char bytes[FILE_BYTES + 1]) {
-  const int descriptor = open(file->text, O_RDONLY);
-  assert_int_equal(read(descriptor, bytes, FILE_BYTES + 1), FILE_BYTES);
-  close(descriptor);
-}
-
-static void save(const Path *file, const void *bytes, size_t count) {
-  const int descriptor = open(file->text, O_WRONLY | O_CREAT | O_TRUNC, 0666);
-  assert_int_equal(write(descriptor, bytes, count), count);
-  close(descriptor);
-}
-
 // The second stride's snapshot is lost, so the first two strides are reversed as one.
 static void assert_recovers(Model *model, const Path *file, const char *reason) {
   model_reverse(model);
@@ -60,8 +47,9 @@ static void a_file_has_the_documented_layout(void **state) {
   Model model;
   prepare(&model, *state);
   const Path file = forward_to_file(&model, 8);
-  unsigned char bytes[FILE_BYTES + 1];
-  load(&file, bytes);
+  const Bytes content = file_load(&file);
+  const unsigned char *bytes = content.data;
+  assert_int_equal(content.bytes, FILE_BYTES);
   assert_memory_equal(bytes, "NEKADJCK", 8);
   // ANY stands for the run's identity and for hashes.
   enum { ANY = 255 };
@@ -85,14 +73,14 @@ static void any_flipped_byte_or_wrong_length_costs_time_only(void **state) {
   prepare(&model, *state);
   for (size_t trial = 0; trial <= 2 * FILE_BYTES; trial++) {
     const Path file = forward_to_file(&model, STRIDE);
-    unsigned char bytes[FILE_BYTES + 1] = {0};
-    load(&file, bytes);
+    Bytes content = file_load(&file);
+    unsigned char *bytes = content.data;
     size_t length = FILE_BYTES;
     if (trial < FILE_BYTES)
       bytes[trial] ^= 0x10;
     else
       length = trial < 2 * FILE_BYTES ? trial - FILE_BYTES : FILE_BYTES + 1;
-    save(&file, bytes, length);
+    file_save(&file, bytes, length);
     assert_recovers(&model, &file, "is damaged");
   }
   ckpt_destroy(&model.handle);
@@ -101,21 +89,21 @@ static void any_flipped_byte_or_wrong_length_costs_time_only(void **state) {
 static void a_missing_or_swapped_file_costs_time_only(void **state) {
   Model model;
   prepare(&model, *state);
-  unsigned char bytes[FILE_BYTES + 1];
   Path file = forward_to_file(&model, STRIDE), other;
-  load(&file, bytes);
+  Bytes content = file_load(&file);
+  const unsigned char *bytes = content.data;
   unlink(file.text);
   assert_recovers(&model, &file, "cannot open");
 
   model.seed++;
   file = forward_to_file(&model, STRIDE);
-  save(&file, bytes, FILE_BYTES);
+  file_save(&file, bytes, FILE_BYTES);
   assert_recovers(&model, &file, "another run");
 
   file = forward_to_file(&model, STRIDE);
   assert_true(folder_find(&model.directory, 0, 0, &other));
-  load(&other, bytes);
-  save(&file, bytes, FILE_BYTES);
+  content = file_load(&other);
+  file_save(&file, bytes, FILE_BYTES);
   assert_recovers(&model, &file, "another step");
   ckpt_destroy(&model.handle);
 }
@@ -124,7 +112,7 @@ static void losing_state_0_fails_and_names_the_file(void **state) {
   Model model;
   prepare(&model, *state);
   const Path file = forward_to_file(&model, 0);
-  save(&file, "", 0);
+  file_save(&file, "", 0);
   model_reverse(&model);
   assert_int_equal(model.status, CKPT_ERROR_IO);
   assert_non_null(strstr(ckpt_message(model.handle), file.text));
@@ -163,12 +151,44 @@ static void a_full_disk_costs_time_only(void **state) {
   ckpt_destroy(&model.handle);
 }
 
+static void a_disk_that_is_full_from_the_start_costs_time_only(void **state) {
+  Model model;
+  prepare(&model, *state);
+  limit_file_size(FILE_BYTES / 2);
+  model_gradient(&model);
+  limit_file_size(RLIM_INFINITY);
+  model_assert_right(&model);
+  assert_int_equal(model.replays, least_advances(STEPS, SNAPSHOTS));
+  assert_int_equal(model.warnings, 1);
+  ckpt_destroy(&model.handle);
+}
+
+static void a_suspension_that_cannot_be_written_is_an_error(void **state) {
+  for (int64_t steps_done = 6; steps_done <= STEPS + 6; steps_done += STEPS) {
+    Model model;
+    prepare(&model, *state);
+    model.options.name = "full";
+    model.suspends_after = steps_done;
+    limit_file_size(FILE_BYTES / 2);
+    model_resume(&model);
+    limit_file_size(RLIM_INFINITY);
+    assert_int_equal(model.status, CKPT_ERROR_IO);
+    assert_contains(ckpt_message(model.handle), "is not saved");
+    model.suspends_after = NEVER;
+    model_resume(&model);
+    model_assert_right(&model);
+    model_discard(&model);
+    assert_int_equal(rmdir(model.directory.text), 0); // an earlier handle made it
+    ckpt_destroy(&model.handle);
+  }
+}
+
 static void only_what_we_made_is_removed(void **state) {
   const Path kept = folder_join(*state, "kept"), theirs = folder_join(&kept, "state0.ckpt");
   assert_int_equal(mkdir(kept.text, 0777), 0);
   const char *const directories[] = {"kept", "kept/", "kept/new//deeper/", "new/../kept"};
   for (int trial = 0; trial < 8; trial++) {
-    if (trial == 4) save(&theirs, "theirs", 6);
+    if (trial == 4) file_save(&theirs, "theirs", 6);
     Model model;
     prepare(&model, *state);
     model.directory = folder_join(*state, directories[trial % 4]);
@@ -203,6 +223,8 @@ int main(void) {
       FOLDER_TEST(a_missing_or_swapped_file_costs_time_only),
       FOLDER_TEST(losing_state_0_fails_and_names_the_file),
       FOLDER_TEST(a_full_disk_costs_time_only),
+      FOLDER_TEST(a_disk_that_is_full_from_the_start_costs_time_only),
+      FOLDER_TEST(a_suspension_that_cannot_be_written_is_an_error),
       FOLDER_TEST(only_what_we_made_is_removed),
       FOLDER_TEST(two_runs_can_share_a_directory),
   };

@@ -1,0 +1,40 @@
+#include <nekadj/checkpoint.h>
+
+#include <algorithm>
+#include <iterator>
+
+#ifdef HAS_FORTRAN
+extern "C" void describe_module(int64_t *facts);
+
+static bool module_matches_header() {
+  const int64_t expected[] = {sizeof(ckpt_options),
+                              sizeof(ckpt_callbacks),
+                              sizeof(ckpt_event),
+                              sizeof(ckpt_report),
+                              sizeof(ckpt_workload),
+                              sizeof(ckpt_prediction),
+                              1000000,
+                              -1,
+                              CKPT_SUSPENDED,
+                              CKPT_ERROR_ARGUMENT,
+                              1};
+  int64_t facts[sizeof expected / sizeof *expected];
+  describe_module(facts);
+  return std::equal(std::begin(expected), std::end(expected), facts);
+}
+#endif
+
+int main() {
+  ckpt_options options = ckpt_default_options();
+  options.schedule = CKPT_REVOLVE;
+  options.stride = 250;
+  ckpt_workload workload = {};
+  workload.steps = 250;
+  workload.step_seconds = 1;
+  ckpt_prediction prediction;
+  if (ckpt_predict(&options, &workload, &prediction) != CKPT_OK) return 1;
+#ifdef HAS_FORTRAN
+  if (!module_matches_header()) return 2;
+#endif
+  return prediction.replayed_steps != 448;
+}

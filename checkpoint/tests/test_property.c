@@ -1,0 +1,122 @@
+// Seeded random runs: each step is reversed once, in order and from the right state, within the
+// budget, whatever the strategy, the sizes, the speed of the disk and the interruptions.
+#include <stdio.h>
+
+#include "team.h"
+
+enum { TRIALS = 700 };
+
+static int64_t sometimes(uint64_t *seed, int64_t low, int64_t high) {
+  return draw(seed, 0, 2) == 0 ? draw(seed, low, high) : 0;
+}
+
+static ckpt_options draw_options(uint64_t *seed, int64_t steps) {
+  ckpt_options options = ckpt_default_options();
+  options.strategy = draw(seed, 0, 2) ? (ckpt_strategy)draw(seed, 0, 4) : CKPT_TWOLEVEL;
+  options.schedule = (ckpt_schedule)draw(seed, 0, 1);
+  options.snapshots = draw(seed, 1, 9);
+  options.stride = sometimes(seed, 1, 20);
+  options.min_stride = sometimes(seed, 1, 5);
+  options.max_stride = sometimes(seed, 5, 30);
+  options.adjoint_interval = sometimes(seed, 1, 9);
+  options.archive = draw(seed, 0, 2) ? NULL : "the model's";
+  options.compression = (ckpt_compression)sometimes(seed, 0, 1);
+  options.disk_limit = draw(seed, 0, 5) ? 0 : draw(seed, 1, 20000);
+  options.bandwidth = (double)sometimes(seed, 100000, 3000000); // a transfer takes 0.01 to 3 ms
+  options.name = draw(seed, 0, 1) ? "named" : NULL;
+  // The largest rank below needs at most 544 bytes, and 128 for each step that is taped.
+  if (draw(seed, 0, 1))
+    options.memory = options.strategy == CKPT_ALL ? 128 * steps + 1 : draw(seed, 544, 2500);
+  else
+    options.max_distance = sometimes(seed, 1, 9) ? steps / options.snapshots + draw(seed, 1, 5) : 0;
+  return options;
+}
+
+static Team *draw_team(uint64_t *seed, const Path *folder) {
+  const int64_t steps = draw(seed, 0, 3) ? draw(seed, 0, 40) : draw(seed, 41, 150);
+  const ckpt_options options = draw_options(seed, steps);
+  Team *team = team_create(draw(seed, 0, 4) ? 1 : (int)draw(seed, 2, 4), folder, steps, options);
+  const bool needs_steps = options.strategy == CKPT_OFFLINE || options.strategy == CKPT_RESILIENT;
+  const bool hides_steps = !needs_steps && draw(seed, 0, 1);
+  for (int rank = 0; rank < team->size; rank++) {
+    Model *model = &team->ranks[rank];
+    model->width = (int)draw(seed, rank == 0, MODEL_WIDTH);
+    model->padding_words = (int)draw(seed, 0, MODEL_WIDTH);
+    model->reading = (Reading)sometimes(seed, READS_AFTER, READS_BOTH);
+    model->on_device = draw(seed, 0, 3) == 0;
+    model->hides_steps = hides_steps;
+  }
+  if (team->size > 1) team_set_hook(team, team_communicate, NULL);
+  return team;
+}
+
+static void assert_within_budget(const Model *model) {
+  const ckpt_options *options = &model->options;
+  const ckpt_report report = ckpt_get_report(model->handle);
+  const int64_t buffers = 2 * (report.snapshot_bytes + (int64_t)sizeof model->objective);
+  int64_t budget = options->snapshots * report.snapshot_bytes + report.tape_bytes + buffers;
+  if (options->strategy == CKPT_ALL) budget = model->steps * report.tape_bytes;
+  assert_in_range(report.peak_memory_bytes, 0, options->memory > 0 ? options->memory : budget);
+}
+
+static void assert_strides_keep_to_the_options(const Model *model) {
+  const ckpt_options *options = &model->options;
+  const ckpt_report report = ckpt_get_report(model->handle);
+  if (options->strategy != CKPT_TWOLEVEL || options->stride > 0) return;
+  for (int64_t i = 0; i + 1 < report.stride_count; i++)
+    assert_in_range(report.strides[i], options->min_stride,
+                    options->max_stride > 0 ? options->max_stride : model->steps);
+}
+
+static void any_run_is_right(void **state) {
+  for (uint64_t trial = 0; trial < TRIALS; trial++) {
+    uint64_t seed = trial;
+    Team *team = draw_team(&seed, *state);
+    const Model *model = &team->ranks[0];
+    team_run(team, model_gradient);
+    if (model->status != CKPT_OK || model->mistakes > 0) print_error("trial %d\n", (int)trial);
+    team_assert_result(team);
+    for (int rank = 0; rank < team->size; rank++) model_assert_right(&team->ranks[rank]);
+    assert_int_equal(model->replays, ckpt_get_report(model->handle).predicted_replayed_steps);
+    assert_in_range(model->warnings, 0, model->options.disk_limit > 0);
+    assert_within_budget(model);
+    assert_strides_keep_to_the_options(model);
+    team_finish(team);
+  }
+}
+
+static void any_run_is_right_after_suspensions(void **state) {
+  int suspensions = 0;
+  for (uint64_t trial = TRIALS; trial < 2 * TRIALS; trial++) {
+    uint64_t seed = trial;
+    Team *team = draw_team(&seed, *state);
+    const Model *model = &team->ranks[0];
+    int64_t first_steps = 0, reversals = 0;
+    for (int round = 0; model->options.name && (round == 0 || model->status == CKPT_SUSPENDED);
+         round++) {
+      team_suspend_after(team, round < 4 ? draw(&seed, 0, 2 * model->steps) : NEVER);
+      team_run(team, model_resume);
+      if (model->status == CKPT_SUSPENDED) team_assert_failed(team, CKPT_SUSPENDED, "suspended");
+      suspensions += model->status == CKPT_SUSPENDED;
+      first_steps += model->first_steps;
+      reversals += model->reversals;
+      assert_within_budget(model);
+    }
+    if (model->options.name) {
+      if (model->status != CKPT_OK || model->mistakes > 0) print_error("trial %d\n", (int)trial);
+      team_assert_result(team);
+      assert_int_equal(first_steps, model->steps);
+      assert_int_equal(reversals, model->steps);
+    }
+    team_finish(team);
+  }
+  assert_true(suspensions > TRIALS / 4);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      FOLDER_TEST(any_run_is_right),
+      FOLDER_TEST(any_run_is_right_after_suspensions),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
