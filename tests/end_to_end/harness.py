@@ -58,9 +58,8 @@ def process_status(pid):
 
 
 class Result:
-    def __init__(self, process, folder):
-        self.code, self.stdout, self.stderr = process.returncode, process.stdout, process.stderr
-        self.folder = folder
+    def __init__(self, folder, code=None, stdout="", stderr=""):
+        self.folder, self.code, self.stdout, self.stderr = folder, code, stdout, stderr
 
     @property
     def summary(self):
@@ -139,7 +138,7 @@ class Started:
         stdout, stderr = self.process.communicate(timeout=240)
         code = self.process.returncode
         assert expect is None or code == expect, f"exit {code}\n{stdout}{stderr}"
-        return Result(subprocess.CompletedProcess([], code, stdout, stderr), self.folder)
+        return Result(self.folder, code, stdout, stderr)
 
 
 class Runner:

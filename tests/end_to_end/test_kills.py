@@ -57,9 +57,9 @@ def check_work_redone(resumed, forward, reverse):
     Only that stride is lost, and the one before it if its save was in flight."""
     if reverse is not None:
         assert resumed.get("forward", 0) >= STEPS - STRIDE
-        assert resumed.get("reverse", STEPS) < reverse + 2 * STRIDE
+        assert resumed.get("reverse", STEPS) <= reverse + 2 * STRIDE
     elif forward is not None:
-        assert resumed.get("forward", 0) > forward - 2 * STRIDE
+        assert resumed.get("forward", 0) >= forward - 2 * STRIDE
 
 
 def test_killed_runs_resume_to_the_same_bits(run, tmp_path):

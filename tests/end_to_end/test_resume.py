@@ -1,10 +1,12 @@
 """Suspending a run, and resuming it to the same bits."""
 import json
 import os
+import shutil
 import signal
 import subprocess
 import time
 
+import h5py
 import numpy as np
 import pytest
 
@@ -135,6 +137,30 @@ def test_harmless_changes_are_accepted(run, tmp_path):
                         program="NEKADJ_SPOILED")
     assert result.summary["resumed"] == {"forward": 25} and result.stderr == ""
     assert result.outcome == run("tiny.par").outcome
+
+
+def test_files_of_the_case_may_move_but_not_change(run, tmp_path):
+    field = run("tiny.par").folder / "fields.h5"
+    keys = ["GENERAL.startFrom={}", "VELOCITY.force=file({}:/gradient/initial)"]
+    original = [key.format(field) for key in keys]
+    wanted = run("tiny.par", *original).outcome
+    suspended = run("tiny.par", *original, expect=75, **at_step(25))
+    moved = [key.format(shutil.copy(field, tmp_path / "moved.h5")) for key in keys]
+    for dataset, name in (("/final/velocity", "initial field"), ("/gradient/initial", "force")):
+        with h5py.File(field, "r+") as fields:
+            fields[dataset][5, 0] += 1e-9
+        message = run.resume(suspended, "tiny.par", *original, expect=2).stderr
+        assert f"the {name} has changed" in message
+    assert run.resume(suspended, "tiny.par", *moved).outcome == wanted
+
+
+@pytest.mark.parametrize("case", ["tiny.par", "cylinder.par"])
+def test_iterative_solver_resumes_to_the_same_bits(run, case):
+    keys = ["GENERAL.solver=iterative", "GENERAL.polynomialOrder=3", "GENERAL.stopAt=numSteps",
+            "GENERAL.numSteps=12", "OBJECTIVE.type=energy", *checkpoint(snapshots=2, stride=5)]
+    result = run(case, *keys, expect=75, **at_step(7))
+    assert "reverse sweep" in run.resume(result, case, *keys, expect=75, **at_step(9)).stderr
+    assert run.resume(result, case, *keys).outcome == run(case, *keys).outcome
 
 
 def test_other_arithmetic_is_accepted_with_a_warning(run):
