@@ -91,7 +91,7 @@ static bool build(Trial *trial, const Job *job, Plan *plan, Error *error) {
   if (!simulation_init(&trial->simulation, job->comm, settings, error)) return false;
   sweep_init(&trial->sweep, &trial->pool, trial->simulation.flow);
   if (!pool_agree(&trial->pool, job->comm, error)) return false;
-  plan->options = storage_options(settings, trial->simulation.mesh, job->options->folder);
+  plan->options = storage_options(job, trial->simulation.mesh, job->options->folder);
   plan->options.ranks = parallel_size(job->comm);
   plan->options.rank = 0;
   plan->forward_only = !settings->has_objective;

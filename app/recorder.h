@@ -1,32 +1,23 @@
-// Follows both sweeps: shows their progress, and writes the tables and the fields along the way.
+// Follows both sweeps: shows their progress, warns, suspends them, and writes what they pass.
 #ifndef NEKADJ_APP_RECORDER_H
 #define NEKADJ_APP_RECORDER_H
 
 #include "adjoint/gradient.h"
-#include "app/folder.h"
+#include "app/frames.h"
 #include "app/progress.h"
-#include "app/settings.h"
 #include "app/suspension.h"
-#include "app/warnings.h"
-#include "io/table.h"
+#include "app/tables.h"
 
 typedef struct {
   const Folder *folder;
-  const Settings *settings;
   Log *log;
   Progress progress;
+  Tables tables;
+  Frames frames;
   Warnings warnings;
   Suspension suspension;
-  bool said_unsuspendable;
-
-  Table *history, *adjoint, *schedule; // NULL on every rank but the folder's keeper
-  // Where the tables ended, in a resumed run.
-  int64_t earlier_state, earlier_reversal;
-  double earlier_seconds;
-
-  bool seen_forward, seen_reverse;
-  int64_t steps;  // so far in the first sweep
-  int last_frame; // the number of the latest field file along the way
+  bool seen_forward, seen_reverse, said_unsuspendable;
+  int64_t steps; // so far in the first sweep
 } Recorder;
 
 // Collective. In a resumed run, each sweep's output is cut back when it is seen where it takes up.

@@ -1,20 +1,43 @@
 #include "app/storage.h"
 
+#include <math.h>
 #include <unistd.h>
 
 #include "adjoint/trajectory.h"
+#include "base/parallel.h"
 
 // Points, mass, a cell's corners, three velocities and a pressure.
 enum { RESULT_WORDS_A_POINT = 3 + 1 + 8 + 3 * 3 + 1 };
+
+// Checkpoints leave room for the output still to come. The bounds are for runs that are meant to be
+// stopped early, which must not go without checkpoints for the sake of output they never write.
+static const double TABLE_BYTES_A_STEP = 400, SMALL_FILE_BYTES = 1 << 16;
+static const double MOST_TABLE_BYTES = 1 << 28, MOST_FRAMES = 100;
 
 double storage_result_bytes(const Mesh *mesh) {
   return (double)mesh->total_elements * mesh->element_size * RESULT_WORDS_A_POINT * sizeof(double);
 }
 
-ckpt_options storage_options(const Settings *settings, const Mesh *mesh, const char *disk_tier) {
+// Where the length is unknown, that of the longest steps.
+static double output_bytes(const Settings *settings, const Mesh *mesh) {
+  Stepping stepping = settings->problem.stepping;
+  stepping.variable = false;
+  const double known = (double)stepping_known_steps(&stepping);
+  const double steps = known < 0 ? (double)stepping.steps : known;
+  const WriteRule rule = settings->write;
+  const double interval =
+      rule.every_time > 0 ? rule.every_time / stepping.dt : (double)rule.every_steps;
+  const double frames = interval > 0 ? floor(steps / fmax(interval, 1)) : 0;
+  return fmin(TABLE_BYTES_A_STEP * steps, MOST_TABLE_BYTES) + SMALL_FILE_BYTES +
+         (1 + fmin(frames, MOST_FRAMES)) * storage_result_bytes(mesh);
+}
+
+ckpt_options storage_options(const Job *job, const Mesh *mesh, const char *disk_tier) {
+  const Settings *settings = job->settings;
   ckpt_options options = settings->checkpoint;
   if (!options.directory) options.directory = disk_tier;
-  options.disk_reserve = (int64_t)storage_result_bytes(mesh);
+  if (parallel_max(job->comm, files_share_a_disk(options.directory, job->options->folder)) > 0)
+    options.disk_reserve = (int64_t)output_bytes(settings, mesh);
   // With nothing to reverse, a resilient run has no schedule to keep to but its longest distance.
   if (!settings->has_objective && options.strategy == CKPT_RESILIENT) {
     options.strategy = CKPT_TWOLEVEL;

@@ -7,8 +7,9 @@
 // About the size of fields.h5.
 double storage_result_bytes(const Mesh *mesh);
 
-// The case's options, completed. `disk_tier` serves if the case names none, and outlives them.
-ckpt_options storage_options(const Settings *settings, const Mesh *mesh, const char *disk_tier);
+// Collective. The case's options, completed. `disk_tier` serves if the case names none, and
+// outlives them.
+ckpt_options storage_options(const Job *job, const Mesh *mesh, const char *disk_tier);
 
 // Collective. Removes a run's checkpoints. If that fails, it is only worth a warning.
 void storage_discard(const Folder *folder, const Storage *storage, Log *log);

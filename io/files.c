@@ -59,6 +59,22 @@ bool files_folder_has_entries(const char *path) {
   return found;
 }
 
+static dev_t device_of(const char *path) {
+  Path nearest = path_of(path);
+  struct stat status = {0};
+  while (stat(nearest.text, &status) != 0) {
+    const Path parent = path_of(dirname(nearest.text));
+    if (!strcmp(parent.text, ".") || !strcmp(parent.text, "/"))
+      return stat(parent.text, &status) == 0 ? status.st_dev : 0;
+    nearest = parent;
+  }
+  return status.st_dev;
+}
+
+bool files_share_a_disk(const char *a, const char *b) {
+  return device_of(a) == device_of(b);
+}
+
 static bool sync_path(const char *path, Error *error) {
   const int descriptor = open(path, O_RDONLY);
   if (descriptor < 0) return files_fail(error, "open", path, errno);

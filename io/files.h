@@ -24,6 +24,9 @@ bool files_make_folder(const char *path, Error *error);
 // Whether it is a folder, and not an empty one.
 bool files_folder_has_entries(const char *path);
 
+// Whether the paths, which need not exist yet, are on one file system.
+bool files_share_a_disk(const char *a, const char *b);
+
 // Puts a finished file in the place of another. A crash leaves the old one or the new one, whole.
 bool files_replace(const char *temporary, const char *path, Error *error);
 

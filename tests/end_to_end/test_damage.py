@@ -1,11 +1,13 @@
 """Damaged files, full disks and failing ranks cost time or give a message, never a wrong result."""
+import os
 import resource
 import shutil
 import signal
+import subprocess
 
 import pytest
 
-from harness import at_step, checkpoint
+from harness import PROMPT, at_step, checkpoint, command_line
 
 DAMAGES = {
     "flip": lambda data: data[:len(data) // 2] + bytes([data[len(data) // 2] ^ 1])
@@ -57,6 +59,20 @@ def test_disk_that_fills_costs_time_only(run, ranks):
     assert result.outcome == run("tiny.par", ranks=ranks).outcome
 
 
+def test_checkpoints_leave_room_for_the_output(run, tmp_path):
+    """On a file system of 600 kB, mounted where only this run sees it."""
+    mount = ["unshare", "--mount", "--map-root-user", "sh", "-c",
+             'mount -t tmpfs -o size=600k none "$0" && "$@"', str(tmp_path)]
+    if subprocess.run([*mount, "true"], capture_output=True).returncode:
+        pytest.skip("this user cannot mount a file system")
+    keys = ["GENERAL.numSteps=1000", *checkpoint(stride=2, snapshots=50)]
+    process = subprocess.run(
+        [*mount, *command_line("tiny.par", *keys, flags=["--out", str(tmp_path / "out")])],
+        capture_output=True, text=True, env={**PROMPT, **os.environ})
+    assert process.returncode == 0 and "nearly full" in process.stderr, process.stderr
+    assert f"{run('tiny.par', *keys).summary['gradient']['initial']['norm']:.12e}" in process.stdout
+
+
 @pytest.mark.parametrize("tier", ["archive", "directory"])
 def test_tier_that_vanishes_in_the_forward_sweep(run, tmp_path, tier):
     place = tmp_path / "far"
@@ -67,7 +83,7 @@ def test_tier_that_vanishes_in_the_forward_sweep(run, tmp_path, tier):
         place.write_text("not a folder")
         started.send(signal.SIGCONT)
         result = started.finish(expect=0 if tier == "archive" else None)
-    if result.code == 1:  # state 0 went with the disk tier, and only a new process can make it again
+    if result.code == 1:  # state 0 went with the disk tier, and a resume makes it again
         assert str(place) in result.stderr
         place.unlink()
         result = run.resume(result, "tiny.par", *checkpoint(**{tier: place}))

@@ -68,7 +68,7 @@ def test_two_runs_cannot_share_a_folder(run, ranks):
 
 
 def test_only_our_files_are_deleted(run, tmp_path):
-    """The tiers are the output folder's parent and the folder itself, and another run shares one."""
+    """The tiers are the output folder's parent and the folder itself; another run shares one."""
     out = tmp_path / "out"
     theirs = [folder / name for folder in (tmp_path, out, out / "pending", out / "checkpoints")
               for name in ("thesis.tex", "state0-rank0.ckpt", "notes.tmp", "fields1.h5", "a.part")]

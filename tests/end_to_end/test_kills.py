@@ -1,4 +1,4 @@
-"""Runs killed at seeded random moments resume to the same bits. KILLS=200 makes the long version."""
+"""Runs killed at seeded random moments resume to the same bits. KILLS=200 is the long version."""
 import collections
 import os
 import random

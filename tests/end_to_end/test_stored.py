@@ -37,6 +37,6 @@ def test_suspended_run_finishes_to_rounding(run, tmp_path, stored, sweep):
 def test_finished_run_is_recognized_and_its_fields_open(run, tmp_path, stored):
     out = shutil.copytree(stored / "done", tmp_path / "out")
     assert "finished already" in run(stored / "case.par", out=out, flags=["--resume"]).stdout
-    result = run(stored / "case.par", f"GENERAL.startFrom={out / 'fields.h5'}", "GENERAL.numSteps=0")
+    result = run(stored / "case.par", f"GENERAL.startFrom={out}/fields.h5", "GENERAL.numSteps=0")
     np.testing.assert_allclose(result.field("/initial/velocity"),
                                finished(stored).field("/final/velocity"), rtol=0, atol=1e-14)

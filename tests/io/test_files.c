@@ -49,9 +49,21 @@ static void only_a_missing_file_is_removed_in_vain(void **state) {
   assert_false(files_remove(".", &error));
 }
 
+static void folders_tell_their_entries_and_their_disk(void **state) {
+  (void)state;
+  Error error;
+  assert_succeeds(files_make_folder("a/b", &error), &error);
+  assert_true(files_folder_has_entries("a"));
+  assert_false(files_folder_has_entries("a/b"));
+  assert_false(files_folder_has_entries("c"));
+  assert_true(files_share_a_disk("a/b/not/yet", "c"));
+  assert_false(files_share_a_disk("a", "/proc/not/yet"));
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {sandbox_test(folders_are_made_with_their_parents),
                                      sandbox_test(old_file_stays_until_the_new_one_is_whole),
-                                     sandbox_test(only_a_missing_file_is_removed_in_vain)};
+                                     sandbox_test(only_a_missing_file_is_removed_in_vain),
+                                     sandbox_test(folders_tell_their_entries_and_their_disk)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
