@@ -16,9 +16,13 @@ foreach(name counts files interface kills prediction property ranks reader resum
 endforeach()
 target_link_options(checkpoint_test_kills PRIVATE -Wl,--wrap=rename)
 set_tests_properties(checkpoint_counts checkpoint_kills PROPERTIES LABELS slow)
-# Those that ThreadSanitizer runs.
-set_tests_properties(checkpoint_property checkpoint_strides checkpoint_tiers
-                     PROPERTIES LABELS threads)
+
+# Those that check-threads runs.
+add_custom_target(checkpoint_thread_tests)
+foreach(name property strides tiers)
+  add_dependencies(checkpoint_thread_tests checkpoint_test_${name})
+  set_tests_properties(checkpoint_${name} PROPERTIES LABELS threads)
+endforeach()
 
 # It becomes a program in a build with -fsanitize=fuzzer-no-link, and is only compiled in others.
 if(CMAKE_C_FLAGS MATCHES "fuzzer")

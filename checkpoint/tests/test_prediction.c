@@ -151,6 +151,34 @@ static void the_papers_table_is_reproduced(void **state) {
   }
 }
 
+// The paper counts the steps that are rerun for their adjoints.
+static double replay_ratio(ckpt_strategy rival, int64_t stride, int64_t steps) {
+  const ckpt_workload workload = {.steps = steps, .snapshot_bytes = 1, .reruns = true};
+  ckpt_options twolevel = papers_options(CKPT_TWOLEVEL);
+  twolevel.stride = stride;
+  return (double)predict(twolevel, workload).replayed_steps /
+         (double)predict(papers_options(rival), workload).replayed_steps;
+}
+
+static void the_crossovers_are_as_documented(void **state) {
+  (void)state;
+  const struct {
+    ckpt_strategy rival;
+    int64_t stride, steps;
+  } crossovers[] = {{CKPT_ONLINE, 200, 5013},
+                    {CKPT_ONLINE, 250, 6142},
+                    {CKPT_OFFLINE, 200, 5226},
+                    {CKPT_OFFLINE, 250, 6526}};
+  for (size_t i = 0; i < sizeof crossovers / sizeof *crossovers; i++) {
+    const ckpt_strategy rival = crossovers[i].rival;
+    const int64_t stride = crossovers[i].stride, steps = crossovers[i].steps;
+    assert_true(replay_ratio(rival, stride, steps - 1) >= 1);
+    for (int64_t longer = steps; longer < 9000; longer += 97)
+      assert_true(replay_ratio(rival, stride, longer) < 1);
+    if (rival == CKPT_ONLINE) assert_true(replay_ratio(rival, stride, 50000) < 0.75);
+  }
+}
+
 static void waits_and_limits_are_predicted(void **state) {
   (void)state;
   ckpt_options options = papers_options(CKPT_TWOLEVEL);
@@ -177,6 +205,7 @@ int main(void) {
       cmocka_unit_test(a_million_steps_are_planned_exactly),
       FOLDER_TEST(predictions_equal_executed_runs),
       cmocka_unit_test(the_papers_table_is_reproduced),
+      cmocka_unit_test(the_crossovers_are_as_documented),
       cmocka_unit_test(waits_and_limits_are_predicted),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
