@@ -9,7 +9,6 @@
 typedef struct {
   const ckpt_options *options;
   const ckpt_workload *workload;
-  Demand demand;
   Budget budget;
   Schedule schedule;
   double total_bytes, transfer_seconds; // of one snapshot on all ranks
@@ -65,8 +64,9 @@ static bool predict_twolevel(Forecast *forecast) {
   const ckpt_workload *workload = forecast->workload;
   const Budget *budget = &forecast->budget;
   const double transfer = forecast->transfer_seconds;
-  int64_t stride = saturate(transfer / workload->step_seconds + 0.5);
-  stride = ckpt_min(ckpt_max(stride, budget->shortest_stride), budget->longest_stride);
+  const int64_t natural = saturate(transfer / workload->step_seconds + 0.5);
+  const int64_t stride =
+      ckpt_min(ckpt_max(natural, budget->shortest_stride), budget->longest_stride);
   const int64_t full = ckpt_min((workload->steps - 1) / stride, allowed_files(forecast) - 1);
   const int64_t last = workload->steps - full * stride;
   keep_files(forecast, full + 1);
@@ -165,12 +165,12 @@ static bool set_up(Forecast *forecast) {
   if (!reason) reason = ckpt_options_objection(options, workload->steps);
   if (reason) return ckpt_fail(&forecast->failure, CKPT_ERROR_ARGUMENT, "%s", reason);
   const int64_t snapshot = workload->snapshot_bytes;
-  forecast->demand =
-      (Demand){.largest = {snapshot, workload->tape_bytes, workload->adjoint_bytes, snapshot},
-               .reruns = workload->reruns,
-               .reversed = true,
-               .steps = workload->steps};
-  if (!ckpt_budget(options, &forecast->demand, &forecast->budget, &forecast->failure)) return false;
+  const Demand demand = {
+      .largest = {snapshot, workload->tape_bytes, workload->adjoint_bytes, snapshot},
+      .reruns = workload->reruns,
+      .reversed = true,
+      .steps = workload->steps};
+  if (!ckpt_budget(options, &demand, &forecast->budget, &forecast->failure)) return false;
   forecast->schedule.rules = forecast->budget.rules;
 
   forecast->total_bytes = workload->total_snapshot_bytes > 0

@@ -31,14 +31,14 @@ typedef struct Model {
   ckpt_options options;
   ckpt_callbacks callbacks;
   Path directory, archive;
-  int width;          // of the field, up to MODEL_WIDTH; 0: this rank has no regions
-  int padding_words;  // that a snapshot has beyond the field and the older level; as many at most
-  bool has_one_level; // so that a snapshot is no larger than a tape entry
+  int width;         // of the field, up to MODEL_WIDTH; 0: this rank has no regions
+  int padding_words; // that a snapshot has beyond the field and the older level; as many at most
   Reading reading;
-  bool on_device; // the library can reach the field only through copy functions
-  uint64_t seed;  // of state 0
-  int64_t steps;  // up to MODEL_STEPS
+  bool has_one_level; // so that a snapshot is no larger than a tape entry
+  bool on_device;     // the library can reach the field only through copy functions
   bool hides_steps;
+  uint64_t seed;          // of state 0
+  int64_t steps;          // up to MODEL_STEPS
   int64_t suspends_after; // this many steps of any kind; or NEVER
   int (*hook)(struct Model *model, Call call, int64_t step); // last in each callback; its result
   void *hook_data;

@@ -91,19 +91,18 @@ static void a_missing_or_swapped_file_costs_time_only(void **state) {
   prepare(&model, *state);
   Path file = forward_to_file(&model, STRIDE), other;
   Bytes content = file_load(&file);
-  const unsigned char *bytes = content.data;
   unlink(file.text);
   assert_recovers(&model, &file, "cannot open");
 
   model.seed++;
   file = forward_to_file(&model, STRIDE);
-  file_save(&file, bytes, FILE_BYTES);
+  file_save(&file, content.data, FILE_BYTES);
   assert_recovers(&model, &file, "another run");
 
   file = forward_to_file(&model, STRIDE);
   assert_true(folder_find(&model.directory, 0, 0, &other));
   content = file_load(&other);
-  file_save(&file, bytes, FILE_BYTES);
+  file_save(&file, content.data, FILE_BYTES);
   assert_recovers(&model, &file, "another step");
   ckpt_destroy(&model.handle);
 }
