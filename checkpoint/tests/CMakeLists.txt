@@ -15,13 +15,14 @@ foreach(name counts files interface kills prediction property ranks reader resum
   set_tests_properties(checkpoint_${name} PROPERTIES TIMEOUT 300)
 endforeach()
 target_link_options(checkpoint_test_kills PRIVATE -Wl,--wrap=rename)
-set_tests_properties(checkpoint_counts checkpoint_kills PROPERTIES LABELS slow)
+set_tests_properties(checkpoint_counts checkpoint_kills checkpoint_prediction checkpoint_property
+                     PROPERTIES LABELS slow)
 
 # Those that check-threads runs.
 add_custom_target(checkpoint_thread_tests)
 foreach(name property strides tiers)
   add_dependencies(checkpoint_thread_tests checkpoint_test_${name})
-  set_tests_properties(checkpoint_${name} PROPERTIES LABELS threads)
+  set_property(TEST checkpoint_${name} APPEND PROPERTY LABELS threads)
 endforeach()
 
 # It becomes a program in a build with -fsanitize=fuzzer-no-link, and is only compiled in others.

@@ -245,13 +245,15 @@ static void a_discard_removes_our_files_and_no_others(void **state) {
   Team *neighbor = suspend(team_create(3, *state, STEPS, options), IN_REVERSE);
   const Path folder = neighbor->ranks[0].directory;
   const int theirs = count_files(neighbor);
-  team_destroy(suspended(*state, 5, IN_FORWARD));
+  Team *team = suspended(*state, 5, IN_FORWARD);
+  assert_int_equal(team->ranks[0].warnings, 0);
+  team_destroy(team);
   Path files[FOLDER_LIMIT], copy;
   assert_int_equal(folder_list(&folder, "*-rank4.ckpt", files), 5);
   snprintf(copy.text, sizeof copy.text, "%.500s.copy", files[0].text);
   file_save(&copy, "", 0);
 
-  Team *team = team_create(2, *state, 0, named_options());
+  team = team_create(2, *state, 0, named_options());
   for (int rank = 0; rank < 2; rank++) team->ranks[rank].width = 0;
   team_run(team, model_discard);
   assert_int_equal(team->ranks[0].status, CKPT_OK);
