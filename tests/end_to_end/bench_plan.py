@@ -1,23 +1,33 @@
 """Predicted against measured normalized runtime of a small 3D cavity, by stride. Not a test.
 
+Each figure is the median of three, taken in turns, so that a busy moment spoils none.
+
 usage: NEKADJ=build/nekadj MPIEXEC=mpirun python3 tests/end_to_end/bench_plan.py [SCHEDULE]
 """
 import json
+import statistics
 import sys
 import tempfile
 from pathlib import Path
 
 from harness import SHIPPED, Runner, checkpoint
 
+STEPS, STRIDES = 2500, (50, 100, 250, 500, 1250, 2500)
 schedule = sys.argv[1] if len(sys.argv) > 1 else "mixed"
-print("stride  replays a step  predicted  measured   error")
+predicted, measured, replays = ({stride: [] for stride in STRIDES} for _ in range(3))
 with tempfile.TemporaryDirectory(dir=".") as folder:
     run = Runner(Path(folder).resolve())
-    for stride in (50, 100, 250, 500, 1250, 2500):
-        case = [SHIPPED / "cavity3d.par", "MESH.elements=2, 2, 2", "GENERAL.numSteps=2500",
+    for stride in 3 * STRIDES:
+        case = [SHIPPED / "cavity3d.par", "MESH.elements=2, 2, 2", f"GENERAL.numSteps={STEPS}",
                 *checkpoint(stride=stride, schedule=schedule)]
-        predicted = json.loads(run(*case, command="plan", flags=["--json"]).stdout)
-        measured = run(*case).summary
-        runtimes = predicted["normalized_runtime"], measured["normalized_runtime"]
-        print(f"{stride:6} {measured['checkpoint']['replayed_steps'] / 2500:15.2f}",
-              f"{runtimes[0]:10.2f} {runtimes[1]:9.2f} {runtimes[0] / runtimes[1] - 1:+7.1%}")
+        plan = json.loads(run(*case, command="plan", flags=["--json"]).stdout)
+        summary = run(*case).summary
+        predicted[stride].append(plan["normalized_runtime"])
+        measured[stride].append(summary["normalized_runtime"])
+        replays[stride] = summary["checkpoint"]["replayed_steps"] / STEPS
+
+print("stride  replays a step  predicted  measured   error  range measured")
+for stride in STRIDES:
+    model, real = statistics.median(predicted[stride]), statistics.median(measured[stride])
+    print(f"{stride:6} {replays[stride]:15.2f} {model:10.2f} {real:9.2f} {model / real - 1:+7.1%}",
+          f" {min(measured[stride]):.2f} to {max(measured[stride]):.2f}")

@@ -55,11 +55,9 @@ def kill_once(run, chance, overrides, out, ranks, seconds, seen):
 def check_work_redone(resumed, forward, reverse):
     """The tables are synced at each save, so their last rows lie in the stride that was under way.
     Only that stride is lost, and the one before it if its save was in flight."""
-    if reverse is not None:
-        assert resumed.get("forward", 0) >= STEPS - STRIDE
-        assert resumed.get("reverse", STEPS) <= reverse + 2 * STRIDE
-    elif forward is not None:
-        assert resumed.get("forward", 0) >= forward - 2 * STRIDE
+    assert resumed.get("forward", 0) >= (forward or 0) - 2 * STRIDE
+    assert reverse is None or resumed.get("reverse", STEPS) <= reverse + 2 * STRIDE
+    assert "reverse" not in resumed or resumed["forward"] == STEPS
 
 
 def test_killed_runs_resume_to_the_same_bits(run, tmp_path):

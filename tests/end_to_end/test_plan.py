@@ -30,6 +30,18 @@ def test_table_of_the_paper(gigabytes, bandwidth, stride, runtime):
     assert row["normalized_runtime"] == pytest.approx(runtime, rel=0.07)
 
 
+@pytest.mark.parametrize("stride,crossover", [(200, 5300), (250, 6550)])
+def test_crossovers_of_the_paper(stride, crossover):
+    """The paper's `online` takes the least number of steps, as `offline` does."""
+    def saving(steps, rival):
+        table = rows("--steps", steps, "--set", f"CHECKPOINT.stride={stride}")
+        return 1 - table["twolevel", "revolve"]["replayed_steps"] / table[rival]["replayed_steps"]
+
+    least, online = ("offline", "revolve"), ("online", None)
+    assert saving(round(0.98 * crossover), least) < 0 < saving(crossover, least)
+    assert saving(crossover, online) > 0 and saving(50000, online) > 0.25
+
+
 def test_table_for_people():
     text = plan("--steps", 250, "--set", "CHECKPOINT.stride=250").stdout
     assert [line.split()[2:4] for line in text.splitlines()
