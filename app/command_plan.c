@@ -6,6 +6,8 @@
 #include "app/settings_checkpoint.h"
 #include "io/case_value.h"
 
+enum { QUICK_STEPS = 10000000 }; // a few seconds' worth
+
 // The numbers are read as a case's are, with the option for a key.
 static CaseValue number(CaseFile *file, const Options *options, PlanNumber which,
                         const char *fallback) {
@@ -54,6 +56,10 @@ static bool read_numbers(CaseFile *file, const Options *options, Plan *plan, Err
 
 static bool report(const Job *job, const Plan *plan, Error *error) {
   if (!job->log->speaks) return true;
+  if (plan->workload.steps > QUICK_STEPS && !plan->forward_only)
+    log_warning(job->log,
+                "a plan goes through every step of every schedule, so %.3g steps take a while",
+                (double)plan->workload.steps);
   json_t *prediction = NULL;
   const bool predicted = plan_predict(plan, &prediction, error);
   if (predicted && job->options->json)

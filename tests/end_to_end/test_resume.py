@@ -154,6 +154,19 @@ def test_files_of_the_case_may_move_but_not_change(run, tmp_path):
     assert run.resume(suspended, "tiny.par", *moved).outcome == wanted
 
 
+@pytest.mark.parametrize("step", [25, 55])
+def test_last_bits_of_the_initial_field_are_other_arithmetic(run, step):
+    field = run("tiny.par").folder / "fields.h5"
+    start = f"GENERAL.startFrom={field}"
+    wanted = run("tiny.par", start).gradient
+    suspended = run("tiny.par", start, expect=75, **at_step(step))
+    with h5py.File(field, "r+") as fields:
+        fields["/final/velocity"][...] *= 1 + 2**-51
+    result = run.resume(suspended, "tiny.par", start, program="NEKADJ_SPOILED")
+    assert "other arithmetic" in result.stderr and "resumed" in result.summary
+    np.testing.assert_allclose(result.gradient, wanted, rtol=0, atol=1e-12)
+
+
 @pytest.mark.parametrize("case", ["tiny.par", "cylinder.par"])
 def test_iterative_solver_resumes_to_the_same_bits(run, case):
     keys = ["GENERAL.solver=iterative", "GENERAL.polynomialOrder=3", "GENERAL.stopAt=numSteps",
