@@ -1,6 +1,7 @@
 #include "adjoint/adjoint.h"
 
-bool adjoint_create(Flow *flow, AdjointMethod method, Adjoint **created, Error *error) {
+bool adjoint_create(Flow *flow, AdjointMethod method, const Objective *objective, Adjoint **created,
+                    Error *error) {
   const AdjointMethods *methods =
       method == ADJOINT_DISCRETE ? &DISCRETE_ADJOINT : &CONTINUOUS_ADJOINT;
   MPI_Comm comm = flow->space->mesh->comm;
@@ -8,10 +9,20 @@ bool adjoint_create(Flow *flow, AdjointMethod method, Adjoint **created, Error *
   if (!adjoint) return false;
   adjoint->methods = methods;
   adjoint->flow = flow;
-  methods->allocate(adjoint);
-  if (pool_agree(&adjoint->pool, comm, error)) return true;
+  if (objective && objective->design->goal.type->running) adjoint->running = objective;
+  if (objective)
+    adjoint->sensitivity = sensitivity_plan(objective->design, &adjoint->pool, &adjoint->parts);
+  if (pool_agree(&adjoint->pool, comm, error) && methods->allocate(adjoint, error) &&
+      pool_agree(&adjoint->pool, comm, error))
+    return true;
   adjoint_destroy(created);
   return false;
+}
+
+bool adjoint_start(Adjoint *adjoint, const double *by_final, Error *error) {
+  parts_zero(&adjoint->parts);
+  if (adjoint->sensitivity.design) sensitivity_start(&adjoint->sensitivity);
+  return adjoint->methods->start(adjoint, by_final, error);
 }
 
 void adjoint_destroy(Adjoint **adjoint) {
@@ -20,5 +31,6 @@ void adjoint_destroy(Adjoint **adjoint) {
 }
 
 bool adjoint_reads(const Flow *flow, const StatePart *part) {
-  return part->data == flow->state.velocity || part->data == &flow->state.clock;
+  return part->data == flow->state.velocity || part->data == &flow->state.clock ||
+         (flow->potential_is_wanted && part->data == flow->state.potential);
 }

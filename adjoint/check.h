@@ -29,41 +29,58 @@ typedef struct {
 } TaylorRow;
 
 typedef struct {
+  const Control *control;
+  double scale;    // how far the control must move to change the objective by its own size
+  double distance; // of the central differences
+  int direction_count;
+  CheckedDirection directions[CHECK_DIRECTIONS];
+  double relative_error;
+  double uncertainty;     // of the differences, relative; known only if the error is large
+  Distance from_discrete; // for the continuous adjoint
+} ControlCheck;
+
+typedef struct {
   Pool pool;
   const Gradient *gradient;
   Differences differences;
+  int64_t steps;
   bool continuous;
   double tolerance;
-  double scale;    // how far the initial field must move to change the objective by its own size
-  double distance; // of the central differences
-  double *work[2];
+  double *work[2]; // changes
 
-  CheckedDirection directions[CHECK_DIRECTIONS];
-  double relative_error;
-  double uncertainty; // of the differences, relative; known only if the error is large
+  int control_count;
+  ControlCheck *controls;
 
   TaylorRow taylor[TAYLOR_ROWS];
   double taylor_order;
+  double dot_product; // the relative gap
 
-  Distance from_discrete; // for the continuous adjoint
-  double *pointwise;      // the gradient by differences, after check_pointwise
+  double *pointwise; // the gradient by the initial field from differences, after check_pointwise
   Distance from_pointwise;
 } Check;
 
-// For a gradient that has been computed, whose sweep's steps are frozen. `final` is that run's
-// final velocity. The gradient and the initial field outlive the check.
-bool check_create(const Gradient *gradient, const double *initial, const double *final,
-                  Check **created, Error *error);
+// For a gradient that has been computed, whose sweep's `steps` steps are frozen. `final` is that
+// run's final velocity. The gradient outlives the check. Tightens the flow's solver for good.
+bool check_create(const Gradient *gradient, int64_t steps, const double *final, Check **created,
+                  Error *error);
 
 void check_destroy(Check **check);
 
-bool check_directions(Check *check, Error *error);
+// Each leaves the flow with the case's own controls.
+bool check_directions(Check *check, int control, Error *error);
 bool check_taylor(Check *check, Error *error);
 bool check_pointwise(Check *check, Error *error);
-bool check_against_discrete(Check *check, const double *discrete, Error *error);
+
+// With a discrete gradient, which may be the checked one: the dot-product test, and the distances.
+bool check_against_discrete(Check *check, const Gradient *discrete, Error *error);
 
 // From the checks that have been made. Not collective.
+double check_relative_error(const Check *check);
+Distance check_distance_from_discrete(const Check *check);
 double check_worst_error(const Check *check);
 Verdict check_verdict(const Check *check);
+
+// The control that does worst; for VERDICT_UNRESOLVED, one that is unresolved. Not collective.
+const ControlCheck *check_culprit(const Check *check);
 
 #endif

@@ -2,19 +2,29 @@
 
 #include <math.h>
 
-#include "adjoint/objective.h"
 #include "base/parallel.h"
 #include "base/vector.h"
 
+static bool run(const Differences *differences, Error *error) {
+  Sweep *sweep = differences->sweep;
+  Objective *objective = differences->objective;
+  bool running = design_apply(differences->design, differences->trial, error) &&
+                 sweep_start(sweep, differences->design->initial, error) &&
+                 objective_start(objective, error);
+  while (running && !sweep->finished)
+    running = sweep_step(sweep, error) && objective_see(objective, error);
+  return running && objective_finish(objective, error);
+}
+
 bool differences_objective(const Differences *differences, const double *direction, double distance,
                            double *value, Error *error) {
-  const Flow *flow = differences->sweep->flow;
-  vector_copy(flow->space->velocity_size, differences->initial, differences->trial);
-  vector_add(flow->space->velocity_size, distance, direction, differences->trial);
-  if (!sweep_run(differences->sweep, differences->trial, error))
-    return error_prefix(error, "with the initial field changed by %.1e: ", distance);
-  const Endpoints ends = {flow->space, differences->trial, flow->state.velocity};
-  *value = objective_value(differences->objective, &ends);
+  vector_copy(differences->design->size, direction, differences->trial);
+  vector_scale(differences->design->size, distance, differences->trial);
+  if (!run(differences, error)) {
+    error->kind = ERROR_RUN;
+    return error_prefix(error, "with the controls changed by %.1e: ", distance);
+  }
+  *value = differences->objective->value;
   return true;
 }
 
@@ -46,14 +56,16 @@ bool differences_gradient(const Differences *differences, double distance, doubl
   const Flow *flow = differences->sweep->flow;
   const Mesh *mesh = flow->space->mesh;
   vector_zero(flow->space->velocity_size, gradient);
+  double *initial = design_part(differences->design, direction,
+                                design_find(differences->design, CONTROL_INITIAL));
   LocalIndex node = -1;
   for (GlobalIndex id = -1; (id = next_node(mesh, id, &node)) < INT64_MAX;) {
     for (int c = 0; c < mesh->dimension; c++) {
       const LocalIndex at = c * mesh->node_count + node;
       const double height = node < 0 ? 0 : sqrt(flow->boundary.free_inverse_mass[at]);
       if (parallel_max(mesh->comm, height) == 0) continue;
-      vector_zero(flow->space->velocity_size, direction);
-      if (node >= 0) direction[at] = height;
+      vector_zero(differences->design->size, direction);
+      if (node >= 0) initial[at] = height;
       double slope = 0;
       if (!differences_slope(differences, direction, distance, &slope, error)) return false;
       if (node >= 0) gradient[at] = slope * height;

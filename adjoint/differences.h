@@ -1,19 +1,20 @@
-// Finite differences of the objective by the initial field. Everything here is collective.
+// Finite differences of the objective by the controls. Everything here is collective.
 #ifndef NEKADJ_ADJOINT_DIFFERENCES_H
 #define NEKADJ_ADJOINT_DIFFERENCES_H
 
-#include "adjoint/goal.h"
+#include "adjoint/objective.h"
 #include "sem/sweep.h"
 
-// The sweep's steps are frozen, so that every run takes the same.
+// The sweep's steps are frozen, so that every run takes the same. Each function leaves the design
+// with the last change that it tried.
 typedef struct {
   Sweep *sweep;
-  ObjectiveKind objective;
-  const double *initial;
-  double *trial; // scratch: a field
+  Design *design;
+  Objective *objective;
+  double *trial; // scratch: a change
 } Differences;
 
-// The objective from initial + distance * direction.
+// The objective after the change distance * direction.
 bool differences_objective(const Differences *differences, const double *direction, double distance,
                            double *value, Error *error);
 
@@ -21,8 +22,8 @@ bool differences_objective(const Differences *differences, const double *directi
 bool differences_slope(const Differences *differences, const double *direction, double distance,
                        double *slope, Error *error);
 
-// The L2 gradient, from a central difference of each free nodal value in turn. `distance` is the L2
-// norm of each change, and `direction` is scratch.
+// The L2 gradient by the initial field, which is a control, from a central difference of each free
+// nodal value in turn. `distance` is the L2 norm of each change, and `direction` is scratch.
 bool differences_gradient(const Differences *differences, double distance, double *direction,
                           double *gradient, Error *error);
 

@@ -3,6 +3,7 @@
 #include "adjoint/adjoint.h"
 #include "base/vector.h"
 #include "sem/divergence.h"
+#include "sem/stiffness.h"
 
 typedef struct {
   Adjoint adjoint;
@@ -16,9 +17,10 @@ typedef struct {
   StepWeights weights[2];
 
   double *potentials[2]; // for an iterative solver: the next one's guess, and the last one
+  double *stress;        // for the derivative by the viscosity: A u* of the step to reverse next
 } Discrete;
 
-static void allocate(Adjoint *adjoint) {
+static bool allocate(Adjoint *adjoint, Error *error) {
   Discrete *self = (Discrete *)adjoint;
   const Space *space = adjoint->flow->space;
   StateParts *parts = &adjoint->parts;
@@ -33,10 +35,29 @@ static void allocate(Adjoint *adjoint) {
   for (int j = 0; j < 2 && !adjoint->flow->solver->methods->exact; j++)
     self->potentials[j] = parts_add_doubles(parts, pool, j ? "last_potential" : "next_potential",
                                             space->pressure_size);
+  if (!adjoint->sensitivity.viscosity) return true;
+  self->stress = parts_add_doubles(parts, pool, "stress", space->velocity_size);
+  return flow_keep_potential(adjoint->flow, error);
 }
 
-static void start(Adjoint *adjoint, const double *by_final) {
-  space_weigh(adjoint->flow->space, 1, by_final, ((Discrete *)adjoint)->velocity);
+// Takes what is needed of the flow's present state, besides convection.
+static bool take_state(const Discrete *self, bool final, Error *error) {
+  const Flow *flow = self->adjoint.flow;
+  const Objective *objective = self->adjoint.running;
+  if (self->stress) {
+    double *unprojected = self->adjoint.sensitivity.scratch;
+    flow_unproject(flow, flow->state.potential, unprojected);
+    vector_zero(flow->space->velocity_size, self->stress);
+    stiffness_add(flow->space, 1, unprojected, self->stress);
+  }
+  return !objective || objective_add_derivatives(objective, objective_weight(objective, final),
+                                                 self->velocity, self->pressure, error);
+}
+
+static bool start(Adjoint *adjoint, const double *by_final, Error *error) {
+  const Discrete *self = (Discrete *)adjoint;
+  vector_copy(adjoint->flow->space->velocity_size, by_final, self->velocity);
+  return take_state(self, true, error);
 }
 
 // The flow solves for a small change of its pressure, but the adjoint for the whole of its own.
@@ -63,6 +84,24 @@ static bool reverse_projection(Discrete *self, double beta, Error *error) {
   extrapolate_potential(self, potential);
   divergence_transpose_add(space, 1, potential, self->velocity);
   return true;
+}
+
+// (beta B + nu A) u* = right side + D' p*, with u* = g on the boundary
+static bool reverse_solve(const Discrete *self, double beta, double *right_side, Error *error) {
+  const Flow *flow = self->adjoint.flow;
+  const Sensitivity *by = &self->adjoint.sensitivity;
+  const double later = flow->state.clock.time + flow->state.clock.dt[0];
+  const VelocitySolve solve = {beta, flow->problem.viscosity, false, self->right_sides[0]};
+  if ((by->boundary && !sensitivity_add_boundary(by, 1, self->velocity, later, error)) ||
+      !solver_velocity(flow->solver, solve, self->velocity, right_side, error))
+    return false;
+  divergence_add(flow->space, 1, right_side, self->pressure);
+  if (by->viscosity)
+    *by->viscosity -= vector_dot(flow->space->velocity_size, right_side, self->stress);
+  if (!by->boundary) return true;
+  vector_zero(flow->space->velocity_size, by->scratch);
+  boundary_add_stiffness(&flow->boundary, -solve.viscosity, right_side, by->scratch);
+  return sensitivity_add_boundary(by, 1, by->scratch, later, error);
 }
 
 // p* = e0 p + e1 (older p);  older p = p
@@ -107,19 +146,18 @@ static bool step(Adjoint *adjoint, Error *error) {
   Discrete *self = (Discrete *)adjoint;
   Flow *flow = adjoint->flow;
   const StepWeights weights = multistep_weights(&flow->state.clock, flow->state.order);
-  if (!reverse_projection(self, weights.beta, error)) return false;
-
-  // (beta B + nu A) u* = right side + D' p*
+  const Sensitivity *by = &adjoint->sensitivity;
   double *right_side = flow->load;
-  const VelocitySolve solve = {weights.beta, flow->problem.viscosity, false, self->right_sides[0]};
-  if (!solver_velocity(flow->solver, solve, self->velocity, right_side, error)) return false;
-  divergence_add(flow->space, 1, right_side, self->pressure);
+  if (!reverse_projection(self, weights.beta, error) ||
+      !reverse_solve(self, weights.beta, right_side, error))
+    return false;
   reverse_extrapolation(self, &weights);
   reverse_sum(self, &weights, right_side);
 
   // f = B force - C(u)
   convection_transpose_subtract(flow->convection, flow->state.velocity, right_side, self->velocity);
-  return true;
+  return (!by->force || sensitivity_add_force(by, 1, right_side, flow->state.clock.time, error)) &&
+         take_state(self, false, error);
 }
 
 // Of the variables here, it is the right side's bar over dt that tends to the continuous adjoint.
@@ -129,11 +167,9 @@ static double norm(const Adjoint *adjoint) {
          flow->state.clock.dt[0];
 }
 
-static void add_gradient(Adjoint *adjoint, double *gradient) {
-  Discrete *self = (Discrete *)adjoint;
-  boundary_load_to_field(&adjoint->flow->boundary, self->velocity);
-  vector_add(adjoint->flow->space->velocity_size, 1, self->velocity, gradient);
+static void finish(const Adjoint *adjoint, double *by_initial) {
+  vector_copy(adjoint->flow->space->velocity_size, ((const Discrete *)adjoint)->velocity,
+              by_initial);
 }
 
-const AdjointMethods DISCRETE_ADJOINT = {sizeof(Discrete), allocate, start, step, norm,
-                                         add_gradient};
+const AdjointMethods DISCRETE_ADJOINT = {sizeof(Discrete), allocate, start, step, norm, finish};

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "adjoint/objective.h"
 #include "base/clock.h"
+#include "base/vector.h"
 
 bool gradient_step_back(Gradient *gradient, Error *error) {
   Adjoint *adjoint = gradient->adjoint;
@@ -28,25 +28,33 @@ static bool step_back(void *gradient, Error *error) {
   return gradient_step_back(gradient, error);
 }
 
-static bool refuse_overflow(const char *what, Error *error) {
-  error_set(error, ERROR_RUN, "the %s is too large to represent", what);
+static bool see(void *gradient, Error *error) {
+  if (objective_see(((Gradient *)gradient)->objective, error)) return true;
+  error->kind = ERROR_RUN; // too late to be refused as bad input
   return error_mark_inevitable(error);
 }
 
-bool gradient_create(Sweep *sweep, Goal goal, ckpt_options options, Gradient **created,
-                     Error *error) {
-  const Space *space = sweep->flow->space;
-  MPI_Comm comm = space->mesh->comm;
-  Gradient *gradient = *created = pool_create_owner(comm, sizeof *gradient, error);
+static bool build(Gradient *gradient, const Goal *goal, const double *initial, ckpt_options options,
+                  Error *error) {
+  Flow *flow = gradient->sweep->flow;
+  if (!design_create(flow, goal, initial, &gradient->design, error) ||
+      !objective_create(gradient->design, true, &gradient->objective, error) ||
+      !adjoint_create(flow, goal->method, gradient->objective, &gradient->adjoint, error))
+    return false;
+  gradient->result = pool_doubles(&gradient->pool, gradient->design->size);
+  const Reversal reversal = {step_back, gradient, &gradient->adjoint->parts, see,
+                             &gradient->objective->parts};
+  return pool_agree(&gradient->pool, flow->space->mesh->comm, error) &&
+         trajectory_init(&gradient->trajectory, gradient->sweep, reversal, options, error);
+}
+
+bool gradient_create(Sweep *sweep, const Goal *goal, const double *initial, ckpt_options options,
+                     Gradient **created, Error *error) {
+  Gradient *gradient = *created =
+      pool_create_owner(sweep->flow->space->mesh->comm, sizeof *gradient, error);
   if (!gradient) return false;
   gradient->sweep = sweep;
-  gradient->goal = goal;
-  gradient->by_initial = pool_doubles(&gradient->pool, space->velocity_size);
-  if (pool_agree(&gradient->pool, comm, error) &&
-      adjoint_create(sweep->flow, goal.method, &gradient->adjoint, error) &&
-      trajectory_init(&gradient->trajectory, sweep,
-                      (Reversal){step_back, gradient, &gradient->adjoint->parts}, options, error))
-    return true;
+  if (build(gradient, goal, initial, options, error)) return true;
   gradient_destroy(created);
   return false;
 }
@@ -55,36 +63,41 @@ void gradient_destroy(Gradient **gradient) {
   if (!*gradient) return;
   trajectory_free(&(*gradient)->trajectory);
   adjoint_destroy(&(*gradient)->adjoint);
+  objective_destroy(&(*gradient)->objective);
+  design_destroy(&(*gradient)->design);
   pool_free(&(*gradient)->pool);
   *gradient = NULL;
 }
 
-bool gradient_forward(Gradient *gradient, const double *initial, Error *error) {
-  const Flow *flow = gradient->sweep->flow;
-  if (!trajectory_forward(&gradient->trajectory, initial, error)) return false;
-  const Endpoints ends = {flow->space, initial, flow->state.velocity};
-  gradient->objective = objective_value(gradient->goal.objective, &ends);
-  return isfinite(gradient->objective) || refuse_overflow("objective", error);
+bool gradient_forward(Gradient *gradient, Error *error) {
+  const double *initial = gradient->design->initial;
+  flow_start(gradient->sweep->flow, initial);
+  return objective_start(gradient->objective, error) &&
+         trajectory_forward(&gradient->trajectory, initial, error) &&
+         (objective_finish(gradient->objective, error) || error_mark_inevitable(error));
 }
 
-void gradient_start_adjoint(Gradient *gradient, const double *initial) {
+bool gradient_start_adjoint(Gradient *gradient, Error *error) {
   Adjoint *adjoint = gradient->adjoint;
-  Flow *flow = adjoint->flow;
-  const Endpoints ends = {flow->space, initial, flow->state.velocity};
+  double *by_final = adjoint->sensitivity.initial; // not needed until the end
   gradient->timed_steps = 0;
   gradient->adjoint_seconds = 0;
-  objective_derivatives(gradient->goal.objective, &ends, gradient->by_initial, flow->load);
-  boundary_mask(&flow->boundary, gradient->by_initial);
-  parts_zero(&adjoint->parts);
-  adjoint->methods->start(adjoint, flow->load);
+  vector_zero(adjoint->flow->space->velocity_size, by_final);
+  return objective_add_derivatives(gradient->objective, !adjoint->running, by_final, NULL, error) &&
+         adjoint_start(adjoint, by_final, error);
 }
 
 // A resumed sweep starts in the same way, and then has the adjoint's parts loaded over that start.
-bool gradient_reverse(Gradient *gradient, const double *initial, Error *error) {
-  Adjoint *adjoint = gradient->adjoint;
-  gradient_start_adjoint(gradient, initial);
-  if (!trajectory_reverse(&gradient->trajectory, error)) return false;
-  adjoint->methods->add_gradient(adjoint, gradient->by_initial);
-  return isfinite(space_norm(adjoint->flow->space, gradient->by_initial)) ||
-         refuse_overflow("gradient", error);
+bool gradient_reverse(Gradient *gradient, Error *error) {
+  const Adjoint *adjoint = gradient->adjoint;
+  const Sensitivity *sensitivity = &adjoint->sensitivity;
+  if (!gradient_start_adjoint(gradient, error) || !trajectory_reverse(&gradient->trajectory, error))
+    return false;
+  adjoint->methods->finish(adjoint, sensitivity->initial);
+  objective_add_direct(gradient->objective, sensitivity->initial);
+  if (!sensitivity_finish(sensitivity, gradient->objective->slopes, gradient->result, error))
+    return error_mark_inevitable(error);
+  if (isfinite(design_dot(gradient->design, gradient->result, gradient->result))) return true;
+  error_set(error, ERROR_RUN, "the gradient is too large to represent");
+  return error_mark_inevitable(error);
 }

@@ -16,32 +16,32 @@ typedef struct {
 typedef struct {
   Pool pool;
   Sweep *sweep;
-  Goal goal;
+  Design *design;       // design_apply changes the controls for the runs to come
+  Objective *objective; // has its value after gradient_forward
   Adjoint *adjoint;
   Trajectory trajectory;
   GradientObserver observer;
 
-  double objective;       // after gradient_forward
-  double *by_initial;     // after gradient_reverse: the L2 gradient
+  double *result;         // after gradient_reverse: the gradient, in the shape of a change
   int64_t timed_steps;    // that this process reversed
   double adjoint_seconds; // in those steps
 } Gradient;
 
-// Fills in the options' rank and ranks. The sweep outlives the gradient.
-bool gradient_create(Sweep *sweep, Goal goal, ckpt_options options, Gradient **created,
-                     Error *error);
+// Fills in the options' rank and ranks. The sweep and the initial field outlive the gradient.
+bool gradient_create(Sweep *sweep, const Goal *goal, const double *initial, ckpt_options options,
+                     Gradient **created, Error *error);
 
 void gradient_destroy(Gradient **gradient);
 
 // Runs the sweep, and leaves the flow in its final state.
-bool gradient_forward(Gradient *gradient, const double *initial, Error *error);
+bool gradient_forward(Gradient *gradient, Error *error);
 
 // The two parts of gradient_reverse that take time, for measuring them: the adjoint starts from the
 // flow's present state, and reverses the step that leaves it.
-void gradient_start_adjoint(Gradient *gradient, const double *initial);
+bool gradient_start_adjoint(Gradient *gradient, Error *error);
 bool gradient_step_back(Gradient *gradient, Error *error);
 
 // Leaves the flow in any state.
-bool gradient_reverse(Gradient *gradient, const double *initial, Error *error);
+bool gradient_reverse(Gradient *gradient, Error *error);
 
 #endif

@@ -1,20 +1,51 @@
-// The scalar that is differentiated: a function of the initial and the final velocity.
-// Everything here is collective.
+// The scalar that is differentiated, as a function of a run's states. Everything here is
+// collective.
 #ifndef NEKADJ_ADJOINT_OBJECTIVE_H
 #define NEKADJ_ADJOINT_OBJECTIVE_H
 
-#include "adjoint/goal.h"
-#include "sem/space.h"
+#include "adjoint/design.h"
+#include "adjoint/tally.h"
+
+// A number may change the objective itself, besides the flow. Copies of the objective with that
+// number nudged up and down watch the same flow, and their difference is that part of the
+// derivative.
+typedef struct {
+  int control; // -1 for the objective itself
+  double offset;
+  Integrand *integrand;
+  TallySums *sums;
+} Variant;
 
 typedef struct {
-  const Space *space;
-  const double *initial, *final;
-} Endpoints;
+  Pool pool;
+  const Design *design;
+  int variant_count;
+  Variant *variants; // itself, and then pairs
+  StateParts parts;  // what the first sweep hands from state to state
 
-double objective_value(ObjectiveKind kind, const Endpoints *ends);
+  // After objective_finish.
+  double value, divisor;
+  double *slopes; // [control]: the derivatives by the numbers, with the flow held as it is
+} Objective;
 
-// The partial derivatives, as L2 gradients.
-void objective_derivatives(ObjectiveKind kind, const Endpoints *ends, double *by_initial,
-                           double *by_final);
+// Without `slopes`, only the value will be known. The design outlives the objective.
+bool objective_create(const Design *design, bool slopes, Objective **created, Error *error);
+
+void objective_destroy(Objective **objective);
+
+// With the flow at step 0; after each step; and with the flow in its final state.
+bool objective_start(Objective *objective, Error *error);
+bool objective_see(Objective *objective, Error *error);
+bool objective_finish(Objective *objective, Error *error);
+
+// Not collective. The weight of the flow's present state in the value.
+double objective_weight(const Objective *objective, bool final);
+
+// Adds the integrand's derivatives at the flow's present state, as they count with that weight.
+bool objective_add_derivatives(const Objective *objective, double weight, double *load,
+                               double *pressure, Error *error);
+
+// Not collective. Adds the derivative by the initial field that does not pass through a state.
+void objective_add_direct(const Objective *objective, double *load);
 
 #endif

@@ -27,8 +27,11 @@ static int step_forward(void *context, int64_t step, bool replay) {
   (void)step;
   Trajectory *trajectory = context;
   Sweep *sweep = trajectory->sweep;
-  return outcome(trajectory, replay ? flow_step(sweep->flow, trajectory->error)
-                                    : begin(trajectory) && sweep_step(sweep, trajectory->error));
+  const Reversal *reversal = &trajectory->reversal;
+  Error *error = trajectory->error;
+  if (replay) return outcome(trajectory, flow_step(sweep->flow, error));
+  return outcome(trajectory, begin(trajectory) && sweep_step(sweep, error) &&
+                                 (!reversal->see || reversal->see(reversal->context, error)));
 }
 
 static int step_back(void *context, int64_t step) {
@@ -121,6 +124,9 @@ static ckpt_status add_regions(const Trajectory *trajectory) {
   }
   for (int i = 0; !status && i < own->count; i++)
     status = add_part(trajectory, "sweep_", &own->items[i], CKPT_FIRST_RUN_WRITES);
+  const StateParts *tallies = trajectory->reversal.tallies;
+  for (int i = 0; !status && tallies && i < tallies->count; i++)
+    status = add_part(trajectory, "objective_", &tallies->items[i], CKPT_FIRST_RUN_WRITES);
   for (int i = 0; !status && adjoint && i < adjoint->count; i++)
     status = add_part(trajectory, "adjoint_", &adjoint->items[i], CKPT_ADJOINT_STATE);
   return status;

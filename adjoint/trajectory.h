@@ -11,7 +11,9 @@
 typedef struct {
   bool (*step)(void *context, Error *error); // reverses the step that leaves the flow's state
   void *context;
-  const StateParts *parts; // all that one such step hands to the next
+  const StateParts *parts;                  // all that one such step hands to the next
+  bool (*see)(void *context, Error *error); // after each step's first run
+  const StateParts *tallies;                // all that one such call hands to the next
 } Reversal;
 
 // Each function is optional, and must not communicate.

@@ -12,6 +12,13 @@ static bool accepts(const Job *job, Error *error) {
   if (!settings->has_objective)
     return case_file_refuse(settings->file, "OBJECTIVE", "type", error,
                             "there is no gradient to check: the case has no [OBJECTIVE]");
+  bool by_initial = false;
+  for (int i = 0; i < settings->goal.control_count; i++)
+    by_initial |= settings->goal.controls[i].kind == CONTROL_INITIAL;
+  if (job->options->pointwise && !by_initial)
+    return case_file_refuse(
+        settings->file, "ADJOINT", "controls", error,
+        "--pointwise differences the initial field, which is not among the controls");
   const double points = simulation_points(settings);
   return !job->options->pointwise || points <= MAX_POINTWISE_POINTS ||
          case_file_refuse(settings->file, "MESH", "elements", error,
@@ -20,16 +27,27 @@ static bool accepts(const Job *job, Error *error) {
                           MAX_POINTWISE_POINTS, points);
 }
 
-static bool try_directions(Check *check, Log *log, Error *error) {
-  log_line(log, "\nderivatives along %sdirections of unit norm",
-           check->continuous ? "divergence-free " : "");
-  if (!check_directions(check, error)) return false;
+static bool try_control(Check *check, int control, Log *log, Error *error) {
+  const ControlCheck *found = &check->controls[control];
+  const bool projected = check->continuous && found->control->kind < CONTROL_BOUNDARY;
+  if (control_is_field(found->control))
+    log_line(log, "\nderivatives by %s, along %sdirections of unit norm", found->control->name,
+             projected ? "divergence-free " : "");
+  else
+    log_line(log, "\nderivative by %s", found->control->name);
+  if (!check_directions(check, control, error)) return false;
   log_line(log, "  %-9s %20s %20s", "direction", "central differences", "adjoint");
-  for (const CheckedDirection *row = check->directions; row < check->directions + CHECK_DIRECTIONS;
-       row++)
+  for (const CheckedDirection *row = found->directions;
+       row < found->directions + found->direction_count; row++)
     log_line(log, "  %-9s %20.11e %20.11e", row->name, row->differences, row->adjoint);
-  log_line(log, "  relative error %.1e, with differences over %.1e", check->relative_error,
-           check->distance);
+  log_line(log, "  relative error %.1e, with differences over %.1e", found->relative_error,
+           found->distance);
+  return true;
+}
+
+static bool try_directions(Check *check, Log *log, Error *error) {
+  for (int i = 0; i < check->control_count; i++)
+    if (!try_control(check, i, log, error)) return false;
   return true;
 }
 
@@ -51,17 +69,21 @@ static void print_distance(Log *log, const char *from, Distance distance) {
 }
 
 static bool try_discrete(Run *run, Check *check, Error *error) {
-  if (!check->continuous) return true;
+  Log *log = run->job->log;
   Gradient *discrete = NULL;
-  Goal goal = run->gradient->goal;
+  Goal goal = run->simulation.goal;
   goal.method = ADJOINT_DISCRETE;
-  const bool compared = run_create_gradient(run, goal, &discrete, error) &&
-                        gradient_forward(discrete, run->simulation.initial, error) &&
-                        gradient_reverse(discrete, run->simulation.initial, error) &&
-                        check_against_discrete(check, discrete->by_initial, error);
+  const bool compared = (!check->continuous || (run_create_gradient(run, goal, &discrete, error) &&
+                                                gradient_forward(discrete, error) &&
+                                                gradient_reverse(discrete, error))) &&
+                        check_against_discrete(check, discrete ? discrete : run->gradient, error);
   gradient_destroy(&discrete);
-  if (compared) print_distance(run->job->log, "the discrete gradient", check->from_discrete);
-  return compared;
+  if (!compared) return false;
+  if (check->continuous)
+    print_distance(log, "the discrete gradient", check_distance_from_discrete(check));
+  log_line(log, "\ndot-product test of the tangent and the discrete adjoint\n  relative gap %.1e",
+           check->dot_product);
+  return true;
 }
 
 static bool try_pointwise(Run *run, Check *check, Error *error) {
@@ -74,21 +96,22 @@ static bool try_pointwise(Run *run, Check *check, Error *error) {
 }
 
 static bool judge(const Check *check, Log *log, Error *error) {
+  const ControlCheck *culprit = check_culprit(check);
   switch (check_verdict(check)) {
   case VERDICT_RIGHT:
     log_line(log, "PASSED: the gradient agrees with finite differences to within %.0e",
              check->tolerance);
     return true;
   case VERDICT_UNRESOLVED:
-    return error_set(error, ERROR_RUN,
-                     "no verdict: the finite differences are %.1e from the gradient, but %.1e from "
-                     "one another; the objective depends too weakly, or too wildly, on the initial "
-                     "field",
-                     check->relative_error, check->uncertainty);
+    return error_set(
+        error, ERROR_RUN,
+        "no verdict: the finite differences are %.1e from the gradient, but %.1e from "
+        "one another; the objective depends too weakly, or too wildly, on the control '%s'",
+        culprit->relative_error, culprit->uncertainty, culprit->control->name);
   default:
     return error_set(
-        error, ERROR_GRADIENT, "FAILED: the gradient is off by %.1e, and the limit is %.0e%s",
-        check_worst_error(check), check->tolerance,
+        error, ERROR_GRADIENT, "FAILED: the gradient by %s is off by %.1e, and the limit is %.0e%s",
+        culprit->control->name, check_worst_error(check), check->tolerance,
         check->continuous ? "; the continuous adjoint improves with a smaller dt and a "
                             "finer mesh, and method = discrete is exact"
                           : "");
@@ -116,7 +139,7 @@ bool command_check(const Job *job, Error *error) {
   if (run.finished_earlier) return run_end(&run, judge_again(&run, error), error);
   if (checked) sweep_freeze_steps(&run.sweep, run.final_clock.step);
   checked = checked &&
-            check_create(run.gradient, run.simulation.initial, run.final_velocity, &check, error) &&
+            check_create(run.gradient, run.final_clock.step, run.final_velocity, &check, error) &&
             try_directions(check, job->log, error) && try_taylor(check, job->log, error) &&
             try_discrete(&run, check, error) && try_pointwise(&run, check, error);
   if (checked) {

@@ -41,7 +41,7 @@ static bool time_round(Trial *trial, Error *error) {
   trial->seconds[FIRST_RUN][trial->rounds] = first_run / ROUND_STEPS;
   trial->seconds[REPLAY][trial->rounds] = replay / ROUND_STEPS;
   if (!trial->gradient) return true;
-  gradient_start_adjoint(trial->gradient, initial);
+  if (!gradient_start_adjoint(trial->gradient, error)) return false;
   for (int i = 0; i < ROUND_STEPS; i++)
     if (!gradient_step_back(trial->gradient, error)) return false;
   trial->seconds[ADJOINT][trial->rounds] = trial->gradient->adjoint_seconds / ROUND_STEPS;
@@ -85,7 +85,6 @@ static double resident_bytes(MPI_Comm comm) {
   return parallel_max(comm, 1024.0 * (double)usage.ru_maxrss);
 }
 
-// The energy ratio only scales the adjoint, and would divide by an initial field that may be zero.
 static bool build(Trial *trial, const Job *job, Plan *plan, Error *error) {
   const Settings *settings = job->settings;
   if (!simulation_init(&trial->simulation, job->comm, settings, error)) return false;
@@ -100,9 +99,8 @@ static bool build(Trial *trial, const Job *job, Plan *plan, Error *error) {
   probed.strategy = CKPT_TWOLEVEL;
   if (plan->forward_only)
     return trajectory_init(&trial->forward_only, &trial->sweep, (Reversal){0}, probed, error);
-  Goal goal = settings->goal;
-  if (goal.objective == OBJECTIVE_ENERGY_RATIO) goal.objective = OBJECTIVE_ENERGY;
-  return gradient_create(&trial->sweep, goal, probed, &trial->gradient, error);
+  return gradient_create(&trial->sweep, &trial->simulation.goal, trial->simulation.initial, probed,
+                         &trial->gradient, error);
 }
 
 static bool measure(Trial *trial, const Job *job, Plan *plan, Error *error) {

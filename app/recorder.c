@@ -4,13 +4,14 @@
 #include <math.h>
 
 bool recorder_open(Recorder *recorder, const Folder *folder, const Settings *settings,
-                   Suspension suspension, Log *log, Error *error) {
+                   const Instruments *instruments, Suspension suspension, Log *log, Error *error) {
   *recorder = (Recorder){.folder = folder,
                          .log = log,
                          .frames = {.folder = folder, .settings = settings},
                          .warnings = {.log = log},
                          .suspension = suspension};
-  const bool opened = tables_open(&recorder->tables, folder, settings->has_objective, log, error);
+  const bool opened =
+      tables_open(&recorder->tables, folder, instruments, settings->has_objective, log, error);
   if (error_agree(folder->comm, opened, error)) return true;
   error->kind = ERROR_INPUT; // no step has been taken
   return false;
@@ -81,6 +82,7 @@ static bool see_state(void *context, const Sweep *sweep, Error *error) {
   else if (!begin_forward(recorder, sweep, error))
     return false;
   recorder->steps = sweep->flow->state.clock.step;
+  instruments_read(recorder->tables.instruments, sweep->flow);
   tables_add_state(&recorder->tables, sweep);
   if (stepped && !frames_see(&recorder->frames, sweep->flow, error)) return false;
   warnings_see_state(&recorder->warnings, sweep);

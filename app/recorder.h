@@ -22,7 +22,7 @@ typedef struct {
 
 // Collective. In a resumed run, each sweep's output is cut back when it is seen where it takes up.
 bool recorder_open(Recorder *recorder, const Folder *folder, const Settings *settings,
-                   Suspension suspension, Log *log, Error *error);
+                   const Instruments *instruments, Suspension suspension, Log *log, Error *error);
 
 // Collective. Reports the first row that could not be written. A zeroed recorder is closed already.
 bool recorder_close(Recorder *recorder, Error *error);

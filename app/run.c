@@ -20,12 +20,12 @@ static bool build_solver(Run *run, Error *error) {
                                : run->simulation.flow->state.velocity;
   run->final_pressure = copied ? pool_doubles(&run->pool, space->pressure_size)
                                : run->simulation.flow->state.pressure;
-  return pool_agree(&run->pool, run->job->comm, error);
+  return instruments_init(&run->instruments, &run->pool, space, settings, error);
 }
 
 static bool check_objective(const Run *run, Error *error) {
   const Settings *settings = run->job->settings;
-  return !settings->has_objective || settings->goal.objective != OBJECTIVE_ENERGY_RATIO ||
+  return !settings->has_objective || !settings->goal.type->relative ||
          space_norm(run->simulation.space, run->simulation.initial) > 0 ||
          case_file_refuse(settings->file, "OBJECTIVE", "type", error,
                           "energyRatio divides by the initial energy, which is zero; give "
@@ -40,8 +40,9 @@ static bool create_checkpointed(Run *run, const Goal *goal, Gradient **gradient,
   ckpt_options options = storage_options(run->job, run->simulation.mesh, disk.text);
   options.name = storage->name[0] ? storage->name : NULL;
   options.arithmetic = arithmetic.text;
-  return goal ? gradient_create(&run->sweep, *goal, options, gradient, error)
-              : trajectory_init(&run->own_trajectory, &run->sweep, (Reversal){0}, options, error);
+  return goal
+             ? gradient_create(&run->sweep, goal, run->simulation.initial, options, gradient, error)
+             : trajectory_init(&run->own_trajectory, &run->sweep, (Reversal){0}, options, error);
 }
 
 bool run_create_gradient(Run *run, Goal goal, Gradient **gradient, Error *error) {
@@ -50,7 +51,7 @@ bool run_create_gradient(Run *run, Goal goal, Gradient **gradient, Error *error)
 
 static bool prepare_trajectory(Run *run, Error *error) {
   const Settings *settings = run->job->settings;
-  const Goal *goal = settings->has_objective ? &settings->goal : NULL;
+  const Goal *goal = settings->has_objective ? &run->simulation.goal : NULL;
   if (!goal && !run->folder.resumable) return true;
   if (!create_checkpointed(run, goal, &run->gradient, error)) return false;
   run->trajectory = goal ? &run->gradient->trajectory : &run->own_trajectory;
@@ -70,8 +71,8 @@ static Suspension plan_suspension(const Run *run) {
 
 static bool open_recorder(Run *run, Error *error) {
   Recorder *recorder = &run->recorder;
-  if (!recorder_open(recorder, &run->folder, run->job->settings, plan_suspension(run),
-                     run->job->log, error))
+  if (!recorder_open(recorder, &run->folder, run->job->settings, &run->instruments,
+                     plan_suspension(run), run->job->log, error))
     return false;
   run->sweep.observer = recorder_of_sweep(recorder);
   if (run->trajectory) run->trajectory->observer = recorder_of_trajectory(recorder);
@@ -152,7 +153,7 @@ static void add_dataset(Run *run, const char *name, DatasetKind kind, const doub
 static bool sweep_forward(Run *run, Error *error) {
   const double start = clock_seconds();
   const double *initial = run->simulation.initial;
-  const bool swept = run->gradient     ? gradient_forward(run->gradient, initial, error)
+  const bool swept = run->gradient     ? gradient_forward(run->gradient, error)
                      : run->trajectory ? trajectory_forward(run->trajectory, initial, error)
                                        : sweep_run(&run->sweep, initial, error);
   summary_add_sweep(&run->summary, &run->sweep, swept, clock_seconds() - start);
@@ -170,9 +171,14 @@ static bool sweep_back(Run *run, Error *error) {
   vector_copy(run->simulation.space->pressure_size, run->simulation.flow->state.pressure,
               run->final_pressure);
   const double start = clock_seconds();
-  if (!gradient_reverse(run->gradient, run->simulation.initial, error)) return false;
+  if (!gradient_reverse(run->gradient, error)) return false;
   summary_add_gradient(&run->summary, run->gradient, clock_seconds() - start);
-  add_dataset(run, "/gradient/initial", DATASET_VELOCITY, run->gradient->by_initial);
+  const Design *design = run->gradient->design;
+  static const char *const NAMES[] = {"/gradient/initial", "/gradient/force", "/gradient/boundary"};
+  for (ControlKind kind = CONTROL_INITIAL; kind <= CONTROL_BOUNDARY; kind++)
+    if (design_find(design, kind) >= 0)
+      add_dataset(run, NAMES[kind], DATASET_VELOCITY,
+                  design_part(design, run->gradient->result, design_find(design, kind)));
   return true;
 }
 

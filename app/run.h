@@ -7,13 +7,14 @@
 #include "app/summary.h"
 #include "io/field_file.h"
 
-enum { MAX_DATASETS = 8 };
+enum { MAX_DATASETS = 12 };
 
 typedef struct {
   Pool pool;
   const Job *job;
   Simulation simulation;
   Sweep sweep;
+  Instruments instruments;
   Gradient *gradient;        // if the case has an objective
   Trajectory own_trajectory; // without one, so that the run can be resumed
   Trajectory *trajectory;    // either of theirs, or NULL

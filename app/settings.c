@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "app/settings_controls.h"
 #include "app/settings_parts.h"
 #include "base/parallel.h"
 
@@ -61,8 +62,8 @@ static bool read_all(Settings *settings, Error *error) {
          read_field(settings, "initial", &settings->initial, error) &&
          read_field(settings, "force", &settings->problem.force, error) &&
          read_solver(settings->file, &settings->problem.solver, error) &&
-         settings_read_gradient(settings, error) && settings_read_checkpoint(settings, error) &&
-         settings_read_output(settings, error);
+         settings_read_output(settings, error) && settings_read_gradient(settings, error) &&
+         settings_read_checkpoint(settings, error);
 }
 
 // Takes the file over, even if it fails.
@@ -111,6 +112,7 @@ bool settings_read(MPI_Comm comm, const char *path, int override_count,
 
 void settings_destroy(Settings **settings) {
   if (!*settings) return;
+  if ((*settings)->numbers) case_formulas_destroy(&(*settings)->numbers->formulas);
   case_file_destroy(&(*settings)->file);
   pool_free(&(*settings)->pool);
   *settings = NULL;

@@ -47,6 +47,7 @@ typedef struct {
   OutputRule output;
   bool has_objective;
   Goal goal;
+  struct Numbers *numbers; // what the goal's controls shift, or NULL
   ckpt_options checkpoint; // directory is NULL unless the case names one
   double wall_seconds;     // 0: no limit
 } Settings;

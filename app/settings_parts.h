@@ -27,8 +27,9 @@ bool settings_read_boundary_name(const Settings *settings, CaseValue value, int 
 // [OUTPUT]. Needs the boundaries.
 bool settings_read_output(Settings *settings, Error *error);
 
-// [OBJECTIVE] and [ADJOINT].
+// [OBJECTIVE] and [ADJOINT]; and the first alone. They need the boundaries and the probes.
 bool settings_read_gradient(Settings *settings, Error *error);
+bool settings_read_objective(Settings *settings, Error *error);
 
 // [CHECKPOINT] and the wall time. Needs the stepping and the objective.
 bool settings_read_checkpoint(Settings *settings, Error *error);

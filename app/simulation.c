@@ -81,9 +81,10 @@ static bool build_initial(Simulation *simulation, const Settings *settings, Erro
 
 bool simulation_init(Simulation *simulation, MPI_Comm comm, const Settings *settings,
                      Error *error) {
-  *simulation = (Simulation){0};
+  *simulation = (Simulation){.goal = settings->goal};
   return footprint_check(comm, settings, error) && build_space(simulation, comm, settings, error) &&
-         build_initial(simulation, settings, error) && build_flow(simulation, settings, error);
+         build_initial(simulation, settings, error) && build_flow(simulation, settings, error) &&
+         load_stored(simulation, &simulation->goal.target, error);
 }
 
 void simulation_free(Simulation *simulation) {

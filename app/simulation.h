@@ -11,6 +11,7 @@ typedef struct {
   Space *space;
   Flow *flow;
   double *initial;
+  Goal goal; // with the target that a file gives
 } Simulation;
 
 // The mesh's elements, and those times the nodes of each. Not collective.

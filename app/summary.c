@@ -1,5 +1,6 @@
 #include "app/summary.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "app/json.h"
@@ -32,6 +33,13 @@ void summary_add_sweep(Summary *summary, const Sweep *sweep, bool finished, doub
   if (finished) json_set_real(root, "kinetic_energy", sweep->energy);
   json_set_real(times, "forward", seconds);
   json_set_real(times, "forward_step", sweep->step_seconds / (double)sweep->timed_steps);
+  const Solver *solver = sweep->flow->solver;
+  if (solver->methods->exact) return;
+  json_t *iterations = json_section(root, "iterations");
+  json_set_real(iterations, "velocity",
+                (double)solver->velocity_count.iterations / (double)solver->velocity_count.solves);
+  json_set_real(iterations, "pressure",
+                (double)solver->pressure_count.iterations / (double)solver->pressure_count.solves);
 }
 
 void summary_add_resumption(Summary *summary, const Trajectory *trajectory) {
@@ -46,13 +54,26 @@ void summary_add_resumption(Summary *summary, const Trajectory *trajectory) {
   if (report.resumed_state > 0) json_object_del(root, "normalized_runtime");
 }
 
+static void add_derivatives(json_t *root, const Gradient *gradient) {
+  const Design *design = gradient->design;
+  for (int i = 0; i < design->goal.control_count; i++) {
+    const Control *control = &design->goal.controls[i];
+    const double *part = design_part(design, gradient->result, i);
+    if (control_is_field(control))
+      json_set_real(json_section(root, control->name), "norm",
+                    sqrt(design_part_dot(design, i, part, part)));
+    else
+      json_set_real(control->kind == CONTROL_PARAMETER ? json_section(root, "parameters") : root,
+                    control->name, *part);
+  }
+}
+
 void summary_add_gradient(Summary *summary, const Gradient *gradient, double seconds) {
   const Space *space = gradient->sweep->flow->space;
   const ckpt_report report = ckpt_get_report(gradient->trajectory.checkpoints);
   json_t *root = summary->root, *times = json_section(root, "seconds");
-  json_set_real(root, "objective", gradient->objective);
-  json_set_real(json_section(json_section(root, "gradient"), "initial"), "norm",
-                space_norm(space, gradient->by_initial));
+  json_set_real(root, "objective", gradient->objective->value);
+  add_derivatives(json_section(root, "gradient"), gradient);
 
   json_t *checkpoint = json_section(root, "checkpoint"), *strides = json_array();
   for (int64_t i = 0; i < report.stride_count; i++)
@@ -96,24 +117,52 @@ bool summary_has_verdict(const Summary *summary, Verdict verdict) {
                  VERDICTS[verdict]);
 }
 
-void summary_add_check(Summary *summary, const Check *check) {
-  json_t *root = json_section(summary->root, "check"), *directions = json_array(),
-         *taylor = json_array();
-  json_set_text(root, "verdict", VERDICTS[check_verdict(check)]);
-  json_set_real(root, "relative_error", check->relative_error);
-  json_set_real(root, "taylor_order", check->taylor_order);
-  if (check->continuous) set_distance(json_section(root, "from_discrete"), check->from_discrete);
-  if (check->pointwise) set_distance(json_section(root, "from_pointwise"), check->from_pointwise);
-  for (int i = 0; i < CHECK_DIRECTIONS; i++) {
-    const CheckedDirection *row = &check->directions[i];
+static void set_control_check(json_t *object, const ControlCheck *found, bool continuous) {
+  json_t *directions = json_array();
+  for (const CheckedDirection *row = found->directions;
+       row < found->directions + found->direction_count; row++)
     json_array_append_new(directions, json_pack("{ss sf sf}", "name", row->name, "differences",
                                                 row->differences, "adjoint", row->adjoint));
-  }
+  json_set_real(object, "relative_error", found->relative_error);
+  if (continuous) set_distance(json_section(object, "from_discrete"), found->from_discrete);
+  json_object_set_new(object, "directions", directions);
+}
+
+void summary_add_check(Summary *summary, const Check *check) {
+  json_t *root = json_section(summary->root, "check"), *taylor = json_array();
+  json_set_text(root, "verdict", VERDICTS[check_verdict(check)]);
+  json_set_real(root, "relative_error", check_relative_error(check));
+  json_set_real(root, "taylor_order", check->taylor_order);
+  json_set_real(root, "dot_product", check->dot_product);
+  if (check->continuous)
+    set_distance(json_section(root, "from_discrete"), check_distance_from_discrete(check));
+  if (check->pointwise) set_distance(json_section(root, "from_pointwise"), check->from_pointwise);
+  for (const ControlCheck *found = check->controls; found < check->controls + check->control_count;
+       found++)
+    set_control_check(json_section(json_section(root, "controls"), found->control->name), found,
+                      check->continuous);
   for (int i = 0; i < TAYLOR_ROWS; i++)
     json_array_append_new(taylor, json_pack("{sf sf}", "distance", check->taylor[i].distance,
                                             "remainder", check->taylor[i].remainder));
-  json_object_set_new(root, "directions", directions);
   json_object_set_new(root, "taylor", taylor);
+}
+
+static void print_derivative(const char *name, const json_t *value, Log *log) {
+  if (json_is_object(value))
+    log_line(log, "gradient norm   %.12e  by %s", json_number_at(value, "norm"), name);
+  else
+    log_line(log, "derivative      %.12e  by %s", json_number_value(value), name);
+}
+
+static void print_derivatives(json_t *gradient, Log *log) {
+  const char *name = NULL;
+  json_t *value = NULL;
+  json_object_foreach(gradient, name, value) {
+    if (strcmp(name, "parameters") != 0) print_derivative(name, value, log);
+  }
+  json_object_foreach(json_object_get(gradient, "parameters"), name, value) {
+    print_derivative(name, value, log);
+  }
 }
 
 void summary_print(const Summary *summary, Log *log) {
@@ -122,8 +171,7 @@ void summary_print(const Summary *summary, Log *log) {
   if (!checkpoint) return;
   const size_t strides = json_array_size(json_object_get(checkpoint, "strides"));
   log_line(log, "objective       %.12e", json_number_at(root, "objective"));
-  log_line(log, "gradient norm   %.12e",
-           json_number_at(json_object_get(json_object_get(root, "gradient"), "initial"), "norm"));
+  print_derivatives(json_object_get(root, "gradient"), log);
   char ratio[48] = "";
   if (json_object_get(root, "normalized_runtime"))
     snprintf(ratio, sizeof ratio, ", reverse/forward time %.2f",

@@ -15,10 +15,15 @@ static const Layout SCHEDULE = {"schedule.csv", "seconds,action,from_step,to_ste
 static bool open_table(const Tables *tables, Layout layout, TableFilter filter, Table **table,
                        Error *error) {
   const Path path = folder_file(tables->folder, layout.name);
-  return table_close(table, error) &&
-         (tables->folder->found.start == START_RESUMED
-              ? table_continue(path.text, layout.header, filter, table, error)
-              : table_create(path.text, layout.header, table, error));
+  Pool pool = {0};
+  const char *header = pool_format(&pool, "%s%s", layout.header,
+                                   table == &tables->history ? tables->instruments->header : "");
+  const bool opened = pool_check(&pool, error) && table_close(table, error) &&
+                      (tables->folder->found.start == START_RESUMED
+                           ? table_continue(path.text, header, filter, table, error)
+                           : table_create(path.text, header, table, error));
+  pool_free(&pool);
+  return opened;
 }
 
 static bool note_step(void *step, const char *row) {
@@ -31,8 +36,10 @@ static bool note_seconds(void *seconds, const char *row) {
   return true;
 }
 
-bool tables_open(Tables *tables, const Folder *folder, bool with_gradient, Log *log, Error *error) {
-  *tables = (Tables){.folder = folder, .log = log, .earlier_reversal = INT64_MAX};
+bool tables_open(Tables *tables, const Folder *folder, const Instruments *instruments,
+                 bool with_gradient, Log *log, Error *error) {
+  *tables = (Tables){
+      .folder = folder, .instruments = instruments, .log = log, .earlier_reversal = INT64_MAX};
   if (!folder->keeper) return true;
   const TableFilter states = {note_step, &tables->earlier_state};
   const TableFilter reversals = {note_step, &tables->earlier_reversal};
@@ -105,8 +112,9 @@ void tables_add_state(const Tables *tables, const Sweep *sweep) {
   const Clock *clock = &sweep->flow->state.clock;
   if (tables->history)
     table_row(tables->history,
-              "%" PRId64 "," TABLE_REAL "," TABLE_REAL "," TABLE_REAL "," TABLE_REAL, clock->step,
-              clock->time, sweep->dt, sweep->cfl, sweep->energy);
+              "%" PRId64 "," TABLE_REAL "," TABLE_REAL "," TABLE_REAL "," TABLE_REAL "%s",
+              clock->step, clock->time, sweep->dt, sweep->cfl, sweep->energy,
+              tables->instruments->row);
 }
 
 void tables_add_reversal(const Tables *tables, const Clock *clock, double norm) {

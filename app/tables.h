@@ -4,11 +4,13 @@
 #define NEKADJ_APP_TABLES_H
 
 #include "app/folder.h"
+#include "app/instruments.h"
 #include "app/warnings.h"
 #include "io/table.h"
 
 typedef struct {
   const Folder *folder;
+  const Instruments *instruments; // read by the caller, for the history
   Log *log;
   Table *history, *adjoint, *schedule;
 
@@ -18,7 +20,8 @@ typedef struct {
 } Tables;
 
 // A resumed run finds its tables as they were left. Call tables_close whatever it returns.
-bool tables_open(Tables *tables, const Folder *folder, bool with_gradient, Log *log, Error *error);
+bool tables_open(Tables *tables, const Folder *folder, const Instruments *instruments,
+                 bool with_gradient, Log *log, Error *error);
 
 // For a sweep that takes up at `state`: drops the rows that it will write again. The warnings get
 // to see the adjoint's rows that stay.

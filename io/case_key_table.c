@@ -103,11 +103,11 @@ const CaseKey CASE_KEYS[] = {
     {"BOUNDARY", "*", KEY_SUPPORTED, NULL},
 
     {"OBJECTIVE", "type", KEY_SUPPORTED, NULL},
-    {"OBJECTIVE", "weight", KEY_UNSUPPORTED, NULL},
-    {"OBJECTIVE", "window", KEY_UNSUPPORTED, NULL},
-    {"OBJECTIVE", "target", KEY_UNSUPPORTED, NULL},
-    {"OBJECTIVE", "boundary", KEY_UNSUPPORTED, NULL},
-    {"OBJECTIVE", "direction", KEY_UNSUPPORTED, NULL},
+    {"OBJECTIVE", "weight", KEY_SUPPORTED, NULL},
+    {"OBJECTIVE", "window", KEY_SUPPORTED, NULL},
+    {"OBJECTIVE", "target", KEY_SUPPORTED, NULL},
+    {"OBJECTIVE", "boundary", KEY_SUPPORTED, NULL},
+    {"OBJECTIVE", "direction", KEY_SUPPORTED, NULL},
 
     {"ADJOINT", "method", KEY_SUPPORTED, "discrete"},
     {"ADJOINT", "controls", KEY_SUPPORTED, "initial"},

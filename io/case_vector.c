@@ -83,12 +83,24 @@ static bool name_stored(CaseValue value, CaseVector *vector, VectorFunction *fun
          case_value_field_name(argument, (size_t)(start - whole), &vector->stored, error);
 }
 
-bool case_value_vector(CaseValue value, int dimension, VectorFunction *function, Error *error) {
+static CaseVector *add_vector(CaseValue value, int dimension, Error *error) {
   CaseFile *file = value.file;
   CaseVector *vector = pool_take(&file->pool, 1, sizeof *vector);
-  if (!case_value_require(value, error) || !vector) return false;
+  if (!case_value_require(value, error) || !vector) return NULL;
   *vector = (CaseVector){file->vectors, file, value.section, value.key, dimension, {NULL}, {0}};
-  file->vectors = vector;
+  return file->vectors = vector;
+}
+
+bool case_value_scalar(CaseValue value, int dimension, VectorFunction *function, Error *error) {
+  CaseVector *vector = add_vector(value, dimension, error);
+  if (!vector || !compile(vector, (CaseValue[]){value, value, value}, function, error))
+    return false;
+  return function->evaluate || case_value_refuse(value, error, "must not be zero");
+}
+
+bool case_value_vector(CaseValue value, int dimension, VectorFunction *function, Error *error) {
+  CaseVector *vector = add_vector(value, dimension, error);
+  if (!vector) return false;
   if (is_from_file(value.text)) return name_stored(value, vector, function, error);
   int count = 0;
   const CaseValue *items = NULL;

@@ -110,11 +110,13 @@ static void collect_patches(Boundary *boundary, Pool *pool, const Problem *probl
   for (int b = 0; b < problem->boundary_count; b++) {
     const BoundaryCondition *condition = &problem->boundaries[b];
     boundary->has_outflow |= condition->kind == BOUNDARY_OUTFLOW;
-    if (condition->kind != BOUNDARY_VELOCITY || !condition->velocity.evaluate) continue;
+    if (condition->kind != BOUNDARY_VELOCITY) continue;
     boundary->unsteady |= condition->velocity.unsteady;
     Patch *patch = &boundary->patches[boundary->patch_count++];
     patch->velocity = condition->velocity;
     collect_patch(patch, pool, boundary->space->mesh, claims, claim_of(problem, b));
+    for (LocalIndex i = 0; patch->nodes && i < patch->count; i++)
+      boundary->on_patch[patch->nodes[i]] = true;
   }
 }
 
@@ -125,6 +127,7 @@ bool boundary_init(Boundary *boundary, Pool *pool, const Space *space, const Pro
       .space = space,
       .free_inverse_mass = pool_doubles(pool, space->velocity_size),
       .patches = pool_take(pool, problem->boundary_count, sizeof(Patch)),
+      .on_patch = pool_take(pool, mesh->node_count, sizeof(bool)),
       .values = pool_doubles(pool, space->velocity_size),
       .lift = pool_doubles(pool, space->velocity_size),
       .lifted_elements = pool_take(pool, mesh->element_count, sizeof(LocalIndex)),
@@ -144,22 +147,57 @@ bool boundary_init(Boundary *boundary, Pool *pool, const Space *space, const Pro
   return ready && pool_agree(pool, mesh->comm, error);
 }
 
-bool boundary_evaluate(Boundary *boundary, double time, Error *error) {
+bool boundary_sample(const Boundary *boundary, double time, double *field, Error *error) {
   const Mesh *mesh = boundary->space->mesh;
   bool evaluated = true;
   for (int p = 0; evaluated && p < boundary->patch_count; p++) {
     const Patch *patch = &boundary->patches[p];
-    evaluated = patch->velocity.evaluate(patch->velocity.context, time, patch->count,
+    evaluated = !patch->velocity.evaluate ||
+                patch->velocity.evaluate(patch->velocity.context, time, patch->count,
                                          patch->positions, patch->values, error);
+    for (int c = 0; c < mesh->dimension; c++)
+      for (LocalIndex i = 0; i < patch->count; i++)
+        field[c * mesh->node_count + patch->nodes[i]] = patch->values[c * patch->count + i];
   }
-  if (!error_agree(mesh->comm, evaluated, error)) return false;
-  boundary_impose(boundary, boundary->values);
+  return error_agree(mesh->comm, evaluated, error);
+}
+
+// to = (to, if it is kept) + factor from, at the patches.
+static void combine(const Boundary *boundary, bool kept, double factor, const double *from,
+                    double *to) {
+  const Space *space = boundary->space;
+  for (const Patch *patch = boundary->patches; patch < boundary->patches + boundary->patch_count;
+       patch++)
+    for (size_t start = 0; start < space->velocity_size; start += space->mesh->node_count)
+      for (LocalIndex i = 0; i < patch->count; i++) {
+        const size_t at = start + patch->nodes[i];
+        to[at] = (kept ? to[at] : 0) + factor * from[at];
+      }
+}
+
+void boundary_add_patches(const Boundary *boundary, double factor, const double *from, double *to) {
+  combine(boundary, true, factor, from, to);
+}
+
+void boundary_keep_patches(const Boundary *boundary, double *field) {
+  for (size_t i = 0; i < boundary->space->velocity_size; i++)
+    if (!boundary->on_patch[i % boundary->space->mesh->node_count]) field[i] = 0;
+}
+
+void boundary_add_stiffness(const Boundary *boundary, double factor, const double *field,
+                            double *load) {
+  for (LocalIndex i = 0; i < boundary->lifted_element_count; i++)
+    stiffness_add_element(boundary->space, boundary->lifted_elements[i], factor, field, load);
+}
+
+bool boundary_evaluate(Boundary *boundary, double time, Error *error) {
+  const Mesh *mesh = boundary->space->mesh;
+  if (!boundary_sample(boundary, time, boundary->values, error)) return false;
+  if (boundary->change) boundary_add_patches(boundary, 1, boundary->change, boundary->values);
   for (int c = 0; c < mesh->dimension; c++)
     for (LocalIndex i = 0; i < boundary->lifted_node_count; i++)
       boundary->lift[c * mesh->node_count + boundary->lifted_nodes[i]] = 0;
-  for (LocalIndex i = 0; i < boundary->lifted_element_count; i++)
-    stiffness_add_element(boundary->space, boundary->lifted_elements[i], 1, boundary->values,
-                          boundary->lift);
+  boundary_add_stiffness(boundary, 1, boundary->values, boundary->lift);
   return true;
 }
 
@@ -173,13 +211,7 @@ void boundary_lift(const Boundary *boundary, double viscosity, double *load) {
 }
 
 void boundary_impose(const Boundary *boundary, double *field) {
-  const Mesh *mesh = boundary->space->mesh;
-  for (int p = 0; p < boundary->patch_count; p++) {
-    const Patch *patch = &boundary->patches[p];
-    for (int c = 0; c < mesh->dimension; c++)
-      for (LocalIndex i = 0; i < patch->count; i++)
-        field[c * mesh->node_count + patch->nodes[i]] = patch->values[c * patch->count + i];
-  }
+  combine(boundary, false, 1, boundary->values, field);
 }
 
 void boundary_mask(const Boundary *boundary, double *field) {

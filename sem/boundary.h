@@ -9,7 +9,7 @@ typedef struct {
   VectorFunction velocity;
   LocalIndex count;
   LocalIndex *nodes;
-  double *positions, *values; // [axis][count]
+  double *positions, *values; // [axis][count]; the values are scratch
 } Patch;
 
 typedef struct {
@@ -20,7 +20,9 @@ typedef struct {
 
   int patch_count;
   Patch *patches;
-  double *values; // a field g, which is zero off the patches
+  bool *on_patch;       // [node]
+  const double *change; // a field that is added to the functions' values, or NULL
+  double *values;       // a field g, which is zero off the patches
 
   // A g, which is zero off the elements that touch a patch.
   double *lift;
@@ -37,6 +39,19 @@ bool boundary_init(Boundary *boundary, Pool *pool, const Space *space, const Pro
 
 // Collective.
 bool boundary_evaluate(Boundary *boundary, double time, Error *error);
+
+// Collective. Writes the functions' values into a field, at the patches.
+bool boundary_sample(const Boundary *boundary, double time, double *field, Error *error);
+
+// to += factor from, at the patches.
+void boundary_add_patches(const Boundary *boundary, double factor, const double *from, double *to);
+
+// Zeroes a field off the patches.
+void boundary_keep_patches(const Boundary *boundary, double *field);
+
+// load += factor A field, over the elements that touch a patch.
+void boundary_add_stiffness(const Boundary *boundary, double factor, const double *field,
+                            double *load);
 
 // load -= viscosity A g: moves the boundary values to the right side of the velocity equation.
 void boundary_lift(const Boundary *boundary, double viscosity, double *load);

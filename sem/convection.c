@@ -82,6 +82,16 @@ void convection_subtract(const Convection *convection, const double *velocity, d
   }
 }
 
+void convection_derivative_subtract(const Convection *convection, const double *velocity,
+                                    const double *change, double *load) {
+  for (LocalIndex element = 0; element < convection->space->mesh->element_count; element++) {
+    take_sample(convection, element, velocity, ALL_AXES, &convection->flow);
+    take_sample(convection, element, change, ALL_AXES, &convection->other);
+    subtract_transport(convection, element, &convection->flow, &convection->other, load);
+    subtract_transport(convection, element, &convection->other, &convection->flow, load);
+  }
+}
+
 static void multiply(int count, const double *restrict a, const double *restrict b,
                      double *restrict out) {
   for (int i = 0; i < count; i++) out[i] = a[i] * b[i];

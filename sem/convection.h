@@ -13,6 +13,10 @@ Convection *convection_create(Pool *pool, const Space *space, bool dealias);
 // load -= C(velocity)
 void convection_subtract(const Convection *convection, const double *velocity, double *load);
 
+// load -= C's derivative at `velocity`, applied to `change`
+void convection_derivative_subtract(const Convection *convection, const double *velocity,
+                                    const double *change, double *load);
+
 // load -= the transpose of C's derivative at `velocity`, applied to `adjoint`: the integral of
 // adjoint . (v . grad velocity + velocity . grad v).
 void convection_transpose_subtract(const Convection *convection, const double *velocity,

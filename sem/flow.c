@@ -12,8 +12,31 @@ static const double STEP_GROWTH = 1.2;
 
 static bool evaluate_force(Flow *flow, double time, Error *error) {
   if (!space_sample(flow->space, &flow->problem.force, time, flow->force, error)) return false;
+  if (flow->force_change)
+    vector_add(flow->space->velocity_size, 1, flow->force_change, flow->force);
   space_weigh(flow->space, 1, flow->force, flow->force);
   return true;
+}
+
+// Steady data is evaluated here alone. Boundary values are first needed a step after the start.
+static bool evaluate_data(Flow *flow, Error *error) {
+  const Stepping *stepping = &flow->problem.stepping;
+  return boundary_evaluate(&flow->boundary, stepping->start_time + stepping->dt, error) &&
+         (!flow->force || evaluate_force(flow, stepping->start_time, error));
+}
+
+// At order 3 the pressure is extrapolated, and little is left to guess. Below that, its change is
+// much like the last one.
+static bool guesses_potential(const Flow *flow) {
+  return !flow->solver->methods->exact && flow->state.order < 3;
+}
+
+static bool add_potential(Flow *flow, Error *error) {
+  FlowState *state = &flow->state;
+  if (!state->potential)
+    state->potential =
+        parts_add_doubles(&state->parts, &flow->pool, "potential", flow->space->pressure_size);
+  return pool_agree(&flow->pool, flow->space->mesh->comm, error);
 }
 
 bool flow_create(const Space *space, const Problem *problem, Flow **created, Error *error) {
@@ -29,12 +52,9 @@ bool flow_create(const Space *space, const Problem *problem, Flow **created, Err
   flow->potential = pool_doubles(pool, space->pressure_size);
   flow_state_init(&flow->state, pool, space, &problem->stepping);
 
-  // Steady data is evaluated here alone. Boundary values are first needed a step after the start.
-  const double start = problem->stepping.start_time;
-  if (boundary_init(&flow->boundary, pool, space, problem, error) &&
-      boundary_evaluate(&flow->boundary, start + problem->stepping.dt, error) &&
-      (!flow->force || evaluate_force(flow, start, error)) &&
-      solver_create(&flow->boundary, problem, &flow->solver, error))
+  if (boundary_init(&flow->boundary, pool, space, problem, error) && evaluate_data(flow, error) &&
+      solver_create(&flow->boundary, problem, &flow->solver, error) &&
+      (!guesses_potential(flow) || add_potential(flow, error)))
     return true;
   flow_destroy(created);
   return false;
@@ -45,6 +65,21 @@ void flow_destroy(Flow **flow) {
   solver_destroy(&(*flow)->solver);
   pool_free(&(*flow)->pool);
   *flow = NULL;
+}
+
+bool flow_revise(Flow *flow, Revision revision, Error *error) {
+  flow->problem.viscosity = revision.viscosity;
+  flow->problem.density = revision.density;
+  flow->force_change = revision.force;
+  flow->boundary.change = revision.boundary;
+  if (revision.force && !flow->force)
+    flow->force = pool_doubles(&flow->pool, flow->space->velocity_size);
+  return pool_agree(&flow->pool, flow->space->mesh->comm, error) && evaluate_data(flow, error);
+}
+
+bool flow_keep_potential(Flow *flow, Error *error) {
+  flow->potential_is_wanted = true;
+  return add_potential(flow, error);
 }
 
 double flow_cfl_rate(const Flow *flow) {
@@ -74,11 +109,13 @@ void flow_start(Flow *flow, const double *velocity) {
   flow->state.clock.dt[0] = next_step(flow);
 }
 
-static bool project(Flow *flow, double *field, bool moving, Error *error) {
+bool flow_project_to(Flow *flow, double *field, StepData data, Error *error) {
   const Space *space = flow->space;
   vector_zero(space->pressure_size, flow->potential);
+  if (data.divergence) vector_copy(space->pressure_size, data.divergence, flow->potential);
   divergence_add(space, 1, field, flow->potential);
-  if (!solver_pressure(flow->solver, (PressureSolve){field, moving, NULL}, flow->potential, error))
+  if (!solver_pressure(flow->solver, (PressureSolve){field, data.moving, data.guess},
+                       flow->potential, error))
     return false;
   vector_zero(space->velocity_size, flow->load);
   divergence_transpose_add(space, 1, flow->potential, flow->load);
@@ -90,10 +127,17 @@ static bool project(Flow *flow, double *field, bool moving, Error *error) {
 }
 
 bool flow_project(Flow *flow, double *field, Error *error) {
-  return project(flow, field, false, error);
+  return flow_project_to(flow, field, (StepData){0}, error);
 }
 
-bool flow_advance(Flow *flow, FlowState *state, double *load, bool moving, Error *error) {
+void flow_unproject(const Flow *flow, const double *potential, double *field) {
+  vector_zero(flow->space->velocity_size, field);
+  divergence_transpose_add(flow->space, 1, potential, field);
+  boundary_load_to_field(&flow->boundary, field);
+  vector_add(flow->space->velocity_size, 1, flow->state.velocity, field);
+}
+
+bool flow_advance(Flow *flow, FlowState *state, double *load, StepData data, Error *error) {
   const Space *space = flow->space;
   const StepWeights weights = multistep_weights(&state->clock, state->order);
 
@@ -101,12 +145,15 @@ bool flow_advance(Flow *flow, FlowState *state, double *load, bool moving, Error
   flow_state_sum_levels(state, &weights, load);
   flow_state_extrapolate_pressure(state, &weights);
   divergence_transpose_add(space, 1, state->pressure, load);
-  const VelocitySolve solve = {weights.beta, flow->problem.viscosity, moving, state->velocity};
+  if (data.load) vector_add(space->velocity_size, 1, data.load, load);
+  const VelocitySolve solve = {weights.beta, flow->problem.viscosity, data.moving, state->velocity};
   if (!solver_velocity(flow->solver, solve, load, state->velocity, error)) return false;
 
   // E phi = D u*;  u = u* - M B^-1 D' phi;  p = p* - beta phi
-  if (!project(flow, state->velocity, moving, error)) return false;
+  if (guesses_potential(flow) && state->clock.step >= LEVELS) data.guess = state->potential;
+  if (!flow_project_to(flow, state->velocity, data, error)) return false;
   vector_add(space->pressure_size, -weights.beta, flow->potential, state->pressure);
+  if (state->potential) vector_copy(space->pressure_size, flow->potential, state->potential);
   state->clock = clock_after(state->clock);
   return true;
 }
@@ -131,7 +178,7 @@ bool flow_step(Flow *flow, Error *error) {
     vector_zero(flow->space->velocity_size, flow->load);
   convection_subtract(flow->convection, state->velocity, flow->load);
 
-  if (!flow_advance(flow, state, flow->load, true, error))
+  if (!flow_advance(flow, state, flow->load, (StepData){.moving = true}, error))
     return error_prefix(error, "step %" PRId64 ": ", state->clock.step + 1);
   state->clock.time = later;
   state->clock.dt[0] = next_step(flow);

@@ -17,9 +17,11 @@ typedef struct {
   Convection *convection;
   Solver *solver;
   Metric *courant;
-  double *force; // B force, or NULL
+  double *force;              // B force, or NULL
+  const double *force_change; // see flow_revise
 
   FlowState state;
+  bool potential_is_wanted; // see flow_keep_potential
 
   // Scratch: nothing in these outlives a call.
   double *load;
@@ -30,6 +32,19 @@ typedef struct {
 bool flow_create(const Space *space, const Problem *problem, Flow **created, Error *error);
 
 void flow_destroy(Flow **flow);
+
+// New data for the runs to come. The fields are added to the problem's functions, may be NULL, and
+// outlive those runs.
+typedef struct {
+  double viscosity, density;
+  const double *force, *boundary;
+} Revision;
+
+// Also evaluates the steady functions anew.
+bool flow_revise(Flow *flow, Revision revision, Error *error);
+
+// Makes the potential of each step's projection a part of the state, for an adjoint to read.
+bool flow_keep_potential(Flow *flow, Error *error);
 
 // Goes to step 0.
 void flow_start(Flow *flow, const double *velocity);
@@ -42,12 +57,22 @@ double flow_cfl_rate(const Flow *flow);
 // From now on every run takes these steps, whatever its velocity. The array outlives those runs.
 void flow_repeat_steps(Flow *flow, int64_t count, const double *sizes);
 
-// The implicit part of a step, for any state: `load` holds the explicit terms f, and is used up.
-// With `moving` false, the boundary values are zero.
-bool flow_advance(Flow *flow, FlowState *state, double *load, bool moving, Error *error);
+typedef struct {
+  bool moving;              // if not, the boundary values are zero
+  const double *load;       // added to the right side as it is; or NULL
+  const double *divergence; // minus what D u is to be; NULL for zero
+  const double *guess;      // of the potential; NULL for zero
+} StepData;
 
-// Makes a field divergence-free, changing its free components as little as possible in L2.
-// Leaves in flow->potential the phi for which that change was -M B^-1 D' phi.
+// The implicit part of a step, for any state: `load` holds the explicit terms f, and is used up.
+bool flow_advance(Flow *flow, FlowState *state, double *load, StepData data, Error *error);
+
+// Makes a field divergence-free, or as the data say, changing its free components as little as
+// possible in L2. Leaves in flow->potential the phi for which that change was -M B^-1 D' phi.
 bool flow_project(Flow *flow, double *field, Error *error);
+bool flow_project_to(Flow *flow, double *field, StepData data, Error *error);
+
+// The flow's velocity as it was before the projection that had this potential.
+void flow_unproject(const Flow *flow, const double *potential, double *field);
 
 #endif

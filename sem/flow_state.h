@@ -15,6 +15,7 @@ typedef struct {
   double *velocity;
   double *pressure;
   double *older_pressure; // at order 3
+  double *potential;      // the last projection's, if a solver or an adjoint has a use for it
 
   // With a fixed step, later weights are known: what older levels add to the next two right sides.
   double *sums[2];

@@ -80,6 +80,13 @@ void space_weigh(const Space *space, double factor, const double *field, double 
     for (size_t i = 0; i < nodes; i++) load[start + i] = factor * space->mass[i] * field[start + i];
 }
 
+void space_add_weighed(const Space *space, double factor, const double *field, double *load) {
+  const size_t nodes = space->mesh->node_count;
+  for (size_t start = 0; start < space->velocity_size; start += nodes)
+    for (size_t i = 0; i < nodes; i++)
+      load[start + i] += factor * space->mass[i] * field[start + i];
+}
+
 double space_dot(const Space *space, const double *a, const double *b) {
   const size_t nodes = space->mesh->node_count;
   double sum = 0;

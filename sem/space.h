@@ -43,6 +43,9 @@ void space_assemble(const Space *space, double *load);
 // load = factor B field. The two may be one array.
 void space_weigh(const Space *space, double factor, const double *field, double *load);
 
+// load += factor B field
+void space_add_weighed(const Space *space, double factor, const double *field, double *load);
+
 // Collective. A function's values at the nodes.
 bool space_sample(const Space *space, const VectorFunction *function, double time, double *field,
                   Error *error);

@@ -3,24 +3,37 @@
 #include "base/vector.h"
 #include "sem/basis.h"
 
-void stiffness_add_element(const Space *space, LocalIndex element, double factor,
-                           const double *field, double *load) {
+static void add_element(const Space *space, LocalIndex element, double factor, const double *weight,
+                        const double *field, double *load) {
   const Mesh *mesh = space->mesh;
   const int size = mesh->element_size;
   double *velocity = space->scratch, *gradient = velocity + 3 * size, *flux = gradient + 3 * size;
+  double *weights = flux + 3 * size;
+  if (weight) mesh_gather(mesh, element, 1, weight, weights);
   mesh_gather(mesh, element, mesh->dimension, field, velocity);
   for (int c = 0; c < mesh->dimension; c++) {
     basis_evaluate(space->nodal, ALL_AXES, velocity + c * size, NULL, gradient);
     for (int axis = 0; axis < mesh->dimension; axis++)
       metric_apply_row(&space->stiffness[element], axis, factor, gradient, flux + axis * size);
+    for (int i = 0; weight && i < mesh->dimension * size; i++) flux[i] *= weights[i % size];
     basis_evaluate_transpose(space->nodal, ALL_AXES, NULL, flux, velocity + c * size);
   }
   mesh_scatter_add(mesh, element, mesh->dimension, velocity, load);
 }
 
-void stiffness_add(const Space *space, double factor, const double *field, double *load) {
+void stiffness_add_element(const Space *space, LocalIndex element, double factor,
+                           const double *field, double *load) {
+  add_element(space, element, factor, NULL, field, load);
+}
+
+void stiffness_add_weighted(const Space *space, double factor, const double *weight,
+                            const double *field, double *load) {
   for (LocalIndex element = 0; element < space->mesh->element_count; element++)
-    stiffness_add_element(space, element, factor, field, load);
+    add_element(space, element, factor, weight, field, load);
+}
+
+void stiffness_add(const Space *space, double factor, const double *field, double *load) {
+  stiffness_add_weighted(space, factor, NULL, field, load);
 }
 
 void stiffness_add_diagonal(const Space *space, double *diagonal) {

@@ -9,6 +9,10 @@ void stiffness_add(const Space *space, double factor, const double *field, doubl
 void stiffness_add_element(const Space *space, LocalIndex element, double factor,
                            const double *field, double *load);
 
+// The same, with a weight at each node inside the integral, or NULL.
+void stiffness_add_weighted(const Space *space, double factor, const double *weight,
+                            const double *field, double *load);
+
 // Adds this rank's part of the diagonal, [node], less what skew adds at the elements' edges.
 void stiffness_add_diagonal(const Space *space, double *diagonal);
 

@@ -155,21 +155,20 @@ static const double *differentiate(Bench *bench, int left_out, bool poisoned) {
   if (left_out != NO_PART) parts->items[left_out] = parts->items[--parts->count];
   Error error = {0};
   Gradient *gradient = NULL;
-  assert_succeeds(
-      gradient_create(&bench->sweep, settings->goal, settings->checkpoint, &gradient, &error),
-      &error);
+  assert_succeeds(gradient_create(&bench->sweep, &settings->goal, bench->simulation.initial,
+                                  settings->checkpoint, &gradient, &error),
+                  &error);
   *parts = all;
   if (poisoned) {
     Trajectory *trajectory = &gradient->trajectory;
     bench->reversal = trajectory->reversal;
-    trajectory->reversal = (Reversal){reverse_amid_poison, bench, bench->reversal.parts};
+    trajectory->reversal = (Reversal){reverse_amid_poison, bench, .parts = bench->reversal.parts};
     trajectory->observer = (TrajectoryObserver){.event = poison_on_restore, .context = bench};
   }
   const size_t size = bench->simulation.space->velocity_size;
   double *copy = NULL;
-  if (gradient_forward(gradient, bench->simulation.initial, &error) &&
-      gradient_reverse(gradient, bench->simulation.initial, &error))
-    copy = memcpy(pool_doubles(&bench->pool, size), gradient->by_initial, size * sizeof *copy);
+  if (gradient_forward(gradient, &error) && gradient_reverse(gradient, &error))
+    copy = memcpy(pool_doubles(&bench->pool, size), gradient->result, size * sizeof *copy);
   gradient_destroy(&gradient);
   return copy;
 }

@@ -42,19 +42,17 @@ int counted_rename(const char *from, const char *to) {
   return real_rename(from, to);
 }
 
-bool real_reverse(Gradient *gradient, const double *initial,
-                  Error *error) __asm__("__real_gradient_reverse");
-bool spoiled_reverse(Gradient *gradient, const double *initial,
-                     Error *error) __asm__("__wrap_gradient_reverse");
+bool real_reverse(Gradient *gradient, Error *error) __asm__("__real_gradient_reverse");
+bool spoiled_reverse(Gradient *gradient, Error *error) __asm__("__wrap_gradient_reverse");
 
-bool spoiled_reverse(Gradient *gradient, const double *initial, Error *error) {
+bool spoiled_reverse(Gradient *gradient, Error *error) {
   const char *spoil = getenv("SPOIL"), *blank = spoil ? strchr(spoil, ' ') : NULL;
-  if (!real_reverse(gradient, initial, error)) return false;
+  if (!real_reverse(gradient, error)) return false;
   if (!blank) return true;
-  const size_t size = gradient->sweep->flow->space->velocity_size;
+  const size_t size = gradient->design->size;
   if (!strncmp(spoil, "node", 4))
-    gradient->by_initial[size / 3] *= strtod(blank, NULL);
+    gradient->result[size / 3] *= strtod(blank, NULL);
   else
-    vector_scale(size, strtod(blank, NULL), gradient->by_initial);
+    vector_scale(size, strtod(blank, NULL), gradient->result);
   return true;
 }

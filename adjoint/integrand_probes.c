@@ -1,0 +1,85 @@
+// Half the sum of squares, over probes and components, of the velocity less that of a record.
+#include <math.h>
+
+#include "adjoint/integrand.h"
+#include "base/parallel.h"
+#include "base/vector.h"
+#include "sem/probe.h"
+
+typedef struct {
+  Integrand integrand;
+  int count;       // of readings
+  Gauge *gauges;   // [probe][component]
+  double *misfits; // likewise
+} ProbeMisfit;
+
+static bool prepare(Integrand *integrand, Error *error) {
+  ProbeMisfit *self = (ProbeMisfit *)integrand;
+  const Space *space = integrand->flow->space;
+  const ProbeRecord *record = &integrand->goal->record;
+  const int dimension = space->mesh->dimension;
+  self->count = record->probe_count * dimension;
+  // Each probe's gauge for the pressure gives way to the next probe's first.
+  self->gauges = pool_take(&integrand->pool, self->count + 1, sizeof(Gauge));
+  self->misfits = pool_doubles(&integrand->pool, self->count);
+  bool made = pool_agree(&integrand->pool, space->mesh->comm, error);
+  for (int p = 0; made && p < record->probe_count; p++)
+    made = probe_create(&integrand->pool, space, record->points + 3 * p,
+                        self->gauges + p * dimension, error);
+  return made;
+}
+
+// The last row at or before the time; or the first.
+static int64_t find_row(const ProbeRecord *record, double time) {
+  int64_t low = 0, high = record->row_count;
+  while (high - low > 1) {
+    const int64_t middle = (low + high) / 2;
+    *(record->times[middle] <= time ? &low : &high) = middle;
+  }
+  return low;
+}
+
+// A window's ends lie between steps, so the record may stop a step short of the states that count.
+static bool find_misfits(const ProbeMisfit *self, Error *error) {
+  const Flow *flow = self->integrand.flow;
+  const ProbeRecord *record = &self->integrand.goal->record;
+  const double time = flow->state.clock.time, *window = self->integrand.coefficients.window;
+  const double first = record->times[0], last = record->times[record->row_count - 1];
+  const double needed = fmin(fmax(time, window[0]), window[1]),
+               slack = 1e-6 * flow->problem.stepping.dt;
+  if (needed < first - slack || needed > last + slack)
+    return error_set(
+        error, ERROR_RUN,
+        "the target's history runs from t = %g to %g, but is needed at %g; give a window", first,
+        last, needed);
+  const int64_t row = find_row(record, time), next = row + (row + 1 < record->row_count);
+  const double share =
+      next == row
+          ? 0
+          : fmax(0, (time - record->times[row]) / (record->times[next] - record->times[row]));
+  for (int i = 0; i < self->count; i++)
+    self->misfits[i] = gauge_read_velocity(&self->gauges[i], flow->space, flow->state.velocity);
+  parallel_sums(flow->space->mesh->comm, self->count, self->misfits);
+  vector_add(self->count, share - 1, record->velocities + row * self->count, self->misfits);
+  vector_add(self->count, -share, record->velocities + next * self->count, self->misfits);
+  return true;
+}
+
+static bool measure(Integrand *integrand, double *value, Error *error) {
+  const ProbeMisfit *self = (ProbeMisfit *)integrand;
+  if (!find_misfits(self, error)) return false;
+  *value = vector_dot(self->count, self->misfits, self->misfits) / 2;
+  return true;
+}
+
+static bool differentiate(Integrand *integrand, double factor, double *load, double *pressure,
+                          Error *error) {
+  (void)pressure;
+  const ProbeMisfit *self = (ProbeMisfit *)integrand;
+  if (!find_misfits(self, error)) return false;
+  for (int i = 0; i < self->count; i++)
+    gauge_add_to_load(&self->gauges[i], integrand->flow->space, factor * self->misfits[i], load);
+  return true;
+}
+
+const IntegrandMethods PROBE_MISFIT = {sizeof(ProbeMisfit), prepare, measure, differentiate};

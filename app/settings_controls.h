@@ -1,0 +1,29 @@
+// The controls of a case, and the upkeep of the numbers that depend on them. Nothing here is
+// collective.
+#ifndef NEKADJ_APP_SETTINGS_CONTROLS_H
+#define NEKADJ_APP_SETTINGS_CONTROLS_H
+
+#include "app/settings.h"
+#include "io/case_formulas.h"
+
+// As the case gives them.
+typedef struct Numbers {
+  CaseFormulas *formulas;
+  double viscosity, density;
+  bool reciprocal; // the viscosity is given as minus its reciprocal
+  double window[2], direction[3];
+  int control_count;
+  const Control *controls;
+  int *parameters; // [control]: its index among the formulas, or -1
+} Numbers;
+
+// Makes settings->numbers, which follows the viscosity and the density.
+bool settings_follow_fluid(Settings *settings, Error *error);
+
+// [ADJOINT] controls, and the goal's coefficients. Needs the objective.
+bool settings_read_controls(Settings *settings, Error *error);
+
+// The value that a control which is a number has now, with the offset that it was last shifted by.
+double settings_control_value(const Settings *settings, int control, double offset);
+
+#endif
