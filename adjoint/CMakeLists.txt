@@ -1,2 +1,2 @@
 nekadj_layer(adjoint)
-target_link_libraries(nekadj_adjoint PUBLIC nekadj_sem nekadj::checkpoint)
+target_link_libraries(nekadj_adjoint PUBLIC nekadj_sem nekadj::checkpoint PRIVATE PkgConfig::PARPACK)

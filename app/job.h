@@ -16,6 +16,9 @@ typedef struct {
 
 bool command_run(const Job *job, Error *error);
 bool command_check(const Job *job, Error *error);
+bool command_optimize(const Job *job, Error *error);
+bool command_growth(const Job *job, Error *error);
+bool command_eigen(const Job *job, Error *error);
 
 // A job without settings plans for bare numbers.
 bool command_plan(const Job *job, Error *error);

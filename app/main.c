@@ -8,7 +8,9 @@
 #include "base/parallel.h"
 
 static bool (*const COMMANDS[])(const Job *job, Error *error) = {
-    [COMMAND_RUN] = command_run, [COMMAND_CHECK] = command_check, [COMMAND_PLAN] = command_plan};
+    [COMMAND_RUN] = command_run,           [COMMAND_CHECK] = command_check,
+    [COMMAND_OPTIMIZE] = command_optimize, [COMMAND_GROWTH] = command_growth,
+    [COMMAND_EIGEN] = command_eigen,       [COMMAND_PLAN] = command_plan};
 
 // Runs the command on the ranks that the mesh can feed, while the others sleep.
 static bool dispatch(Job *job, Error *error) {

@@ -8,11 +8,14 @@ const char USAGE[] =
     "\n"
     "  nekadj CASE.par          run the flow; then its gradient, if the case has an [OBJECTIVE]\n"
     "  nekadj check CASE.par    compare the gradient with finite differences\n"
+    "  nekadj optimize CASE.par minimize or maximize the objective over the controls\n"
+    "  nekadj growth CASE.par   find the largest linear energy growth about the initial field\n"
+    "  nekadj eigen CASE.par    find the leading direct and adjoint modes about the initial field\n"
     "  nekadj plan CASE.par     predict the strides, memory, disk and time of a run\n"
     "  nekadj plan NUMBERS      the same for any solver and machine\n"
     "\n"
     "  --set SECTION.key=value  override a key of the case; an empty value removes it\n"
-    "  --out DIR                the output folder (CASE.out, or CASE.check.out)\n"
+    "  --out DIR                the output folder (CASE.out, or CASE.COMMAND.out)\n"
     "  --resume                 continue the folder's run, or start it if there is none\n"
     "  --fresh                  start anew, even over an unfinished run\n"
     "  --pointwise              with check: difference every nodal value of a small case\n"
@@ -42,11 +45,11 @@ const char *const NUMBER_OPTIONS[] = {[NUMBER_STEPS] = "--steps",
                                       [NUMBER_ADJOINT_TIME] = "--adjoint-time"};
 
 // Fixed names of the interface that this version does not have.
-static const char *const UNAVAILABLE[] = {"optimize", "growth",    "eigen",
-                                          "bench",    "--profile", "--trace"};
+static const char *const UNAVAILABLE[] = {"bench", "--profile", "--trace"};
 
 static const char *const COMMAND_WORDS[] = {
-    [COMMAND_RUN] = "", [COMMAND_CHECK] = "check", [COMMAND_PLAN] = "plan"};
+    [COMMAND_RUN] = "",          [COMMAND_CHECK] = "check", [COMMAND_OPTIMIZE] = "optimize",
+    [COMMAND_GROWTH] = "growth", [COMMAND_EIGEN] = "eigen", [COMMAND_PLAN] = "plan"};
 
 typedef struct {
   char **next, **end;
@@ -158,10 +161,15 @@ bool options_parse(int count, char **arguments, Pool *pool, Options *options, Er
 }
 
 const char *options_command_name(const Options *options) {
-  if (options->command != COMMAND_CHECK) return "nekadj";
-  return options->pointwise ? "nekadj check --pointwise" : "nekadj check";
+  static const char *const NAMES[COMMAND_VERSION + 1] = {[COMMAND_CHECK] = "nekadj check",
+                                                         [COMMAND_OPTIMIZE] = "nekadj optimize",
+                                                         [COMMAND_GROWTH] = "nekadj growth",
+                                                         [COMMAND_EIGEN] = "nekadj eigen"};
+  if (options->pointwise) return "nekadj check --pointwise";
+  return NAMES[options->command] ? NAMES[options->command] : "nekadj";
 }
 
 bool options_command_resumes(const Options *options) {
-  return options->command != COMMAND_CHECK;
+  return options->command != COMMAND_CHECK && options->command != COMMAND_GROWTH &&
+         options->command != COMMAND_EIGEN;
 }

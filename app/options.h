@@ -4,7 +4,16 @@
 
 #include "base/pool.h"
 
-typedef enum { COMMAND_RUN, COMMAND_CHECK, COMMAND_PLAN, COMMAND_HELP, COMMAND_VERSION } Command;
+typedef enum {
+  COMMAND_RUN,
+  COMMAND_CHECK,
+  COMMAND_OPTIMIZE,
+  COMMAND_GROWTH,
+  COMMAND_EIGEN,
+  COMMAND_PLAN,
+  COMMAND_HELP,
+  COMMAND_VERSION
+} Command;
 
 // The options that give `plan` its numbers.
 typedef enum {
@@ -38,7 +47,8 @@ bool options_parse(int count, char **arguments, Pool *pool, Options *options, Er
 // Such as "nekadj check --pointwise". Stored runs hold it.
 const char *options_command_name(const Options *options);
 
-// Most of a check is the runs of its differences, so there is too little in it to resume.
+// Most of a check is the runs of its differences, so there is too little in it to resume. Nor do
+// growth and eigen resume: PARPACK keeps its iteration to itself.
 bool options_command_resumes(const Options *options);
 
 #endif
