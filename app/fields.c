@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "app/results.h"
 #include "io/nek_file.h"
 #include "io/text.h"
 
@@ -13,14 +14,31 @@ static const Dataset *find_dataset(const Frame *frame, const char *name) {
   return NULL;
 }
 
+static bool stands_alone(const Dataset *dataset) {
+  return dataset->kind == DATASET_VELOCITY && strcmp(dataset->name, "/final/velocity") != 0;
+}
+
+typedef struct {
+  char text[LONGEST_STEM + 64];
+} Stem;
+
 // Viewers read the stem as one word, and use it as a format.
-static bool write_nek(const Space *space, NekFrame frame, const char *suffix, Error *error) {
-  char stem[LONGEST_STEM + 64];
-  snprintf(stem, sizeof stem, "%.*s%s", LONGEST_STEM, frame.stem, suffix);
-  for (char *c = stem; *c; c++)
+static Stem nek_stem(const OutputRule *output, const char *suffix) {
+  Stem stem;
+  snprintf(stem.text, sizeof stem.text, "%.*s%s", LONGEST_STEM, output->stem, suffix);
+  for (char *c = stem.text; *c; c++)
     if (text_is_blank(*c) || *c == '%' || *c == '/') *c = '_';
-  frame.stem = stem;
-  return nek_file_write(space, &frame, error);
+  return stem;
+}
+
+bool fields_have_room(const OutputRule *output, const char *folder, int dataset_count,
+                      const Dataset *datasets, Error *error) {
+  if (!output->nek) return true;
+  for (int i = 0; i < dataset_count; i++)
+    if (stands_alone(&datasets[i]) &&
+        !results_stem_is_free(folder, nek_stem(output, datasets[i].name).text, error))
+      return false;
+  return results_stem_is_free(folder, nek_stem(output, "").text, error);
 }
 
 bool fields_write(const OutputRule *output, const Space *space, const Frame *frame, Error *error) {
@@ -28,21 +46,21 @@ bool fields_write(const OutputRule *output, const Space *space, const Frame *fra
                                         frame->dataset_count, frame->datasets, error))
     return false;
   if (!output->nek) return true;
+  Stem stem = nek_stem(output, "");
   NekFrame nek = {frame->folder,
-                  output->stem,
+                  stem.text,
                   frame->number,
                   frame->time,
                   frame->step,
                   find_dataset(frame, "/final/velocity"),
                   find_dataset(frame, "/final/pressure")};
-  if (!write_nek(space, nek, "", error)) return false;
+  if (!nek_file_write(space, &nek, error)) return false;
   nek.frame = 1;
   nek.pressure = NULL;
   for (int i = 0; i < frame->dataset_count; i++) {
     nek.velocity = &frame->datasets[i];
-    if (strncmp(nek.velocity->name, "/gradient/", strlen("/gradient/")) == 0 &&
-        !write_nek(space, nek, nek.velocity->name, error))
-      return false;
+    stem = nek_stem(output, nek.velocity->name);
+    if (stands_alone(nek.velocity) && !nek_file_write(space, &nek, error)) return false;
   }
   return true;
 }

@@ -16,9 +16,14 @@ typedef struct {
   const Dataset *datasets;
 } Frame;
 
+// Not collective. Fails if the flow's Nek5000 files, or those of these datasets, would overwrite
+// someone else's in the folder.
+bool fields_have_room(const OutputRule *output, const char *folder, int dataset_count,
+                      const Dataset *datasets, Error *error);
+
 // Collective. With `hdf5` it writes STEM.h5 and STEM.xdmf. With `nek` it writes the flow to
-// CASE0.fNNNNN and CASE.nek5000, and each /gradient/NAME to CASE_gradient_NAME0.f00001 and
-// CASE_gradient_NAME.nek5000. Each file is replaced only once it is whole.
+// CASE0.fNNNNN and CASE.nek5000, and each other vector /GROUP/NAME to CASE_GROUP_NAME0.f00001 and
+// CASE_GROUP_NAME.nek5000. Each file is replaced only once it is whole.
 bool fields_write(const OutputRule *output, const Space *space, const Frame *frame, Error *error);
 
 #endif

@@ -3,22 +3,22 @@
 #include <math.h>
 #include <unistd.h>
 
-#include "app/results.h"
-#include "io/field_file.h"
+#include "app/fields.h"
 #include "io/xdmf.h"
 
 // The user may have taken frames away, to make room.
 static bool write_series(const Frames *frames, Error *error) {
   Pool pool = {0};
-  const char **stems = pool_take(&pool, frames->last, sizeof *stems);
+  const char **stems = pool_take(&pool, frames->last.number, sizeof *stems);
   int count = 0;
-  for (int frame = 1; stems && frame <= frames->last; frame++) {
+  for (int frame = 1; stems && frame <= frames->last.number; frame++) {
     const char *name = pool_format(&pool, RESULTS_FRAME ".h5", frame);
     if (name && access(folder_file(frames->folder, name).text, F_OK) == 0)
       stems[count++] = pool_format(&pool, RESULTS_FRAME, frame);
   }
-  const bool written = pool_check(&pool, error) &&
-                       xdmf_write_series(frames->folder->path.text, "series", count, stems, error);
+  const bool written =
+      pool_check(&pool, error) &&
+      (count == 0 || xdmf_write_series(frames->folder->path.text, "series", count, stems, error));
   pool_free(&pool);
   return written;
 }
@@ -32,17 +32,29 @@ static bool frame_is_due(const Settings *settings, const Clock *clock) {
   return floor(since / rule.every_time) > floor((since - clock->dt[1]) / rule.every_time);
 }
 
+// A pending run's files end up in the root.
+static bool check_room(const Frames *frames, int dataset_count, const Dataset *datasets,
+                       Error *error) {
+  const Folder *folder = frames->folder;
+  const OutputRule *output = &frames->settings->output;
+  const bool room = !folder->keeper ||
+                    (fields_have_room(output, folder->root, dataset_count, datasets, error) &&
+                     fields_have_room(output, folder->path.text, dataset_count, datasets, error));
+  return error_agree(folder->comm, room, error);
+}
+
 static bool write_frame(Frames *frames, const Flow *flow, Error *error) {
   const FlowState *state = &flow->state;
   const Dataset datasets[] = {
       {"/final/velocity", DATASET_VELOCITY, state->velocity, 1},
       {"/final/pressure", DATASET_PRESSURE, state->pressure, flow->problem.density}};
   char stem[32];
-  snprintf(stem, sizeof stem, RESULTS_FRAME, frames->last + 1);
-  if (!field_file_write(flow->space, frames->folder->path.text, stem, state->clock.time,
-                        state->clock.step, 2, datasets, error))
-    return false;
-  frames->last++;
+  const FrameMark next = {frames->last.number + 1, state->clock.step};
+  snprintf(stem, sizeof stem, RESULTS_FRAME, next.number);
+  const Frame frame = {
+      frames->folder->path.text, stem, next.number, state->clock.time, next.step, 2, datasets};
+  if (!fields_write(&frames->settings->output, flow->space, &frame, error)) return false;
+  frames->last = next;
   return true;
 }
 
@@ -50,16 +62,35 @@ bool frames_cut(Frames *frames, int64_t step, Error *error) {
   const Folder *folder = frames->folder;
   const bool cut =
       !folder->keeper || results_trim_frames(folder->path.text, step, &frames->last, error);
-  MPI_Bcast(&frames->last, 1, MPI_INT, 0, folder->comm);
+  MPI_Bcast(&frames->last, (int)sizeof frames->last, MPI_BYTE, 0, folder->comm);
   return error_agree(folder->comm, cut, error);
 }
 
 bool frames_see(Frames *frames, const Flow *flow, Error *error) {
+  if (!frames->checked && !check_room(frames, 0, NULL, error)) return false;
+  frames->checked = true;
   return !frame_is_due(frames->settings, &flow->state.clock) || write_frame(frames, flow, error);
+}
+
+// In Nek5000's format the final state ends the series, and may be there already.
+bool frames_write_final(const Frames *frames, const Space *space, const Clock *clock,
+                        int dataset_count, const Dataset *datasets, Error *error) {
+  const FrameMark last = frames->last;
+  const int number = last.number > 0 && last.step == clock->step ? last.number : last.number + 1;
+  const Frame frame = {frames->folder->path.text,
+                       "fields",
+                       number,
+                       clock->time,
+                       clock->step,
+                       dataset_count,
+                       datasets};
+  return check_room(frames, dataset_count, datasets, error) &&
+         fields_write(&frames->settings->output, space, &frame, error);
 }
 
 bool frames_finish(const Frames *frames, Error *error) {
   const Folder *folder = frames->folder;
   return error_agree(folder->comm,
-                     !folder->keeper || frames->last == 0 || write_series(frames, error), error);
+                     !folder->keeper || frames->last.number == 0 || write_series(frames, error),
+                     error);
 }

@@ -1,13 +1,16 @@
-// The fields that are written along the way. Everything here is collective.
+// The fields that are written along the way, and at the end. Everything here is collective.
 #ifndef NEKADJ_APP_FRAMES_H
 #define NEKADJ_APP_FRAMES_H
 
 #include "app/folder.h"
+#include "app/results.h"
+#include "io/field_file.h"
 
 typedef struct {
   const Folder *folder;
   const Settings *settings;
-  int last; // the number of the latest
+  FrameMark last;
+  bool checked; // for room in the folder
 } Frames;
 
 // For a sweep that takes up at this step: keeps the frames up to it, and numbers on from them.
@@ -16,7 +19,11 @@ bool frames_cut(Frames *frames, int64_t step, Error *error);
 // After a step: writes the flow's state, if it is due.
 bool frames_see(Frames *frames, const Flow *flow, Error *error);
 
-// Writes the file that opens them as a series, if there are any.
+// Writes the results' fields, which include /final/velocity and /final/pressure.
+bool frames_write_final(const Frames *frames, const Space *space, const Clock *clock,
+                        int dataset_count, const Dataset *datasets, Error *error);
+
+// Writes the file that opens those along the way as a series, if there are any.
 bool frames_finish(const Frames *frames, Error *error);
 
 #endif

@@ -8,10 +8,12 @@
 
 #include "io/files.h"
 #include "io/hdf5_file.h"
+#include "io/nek_file.h"
 
-static const char *const NAMES[] = {RESULTS_RECORD, RESULTS_SUMMARY, "case.par",
-                                    "fields.h5",    "fields.xdmf",   "series.xdmf",
-                                    "history.csv",  "adjoint.csv",   "schedule.csv"};
+static const char *const NAMES[] = {RESULTS_RECORD, RESULTS_SUMMARY,  "case.par",    "fields.h5",
+                                    "fields.xdmf",  "series.xdmf",    "history.csv", "adjoint.csv",
+                                    "schedule.csv", "iterations.csv", "optimum.par", "bench.json",
+                                    "trace.json"};
 static const char *const FRAME_ENDINGS[] = {".h5", ".xdmf"};
 
 static bool is_or_will_be(const char *name, const char *wanted) {
@@ -31,28 +33,46 @@ static int frame_number(const char *name) {
   return 0;
 }
 
+// TAU's profile.RANK.0.THREAD
+static bool is_profile(const char *name) {
+  char *end = NULL, wanted[64];
+  const long rank = strtol(name + strcspn(name, "0123456789"), &end, 10);
+  if (strncmp(end, ".0.", strlen(".0.")) != 0) return false;
+  snprintf(wanted, sizeof wanted, "profile.%ld.0.%ld", rank, strtol(end + strlen(".0."), NULL, 10));
+  return is_or_will_be(name, wanted);
+}
+
 static bool is_ours(const char *folder, const char *name) {
-  bool named = frame_number(name) > 0;
+  bool named = frame_number(name) > 0 || is_profile(name);
   for (size_t i = 0; i < sizeof NAMES / sizeof *NAMES; i++) named |= is_or_will_be(name, NAMES[i]);
+  NekName nek;
+  if (!named && !nek_file_parse_name(name, &nek)) return false;
   struct stat status;
-  return named && lstat(path_join(folder, name).text, &status) == 0 && S_ISREG(status.st_mode);
+  if (lstat(path_join(folder, name).text, &status) != 0 || !S_ISREG(status.st_mode)) return false;
+  int64_t step = 0;
+  return named || (nek.temporary && status.st_size == 0) || nek_file_is_signed(folder, name, &step);
 }
 
 typedef bool (*Visitor)(const char *folder, const char *name, void *context, Error *error);
 
 // Lists the folder before it visits, so the visitor may change it.
-static bool visit(const char *folder, Visitor visitor, void *context, Error *error) {
+static bool visit_whose(const char *folder, bool ours, Visitor visitor, void *context,
+                        Error *error) {
   struct dirent **entries = NULL;
   const int count = scandir(folder, &entries, NULL, alphasort);
   if (count < 0) return errno == ENOENT || files_fail(error, "read", folder, errno);
   bool sound = true;
   for (int i = 0; i < count; i++) {
     const char *name = entries[i]->d_name;
-    sound = sound && (!is_ours(folder, name) || visitor(folder, name, context, error));
+    sound = sound && (is_ours(folder, name) != ours || visitor(folder, name, context, error));
     free(entries[i]);
   }
   free(entries);
   return sound;
+}
+
+static bool visit(const char *folder, Visitor visitor, void *context, Error *error) {
+  return visit_whose(folder, true, visitor, context, error);
 }
 
 static bool refuse(const char *folder, const char *name, void *context, Error *error) {
@@ -67,6 +87,17 @@ static bool refuse(const char *folder, const char *name, void *context, Error *e
 
 bool results_absent(const char *folder, Error *error) {
   return visit(folder, refuse, NULL, error);
+}
+
+static bool refuse_stem(const char *folder, const char *name, void *context, Error *error) {
+  const char *stem = *(const char **)context;
+  NekName nek;
+  return !nek_file_parse_name(name, &nek) || nek.stem_length != strlen(stem) ||
+         strncmp(name, stem, nek.stem_length) != 0 || refuse(folder, name, NULL, error);
+}
+
+bool results_stem_is_free(const char *folder, const char *stem, Error *error) {
+  return visit_whose(folder, false, refuse_stem, &stem, error);
 }
 
 static bool remove_but_record(const char *folder, const char *name, void *context, Error *error) {
@@ -103,12 +134,32 @@ bool results_move(const char *from, const char *to, Error *error) {
 
 typedef struct {
   int64_t step;
-  int last;
+  FrameMark last;
 } Trim;
+
+static void keep(Trim *trim, int number, int64_t step) {
+  if (number > trim->last.number) trim->last = (FrameMark){number, step};
+}
+
+// An index goes with any of its frames, and comes back with the next.
+static bool trim_nek(const char *folder, const char *name, NekName nek, Trim *trim, Error *error) {
+  int64_t step = 0;
+  if (nek.temporary) return files_remove(path_join(folder, name).text, error);
+  if (nek.frame == 0 || !nek_file_is_signed(folder, name, &step)) return true;
+  if (step <= trim->step) {
+    keep(trim, nek.frame, step);
+    return true;
+  }
+  char index[2 * NAME_MAX];
+  snprintf(index, sizeof index, "%.*s" NEK_INDEX_SUFFIX, (int)nek.stem_length, name);
+  return remove_ours(folder, index, error) && files_remove(path_join(folder, name).text, error);
+}
 
 // A frame's HDF5 file comes first in the listing, and takes the others with it.
 static bool trim_frame(const char *folder, const char *name, void *context, Error *error) {
   Trim *trim = context;
+  NekName nek;
+  if (nek_file_parse_name(name, &nek)) return trim_nek(folder, name, nek, trim, error);
   const int number = frame_number(name);
   if (number == 0) return true;
   char fields[64];
@@ -118,12 +169,12 @@ static bool trim_frame(const char *folder, const char *name, void *context, Erro
     return files_remove(path_join(folder, name).text, error);
   if (!hdf5_file_read_real(path_join(folder, fields).text, "step", &step, error)) return false;
   if (step > (double)trim->step) return files_remove(path_join(folder, name).text, error);
-  if (number > trim->last) trim->last = number;
+  keep(trim, number, (int64_t)step);
   return true;
 }
 
-bool results_trim_frames(const char *folder, int64_t step, int *last, Error *error) {
-  Trim trim = {step, 0};
+bool results_trim_frames(const char *folder, int64_t step, FrameMark *last, Error *error) {
+  Trim trim = {.step = step};
   const bool trimmed = visit(folder, trim_frame, &trim, error);
   *last = trim.last;
   return trimmed;

@@ -1,5 +1,5 @@
-// The files that a run writes in its folder, known by their names. No other file is ever moved or
-// removed. Nothing here is collective.
+// The files that a run writes in its folder, known by their names, and those in Nek5000's format by
+// their signatures. No other file is ever moved or removed. Nothing here is collective.
 #ifndef NEKADJ_APP_RESULTS_H
 #define NEKADJ_APP_RESULTS_H
 
@@ -14,6 +14,9 @@
 // Fails, and names it, if the folder has a file with one of the names. The folder may be missing.
 bool results_absent(const char *folder, Error *error);
 
+// Fails likewise if someone else's Nek5000 files there have the stem.
+bool results_stem_is_free(const char *folder, const char *stem, Error *error);
+
 bool results_remove_summary(const char *folder, Error *error);
 
 // The summary goes first, so that it never vouches for a part, and the record last.
@@ -22,7 +25,12 @@ bool results_remove(const char *folder, Error *error);
 // The record goes first, and the summary last.
 bool results_move(const char *from, const char *to, Error *error);
 
-// Removes the fields along the way that are later than the step, and gives the last number left.
-bool results_trim_frames(const char *folder, int64_t step, int *last, Error *error);
+typedef struct {
+  int number; // 0: there is none
+  int64_t step;
+} FrameMark;
+
+// Removes the fields along the way that are later than the step, and gives the last one left.
+bool results_trim_frames(const char *folder, int64_t step, FrameMark *last, Error *error);
 
 #endif

@@ -4,13 +4,30 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/parallel.h"
 #include "io/files.h"
 
+#define FRAME_SUFFIX "0.f%05d"
+
 enum { POSITIONS, VELOCITY, PRESSURE, FIELD_COUNT };
+enum { STEP_WORD = 8 }; // of the header, from 0
+
+// It stands where readers do not look: at the end of a header, and in a comment of the index.
+typedef struct {
+  char text[sizeof "nekadj:00000000"];
+} Signature;
+
+static Signature signature_of(const char *path) {
+  uint32_t hash = 0;
+  for (const char *c = strrchr(path, '/') + 1; *c; c++) hash = 65599 * hash + (unsigned char)*c;
+  Signature signature;
+  snprintf(signature.text, sizeof signature.text, "nekadj:%08" PRIx32, hash);
+  return signature;
+}
 
 typedef struct {
   const Space *space;
@@ -43,8 +60,8 @@ static void put_header(Writer *writer) {
                "#std 8 %2d %2d %2d %10" PRId64 " %10" PRId64 " %20.13E %9d %6d %6d %-10s", line,
                line, mesh->dimension == 3 ? line : 1, mesh->total_elements, mesh->total_elements,
                frame->time, (int)(frame->step % 1000000000), 0, 1, frame->pressure ? "XUP" : "XU");
-  snprintf(header + length, sizeof header - length, "%15.7E F%*s", 0.0, NEK_HEADER_BYTES - length,
-           "");
+  snprintf(header + length, sizeof header - length, "%15.7E F%*s", 0.0,
+           NEK_HEADER_BYTES - length - 17, signature_of(writer->path).text);
   put(writer, header, NEK_HEADER_BYTES, 0);
   put(writer, &(float){6.54321F}, sizeof(float), NEK_HEADER_BYTES);
   for (int64_t first = 0; first < mesh->total_elements; first += BATCH) {
@@ -114,20 +131,41 @@ static bool open_file(Writer *writer, int flags, Error *error) {
   return writer->descriptor >= 0 || files_fail(error, "write", writer->path, errno);
 }
 
+// The header comes first, so that whatever a kill leaves behind is signed, or empty.
+static bool create_file(Writer *writer, Error *error) {
+  if (!open_file(writer, O_CREAT | O_TRUNC, error)) return false;
+  put_header(writer);
+  return true;
+}
+
 // Each rank writes and syncs its own elements.
 static bool write_share(Writer *writer, bool first, Error *error) {
   if (!first && !open_file(writer, 0, error)) return false;
-  if (first) put_header(writer);
   put_fields(writer);
   if (fsync(writer->descriptor) != 0 && !writer->cause) writer->cause = errno;
   if (close(writer->descriptor) != 0 && !writer->cause) writer->cause = errno;
   return !writer->cause || files_fail(error, "write", writer->path, writer->cause);
 }
 
+static Path frame_path(const NekFrame *frame, int number) {
+  char name[NAME_MAX + 1];
+  snprintf(name, sizeof name, "%s" FRAME_SUFFIX, frame->stem, number);
+  return path_join(frame->folder, name);
+}
+
+static Path index_path(const NekFrame *frame) {
+  char name[NAME_MAX + 1];
+  snprintf(name, sizeof name, "%s" NEK_INDEX_SUFFIX, frame->stem);
+  return path_join(frame->folder, name);
+}
+
+// Viewers bear no gap, and earlier frames may have been taken away or written in another format.
 static bool print_index(const void *context, FILE *stream) {
   const NekFrame *frame = context;
-  fprintf(stream, "filetemplate: %s%%01d.f%%05d\nfirsttimestep: 1\nnumtimesteps: %d\n", frame->stem,
-          frame->frame);
+  int first = frame->frame;
+  while (first > 1 && access(frame_path(frame, first - 1).text, F_OK) == 0) first--;
+  fprintf(stream, "# %s\nfiletemplate: %s%%01d.f%%05d\nfirsttimestep: %d\nnumtimesteps: %d\n",
+          signature_of(index_path(frame).text).text, frame->stem, first, frame->frame - first + 1);
   return true;
 }
 
@@ -137,21 +175,54 @@ bool nek_file_write(const Space *space, const NekFrame *frame, Error *error) {
   if (space->mesh->total_elements > INT32_MAX)
     return error_set(error, ERROR_RUN, "a Nek5000 file cannot number so many elements");
   Pool pool = {0};
-  Writer writer = {.space = space, .frame = frame};
-  writer.path = pool_format(&pool, "%s/%s0.f%05d", frame->folder, frame->stem, frame->frame);
-  writer.temporary =
-      pool_format(&pool, "%s" FILES_TEMPORARY_SUFFIX, writer.path ? writer.path : "");
+  const Path path = frame_path(frame, frame->frame);
+  Writer writer = {.space = space, .frame = frame, .path = path.text};
+  writer.temporary = pool_format(&pool, "%s" FILES_TEMPORARY_SUFFIX, writer.path);
   writer.values = pool_doubles(&pool, 3 * (size_t)space->mesh->element_size);
-  const char *index = pool_format(&pool, "%s/%s.nek5000", frame->folder, frame->stem);
-  const bool opened =
-      pool_agree(&pool, comm, error) &&
-      error_agree(comm, !first || open_file(&writer, O_CREAT | O_TRUNC, error), error);
+  const bool opened = pool_agree(&pool, comm, error) &&
+                      error_agree(comm, !first || create_file(&writer, error), error);
   bool written = opened && error_agree(comm, write_share(&writer, first, error), error);
   if (first && opened) {
     written = written && files_replace(writer.temporary, writer.path, error) &&
-              files_write(index, print_index, frame, error);
+              files_write(index_path(frame).text, print_index, frame, error);
     if (!written) unlink(writer.temporary);
   }
   pool_free(&pool);
   return error_agree(comm, written, error);
+}
+
+static bool remove_ending(char *text, const char *ending) {
+  const size_t length = strlen(text), ending_length = strlen(ending);
+  if (length < ending_length || strcmp(text + length - ending_length, ending) != 0) return false;
+  text[length - ending_length] = 0;
+  return true;
+}
+
+bool nek_file_parse_name(const char *name, NekName *parsed) {
+  char stem[NAME_MAX + 1], suffix[32] = NEK_INDEX_SUFFIX;
+  snprintf(stem, sizeof stem, "%s", name);
+  *parsed = (NekName){.temporary = remove_ending(stem, FILES_TEMPORARY_SUFFIX)};
+  const char *dot = strrchr(stem, '.');
+  if (dot && dot[1] == 'f') parsed->frame = (int)strtol(dot + 2, NULL, 10);
+  if (parsed->frame > 0) snprintf(suffix, sizeof suffix, FRAME_SUFFIX, parsed->frame);
+  if (!remove_ending(stem, suffix)) return false;
+  parsed->stem_length = strlen(stem);
+  return true;
+}
+
+bool nek_file_is_signed(const char *folder, const char *name, int64_t *step) {
+  Path path = path_join(folder, name);
+  char header[NEK_HEADER_BYTES + 1] = "";
+  FILE *stream = fopen(path.text, "rb");
+  if (!stream) return false;
+  header[fread(header, 1, NEK_HEADER_BYTES, stream)] = 0;
+  fclose(stream);
+  const char *word = header;
+  for (int i = 0; i < STEP_WORD; i++) {
+    word += strcspn(word, " ");
+    word += strspn(word, " ");
+  }
+  *step = strtoll(word, NULL, 10);
+  remove_ending(path.text, FILES_TEMPORARY_SUFFIX);
+  return strstr(header, signature_of(path.text).text) != NULL;
 }
