@@ -136,6 +136,11 @@ const CaseKey CASE_KEYS[] = {
     {"OPTIMIZE", "tolerance", KEY_UNSUPPORTED, NULL},
     {"OPTIMIZE", "initialEnergy", KEY_UNSUPPORTED, NULL},
 
+    {"MODES", "count", KEY_SUPPORTED, "1"},
+    {"MODES", "tolerance", KEY_SUPPORTED, "1e-8"},
+    {"MODES", "subspace", KEY_SUPPORTED, NULL},
+    {"MODES", "iterations", KEY_SUPPORTED, "100"},
+
     {"TEMPERATURE", "*", KEY_UNSUPPORTED, NULL},
     {"SCALAR##", "*", KEY_UNSUPPORTED, NULL},
     {"CVODE", "*", KEY_UNSUPPORTED, NULL},
