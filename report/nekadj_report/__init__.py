@@ -1,0 +1,1 @@
+"""Turns nekadj's output folders into one page with figures."""

@@ -1,0 +1,107 @@
+"""The sections that show fields: the flow, the gradients and the modes."""
+from typing import Iterator
+
+import numpy as np
+
+from . import maps, style
+from .content import Item, Notice, Picture
+from .folder import Folder
+from .plane import Plane, open_plane
+
+GRADIENTS = {"initial": "the initial field", "force": "a steady force"}
+MODES_SHOWN = 6
+
+
+def flow(plane: Plane) -> Picture:
+    velocity = plane.image("/final/velocity")
+    has_pressure = "/final/pressure" in plane.file
+    figure, panels = maps.new_maps(plane, 1 + has_pressure + plane.dimension)
+    maps.draw_magnitude(panels[0], plane, velocity, "speed and streamlines")
+    if has_pressure:
+        maps.draw_scalar(panels[1], plane, plane.image("/final/pressure")[..., 0], "pressure")
+    maps.draw_components(panels[-plane.dimension:], plane, velocity, "velocity")
+    return Picture("flow", figure, f"The flow at time {plane.file.attrs['time']:g}{plane.place}.")
+
+
+def gradient(plane: Plane, control: str) -> Picture:
+    image = plane.image(f"/gradient/{control}")
+    figure, panels = maps.new_maps(plane, 1 + plane.dimension)
+    maps.draw_magnitude(panels[0], plane, image, "size and direction")
+    maps.draw_components(panels[1:], plane, image, "gradient")
+    return Picture(f"gradient-{control}", figure,
+                   f"The objective's L2 gradient by {GRADIENTS[control]}{plane.place}. A small "
+                   "change along it raises the objective fastest.")
+
+
+def boundary_gradient(plane: Plane) -> Item:
+    """Node by node, since it has no values between the boundaries."""
+    nodes = np.concatenate([np.hstack(pair)[pair[1].any(1)] for pair in zip(
+        plane.blocks("/mesh/points"), plane.blocks("/gradient/boundary"))])
+    if not len(nodes):
+        return Notice("The gradient by the boundary values is zero.")
+    points, values = nodes[:, :3], nodes[:, 3:]
+    if plane.dimension == 2:
+        directions = plane.axes
+        figure, panels = maps.new_maps(plane, 2)
+    else:
+        directions = sorted(np.argsort(np.ptp(points, axis=0))[1:])
+        figure, panels = style.new_figure(3, 3, 2.9)
+    for index, axes in enumerate(panels):
+        if plane.dimension == 2:
+            maps.draw_outlines(axes, plane, "black")
+        drawn = axes.scatter(*points[:, directions].T, c=values[:, index], s=22, linewidths=0.2,
+                             edgecolors=style.GRAY, zorder=3,
+                             **maps.colors(values[:, index], signed=True))
+        axes.set_aspect("equal")
+        maps.frame(axes, drawn, f"gradient, {'xyz'[index]} component", directions)
+    return Picture("gradient-boundary", figure,
+                   "The objective's gradient by the values on the velocity boundaries, at their "
+                   "nodes.")
+
+
+def pointwise_check(plane: Plane) -> Picture:
+    adjoint, differences = plane.image("/gradient/initial"), plane.image("/gradient/differences")
+    figure, panels = maps.new_maps(plane, 3 * plane.dimension)
+    for index in range(plane.dimension):
+        ours, theirs, name = adjoint[..., index], differences[..., index], "xyz"[index]
+        left, middle, right = panels[3 * index:3 * index + 3]
+        limit = maps.color_limit(theirs)
+        maps.draw_scalar(left, plane, ours, f"adjoint, {name}", limit=limit)
+        maps.draw_scalar(middle, plane, theirs, f"differences, {name}", limit=limit)
+        maps.draw_scalar(right, plane, ours - theirs, f"error, {name}")
+    return Picture("pointwise", figure,
+                   f"Each component of the gradient{plane.place}: from the adjoint, from a finite "
+                   "difference of every nodal value, and the first less the second.")
+
+
+def mode(plane: Plane, name: str) -> Picture:
+    images = {part: plane.image(f"/modes/{name}/{part}") for part in plane.file["modes"][name]}
+    widths = [min(image.shape[-1], plane.dimension) for image in images.values()]
+    figure, panels = maps.new_maps(plane, sum(widths))
+    for (part, image), width, end in zip(images.items(), widths, np.cumsum(widths)):
+        if width > 1:
+            maps.draw_components(panels[end - width:end], plane, image, part)
+        else:
+            maps.draw_scalar(panels[end - 1], plane, image[..., 0], part)
+    return Picture("mode", figure, f"/modes/{name}{plane.place}.")
+
+
+def section(folder: Folder) -> Iterator[Item]:
+    path = folder.path / "fields.h5"
+    if not path.exists():
+        return
+    with open_plane(path, folder.normal) as plane:
+        if "/final/velocity" in plane.file:
+            yield flow(plane)
+        for control in GRADIENTS:
+            if f"/gradient/{control}" in plane.file:
+                yield gradient(plane, control)
+        if "/gradient/boundary" in plane.file:
+            yield boundary_gradient(plane)
+        if "/gradient/differences" in plane.file:
+            yield pointwise_check(plane)
+        names = list(plane.file.get("modes", ()))
+        for name in names[:MODES_SHOWN]:
+            yield mode(plane, name)
+        if names[MODES_SHOWN:]:
+            yield Notice(f"fields.h5 also holds the modes {', '.join(names[MODES_SHOWN:])}.")

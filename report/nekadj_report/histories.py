@@ -1,0 +1,62 @@
+"""The section of histories: the energy, the step, probes, forces and the adjoint's norm."""
+from dataclasses import dataclass
+from typing import Iterator
+
+import numpy as np
+
+from . import style
+from .content import Item, Picture
+from .folder import Array, Folder
+
+LEGEND_ENTRIES = 8
+
+
+@dataclass
+class Panel:
+    label: str
+    time: Array
+    curves: dict[str, Array]
+    scale: str = "linear"
+
+
+def scale_for(values: Array) -> str:
+    """Logarithmic for positive values that span decades."""
+    values = values[np.isfinite(values)]
+    return "log" if len(values) and 0 < 100 * values.min() < values.max() else "linear"
+
+
+def panels_of(history: dict[str, Array]) -> Iterator[Panel]:
+    time, energy, step = history["time"], history["kinetic_energy"], history["dt"]
+    yield Panel("kinetic energy", time, {"": energy}, scale_for(energy))
+    yield Panel("CFL number", time, {"": history["cfl"]}, scale_for(history["cfl"]))
+    if np.ptp(step) > 1e-6 * step[0]:
+        yield Panel("time step", time, {"": step})
+    for label, prefix, endings in (("velocity at the probes", "probe", ("_u", "_v", "_w")),
+                                   ("pressure at the probes", "probe", ("_p",)),
+                                   ("force", "force_", ("",))):
+        curves = {name: values for name, values in history.items()
+                  if name.startswith(prefix) and name.endswith(endings)}
+        if curves:
+            yield Panel(label, time, curves)
+
+
+def section(folder: Folder) -> Iterator[Item]:
+    history, adjoint = folder.table("history.csv"), folder.table("adjoint.csv")
+    panels = list(panels_of(history)) if history else []
+    caption = "Each step of the first sweep, in the case's own units."
+    if adjoint:
+        norm = adjoint["norm"]
+        panels.insert(1, Panel("norm of the adjoint", adjoint["time"], {"": norm}, scale_for(norm)))
+        caption += " The adjoint runs from right to left."
+    if not panels:
+        return
+    figure, all_axes = style.new_figure(len(panels), 2 if len(panels) in (2, 4) else 3, 2.8)
+    for axes, panel in zip(all_axes, panels):
+        for name, values in panel.curves.items():
+            # A diverged run's last values would overflow the axis.
+            axes.plot(panel.time, np.where(np.abs(values) < 1e100, values, np.nan),
+                      label=style.plain(name), marker="o" if len(values) < 30 else "")
+        axes.set(xlabel="time", ylabel=panel.label, yscale=panel.scale)
+        if "" not in panel.curves and len(panel.curves) <= LEGEND_ENTRIES:
+            axes.legend()
+    yield Picture("histories", figure, caption)

@@ -1,0 +1,89 @@
+"""Draws a plane's images as color maps."""
+from typing import Any, Optional
+
+import numpy as np
+
+from . import style
+from .folder import Array
+from .plane import Plane
+from .style import Axes, Figure
+
+SIGNED, UNSIGNED = "RdBu_r", "viridis"
+OUTLINED_ELEMENTS = 1500  # more would hide the field
+
+
+def new_maps(plane: Plane, count: int) -> tuple[Figure, list[Axes]]:
+    """As many panels abreast as suit the domain's shape."""
+    left, right, bottom, top = plane.raster.extent
+    aspect = (right - left) / (top - bottom)
+    columns = min(count, 1 if aspect > 2.5 else 2 if aspect > 1.4 or count == 4 else 3)
+    height = np.clip((style.WIDTH / columns - 1.4) / aspect, 0.6, 3.6) + 0.85
+    return style.new_figure(count, columns, height)
+
+
+def color_limit(values: Array) -> float:
+    """Leaves out the few largest values: those of a singular corner would bleach the rest."""
+    sizes = np.abs(values[np.isfinite(values)])
+    if not sizes.any():
+        return 1.0
+    usual, largest = np.percentile(sizes, 99.5), sizes.max()
+    return float(usual if 0 < 2 * usual < largest else largest)
+
+
+def colors(values: Array, signed: bool, limit: Optional[float] = None) -> dict[str, Any]:
+    limit = limit or color_limit(values)
+    return {"cmap": SIGNED if signed else UNSIGNED, "vmin": -limit if signed else 0, "vmax": limit}
+
+
+def frame(axes: Axes, drawn: Any, title: str, directions: list[int]) -> None:
+    """The title, the axes' names and the color bar, whose pointed ends mark values beyond it."""
+    axes.set(title=style.plain(title), xlabel="xyz"[directions[0]], ylabel="xyz"[directions[1]])
+    axes.grid(False)
+    axes.spines[:].set_visible(False)
+    values, (low, high) = drawn.get_array(), drawn.get_clim()
+    extend = [["neither", "max"], ["min", "both"]][bool(values.min() < low)][
+        bool(values.max() > high)]
+    bar = axes.figure.colorbar(drawn, cax=axes.inset_axes([1.03, 0, 0.04, 1]), extend=extend)
+    bar.ax.set_box_aspect(14)
+    bar.ax.set_anchor("W")
+    bar.ax.yaxis.set_offset_position("left")
+    bar.outline.set_visible(False)
+
+
+def draw_outlines(axes: Axes, plane: Plane, color: str) -> None:
+    if len(plane.chosen) <= OUTLINED_ELEMENTS:
+        gaps = np.full((len(plane.outlines), 1, 2), np.nan)
+        axes.plot(*np.concatenate([plane.outlines, gaps], 1).reshape(-1, 2).T, color=color,
+                  linewidth=0.4, alpha=0.3, solid_capstyle="butt")
+
+
+def draw_scalar(axes: Axes, plane: Plane, image: Array, title: str, signed: bool = True,
+                limit: Optional[float] = None) -> None:
+    drawn = axes.imshow(image, origin="lower", extent=plane.raster.extent, interpolation="nearest",
+                        **colors(image, signed, limit))
+    draw_outlines(axes, plane, "black" if signed else "white")
+    axes.axis(plane.raster.extent)
+    axes.set_facecolor("#d9d9d9")
+    frame(axes, drawn, title, plane.axes)
+
+
+def draw_magnitude(axes: Axes, plane: Plane, image: Array, title: str) -> None:
+    """With the streamlines of the two components that lie in the plane."""
+    size = np.linalg.norm(image, axis=-1)
+    along = np.ma.masked_invalid(image[::2, ::2, plane.axes])
+    # Components that are only rounding error have no lines worth drawing.
+    if np.abs(along).max() > 1e-6 * np.nanmax(size):
+        x, y = plane.raster.x[::2], plane.raster.y[::2]
+        stretch = np.clip(np.sqrt(len(x) / len(y)), 0.5, 2)
+        axes.streamplot(x, y, along[..., 0], along[..., 1], color="white", linewidth=0.6,
+                        arrowsize=0.7, density=(0.7 * stretch, 0.7 / np.sqrt(stretch)))
+    draw_scalar(axes, plane, size, title, signed=False)
+
+
+def draw_components(panels: list[Axes], plane: Plane, image: Array, title: str) -> None:
+    """One to a panel. One that vanishes by symmetry is not blown up to show its rounding error."""
+    least = 1e-6 * color_limit(image)
+    for index, axes in enumerate(panels):
+        part = image[..., index]
+        draw_scalar(axes, plane, part, f"{title}, {'xyz'[index]} component",
+                    limit=max(color_limit(part), least))

@@ -1,0 +1,98 @@
+"""The section on checkpointing: the schedule as a diagram of step against time."""
+from typing import Any, Iterator
+
+import numpy as np
+
+from . import style
+from .content import Facts, Item, Picture
+from .folder import Array, Folder, Json
+
+ACTIONS = ["advance", "store", "restore", "tape", "untape", "reverse"]
+# The label, the rows' actions, the marker and its color.
+TRANSFERS = [("write", ["write", "write_final"], "v", "black"),
+             ("read", ["read", "read_final", "read_adjoint"], "^", style.GREEN),
+             ("write of the adjoint", ["write_adjoint"], "D", style.PURPLE),
+             ("move to the archive", ["move"], "s", style.SKY),
+             ("failed transfer", ["fail"], "X", "red")]
+CLOSE_UP_STEPS = 300
+
+
+def sweeps(table: dict[str, Array]) -> dict[str, Array]:
+    """Each kind of motion as segments x 2 ends x (seconds, step).
+
+    A row has only its start. It ends when the solver next acts, or begins to wait.
+    """
+    action, seconds = table["action"], table["seconds"]
+    starts = np.sort(seconds[np.isin(action, [*ACTIONS, "wait"])])
+    ends = np.append(starts, seconds.max())[np.searchsorted(starts, seconds, "right")]
+    segments = np.stack([seconds, table["from_step"], ends, table["to_step"]], 1).reshape(-1, 2, 2)
+    advance, reverse = action == "advance", action == "reverse"
+    reached = np.maximum.accumulate(np.where(advance, table["to_step"], 0))
+    first = advance & (np.diff(reached, prepend=0) > 0) & (np.cumsum(reverse) == 0)
+    return {"first sweep": segments[first], "replay": segments[advance & ~first],
+            "adjoint": segments[reverse]}
+
+
+def draw(axes: style.Axes, table: dict[str, Array], motions: dict[str, Array]) -> None:
+    def mark(label: str, rows: Array, **look: Any) -> None:
+        if rows.any():
+            axes.plot(table["seconds"][rows], table["from_step"][rows], linestyle="", label=label,
+                      **look)
+
+    for (label, segments), color in zip(motions.items(), (style.BLUE, style.ORANGE, style.RED)):
+        if len(segments):
+            gaps = np.full((len(segments), 1, 2), np.nan)
+            axes.plot(*np.concatenate([segments, gaps], 1).reshape(-1, 2).T, color=color,
+                      label=label, solid_capstyle="round")
+    mark("snapshot in memory", table["action"] == "store", marker=".", markersize=3,
+         color=style.GRAY)
+    for label, actions, marker, color in TRANSFERS:
+        mark(label, np.isin(table["action"], actions), marker=marker, color=color)
+    axes.set(xlabel="wall time, s", ylabel="step")
+    style.whole_ticks(axes.yaxis)
+
+
+def diagram(table: dict[str, Array], strides: list[int]) -> Picture:
+    motions = sweeps(table)
+    adjoint = motions["adjoint"]
+    steps = min(strides[0], CLOSE_UP_STEPS) if strides else CLOSE_UP_STEPS
+    close_up = 2 <= steps < len(adjoint) / 2
+    figure, panels = style.new_figure(1 + close_up, height=4.4)
+    for axes in panels:
+        draw(axes, table, motions)
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="upper center", ncol=4)
+    figure.get_layout_engine().set(rect=(0, 0, 1, 0.87))
+    if close_up:
+        (start, high), (end, low) = adjoint[-steps - 1, 1], adjoint[-1, 1]
+        panels[0].set_title("the whole run")
+        panels[1].set(xlim=(start, end), ylim=(low - 0.03 * steps, high + 0.03 * steps),
+                      title=f"the last {steps} steps of the adjoint")
+        panels[1].locator_params("x", nbins=5)
+    return Picture("schedule", figure,
+                   "The state that the solver holds, against time, on the first rank. The markers "
+                   "of disk transfers stand where each began; they run in the background.")
+
+
+def in_bytes(count: float) -> str:
+    power = min(int(np.log10(max(count, 1)) // 3), 5)
+    return f"{count / 1000**power:.4g} {('B', 'kB', 'MB', 'GB', 'TB', 'PB')[power]}"
+
+
+def facts(checkpoint: Json) -> Iterator[tuple[str, Any]]:
+    if strides := checkpoint.get("strides"):
+        yield "strides", len(strides)
+        yield "longest stride, steps", max(strides)
+    for key, label in (("replayed_steps", "steps replayed"),
+                       ("predicted_replayed_steps", "replays predicted"),
+                       ("snapshot_bytes", "snapshot"), ("tape_bytes", "tape entry"),
+                       ("peak_memory_bytes", "peak memory"), ("stored_bytes", "written to disk")):
+        if key in checkpoint:
+            yield label, in_bytes(checkpoint[key]) if key.endswith("bytes") else checkpoint[key]
+
+
+def section(folder: Folder) -> Iterator[Item]:
+    checkpoint = folder.summary.get("checkpoint", {})
+    if checkpoint:
+        yield Facts(list(facts(checkpoint)))
+    if table := folder.table("schedule.csv", words=("action", "tier")):
+        yield diagram(table, checkpoint.get("strides", []))

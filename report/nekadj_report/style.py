@@ -1,0 +1,56 @@
+"""The look that all figures share."""
+import io
+from typing import Any
+
+import matplotlib  # type: ignore[import]
+from matplotlib.axes import Axes  # type: ignore[import]
+from matplotlib.figure import Figure  # type: ignore[import]
+from matplotlib.ticker import MaxNLocator  # type: ignore[import]
+
+__all__ = ["Axes", "Figure"]
+
+# Okabe and Ito's colors, which stay distinct for color-blind readers.
+BLUE, RED, GREEN, ORANGE, PURPLE, SKY = COLORS = (
+    "#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9")
+GRAY = "#666666"
+WIDTH = 10.0  # inches
+DOTS_PER_INCH = 130
+
+
+def new_figure(count: int = 1, columns: int = 2, height: float = 3.4) -> tuple[Figure, list[Axes]]:
+    """A page-wide figure of `count` panels, in rows of that height."""
+    matplotlib.rcdefaults()
+    matplotlib.rcParams.update({
+        "font.size": 10.5, "axes.titlesize": 11, "legend.fontsize": 9.5,
+        "axes.prop_cycle": matplotlib.cycler(color=COLORS), "axes.grid": True,
+        "axes.axisbelow": True, "grid.color": "#e6e6e6", "axes.spines.top": False,
+        "axes.spines.right": False, "axes.formatter.limits": (-3, 5),
+        "axes.formatter.use_mathtext": True, "legend.edgecolor": "none", "lines.markersize": 5,
+        "agg.path.chunksize": 10000})
+    columns = min(columns, count)
+    rows = -(-count // columns)
+    figure = Figure(figsize=(WIDTH, height * rows), layout="constrained")
+    return figure, [figure.add_subplot(rows, columns, index + 1) for index in range(count)]
+
+
+def plain(text: Any) -> str:
+    """A label that Matplotlib will not take for mathematics."""
+    return str(text).replace("$", r"\$")
+
+
+def whole_ticks(axis: Any) -> None:
+    axis.set_major_locator(MaxNLocator(integer=True))
+
+
+def ticks_at(axes: Axes, values: Any) -> None:
+    """A logarithmic x axis that is labelled at these values alone."""
+    values = sorted(set(values))
+    axes.set_xscale("log")
+    axes.set_xticks(values, [f"{value:,}" for value in values])
+    axes.set_xticks([], minor=True)
+
+
+def png(figure: Figure) -> bytes:
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format="png", dpi=DOTS_PER_INCH, metadata={"Software": None})
+    return buffer.getvalue()
