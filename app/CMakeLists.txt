@@ -9,8 +9,6 @@ add_executable(nekadj main.c)
 target_link_libraries(nekadj PRIVATE nekadj_app)
 set_target_properties(nekadj PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-# So that `mpirun ./nekadj cavity.par` works in the build folder.
-file(GLOB cases CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/cases/*.par ${PROJECT_SOURCE_DIR}/cases/*.msh)
-foreach(case ${cases})
-  configure_file(${case} ${PROJECT_BINARY_DIR} COPYONLY)
-endforeach()
+# Libraries from modules or an environment are then found where they were at the build.
+set_target_properties(nekadj PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS nekadj)

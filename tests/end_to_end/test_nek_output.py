@@ -1,0 +1,103 @@
+"""[OUTPUT] format = nek: the files, and what the folder's guards make of them."""
+import shutil
+import signal
+
+import numpy as np
+import pytest
+
+from harness import at_step
+
+SHORT = ["GENERAL.numSteps=10", "GENERAL.writeInterval=4"]
+NEK, BOTH = "OUTPUT.format=nek", "OUTPUT.format=both"
+
+
+def read_nek(path):
+    """The step, and the fields by their letters, each as [point][component]."""
+    data = path.read_bytes()
+    words = data[:132].decode().split()
+    nx, ny, nz, elements = map(int, words[2:6])
+    values = np.frombuffer(data[136 + 4 * elements:], np.uint8)
+    fields = {}
+    for letter in words[11]:
+        count = 1 if letter == "P" else 3 if nz > 1 else 2
+        block, values = np.split(values, [8 * elements * count * nx * ny * nz])
+        fields[letter] = block.view(float).reshape(elements, count, -1).swapaxes(1, 2).reshape(
+            -1, count)
+    return int(words[8]), fields
+
+
+def nek_files(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()
+            if "0.f0" in path.name or ".nek5000" in path.name}
+
+
+def frame_steps(folder):
+    return [read_nek(path)[0] for path in sorted(folder.glob("tiny0.f*"))]
+
+
+def test_both_formats_hold_the_same_values(run):
+    result = run("tiny.par", *SHORT, BOTH, "VELOCITY.density=2", ranks=3)
+    assert frame_steps(result.folder) == [4, 8, 10]
+    assert "firsttimestep: 1\nnumtimesteps: 3\n" in (result.folder / "tiny.nek5000").read_text()
+    for name, letter, dataset, file in [
+            ("tiny0.f00002", "U", "/final/velocity", "fields00002.h5"),
+            ("tiny0.f00003", "X", "/mesh/points", "fields.h5"),
+            ("tiny0.f00003", "U", "/final/velocity", "fields.h5"),
+            ("tiny0.f00003", "P", "/final/pressure", "fields.h5"),
+            ("tiny_initial_velocity0.f00001", "U", "/initial/velocity", "fields.h5"),
+            ("tiny_gradient_initial0.f00001", "U", "/gradient/initial", "fields.h5")]:
+        found = read_nek(result.folder / name)[1][letter]
+        assert np.array_equal(found, result.field(dataset, file).reshape(len(found), -1)[:, :2])
+
+
+def test_a_shorter_run_replaces_every_file_and_has_its_last_step_once(run):
+    first = run("tiny.par", *SHORT, BOTH)
+    run("tiny.par", *SHORT, NEK, "GENERAL.numSteps=8", out=first.folder)
+    assert frame_steps(first.folder) == [4, 8]
+    assert not [*first.folder.glob("*.h5"), *first.folder.glob("*.xdmf")]
+    assert not (first.folder / "pending").exists()
+
+
+def test_start_from_our_own_file(run):
+    first = run("tiny.par", *SHORT, BOTH)
+    second = run("tiny.par", "GENERAL.numSteps=1", "VELOCITY.initial=",
+                 f"GENERAL.startFrom={first.folder / 'tiny0.f00003'}", ranks=3)
+    np.testing.assert_allclose(second.field("/initial/velocity"), first.field("/final/velocity"),
+                               rtol=0, atol=1e-14)
+
+
+@pytest.mark.parametrize("step", [9, 15])
+def test_a_killed_run_resumes_to_the_same_files(run, step):
+    case = ["tiny.par", NEK, "GENERAL.numSteps=12", "GENERAL.writeInterval=2",
+            "CHECKPOINT.stride=5"]
+    killed = run(*case, **at_step(step, signal.SIGKILL), expect=-signal.SIGKILL)
+    (killed.folder / "tiny0.f00009.part").touch()
+    assert nek_files(run.resume(killed, *case).folder) == nek_files(run(*case).folder)
+
+
+def test_the_index_starts_where_the_format_changed(run):
+    suspended = run("tiny.par", *SHORT, **at_step(6), expect=75)
+    run.resume(suspended, "tiny.par", *SHORT, NEK)
+    assert frame_steps(suspended.folder) == [8, 10]
+    assert "firsttimestep: 2\nnumtimesteps: 2\n" in (suspended.folder / "tiny.nek5000").read_text()
+
+
+def test_files_that_we_did_not_write_stay(run):
+    folder = run("tiny.par", *SHORT, NEK).folder
+    shutil.copy(folder / "tiny0.f00001", folder / "saved0.f00001")
+    for name in ("other.nek5000", "other0.f00001.part", "profile.txt"):
+        (folder / name).write_text("theirs")
+    run("tiny.par", *SHORT, out=folder)
+    assert sorted(nek_files(folder)) == ["other.nek5000", "other0.f00001.part", "saved0.f00001"]
+    assert (folder / "profile.txt").exists()
+
+
+@pytest.mark.parametrize("name", ["tiny0.f00007", "tiny.nek5000", "tiny_gradient_initial0.f00001",
+                                  "optimum.par", "profile.12.0.1"])
+def test_nobody_elses_file_is_overwritten(run, tmp_path, name):
+    folder = tmp_path / "theirs"
+    folder.mkdir()
+    (folder / name).write_text("theirs")
+    refused = run("tiny.par", *SHORT, NEK, out=folder, expect=2)
+    assert f"{name} is not from a run of nekadj" in refused.stderr
+    assert (folder / name).read_text() == "theirs"
