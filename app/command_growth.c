@@ -1,7 +1,31 @@
 // nekadj growth CASE.par
-#include "app/job.h"
+#include "adjoint/growth.h"
+#include "app/json.h"
+#include "app/modal_run.h"
+
+// The largest growths tend to stand well apart from the rest.
+enum { SPARE_VECTORS = 6 };
+
+static bool search(ModalRun *modal, Error *error) {
+  GrowthMode modes[MAX_MODES];
+  modal_run_announce(modal, "growth");
+  if (!growth_find(&modal->frozen, modal->steps, &modal->options, &modal->run.pool, modes, error))
+    return false;
+  modal_run_conclude(modal);
+  json_set_real(modal->run.summary.root, "growth", modes[0].growth);
+  log_line(modal->job.log, "mode %18s %9s", "energy growth", "residual");
+  for (int i = 0; i < modal->options.count; i++) {
+    const GrowthMode *mode = &modes[i];
+    log_line(modal->job.log, "%4d %18.10e %9.1e", i + 1, mode->growth, mode->residual);
+    modal_run_append(modal, "growths", json_real(mode->growth));
+    modal_run_append(modal, "residuals", json_real(mode->residual));
+    if (!modal_run_add_field(modal, "growth", i, "initial", mode->initial, error) ||
+        !modal_run_add_field(modal, "growth", i, "final", mode->final, error))
+      return false;
+  }
+  return true;
+}
 
 bool command_growth(const Job *job, Error *error) {
-  (void)job;
-  return error_set(error, ERROR_INPUT, "nekadj: 'growth' is not supported by this version");
+  return modal_run(job, SPARE_VECTORS, search, error);
 }

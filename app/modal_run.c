@@ -1,0 +1,113 @@
+#include "app/modal_run.h"
+
+#include <inttypes.h>
+
+#include "app/json.h"
+#include "base/clock.h"
+#include "io/case_value.h"
+
+enum { MAX_SUBSPACE = 2000, MAX_ITERATIONS = 1000000 };
+
+static bool read_horizon(ModalRun *modal, Error *error) {
+  const Stepping *stepping = &modal->settings.problem.stepping;
+  const CaseFile *file = modal->settings.file;
+  const char *command = options_command_name(modal->job.options);
+  if (stepping->variable)
+    return case_file_refuse(file, "GENERAL", "variableDt", error,
+                            "%s needs a fixed step: set variableDt = no", command);
+  modal->steps = stepping_known_steps(stepping);
+  return modal->steps > 0 ||
+         case_file_refuse(file, "GENERAL", "stopAt", error,
+                          "%s needs a run of a known length, and of one step at least: stop at "
+                          "numSteps or at endTime",
+                          command);
+}
+
+static bool read_options(CaseFile *file, int spare, KrylovOptions *options, Error *error) {
+  const CaseValue tolerance = case_value(file, "MODES", "tolerance");
+  int64_t count = 0, iterations = 0;
+  if (!case_value_count(case_value(file, "MODES", "count"), 1, MAX_MODES, &count, error) ||
+      !case_value_count(case_value(file, "MODES", "iterations"), 1, MAX_ITERATIONS, &iterations,
+                        error) ||
+      !case_value_positive(tolerance, &options->tolerance, error))
+    return false;
+  if (options->tolerance >= 1)
+    return case_value_refuse(tolerance, error, "it is relative, and must be below 1");
+  const CaseValue given = case_value(file, "MODES", "subspace");
+  const int least = krylov_least_subspace((int)count);
+  int64_t subspace = least + spare;
+  if (given.text && !case_value_count(given, least, MAX_SUBSPACE, &subspace, error)) return false;
+  options->count = (int)count;
+  options->iterations = (int)iterations;
+  options->subspace = (int)subspace;
+  return true;
+}
+
+static void report(ModalRun *modal, double fraction) {
+  progress_report(&modal->progress, fraction, "%" PRId64 " runs of %" PRId64 " steps",
+                  modal->applications, modal->steps);
+}
+
+static void see_application(void *context) {
+  ModalRun *modal = context;
+  modal->applications++;
+  report(modal, -1);
+}
+
+void modal_run_announce(ModalRun *modal, const char *name) {
+  modal->progress = progress_start(modal->job.log, name, -1);
+  modal->applications = 0;
+}
+
+void modal_run_conclude(ModalRun *modal) {
+  report(modal, 1);
+  json_set_count(json_section(modal->run.summary.root, "applications"), modal->progress.name,
+                 modal->applications);
+}
+
+bool modal_run_add_field(ModalRun *modal, const char *family, int index, const char *part,
+                         const double *values, Error *error) {
+  Run *run = &modal->run;
+  const char *name = pool_format(&run->pool, "/modes/%s%d/%s", family, index + 1, part);
+  if (!pool_agree(&run->pool, modal->job.comm, error)) return false;
+  if (run->dataset_count < MAX_DATASETS)
+    run->datasets[run->dataset_count++] = (Dataset){name, DATASET_VELOCITY, values, 1};
+  else
+    log_warning(modal->job.log, "leaving out %s: fields.h5 holds %d fields", name, MAX_DATASETS);
+  return true;
+}
+
+void modal_run_append(ModalRun *modal, const char *list, json_t *value) {
+  json_t *root = modal->run.summary.root;
+  if (!json_object_get(root, list)) json_object_set_new(root, list, json_array());
+  json_array_append_new(json_object_get(root, list), value);
+}
+
+static bool study(ModalRun *modal, ModalSearch search, Error *error) {
+  Run *run = &modal->run;
+  Flow *flow = run->simulation.flow;
+  const double start = clock_seconds();
+  json_set_count(run->summary.root, "steps", modal->steps);
+  json_set_real(run->summary.root, "horizon", (double)modal->steps * flow->problem.stepping.dt);
+  run->datasets[run->dataset_count++] =
+      (Dataset){"/initial/velocity", DATASET_VELOCITY, run->simulation.initial, 1};
+  if (!sweep_start(&run->sweep, run->simulation.initial, error)) return false;
+  run->final_clock = flow->state.clock;
+  const bool found = frozen_init(&modal->frozen, flow, error) && search(modal, error);
+  frozen_free(&modal->frozen);
+  json_set_real(json_section(run->summary.root, "seconds"), "modes", clock_seconds() - start);
+  return found;
+}
+
+bool modal_run(const Job *job, int spare, ModalSearch search, Error *error) {
+  ModalRun modal = {.settings = *job->settings, .job = *job};
+  modal.settings.has_objective = false;
+  modal.job.settings = &modal.settings;
+  modal.options = (KrylovOptions){.see = see_application, .context = &modal};
+  const bool accepted = read_horizon(&modal, error) &&
+                        read_options(modal.settings.file, spare, &modal.options, error);
+  if (!error_agree(job->comm, accepted, error)) return false;
+  const bool found = run_begin(&modal.run, &modal.job, error) &&
+                     (modal.run.finished_earlier || study(&modal, search, error));
+  return run_end(&modal.run, found, error);
+}
