@@ -16,5 +16,6 @@ with tempfile.TemporaryDirectory(dir=".") as folder:
                       *checkpoint(stride=steps // 20, compression="lossless")).summary
         report, seconds = summary["checkpoint"], summary["seconds"]
         rate = report["written_bytes"] / seconds["compression"]
-        print(f"{case:13} {report['written_bytes'] / report['stored_bytes']:5.2f} {rate / 1e6:5.0f}",
+        ratio = report["written_bytes"] / report["stored_bytes"]
+        print(f"{case:13} {ratio:5.2f} {rate / 1e6:5.0f}",
               f"{report['snapshot_bytes'] / rate / seconds['forward_step']:6.2f}")
