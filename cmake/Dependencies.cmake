@@ -12,7 +12,12 @@ if(NOT HDF5_IS_PARALLEL)
 endif()
 
 pkg_check_modules(OPENBLAS REQUIRED IMPORTED_TARGET openblas)
-pkg_check_modules(LAPACKE REQUIRED IMPORTED_TARGET lapacke)
+# OpenBLAS holds LAPACKE, unless a distribution has split it off as Debian does.
+pkg_check_modules(LAPACKE IMPORTED_TARGET lapacke)
+if(NOT LAPACKE_FOUND)
+  find_path(LAPACKE_INCLUDE_DIR lapacke.h HINTS ${OPENBLAS_INCLUDE_DIRS} REQUIRED)
+  add_library(PkgConfig::LAPACKE ALIAS PkgConfig::OPENBLAS)
+endif()
 pkg_check_modules(PARPACK REQUIRED IMPORTED_TARGET parpack)
 pkg_check_modules(INIH REQUIRED IMPORTED_TARGET inih)
 pkg_check_modules(MUPARSER REQUIRED IMPORTED_TARGET muparser)
@@ -30,6 +35,6 @@ endfunction()
 nekadj_find_library(METIS metis.h metis)
 nekadj_find_library(HYPRE HYPRE.h HYPRE hypre)
 
-# LIBXSMM is a static library that calls BLAS.
+# LIBXSMM may be a static library that calls BLAS.
 nekadj_find_library(XSMM libxsmm.h xsmm)
 target_link_libraries(XSMM::XSMM INTERFACE PkgConfig::OPENBLAS Threads::Threads rt ${CMAKE_DL_LIBS} m)
