@@ -9,6 +9,7 @@ from .content import Item, Picture
 from .folder import Array, Folder
 
 LEGEND_ENTRIES = 8
+START_UP_STATES = 5  # their pulse of pressure would flatten the rest of a curve
 
 
 @dataclass
@@ -31,13 +32,15 @@ def panels_of(history: dict[str, Array]) -> Iterator[Panel]:
     yield Panel("CFL number", time, {"": history["cfl"]}, scale_for(history["cfl"]))
     if np.ptp(step) > 1e-6 * step[0]:
         yield Panel("time step", time, {"": step})
+    skipped = START_UP_STATES if len(time) > 10 * START_UP_STATES else 0
     for label, prefix, endings in (("velocity at the probes", "probe", ("_u", "_v", "_w")),
                                    ("pressure at the probes", "probe", ("_p",)),
                                    ("force", "force_", ("",))):
         curves = {name: values for name, values in history.items()
                   if name.startswith(prefix) and name.endswith(endings)}
         if curves:
-            yield Panel(label, time, curves)
+            yield Panel(label, time[skipped:],
+                        {name: values[skipped:] for name, values in curves.items()})
 
 
 def section(folder: Folder) -> Iterator[Item]:

@@ -41,10 +41,10 @@ def frame(axes: Axes, drawn: Any, title: str, directions: list[int]) -> None:
     axes.grid(False)
     axes.spines[:].set_visible(False)
     values, (low, high) = drawn.get_array(), drawn.get_clim()
-    extend = [["neither", "max"], ["min", "both"]][bool(values.min() < low)][
-        bool(values.max() > high)]
-    bar = axes.figure.colorbar(drawn, cax=axes.inset_axes([1.03, 0, 0.04, 1]), extend=extend)
-    bar.ax.set_box_aspect(14)
+    below, above = values.min() < 1.01 * low, values.max() > 1.01 * high
+    extend = "both" if below and above else "min" if below else "max" if above else "neither"
+    bar = axes.figure.colorbar(drawn, cax=axes.inset_axes([1.04, 0.05, 0.06, 0.85]), extend=extend)
+    bar.ax.set_box_aspect(16)
     bar.ax.set_anchor("W")
     bar.ax.yaxis.set_offset_position("left")
     bar.outline.set_visible(False)
@@ -70,9 +70,9 @@ def draw_scalar(axes: Axes, plane: Plane, image: Array, title: str, signed: bool
 def draw_magnitude(axes: Axes, plane: Plane, image: Array, title: str) -> None:
     """With the streamlines of the two components that lie in the plane."""
     size = np.linalg.norm(image, axis=-1)
-    along = np.ma.masked_invalid(image[::2, ::2, plane.axes])
+    along = image[::2, ::2, plane.axes]
     # Components that are only rounding error have no lines worth drawing.
-    if np.abs(along).max() > 1e-6 * np.nanmax(size):
+    if np.nanmax(np.abs(along)) > 1e-6 * np.nanmax(size):
         x, y = plane.raster.x[::2], plane.raster.y[::2]
         stretch = np.clip(np.sqrt(len(x) / len(y)), 0.5, 2)
         axes.streamplot(x, y, along[..., 0], along[..., 1], color="white", linewidth=0.6,

@@ -12,7 +12,7 @@ ACTIONS = ["advance", "store", "restore", "tape", "untape", "reverse"]
 TRANSFERS = [("write", ["write", "write_final"], "v", "black"),
              ("read", ["read", "read_final", "read_adjoint"], "^", style.GREEN),
              ("write of the adjoint", ["write_adjoint"], "D", style.PURPLE),
-             ("move to the archive", ["move"], "s", style.SKY),
+             ("move to the archive", ["move"], "s", style.ORANGE),
              ("failed transfer", ["fail"], "X", "red")]
 CLOSE_UP_STEPS = 300
 
@@ -25,8 +25,12 @@ def sweeps(table: dict[str, Array]) -> dict[str, Array]:
     action, seconds = table["action"], table["seconds"]
     starts = np.sort(seconds[np.isin(action, [*ACTIONS, "wait"])])
     ends = np.append(starts, seconds.max())[np.searchsorted(starts, seconds, "right")]
-    segments = np.stack([seconds, table["from_step"], ends, table["to_step"]], 1).reshape(-1, 2, 2)
     advance, reverse = action == "advance", action == "reverse"
+    if reverse.sum() > 1:
+        # Nothing need follow the last reversal, so it is given the length of the one before.
+        before, last = np.flatnonzero(reverse)[-2:]
+        ends[last] = seconds[last] + ends[before] - seconds[before]
+    segments = np.stack([seconds, table["from_step"], ends, table["to_step"]], 1).reshape(-1, 2, 2)
     reached = np.maximum.accumulate(np.where(advance, table["to_step"], 0))
     first = advance & (np.diff(reached, prepend=0) > 0) & (np.cumsum(reverse) == 0)
     return {"first sweep": segments[first], "replay": segments[advance & ~first],
@@ -39,7 +43,7 @@ def draw(axes: style.Axes, table: dict[str, Array], motions: dict[str, Array]) -
             axes.plot(table["seconds"][rows], table["from_step"][rows], linestyle="", label=label,
                       **look)
 
-    for (label, segments), color in zip(motions.items(), (style.BLUE, style.ORANGE, style.RED)):
+    for (label, segments), color in zip(motions.items(), (style.BLUE, style.SKY, style.RED)):
         if len(segments):
             gaps = np.full((len(segments), 1, 2), np.nan)
             axes.plot(*np.concatenate([segments, gaps], 1).reshape(-1, 2).T, color=color,

@@ -26,6 +26,7 @@ def new_figure(count: int = 1, columns: int = 2, height: float = 3.4) -> tuple[F
         "axes.axisbelow": True, "grid.color": "#e6e6e6", "axes.spines.top": False,
         "axes.spines.right": False, "axes.formatter.limits": (-3, 5),
         "axes.formatter.use_mathtext": True, "legend.edgecolor": "none", "lines.markersize": 5,
+        "figure.constrained_layout.h_pad": 0.08, "figure.constrained_layout.w_pad": 0.08,
         "agg.path.chunksize": 10000})
     columns = min(columns, count)
     rows = -(-count // columns)
