@@ -1,6 +1,5 @@
 // nu u' A u, with the weight inside A's integral.
 #include "adjoint/integrand.h"
-#include "base/parallel.h"
 #include "base/vector.h"
 #include "sem/stiffness.h"
 
@@ -19,8 +18,7 @@ static bool measure(Integrand *integrand, double *value, Error *error) {
   const size_t size = flow->space->velocity_size;
   vector_zero(size, flow->load);
   differentiate(integrand, 0.5, flow->load, NULL, error);
-  *value =
-      parallel_sum(flow->space->mesh->comm, vector_dot(size, flow->state.velocity, flow->load));
+  *value = mesh_sum(flow->space->mesh, vector_dot(size, flow->state.velocity, flow->load));
   return true;
 }
 

@@ -1,6 +1,5 @@
 // <u - target, weight (u - target)> / 2
 #include "adjoint/integrand.h"
-#include "base/parallel.h"
 
 static double misfit(const Integrand *integrand, size_t at) {
   return integrand->flow->state.velocity[at] - (integrand->target ? integrand->target[at] : 0);
@@ -20,7 +19,7 @@ static bool measure(Integrand *integrand, double *value, Error *error) {
     for (size_t i = 0; i < nodes; i++)
       sum += weight(integrand, i) * misfit(integrand, at + i) * misfit(integrand, at + i);
   }
-  *value = parallel_sum(space->mesh->comm, sum) / 2;
+  *value = mesh_sum(space->mesh, sum) / 2;
   return true;
 }
 

@@ -1,6 +1,5 @@
 // The fluid's force on a boundary, along a direction.
 #include "adjoint/integrand.h"
-#include "base/parallel.h"
 #include "sem/surface.h"
 
 typedef struct {
@@ -23,7 +22,7 @@ static bool measure(Integrand *integrand, double *value, Error *error) {
   const double part = integrand->coefficients.viscosity *
                           gauge_read_velocity(gauge, flow->space, flow->state.velocity) +
                       gauge_read_pressure(gauge, flow->space, flow->state.pressure);
-  *value = integrand->coefficients.density * parallel_sum(flow->space->mesh->comm, part);
+  *value = integrand->coefficients.density * mesh_sum(flow->space->mesh, part);
   return true;
 }
 

@@ -2,7 +2,6 @@
 #include <math.h>
 
 #include "adjoint/integrand.h"
-#include "base/parallel.h"
 #include "base/vector.h"
 #include "sem/probe.h"
 
@@ -59,7 +58,7 @@ static bool find_misfits(const ProbeMisfit *self, Error *error) {
           : fmax(0, (time - record->times[row]) / (record->times[next] - record->times[row]));
   for (int i = 0; i < self->count; i++)
     self->misfits[i] = gauge_read_velocity(&self->gauges[i], flow->space, flow->state.velocity);
-  parallel_sums(flow->space->mesh->comm, self->count, self->misfits);
+  mesh_sums(flow->space->mesh, self->count, self->misfits);
   vector_add(self->count, share - 1, record->velocities + row * self->count, self->misfits);
   vector_add(self->count, -share, record->velocities + next * self->count, self->misfits);
   return true;

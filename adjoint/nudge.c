@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "base/parallel.h"
 #include "base/vector.h"
 
 // Truncation and rounding are then both near 1e-10.
@@ -71,8 +70,7 @@ static bool read_square(void *context, const Coefficients *coefficients, double 
             ? boundary_sample(&flow->boundary, time, survey->scratch, error)
             : space_sample(flow->space, functions[survey->item], time, survey->scratch, error)))
     return false;
-  *value =
-      parallel_sum(flow->space->mesh->comm, vector_dot(size, survey->scratch, survey->scratch));
+  *value = mesh_sum(flow->space->mesh, vector_dot(size, survey->scratch, survey->scratch));
   return true;
 }
 

@@ -1,7 +1,6 @@
 #include "adjoint/sensitivity.h"
 
 #include "adjoint/nudge.h"
-#include "base/parallel.h"
 #include "base/vector.h"
 
 static unsigned reached_by_numbers(const Goal *goal) {
@@ -56,7 +55,7 @@ static bool pair(void *context, const Coefficients *coefficients, double *value,
   const Space *space = flow->space;
   double *data = pairing->self->sample;
   if (pairing->kind == REACHES_VISCOSITY) {
-    *value = parallel_sum(space->mesh->comm, *pairing->derivative) * coefficients->viscosity;
+    *value = mesh_sum(space->mesh, *pairing->derivative) * coefficients->viscosity;
     return true;
   }
   if (pairing->kind == REACHES_BOUNDARY) vector_zero(space->velocity_size, data);
@@ -68,8 +67,7 @@ static bool pair(void *context, const Coefficients *coefficients, double *value,
     return false;
   *value = pairing->kind == REACHES_FORCE
                ? space_dot(space, pairing->derivative, data)
-               : parallel_sum(space->mesh->comm,
-                              vector_dot(space->velocity_size, pairing->derivative, data));
+               : mesh_sum(space->mesh, vector_dot(space->velocity_size, pairing->derivative, data));
   return true;
 }
 

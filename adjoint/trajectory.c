@@ -2,8 +2,10 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "adjoint/adjoint.h"
+#include "base/clock.h"
 #include "base/parallel.h"
 
 static MPI_Comm comm_of(const Trajectory *trajectory) {
@@ -23,22 +25,34 @@ static bool begin(Trajectory *trajectory) {
   return sweep_begin(trajectory->sweep, trajectory->error);
 }
 
+static Profiler *profiler_of(const Trajectory *trajectory) {
+  return trajectory->sweep->flow->space->mesh->profiler;
+}
+
+static int step_again(Trajectory *trajectory, int64_t step) {
+  const int timer = profiler_enter(profiler_of(trajectory), PHASE_NAMES[PHASE_REPLAY]);
+  const bool stepped = flow_step(trajectory->sweep->flow, trajectory->error);
+  profiler_leave_step(profiler_of(trajectory), timer, PHASE_REPLAY, step);
+  return outcome(trajectory, stepped);
+}
+
 static int step_forward(void *context, int64_t step, bool replay) {
-  (void)step;
   Trajectory *trajectory = context;
   Sweep *sweep = trajectory->sweep;
   const Reversal *reversal = &trajectory->reversal;
   Error *error = trajectory->error;
-  if (replay) return outcome(trajectory, flow_step(sweep->flow, error));
+  if (replay) return step_again(trajectory, step);
   return outcome(trajectory, begin(trajectory) && sweep_step(sweep, error) &&
                                  (!reversal->see || reversal->see(reversal->context, error)));
 }
 
 static int step_back(void *context, int64_t step) {
-  (void)step;
   Trajectory *trajectory = context;
   const Reversal *reversal = &trajectory->reversal;
-  return outcome(trajectory, reversal->step(reversal->context, trajectory->error));
+  const int timer = profiler_enter(profiler_of(trajectory), PHASE_NAMES[PHASE_ADJOINT]);
+  const bool reversed = reversal->step(reversal->context, trajectory->error);
+  profiler_leave_step(profiler_of(trajectory), timer, PHASE_ADJOINT, step);
+  return outcome(trajectory, reversed);
 }
 
 static int take_up(void *context, ckpt_sweep sweep, int64_t state) {
@@ -61,12 +75,27 @@ static int agree_among(void *comm, int64_t *values, int count) {
 }
 
 static int agree(void *context, int64_t *values, int count) {
-  MPI_Comm comm = comm_of(context);
-  return agree_among(&comm, values, count);
+  mesh_reduce(((Trajectory *)context)->sweep->flow->space->mesh, values, count, MPI_INT64_T,
+              MPI_MAX);
+  return 0;
+}
+
+// Steps have timers of their own. The other actions are copies, and the I/O thread has the
+// transfers.
+static void profile_event(const Trajectory *trajectory, const ckpt_event *event) {
+  if (!profiler_of(trajectory) || event->kind == CKPT_EVENT_WARNING ||
+      !strcmp(event->text, "advance") || !strcmp(event->text, "reverse"))
+    return;
+  const bool background = event->kind == CKPT_EVENT_TRANSFER && strcmp(event->text, "wait") != 0;
+  char name[PROFILE_NAME];
+  snprintf(name, sizeof name, "checkpoint %s", event->text);
+  profiler_add_call(profiler_of(trajectory), background ? THREAD_IO : THREAD_MAIN, name,
+                    trajectory->start_seconds + event->start, event->seconds);
 }
 
 static void pass_event(void *context, const ckpt_event *event) {
   const TrajectoryObserver *observer = &((Trajectory *)context)->observer;
+  profile_event(context, event);
   if (observer->event) observer->event(observer->context, event);
 }
 
@@ -162,6 +191,7 @@ bool trajectory_forward(Trajectory *trajectory, const double *initial, Error *er
   trajectory->resume = trajectory->failed = trajectory->begun = false;
   if (!sweep_reset(trajectory->sweep, initial, error) || (!resume && !begin(trajectory)))
     return false;
+  trajectory->start_seconds = clock_seconds();
   const ckpt_status status = (resume ? ckpt_resume : ckpt_forward)(
       trajectory->checkpoints, steps < 0 ? CKPT_UNKNOWN_STEPS : steps);
   if (status == CKPT_SUSPENDED)
@@ -177,8 +207,9 @@ bool trajectory_forward(Trajectory *trajectory, const double *initial, Error *er
 bool trajectory_reverse(Trajectory *trajectory, Error *error) {
   trajectory->error = error;
   const ckpt_status status = ckpt_reverse(trajectory->checkpoints);
-  if (status != CKPT_SUSPENDED) return conclude(trajectory, status, error);
   const ckpt_report report = ckpt_get_report(trajectory->checkpoints);
+  profiler_count(profiler_of(trajectory), "checkpoint bytes written", (double)report.stored_bytes);
+  if (status != CKPT_SUSPENDED) return conclude(trajectory, status, error);
   return error_set(error, ERROR_SUSPENDED, "suspended at step %" PRId64 " of the reverse sweep",
                    report.steps - report.reversed_steps);
 }

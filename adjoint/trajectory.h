@@ -30,6 +30,7 @@ typedef struct {
   TrajectoryObserver observer;
   bool resume; // the next trajectory_forward continues the run that has the options' name
   ckpt_handle *checkpoints;
+  double start_seconds; // what the library's events count from
 
   // Of the call in progress.
   Error *error;

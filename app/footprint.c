@@ -26,9 +26,7 @@ static Sizes sizes_of(const Settings *settings, int ranks) {
 }
 
 static double forward_bytes(const Settings *settings, Sizes sizes) {
-  if (settings->coarse || settings->map.evaluate ||
-      settings->problem.solver.kind == SOLVER_ITERATIVE)
-    return ITERATIVE_BYTES_PER_POINT * sizes.points;
+  if (!simulation_is_direct(settings)) return ITERATIVE_BYTES_PER_POINT * sizes.points;
   const int *counts = settings->box.elements;
   const double line = fmax(counts[0], fmax(counts[1], counts[2])) * settings->order;
   return sizeof(double) *

@@ -1,6 +1,5 @@
 #include "app/instruments.h"
 
-#include "base/parallel.h"
 #include "io/table.h"
 #include "sem/probe.h"
 #include "sem/surface.h"
@@ -71,7 +70,7 @@ void instruments_read(const Instruments *self, const Flow *flow) {
         (i < self->probe_columns ? 1 : problem->density * problem->viscosity) *
             gauge_read_velocity(&self->gauges[i], flow->space, flow->state.velocity) +
         problem->density * gauge_read_pressure(&self->gauges[i], flow->space, flow->state.pressure);
-  parallel_sums(flow->space->mesh->comm, self->count, self->values);
+  mesh_sums(flow->space->mesh, self->count, self->values);
   char *end = self->row;
   for (int i = 0; i < self->count; i++)
     end += snprintf(end, LONGEST_CELL, "," TABLE_REAL, self->values[i]);

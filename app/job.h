@@ -4,12 +4,14 @@
 
 #include "app/options.h"
 #include "app/settings.h"
+#include "base/profiler.h"
 
 typedef struct {
   MPI_Comm comm; // the ranks that the mesh can feed
   int launched_ranks;
   double start_seconds;
   Log *log;
+  Profiler *profiler; // NULL unless one is asked for
   const Options *options;
   const Settings *settings;
 } Job;
@@ -22,5 +24,8 @@ bool command_eigen(const Job *job, Error *error);
 
 // A job without settings plans for bare numbers.
 bool command_plan(const Job *job, Error *error);
+
+// Its job has no settings.
+bool command_bench(const Job *job, Error *error);
 
 #endif

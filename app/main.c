@@ -10,7 +10,8 @@
 static bool (*const COMMANDS[])(const Job *job, Error *error) = {
     [COMMAND_RUN] = command_run,           [COMMAND_CHECK] = command_check,
     [COMMAND_OPTIMIZE] = command_optimize, [COMMAND_GROWTH] = command_growth,
-    [COMMAND_EIGEN] = command_eigen,       [COMMAND_PLAN] = command_plan};
+    [COMMAND_EIGEN] = command_eigen,       [COMMAND_PLAN] = command_plan,
+    [COMMAND_BENCH] = command_bench};
 
 // Runs the command on the ranks that the mesh can feed, while the others sleep.
 static bool dispatch(Job *job, Error *error) {
@@ -38,14 +39,19 @@ static bool execute(const Options *options, double start_seconds, Log *log, Erro
              .options = options};
   if (!options->case_path) {
     job.comm = MPI_COMM_WORLD;
-    return command_plan(&job, error);
+    return COMMANDS[options->command](&job, error);
   }
   Settings *settings = NULL;
   if (!settings_read(MPI_COMM_WORLD, options->case_path, options->override_count,
                      options->overrides, log, &settings, error))
     return false;
   job.settings = settings;
-  const bool succeeded = dispatch(&job, error);
+  const bool measured = options->profile || options->trace;
+  if (measured) job.profiler = profiler_create(start_seconds, options->trace);
+  const bool ready =
+      !measured || job.profiler || error_set(error, ERROR_RUN, "out of memory for the profiler");
+  const bool succeeded = error_agree(MPI_COMM_WORLD, ready, error) && dispatch(&job, error);
+  profiler_destroy(&job.profiler);
   settings_destroy(&settings);
   return succeeded;
 }

@@ -13,13 +13,16 @@ const char USAGE[] =
     "  nekadj eigen CASE.par    find the leading direct and adjoint modes about the initial field\n"
     "  nekadj plan CASE.par     predict the strides, memory, disk and time of a run\n"
     "  nekadj plan NUMBERS      the same for any solver and machine\n"
+    "  nekadj bench [NAME...]   benchmarks: kernels, orders, sizes, scaling, counts (all)\n"
     "\n"
     "  --set SECTION.key=value  override a key of the case; an empty value removes it\n"
     "  --out DIR                the output folder (CASE.out, or CASE.COMMAND.out)\n"
     "  --resume                 continue the folder's run, or start it if there is none\n"
     "  --fresh                  start anew, even over an unfinished run\n"
     "  --pointwise              with check: difference every nodal value of a small case\n"
-    "  --json                   with plan: print JSON\n"
+    "  --json                   with plan and bench: print JSON\n"
+    "  --profile                print where the time went, and write TAU profiles\n"
+    "  --trace                  write trace.json, for Perfetto\n"
     "  --quiet                  print only warnings and errors\n"
     "  --help, --version\n"
     "\n"
@@ -44,22 +47,16 @@ const char *const NUMBER_OPTIONS[] = {[NUMBER_STEPS] = "--steps",
                                       [NUMBER_STEP_TIME] = "--step-time",
                                       [NUMBER_ADJOINT_TIME] = "--adjoint-time"};
 
-// Fixed names of the interface that this version does not have.
-static const char *const UNAVAILABLE[] = {"bench", "--profile", "--trace"};
+const char *const BENCHMARK_NAMES[] = {"sizes", "kernels", "orders", "scaling", "counts"};
 
 static const char *const COMMAND_WORDS[] = {
     [COMMAND_RUN] = "",          [COMMAND_CHECK] = "check", [COMMAND_OPTIMIZE] = "optimize",
-    [COMMAND_GROWTH] = "growth", [COMMAND_EIGEN] = "eigen", [COMMAND_PLAN] = "plan"};
+    [COMMAND_GROWTH] = "growth", [COMMAND_EIGEN] = "eigen", [COMMAND_PLAN] = "plan",
+    [COMMAND_BENCH] = "bench"};
 
 typedef struct {
   char **next, **end;
 } Arguments;
-
-static bool is_unavailable(const char *word) {
-  for (size_t i = 0; i < sizeof UNAVAILABLE / sizeof *UNAVAILABLE; i++)
-    if (!strcmp(word, UNAVAILABLE[i])) return true;
-  return false;
-}
 
 // Takes `--name VALUE` or `--name=VALUE`. The value is empty if it is missing.
 static bool take_value(Arguments *rest, const char *word, const char *name, const char **value) {
@@ -73,9 +70,10 @@ static bool take_switch(const char *word, Options *options) {
   const struct {
     const char *name;
     bool *set;
-  } switches[] = {{"--quiet", &options->quiet}, {"--resume", &options->resume},
-                  {"--fresh", &options->fresh}, {"--pointwise", &options->pointwise},
-                  {"--json", &options->json},   {"--rerun", &options->rerun}};
+  } switches[] = {{"--quiet", &options->quiet},     {"--resume", &options->resume},
+                  {"--fresh", &options->fresh},     {"--pointwise", &options->pointwise},
+                  {"--json", &options->json},       {"--rerun", &options->rerun},
+                  {"--profile", &options->profile}, {"--trace", &options->trace}};
   for (size_t i = 0; i < sizeof switches / sizeof *switches; i++)
     if (!strcmp(word, switches[i].name)) return *switches[i].set = true;
   return false;
@@ -86,6 +84,13 @@ static bool take_command(const char *word, Options *options) {
   for (size_t i = COMMAND_RUN + 1; i < sizeof COMMAND_WORDS / sizeof *COMMAND_WORDS; i++)
     if (!strcmp(word, COMMAND_WORDS[i])) options->command = (Command)i;
   return options->command != COMMAND_RUN;
+}
+
+static bool take_benchmark(const char *word, Options *options, Error *error) {
+  for (int i = 0; i < BENCHMARKS; i++)
+    if (!strcmp(word, BENCHMARK_NAMES[i])) return options->benchmarks |= 1U << i;
+  return error_set(error, ERROR_INPUT, "nekadj: there is no benchmark '%s'; see nekadj --help",
+                   word);
 }
 
 static bool take_word(Arguments *rest, Options *options, Error *error) {
@@ -104,10 +109,10 @@ static bool take_word(Arguments *rest, Options *options, Error *error) {
     options->overrides[options->override_count++] = value;
   else if (take_value(rest, word, "--out", &value))
     options->folder = value;
-  else if (is_unavailable(word))
-    return error_set(error, ERROR_INPUT, "nekadj: '%s' is not supported by this version", word);
   else if (word[0] == '-')
     return error_set(error, ERROR_INPUT, "nekadj: unknown option '%s'; see nekadj --help", word);
+  else if (options->command == COMMAND_BENCH)
+    return take_benchmark(word, options, error);
   else if (options->case_path)
     return error_set(error, ERROR_INPUT,
                      "nekadj: expected one case file, but got '%s' and '%s'; see nekadj --help",
@@ -132,10 +137,11 @@ static bool only_if(bool allowed, bool given, const char *option, const char *pl
 
 static bool check_combination(const Options *options, Error *error) {
   const bool plan = options->command == COMMAND_PLAN, bare = plan && !options->case_path;
+  const bool bench = options->command == COMMAND_BENCH;
   const char *const without_case = "the plan command, without a case";
   if (bare && !options->numbers[NUMBER_STEPS])
     return error_set(error, ERROR_INPUT, "nekadj: plan needs a case file, or --steps\n%s", USAGE);
-  if (!bare && !options->case_path)
+  if (!bare && !bench && !options->case_path)
     return error_set(error, ERROR_INPUT, "nekadj: no case file\n%s", USAGE);
   if (options->resume && options->fresh)
     return error_set(error, ERROR_INPUT, "nekadj: give either --resume or --fresh");
@@ -143,7 +149,10 @@ static bool check_combination(const Options *options, Error *error) {
     if (!only_if(bare, options->numbers[i], NUMBER_OPTIONS[i], without_case, error)) return false;
   return only_if(bare, options->rerun, "--rerun", without_case, error) &&
          only_if(plan, options->numbers[NUMBER_STEPS], "--steps", "the plan command", error) &&
-         only_if(plan, options->json, "--json", "the plan command", error) &&
+         only_if(plan || bench, options->json, "--json", "the plan and bench commands", error) &&
+         only_if(!plan && !bench, options->profile || options->trace,
+                 options->profile ? "--profile" : "--trace", "the commands that run a case",
+                 error) &&
          only_if(options->command == COMMAND_CHECK, options->pointwise, "--pointwise",
                  "the check command", error);
 }
@@ -156,6 +165,7 @@ bool options_parse(int count, char **arguments, Pool *pool, Options *options, Er
     if (options->command == COMMAND_HELP || options->command == COMMAND_VERSION) return true;
   }
   if (!check_combination(options, error)) return false;
+  if (!options->folder && options->command == COMMAND_BENCH) options->folder = "bench.out";
   if (!options->folder && options->case_path) options->folder = default_folder(pool, options);
   return pool_check(pool, error);
 }

@@ -11,6 +11,7 @@ typedef enum {
   COMMAND_GROWTH,
   COMMAND_EIGEN,
   COMMAND_PLAN,
+  COMMAND_BENCH,
   COMMAND_HELP,
   COMMAND_VERSION
 } Command;
@@ -29,13 +30,25 @@ typedef enum {
 
 extern const char *const NUMBER_OPTIONS[NUMBER_COUNT];
 
+typedef enum {
+  BENCH_SIZES,
+  BENCH_KERNELS,
+  BENCH_ORDERS,
+  BENCH_SCALING,
+  BENCH_COUNTS,
+  BENCHMARKS
+} Benchmark;
+
+extern const char *const BENCHMARK_NAMES[BENCHMARKS];
+
 typedef struct {
   Command command;
-  const char *case_path; // only `plan` can do without
+  const char *case_path; // `bench` has none, and `plan` can do without
   const char *folder;
   int override_count;
   const char **overrides;
-  bool quiet, resume, fresh, pointwise, json, rerun;
+  bool quiet, resume, fresh, pointwise, json, rerun, profile, trace;
+  unsigned benchmarks;               // a bit for each that is named
   const char *numbers[NUMBER_COUNT]; // as typed, or NULL
 } Options;
 

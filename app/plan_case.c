@@ -1,14 +1,14 @@
 #include "app/plan_case.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "adjoint/gradient.h"
 #include "app/storage.h"
 #include "base/clock.h"
 #include "base/parallel.h"
+#include "base/vector.h"
+#include "io/memory_limits.h"
 
 // The kinds of step take turns, so that a busy moment of the machine slows them alike. The first
 // round, which has the scheme's start-up and touches the memory, does not count.
@@ -59,14 +59,8 @@ static bool time_steps(Trial *trial, MPI_Comm comm, Error *error) {
   return true;
 }
 
-static int ascending(const void *a, const void *b) {
-  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static double median_seconds(Trial *trial, int kind, MPI_Comm comm) {
-  double *seconds = trial->seconds[kind];
-  qsort(seconds, (size_t)trial->rounds, sizeof *seconds, ascending);
-  return parallel_max(comm, (seconds[(trial->rounds - 1) / 2] + seconds[trial->rounds / 2]) / 2);
+  return parallel_max(comm, vector_median(trial->rounds, trial->seconds[kind]));
 }
 
 // A variable step is taken to stay as it is, and a flow to become steady only at its cap.
@@ -77,12 +71,6 @@ static int64_t count_steps(const Flow *flow) {
   if (stepping->stop == STOP_WHEN_STEADY) return stepping->steps;
   const double left = fmax(0, stepping->end_time - clock->time);
   return clock->step + (int64_t)fmin(ceil(left / clock->dt[0] - 1e-6), 0x1p53);
-}
-
-static double resident_bytes(MPI_Comm comm) {
-  struct rusage usage = {0};
-  getrusage(RUSAGE_SELF, &usage);
-  return parallel_max(comm, 1024.0 * (double)usage.ru_maxrss);
 }
 
 static bool build(Trial *trial, const Job *job, Plan *plan, Error *error) {
@@ -108,7 +96,7 @@ static bool measure(Trial *trial, const Job *job, Plan *plan, Error *error) {
   if (!build(trial, job, plan, error)) return false;
   plan->other_seconds = clock_seconds() - job->start_seconds;
   if (!time_steps(trial, job->comm, error)) return false;
-  plan->solver_bytes = resident_bytes(job->comm);
+  plan->solver_bytes = parallel_max(job->comm, memory_peak());
   plan->replay_seconds = median_seconds(trial, REPLAY, job->comm);
   workload->step_seconds = median_seconds(trial, FIRST_RUN, job->comm);
   workload->adjoint_step_seconds = median_seconds(trial, ADJOINT, job->comm);

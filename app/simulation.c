@@ -18,19 +18,33 @@ double simulation_points(const Settings *settings) {
   return simulation_elements(settings) * pow(settings->order + 1, settings->dimension);
 }
 
+bool simulation_is_direct(const Settings *settings) {
+  const SolverKind kind = settings->problem.solver.kind;
+  return !settings->coarse && !settings->map.evaluate &&
+         (kind == SOLVER_DIRECT ||
+          (kind == SOLVER_AUTO && box_suits_direct_solver(&settings->box, settings->order)));
+}
+
+static Box box_of(const Settings *settings) {
+  Box box = settings->box;
+  box.in_blocks = !simulation_is_direct(settings);
+  return box;
+}
+
 int simulation_usable_ranks(const Settings *settings, int ranks) {
+  const Box box = box_of(settings);
   return settings->coarse ? (int)fmin(ranks, simulation_elements(settings))
-                          : box_usable_ranks(&settings->box, ranks);
+                          : box_usable_ranks(&box, ranks);
 }
 
 // An inverted element is the fault of the map if there is one, and otherwise of the file.
 static bool build_space(Simulation *simulation, MPI_Comm comm, const Settings *settings,
                         Error *error) {
   Mesh **mesh = &simulation->mesh;
-  const bool made =
-      settings->coarse
-          ? mesh_create_unstructured(comm, settings->coarse, settings->order, mesh, error)
-          : mesh_create_box(comm, &settings->box, settings->order, mesh, error);
+  const Box box = box_of(settings);
+  const bool made = settings->coarse ? mesh_create_unstructured(comm, settings->coarse,
+                                                                settings->order, mesh, error)
+                                     : mesh_create_box(comm, &box, settings->order, mesh, error);
   if (made && settings->map.evaluate && !mesh_move(*mesh, &settings->map, error)) return false;
   if (made && space_create(*mesh, &simulation->space, error)) return true;
   if (error->kind != ERROR_INPUT) return false;

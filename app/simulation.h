@@ -18,6 +18,9 @@ typedef struct {
 double simulation_elements(const Settings *settings);
 double simulation_points(const Settings *settings);
 
+// Whether the case gets the direct solver. Not collective.
+bool simulation_is_direct(const Settings *settings);
+
 // How many of `ranks` ranks the case's mesh can feed. Not collective.
 int simulation_usable_ranks(const Settings *settings, int ranks);
 

@@ -24,10 +24,6 @@ double parallel_max(MPI_Comm comm, double value) {
   return value;
 }
 
-void parallel_sums(MPI_Comm comm, int count, double *values) {
-  MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, MPI_SUM, comm);
-}
-
 void parallel_wait_idly(MPI_Comm comm) {
   MPI_Request request = MPI_REQUEST_NULL;
   MPI_Ibarrier(comm, &request);

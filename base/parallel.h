@@ -12,9 +12,6 @@ int parallel_size(MPI_Comm comm);
 double parallel_sum(MPI_Comm comm, double value);
 double parallel_max(MPI_Comm comm, double value);
 
-// Collective. The sums of several values, in place.
-void parallel_sums(MPI_Comm comm, int count, double *values);
-
 // Collective. A barrier that sleeps, for ranks that may wait for days.
 void parallel_wait_idly(MPI_Comm comm);
 

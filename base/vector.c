@@ -1,5 +1,6 @@
 #include "base/vector.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 void vector_zero(size_t count, double *x) {
@@ -30,4 +31,13 @@ double vector_sum(size_t count, const double *x) {
 #pragma omp simd reduction(+ : sum)
   for (size_t i = 0; i < count; i++) sum += x[i];
   return sum;
+}
+
+static int ascending(const void *a, const void *b) {
+  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+double vector_median(size_t count, double *x) {
+  qsort(x, count, sizeof *x, ascending);
+  return (x[(count - 1) / 2] + x[count / 2]) / 2;
 }

@@ -14,4 +14,7 @@ void vector_add(size_t count, double a, const double *x, double *y);
 double vector_dot(size_t count, const double *x, const double *y);
 double vector_sum(size_t count, const double *x);
 
+// Sorts the values.
+double vector_median(size_t count, double *x);
+
 #endif

@@ -78,3 +78,9 @@ double memory_limit_of_group(const char *root, int *group) {
   fclose(stream);
   return limit;
 }
+
+double memory_peak(void) {
+  struct rusage usage = {0};
+  getrusage(RUSAGE_SELF, &usage);
+  return 1024.0 * (double)usage.ru_maxrss;
+}

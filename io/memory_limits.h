@@ -14,4 +14,7 @@ double memory_limit_of_process(void);
 // tests, and stands in front of /proc and /sys.
 double memory_limit_of_group(const char *root, int *group);
 
+// The most that this process has had resident so far.
+double memory_peak(void);
+
 #endif

@@ -24,7 +24,39 @@ static bool is_better(const Box *box, BoxGrid grid, BoxGrid best) {
   return divided_axes(grid) < divided_axes(best);
 }
 
+// The element faces through which the busiest rank's block meets others.
+static int64_t surface(const Box *box, BoxGrid grid) {
+  int64_t faces = 0;
+  for (int axis = 0; axis < 3; axis++)
+    if (grid.ranks[axis] > 1)
+      faces += busiest_share(box, grid) / ((box->elements[axis] - 1) / grid.ranks[axis] + 1);
+  return faces;
+}
+
+static BoxGrid choose_blocks(const Box *box, int ranks) {
+  BoxGrid best = {{1, 1, 1}};
+  for (int x = 1; x <= ranks && x <= box->elements[0]; x++)
+    for (int y = 1; y <= ranks / x && y <= box->elements[1]; y++) {
+      const BoxGrid grid = {
+          {x, y, ranks / x / y < box->elements[2] ? ranks / x / y : box->elements[2]}};
+      const bool tied = busiest_share(box, grid) == busiest_share(box, best) &&
+                        rank_count(grid) == rank_count(best);
+      if (tied ? surface(box, grid) < surface(box, best) : is_better(box, grid, best)) best = grid;
+    }
+  return best;
+}
+
+// The direct solver's work for each point grows with this sum, and its transposes cross the
+// machine.
+bool box_suits_direct_solver(const Box *box, int order) {
+  enum { MOST_AXIS_POINTS = 4000 };
+  int64_t points = 0;
+  for (int axis = 0; axis < box->dimension; axis++) points += (int64_t)box->elements[axis] * order;
+  return points <= MOST_AXIS_POINTS;
+}
+
 BoxGrid box_choose_grid(const Box *box, int ranks) {
+  if (box->in_blocks) return choose_blocks(box, ranks);
   BoxGrid best = {{1, 1, 1}};
   // The first of equals wins. It divides the slowest axes, whose planes are contiguous.
   for (int whole = 0; whole < box->dimension; whole++) {

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "base/parallel.h"
 #include "base/vector.h"
 
 Metric *cfl_create_metric(Pool *pool, const Space *space) {
@@ -33,5 +32,5 @@ double cfl_rate(const Space *space, const Metric *metrics, const double *velocit
       largest = rate > largest ? rate : largest;
     }
   }
-  return parallel_max(mesh->comm, largest);
+  return mesh_max(mesh, largest);
 }

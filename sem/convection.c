@@ -76,20 +76,24 @@ static void subtract_transport(const Convection *convection, LocalIndex element,
 }
 
 void convection_subtract(const Convection *convection, const double *velocity, double *load) {
+  const int timer = profiler_enter(convection->space->mesh->profiler, "convection");
   for (LocalIndex element = 0; element < convection->space->mesh->element_count; element++) {
     take_sample(convection, element, velocity, ALL_AXES, &convection->flow);
     subtract_transport(convection, element, &convection->flow, &convection->flow, load);
   }
+  profiler_leave(convection->space->mesh->profiler, timer);
 }
 
 void convection_derivative_subtract(const Convection *convection, const double *velocity,
                                     const double *change, double *load) {
+  const int timer = profiler_enter(convection->space->mesh->profiler, "tangent convection");
   for (LocalIndex element = 0; element < convection->space->mesh->element_count; element++) {
     take_sample(convection, element, velocity, ALL_AXES, &convection->flow);
     take_sample(convection, element, change, ALL_AXES, &convection->other);
     subtract_transport(convection, element, &convection->flow, &convection->other, load);
     subtract_transport(convection, element, &convection->other, &convection->flow, load);
   }
+  profiler_leave(convection->space->mesh->profiler, timer);
 }
 
 static void multiply(int count, const double *restrict a, const double *restrict b,
@@ -99,6 +103,7 @@ static void multiply(int count, const double *restrict a, const double *restrict
 
 void convection_transpose_subtract(const Convection *convection, const double *velocity,
                                    const double *adjoint, double *load) {
+  const int timer = profiler_enter(convection->space->mesh->profiler, "adjoint convection");
   const Mesh *mesh = convection->space->mesh;
   const Basis *basis = convection->basis;
   const int dimension = mesh->dimension, points = basis->point_count;
@@ -120,4 +125,5 @@ void convection_transpose_subtract(const Convection *convection, const double *v
     }
     mesh_scatter_add(mesh, element, dimension, nodal, load);
   }
+  profiler_leave(convection->space->mesh->profiler, timer);
 }

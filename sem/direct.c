@@ -27,7 +27,7 @@ static bool solve_velocity(Solver *solver, VelocitySolve solve, double *load, do
   if (solve.moving) boundary_lift(solver->boundary, solve.viscosity, load);
   for (int c = 0; c < direct->dimension; c++)
     separable_solve(&direct->velocity[c], solve.beta, solve.viscosity, load + c * nodes,
-                    field + c * nodes, direct->work);
+                    field + c * nodes, direct->work, space->mesh->profiler);
   // BLAS rounds a row by its place in the matrix, so two ranks' copies may differ in the last bit.
   halo_combine(space->halo, HALO_FIRST, direct->dimension, field);
   if (solve.moving) boundary_impose(solver->boundary, field);
@@ -58,7 +58,7 @@ static bool solve_pressure(Solver *solver, PressureSolve solve, double *pressure
   const Mesh *mesh = solver->boundary->space->mesh;
   double *block = direct->pressure_block;
   reorder_pressure(mesh, true, pressure, block);
-  separable_solve(&direct->pressure, 0, 1, block, block, direct->work);
+  separable_solve(&direct->pressure, 0, 1, block, block, direct->work, mesh->profiler);
   reorder_pressure(mesh, false, pressure, block);
   return true;
 }

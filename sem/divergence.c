@@ -4,6 +4,7 @@
 #include "sem/basis.h"
 
 void divergence_add(const Space *space, double factor, const double *field, double *pressure) {
+  const int timer = profiler_enter(space->mesh->profiler, "divergence");
   const Mesh *mesh = space->mesh;
   const int size = mesh->element_size, points = space->element_pressures;
   double *velocity = space->scratch, *gradient = velocity + 3 * size, *part = gradient + 3 * size;
@@ -17,10 +18,12 @@ void divergence_add(const Space *space, double factor, const double *field, doub
       vector_add(points, factor, part, pressure);
     }
   }
+  profiler_leave(space->mesh->profiler, timer);
 }
 
 void divergence_transpose_add(const Space *space, double factor, const double *pressure,
                               double *load) {
+  const int timer = profiler_enter(space->mesh->profiler, "gradient");
   const Mesh *mesh = space->mesh;
   const int size = mesh->element_size, points = space->element_pressures;
   double *velocity = space->scratch, *gradient = velocity + 3 * size;
@@ -33,4 +36,5 @@ void divergence_transpose_add(const Space *space, double factor, const double *p
     }
     mesh_scatter_add(mesh, element, mesh->dimension, velocity, load);
   }
+  profiler_leave(space->mesh->profiler, timer);
 }

@@ -19,7 +19,7 @@ typedef struct {
 } Sharer;
 
 struct Halo {
-  MPI_Comm comm;
+  const Mesh *mesh;
   LocalIndex node_count;
   int sharer_count;
   Sharer *sharers; // by increasing rank
@@ -64,18 +64,18 @@ static size_t introduce(const Records *met, Copy *replies) {
 
 // The copies of a node meet on a rank that its number picks.
 static bool find_copies(Pool *pool, const NodeSet *set, Records *found, Error *error) {
-  const int rank = parallel_rank(set->comm), ranks = parallel_size(set->comm);
+  const int rank = parallel_rank(set->mesh->comm), ranks = parallel_size(set->mesh->comm);
   Copy *mine = pool_take(pool, set->border_count, sizeof *mine);
   for (LocalIndex i = 0; mine && i < set->border_count; i++) {
     const LocalIndex node = set->border[i];
     mine[i] = (Copy){(int)(set->ids[node] % MIXING_PRIME % ranks), rank, set->ids[node], node};
   }
   Records met = {mine, set->border_count, sizeof *mine};
-  if (!exchange_records(set->comm, pool, &met, error)) return false;
+  if (!exchange_records(set->mesh->comm, pool, &met, error)) return false;
   qsort(met.items, met.count, sizeof(Copy), by_id);
   Copy *replies = pool_take(pool, introduce(&met, NULL), sizeof *replies);
   *found = (Records){replies, introduce(&met, replies), sizeof *replies};
-  if (!exchange_records(set->comm, pool, found, error)) return false;
+  if (!exchange_records(set->mesh->comm, pool, found, error)) return false;
   qsort(found->items, found->count, sizeof(Copy), by_rank_then_id);
   return true;
 }
@@ -88,7 +88,7 @@ static void list_sharers(Halo *halo, Pool *pool, int components, const Copy *cop
   for (size_t start = 0, end = 0; halo->sharers && start < count; start = end) {
     while (end < count && copies[end].rank == copies[start].rank) end++;
     Sharer *sharer = &halo->sharers[halo->sharer_count++];
-    const bool self = copies[start].rank == parallel_rank(halo->comm);
+    const bool self = copies[start].rank == parallel_rank(halo->mesh->comm);
     const size_t values = (end - start) * components;
     sharer->rank = copies[start].rank;
     sharer->count = (LocalIndex)(end - start);
@@ -106,15 +106,16 @@ bool halo_create(Pool *pool, const NodeSet *set, Halo **created, Error *error) {
   Records copies = {0};
   const bool found = find_copies(&scratch, set, &copies, error);
   if (found && halo) {
-    halo->comm = set->comm;
+    halo->mesh = set->mesh;
     halo->node_count = set->count;
     list_sharers(halo, pool, set->most_components, copies.items, copies.count);
   }
   pool_free(&scratch);
-  return found && pool_agree(pool, set->comm, error);
+  return found && pool_agree(pool, set->mesh->comm, error);
 }
 
 static void exchange(const Halo *halo, int components, const double *values) {
+  Profiler *profiler = halo->mesh->profiler;
   int requests = 0;
   for (Sharer *sharer = halo->sharers; sharer < halo->sharers + halo->sharer_count; sharer++) {
     for (int c = 0; c < components; c++)
@@ -122,11 +123,14 @@ static void exchange(const Halo *halo, int components, const double *values) {
         sharer->sent[c * sharer->count + i] = values[c * halo->node_count + sharer->nodes[i]];
     if (sharer == halo->self) continue;
     MPI_Irecv(sharer->received, components * sharer->count, MPI_DOUBLE, sharer->rank, HALO_TAG,
-              halo->comm, &halo->requests[requests++]);
+              halo->mesh->comm, &halo->requests[requests++]);
     MPI_Isend(sharer->sent, components * sharer->count, MPI_DOUBLE, sharer->rank, HALO_TAG,
-              halo->comm, &halo->requests[requests++]);
+              halo->mesh->comm, &halo->requests[requests++]);
+    profiler_count(profiler, "message bytes", 8.0 * components * sharer->count);
   }
+  const int timer = profiler_enter(profiler, "MPI_Waitall");
   MPI_Waitall(requests, halo->requests, MPI_STATUSES_IGNORE);
+  profiler_leave(profiler, timer);
 }
 
 void halo_combine(const Halo *halo, HaloOperation operation, int components, double *values) {

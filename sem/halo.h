@@ -14,7 +14,7 @@ typedef enum {
 
 // A rank's nodes, and those of them that another rank may hold too.
 typedef struct {
-  MPI_Comm comm;
+  const Mesh *mesh;
   LocalIndex count, border_count;
   const GlobalIndex *ids;
   const LocalIndex *border;

@@ -1,7 +1,6 @@
 // The residual is kept as a field, M B^-1 (load - H x), so that inner products are those of L2.
 #include "sem/helmholtz.h"
 
-#include "base/parallel.h"
 #include "base/vector.h"
 #include "sem/halo.h"
 #include "sem/stiffness.h"
@@ -32,7 +31,7 @@ bool helmholtz_create(Pool *pool, const Boundary *boundary, Helmholtz **created,
     self->stiffness[node] *= space->inverse_mass[node];
     self->stiffest = fmax(self->stiffest, self->stiffness[node]);
   }
-  self->stiffest = parallel_max(mesh->comm, self->stiffest);
+  self->stiffest = mesh_max(mesh, self->stiffest);
   return true;
 }
 
@@ -82,7 +81,7 @@ static double apply_stiffness(const Helmholtz *self, const double *x) {
       energy += x[at + i] * (beta * mass[i] * x[at + i] + image[at + i]);
   }
   space_assemble(space, self->image);
-  return parallel_sum(space->mesh->comm, energy);
+  return mesh_sum(space->mesh, energy);
 }
 
 // residual -= length M B^-1 H x, after apply_stiffness. Returns its square in the preconditioner's
@@ -106,7 +105,7 @@ static double reduce(const Helmholtz *self, double length, const double *x,
     }
   }
   double sums[2] = {plain, preconditioned};
-  parallel_sums(space->mesh->comm, 2, sums);
+  mesh_sums(space->mesh, 2, sums);
   state->residual = sqrt(sums[0] / space->volume);
   return sums[1];
 }

@@ -26,12 +26,14 @@ static bool solve_velocity(Solver *solver, VelocitySolve solve, double *load, do
                            Error *error) {
   const Convergence result = helmholtz_solve(((Iterative *)solver)->helmholtz, solve,
                                              solver->options.velocity_tolerance, load, field);
+  profiler_count(solver->boundary->space->mesh->profiler, "velocity iterations", result.iterations);
   return judge(result, "velocity", "VELOCITY", &solver->velocity_count, error);
 }
 
 static bool solve_pressure(Solver *solver, PressureSolve solve, double *pressure, Error *error) {
   const Convergence result = poisson_solve(((Iterative *)solver)->poisson, solve,
                                            solver->options.pressure_tolerance, pressure);
+  profiler_count(solver->boundary->space->mesh->profiler, "pressure iterations", result.iterations);
   return judge(result, "pressure", "PRESSURE", &solver->pressure_count, error);
 }
 

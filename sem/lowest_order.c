@@ -68,8 +68,7 @@ static bool assemble(LowestOrder *self, Pool *pool, Pool *scratch, const Boundar
   for (LocalIndex element = 0; element < mesh->element_count; element++)
     fill_element_matrix(space, at_nodes, element, matrices + element * entries);
   hold(self, boundary, problem, matrices);
-  const ElementMatrices system = {mesh->comm, mesh->element_count, self->corners, &self->vertices,
-                                  matrices};
+  const ElementMatrices system = {mesh, self->corners, &self->vertices, matrices};
   return sparse_create(pool, &system, &self->sparse, error);
 }
 
@@ -94,6 +93,7 @@ void lowest_order_release(LowestOrder *self) {
 }
 
 void lowest_order_add(const LowestOrder *self, const double *residual, double *pressure) {
+  const int timer = profiler_enter(self->space->mesh->profiler, "coarse solve");
   const size_t elements = self->space->mesh->element_count, points = self->space->element_pressures;
   const LocalIndex *slot = self->vertices.slots;
   vector_zero(self->vertices.count, self->values);
@@ -107,4 +107,5 @@ void lowest_order_add(const LowestOrder *self, const double *residual, double *p
     for (int corner = 0; corner < self->corners; corner++)
       vector_add(points, self->values[*slot++], self->hats + corner * points,
                  pressure + e * points);
+  profiler_leave(self->space->mesh->profiler, timer);
 }

@@ -7,7 +7,7 @@
 
 #include <stdint.h>
 
-#include "base/pool.h"
+#include "base/profiler.h"
 #include "sem/box.h"
 #include "sem/problem.h"
 
@@ -35,6 +35,7 @@ typedef struct {
 typedef struct {
   Pool pool;
   MPI_Comm comm;
+  Profiler *profiler; // of all that works on the mesh; NULL unless its owner sets one
   int dimension;
   int order;
   int element_size; // (order + 1)^dimension nodes
@@ -65,7 +66,7 @@ typedef struct {
 // Collective. For constructors: a mesh with its sizes and reference nodes, and no elements.
 Mesh *mesh_begin(MPI_Comm comm, int dimension, int order, Error *error);
 
-// Collective. The communicator has box_usable_ranks ranks. It and the box outlive the mesh.
+// Collective. The communicator has box_usable_ranks ranks. It and the box's edges outlive the mesh.
 bool mesh_create_box(MPI_Comm comm, const Box *box, int order, Mesh **created, Error *error);
 
 // Collective. Moves every node to the function's value there, before a space is made. Periodic
@@ -80,6 +81,12 @@ void mesh_box_positions(const Mesh *mesh, LocalIndex element, double *positions)
 
 // The positions of an element's nodes: [axis][element_size].
 void mesh_element_positions(const Mesh *mesh, LocalIndex element, double *positions);
+
+// Collective. Reductions over the mesh's ranks, which its profiler sees. The first is in place.
+void mesh_reduce(const Mesh *mesh, void *values, int count, MPI_Datatype type, MPI_Op operation);
+void mesh_sums(const Mesh *mesh, int count, double *values);
+double mesh_sum(const Mesh *mesh, double value);
+double mesh_max(const Mesh *mesh, double value);
 
 // The index in an element of the `i`th node of a side, counting the faster axis first.
 int mesh_side_point(const Mesh *mesh, int side, int i);

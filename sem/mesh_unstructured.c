@@ -146,7 +146,7 @@ static bool place_nodes(Mesh *mesh, Pool *scratch, Error *error) {
   const size_t nodes = mesh->node_count;
   double *depths = pool_doubles(scratch, nodes), *deepest = pool_doubles(scratch, nodes);
   Halo *halo = NULL;
-  const NodeSet set = {mesh->comm,     mesh->node_count,   mesh->border_count,
+  const NodeSet set = {mesh,           mesh->node_count,   mesh->border_count,
                        mesh->node_ids, mesh->border_nodes, mesh->dimension};
   if (!halo_create(scratch, &set, &halo, error)) return false;
   keep_lowest_copies(mesh, depths);

@@ -1,6 +1,5 @@
 #include "sem/poisson.h"
 
-#include "base/parallel.h"
 #include "base/vector.h"
 #include "sem/basis.h"
 #include "sem/divergence.h"
@@ -55,7 +54,10 @@ static void precondition(const Poisson *self, double *direction) {
   for (size_t i = 0; i < self->boundary->space->pressure_size; i++)
     self->unweighted[i] = self->residual[i] / self->weights[i];
   if (self->volumes) {
+    Profiler *profiler = self->boundary->space->mesh->profiler;
+    const int timer = profiler_enter(profiler, "multigrid");
     multigrid_apply(self->volumes, self->unweighted, direction);
+    profiler_leave(profiler, timer);
   } else {
     schwarz_apply(self->schwarz, self->unweighted, direction);
     lowest_order_add(self->lowest, self->unweighted, direction);
@@ -64,7 +66,7 @@ static void precondition(const Poisson *self, double *direction) {
 }
 
 static double length(const Space *space, const double *x) {
-  return sqrt(parallel_sum(space->mesh->comm, vector_dot(space->pressure_size, x, x)));
+  return sqrt(mesh_sum(space->mesh, vector_dot(space->pressure_size, x, x)));
 }
 
 // Image k is E times direction k, less its parts along the earlier images. Those parts fill column
@@ -79,10 +81,10 @@ static void run_cycle(const Poisson *self, Convergence *state, double *pressure)
     precondition(self, self->directions[k]);
     apply(self, self->directions[k], image);
     for (int j = 0; j < k; j++) column[j] = vector_dot(size, self->images[j], image);
-    if (k > 0) parallel_sums(space->mesh->comm, k, column);
+    if (k > 0) mesh_sums(space->mesh, k, column);
     for (int j = 0; j < k; j++) vector_add(size, -column[j], self->images[j], image);
     double sums[2] = {vector_dot(size, image, image), vector_dot(size, image, self->residual)};
-    parallel_sums(space->mesh->comm, 2, sums);
+    mesh_sums(space->mesh, 2, sums);
     if (sums[0] == 0) { // nothing is left but rounding
       state->iterations++;
       break;

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "base/parallel.h"
 #include "base/vector.h"
 #include "sem/polynomial.h"
 
@@ -113,7 +112,7 @@ bool probe_create(Pool *pool, const Space *space, const double point[3], Gauge *
     const Place place = search_element(space, element, point);
     if (place.overshoot < best.overshoot) best = place;
   }
-  const double least = -parallel_max(mesh->comm, -best.overshoot);
+  const double least = -mesh_max(mesh, -best.overshoot);
   if (least > REACH)
     return mesh->dimension == 2
                ? error_set(error, ERROR_INPUT, "the point (%g, %g) is outside the mesh", point[0],
@@ -122,6 +121,6 @@ bool probe_create(Pool *pool, const Space *space, const double point[3], Gauge *
                            point[0], point[1], point[2]);
   const double id = best.overshoot == least ? (double)mesh->element_ids[best.element] : INFINITY;
   for (int c = 0; c <= mesh->dimension; c++) gauges[c] = (Gauge){0};
-  if (-parallel_max(mesh->comm, -id) == id) fill_gauges(pool, space, &best, gauges);
+  if (-mesh_max(mesh, -id) == id) fill_gauges(pool, space, &best, gauges);
   return pool_agree(pool, mesh->comm, error);
 }

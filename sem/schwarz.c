@@ -141,6 +141,7 @@ static void solve_locally(const Mesh *mesh, const Local *local, double *data, do
 }
 
 void schwarz_apply(const Schwarz *self, const double *residual, double *pressure) {
+  const int timer = profiler_enter(self->space->mesh->profiler, "Schwarz");
   const Space *space = self->space;
   const Mesh *mesh = space->mesh;
   const Rims *rims = self->rims;
@@ -166,4 +167,5 @@ void schwarz_apply(const Schwarz *self, const double *residual, double *pressure
     for (size_t i = 0; i < count; i++)
       pressure[e * points + rims->pressures[i]] += rims_received(rims, e * count + i);
   for (size_t i = 0; i < space->pressure_size; i++) pressure[i] *= self->shares[i];
+  profiler_leave(self->space->mesh->profiler, timer);
 }

@@ -67,12 +67,12 @@ static void divide(const Separable *separable, double shift, double scale, doubl
 }
 
 void separable_solve(const Separable *separable, double shift, double scale, const double *in,
-                     double *out, double *const work[2]) {
+                     double *out, double *const work[2], Profiler *profiler) {
   const Stage *first = separable->stages, *end = first + separable->dimension;
   Buffers buffers = {work[0], work[1]};
   transform_to_modes(&first->transform, in, buffers.data);
   for (const Stage *stage = first + 1; stage < end; stage++) {
-    if (stage->divided) transpose_forward(&stage->transpose, &buffers);
+    if (stage->divided) transpose_forward(&stage->transpose, profiler, &buffers);
     transform_to_modes(&stage->transform, buffers.data, buffers.spare);
     buffers_swap(&buffers);
   }
@@ -80,7 +80,7 @@ void separable_solve(const Separable *separable, double shift, double scale, con
   for (const Stage *stage = end - 1; stage > first; stage--) {
     transform_to_points(&stage->transform, buffers.data, buffers.spare);
     buffers_swap(&buffers);
-    if (stage->divided) transpose_backward(&stage->transpose, &buffers);
+    if (stage->divided) transpose_backward(&stage->transpose, profiler, &buffers);
   }
   transform_to_points(&first->transform, buffers.data, out);
 }

@@ -30,6 +30,6 @@ Separable separable_plan(Pool *pool, int dimension, const MPI_Comm lines[3],
 // Collective. `in` and `out` are the rank's block of points, and may be one array. Each work array
 // has work_size doubles. A mode whose divisor is zero is dropped.
 void separable_solve(const Separable *separable, double shift, double scale, const double *in,
-                     double *out, double *const work[2]);
+                     double *out, double *const work[2], Profiler *profiler);
 
 #endif

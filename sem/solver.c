@@ -3,7 +3,6 @@
 #include <cblas.h>
 #include <math.h>
 
-#include "base/parallel.h"
 #include "base/vector.h"
 #include "sem/direct.h"
 #include "sem/iterative.h"
@@ -14,7 +13,8 @@ bool solver_create(const Boundary *boundary, const Problem *problem, Solver **cr
   openblas_set_num_threads(1);
   *created = NULL;
   const SolverKind kind = problem->solver.kind;
-  const bool box = !boundary->space->mesh->element_positions;
+  const Mesh *mesh = boundary->space->mesh;
+  const bool box = !mesh->element_positions && !mesh->block.box.in_blocks;
   if (kind == SOLVER_DIRECT && !box)
     return error_set(error, ERROR_INPUT, "solver = direct needs a box without a map");
   const bool direct = kind == SOLVER_DIRECT || (kind == SOLVER_AUTO && box);
@@ -42,13 +42,17 @@ void solver_tighten(Solver *solver) {
 bool solver_velocity(Solver *solver, VelocitySolve solve, double *load, double *field,
                      Error *error) {
   solver->velocity_count.solves++;
-  return solver->methods->velocity(solver, solve, load, field, error);
+  Profiler *profiler = solver->boundary->space->mesh->profiler;
+  const int timer = profiler_enter(profiler, "velocity solve");
+  const bool solved = solver->methods->velocity(solver, solve, load, field, error);
+  profiler_leave(profiler, timer);
+  return solved;
 }
 
 void solver_remove_constant(const Boundary *boundary, double *pressure) {
   if (boundary->has_outflow) return;
   const Space *space = boundary->space;
-  const double mean = parallel_sum(space->mesh->comm, vector_sum(space->pressure_size, pressure)) /
+  const double mean = mesh_sum(space->mesh, vector_sum(space->pressure_size, pressure)) /
                       ((double)space->mesh->total_elements * space->element_pressures);
   for (size_t i = 0; i < space->pressure_size; i++) pressure[i] -= mean;
 }
@@ -56,8 +60,11 @@ void solver_remove_constant(const Boundary *boundary, double *pressure) {
 // Projecting on both sides keeps the inverse symmetric.
 bool solver_pressure(Solver *solver, PressureSolve solve, double *pressure, Error *error) {
   solver->pressure_count.solves++;
+  Profiler *profiler = solver->boundary->space->mesh->profiler;
+  const int timer = profiler_enter(profiler, "pressure solve");
   solver_remove_constant(solver->boundary, pressure);
-  if (!solver->methods->pressure(solver, solve, pressure, error)) return false;
+  const bool solved = solver->methods->pressure(solver, solve, pressure, error);
   solver_remove_constant(solver->boundary, pressure);
-  return true;
+  profiler_leave(profiler, timer);
+  return solved;
 }

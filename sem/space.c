@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "base/parallel.h"
 #include "base/vector.h"
 #include "sem/basis.h"
 #include "sem/halo.h"
@@ -31,7 +30,7 @@ static void assemble_mass(Space *space) {
     space->inverse_mass[node] = space->mass[node];
     volume += space->mass[node];
   }
-  space->volume = parallel_sum(mesh->comm, volume);
+  space->volume = mesh_sum(mesh, volume);
   halo_combine(space->halo, HALO_SUM, 1, space->inverse_mass);
   for (LocalIndex node = 0; node < mesh->node_count; node++)
     space->inverse_mass[node] = 1 / space->inverse_mass[node];
@@ -51,7 +50,7 @@ bool space_create(const Mesh *mesh, Space **created, Error *error) {
   space->scratch = pool_doubles(pool, SCRATCH_ARRAYS * mesh->element_size);
   space->divergence = metric_create(pool, mesh, space->to_pressure, METRIC_COFACTORS, NULL);
   space->stiffness = metric_create(pool, mesh, space->nodal, METRIC_STIFFNESS, NULL);
-  const NodeSet nodes = {mesh->comm,     mesh->node_count,   mesh->border_count,
+  const NodeSet nodes = {mesh,           mesh->node_count,   mesh->border_count,
                          mesh->node_ids, mesh->border_nodes, mesh->dimension};
   if (!halo_create(pool, &nodes, &space->halo, error) ||
       !error_agree(mesh->comm, add_element_masses(space, error), error)) {
@@ -94,7 +93,7 @@ double space_dot(const Space *space, const double *a, const double *b) {
 #pragma omp simd reduction(+ : sum)
     for (size_t i = 0; i < nodes; i++) sum += space->mass[i] * a[start + i] * b[start + i];
   }
-  return parallel_sum(space->mesh->comm, sum);
+  return mesh_sum(space->mesh, sum);
 }
 
 double space_norm(const Space *space, const double *field) {

@@ -11,7 +11,7 @@ enum { MOST_DENSE = 1000 };
 
 // A shared unknown belongs to the lowest rank that holds it. A rank's own have consecutive rows.
 struct Sparse {
-  MPI_Comm comm;
+  const Mesh *mesh;
   const Subset *unknowns;
   int64_t *rows; // [unknown]
   Rows share;
@@ -27,12 +27,12 @@ static bool is_own(const Sparse *self, LocalIndex unknown) {
 
 static void number_rows(Sparse *self, double *marks) {
   const Subset *unknowns = self->unknowns;
-  const int rank = parallel_rank(self->comm);
+  const int rank = parallel_rank(self->mesh->comm);
   for (LocalIndex i = 0; i < unknowns->count; i++) marks[i] = rank;
   halo_combine(unknowns->halo, HALO_FIRST, 1, marks);
   int64_t own = 0;
   for (LocalIndex i = 0; i < unknowns->count; i++) own += marks[i] == rank;
-  self->share = multigrid_share_rows(self->comm, own);
+  self->share = multigrid_share_rows(self->mesh->comm, own);
   for (int64_t i = 0, row = self->share.first; i < unknowns->count; i++)
     if (marks[i] == rank) marks[i] = (double)row++;
   halo_combine(unknowns->halo, HALO_FIRST, 1, marks);
@@ -42,7 +42,7 @@ static void number_rows(Sparse *self, double *marks) {
 // Into the dense matrix, or without one into the multigrid's.
 static void assemble(const Sparse *self, const ElementMatrices *system, double *dense) {
   const double *entry = system->matrices;
-  for (size_t e = 0; e < (size_t)system->element_count; e++) {
+  for (size_t e = 0; e < (size_t)system->mesh->element_count; e++) {
     const LocalIndex *slots = self->unknowns->slots + e * system->size;
     for (int i = 0; i < system->size * system->size; i++, entry++) {
       const int64_t row = self->rows[slots[i / system->size]];
@@ -58,7 +58,7 @@ static void assemble(const Sparse *self, const ElementMatrices *system, double *
 static bool invert(Sparse *self, const ElementMatrices *system, double *matrix, Error *error) {
   const int n = (int)self->share.total;
   assemble(self, system, matrix);
-  parallel_sums(self->comm, n * n, matrix);
+  mesh_sums(self->mesh, n * n, matrix);
   const bool inverted = !LAPACKE_dpotrf(LAPACK_COL_MAJOR, 'L', n, matrix, n) &&
                         !LAPACKE_dpotri(LAPACK_COL_MAJOR, 'L', n, matrix, n);
   for (LocalIndex i = 0; i < self->unknowns->count; i++)
@@ -72,16 +72,16 @@ static bool create_dense(Sparse *self, Pool *pool, const ElementMatrices *system
   Pool scratch = {0};
   double *matrix = pool_doubles(&scratch, self->share.total * self->share.total);
   self->inverse = pool_doubles(pool, self->unknowns->count * self->share.total);
-  const bool made = pool_agree(&scratch, self->comm, error) &&
-                    pool_agree(pool, self->comm, error) &&
-                    error_agree(self->comm, invert(self, system, matrix, error), error);
+  const bool made = pool_agree(&scratch, self->mesh->comm, error) &&
+                    pool_agree(pool, self->mesh->comm, error) &&
+                    error_agree(self->mesh->comm, invert(self, system, matrix, error), error);
   pool_free(&scratch);
   return made;
 }
 
 static bool create_multigrid(Sparse *self, const ElementMatrices *system, Error *error) {
   enum { USUAL_ROW_LENGTH = 27 };
-  if (!multigrid_create(self->comm, self->share, USUAL_ROW_LENGTH, &self->multigrid, error))
+  if (!multigrid_create(self->mesh->comm, self->share, USUAL_ROW_LENGTH, &self->multigrid, error))
     return false;
   assemble(self, system, NULL);
   return multigrid_set_up(self->multigrid, error);
@@ -92,9 +92,9 @@ bool sparse_create(Pool *pool, const ElementMatrices *system, Sparse **created, 
   Sparse *self = *created = pool_take(pool, 1, sizeof *self);
   int64_t *rows = pool_take(pool, count, sizeof *rows);
   double *buffer = pool_doubles(pool, count + MOST_DENSE);
-  if (!pool_agree(pool, system->comm, error)) return false;
+  if (!pool_agree(pool, system->mesh->comm, error)) return false;
   *self =
-      (Sparse){.comm = system->comm, .unknowns = system->unknowns, .rows = rows, .buffer = buffer};
+      (Sparse){.mesh = system->mesh, .unknowns = system->unknowns, .rows = rows, .buffer = buffer};
   number_rows(self, buffer);
   return self->share.total <= MOST_DENSE ? create_dense(self, pool, system, error)
                                          : create_multigrid(self, system, error);
@@ -108,7 +108,7 @@ static void solve_densely(const Sparse *self, double *values) {
   const LocalIndex count = self->unknowns->count;
   vector_zero(self->share.total, self->buffer);
   for (LocalIndex i = 0; i < count; i++) self->buffer[self->rows[i]] = values[i];
-  parallel_sums(self->comm, (int)self->share.total, self->buffer);
+  mesh_sums(self->mesh, (int)self->share.total, self->buffer);
   for (LocalIndex i = 0; i < count; i++)
     values[i] = vector_dot(self->share.total, self->inverse + i * self->share.total, self->buffer);
 }

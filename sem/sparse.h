@@ -6,8 +6,7 @@
 #include "sem/subset.h"
 
 typedef struct {
-  MPI_Comm comm;
-  LocalIndex element_count;
+  const Mesh *mesh;
   int size;               // of an element's matrix
   const Subset *unknowns; // outlives the solver
   const double *matrices; // [element][size][size]

@@ -28,8 +28,10 @@ void stiffness_add_element(const Space *space, LocalIndex element, double factor
 
 void stiffness_add_weighted(const Space *space, double factor, const double *weight,
                             const double *field, double *load) {
+  const int timer = profiler_enter(space->mesh->profiler, "stiffness");
   for (LocalIndex element = 0; element < space->mesh->element_count; element++)
     add_element(space, element, factor, weight, field, load);
+  profiler_leave(space->mesh->profiler, timer);
 }
 
 void stiffness_add(const Space *space, double factor, const double *field, double *load) {

@@ -26,7 +26,7 @@ bool subset_init(Subset *subset, Pool *pool, const Mesh *mesh, int point_count, 
   bool made = pool_agree(pool, mesh->comm, error) && pool_agree(&scratch, mesh->comm, error);
   if (made) {
     number(subset, mesh, point_count, points, places, ids);
-    NodeSet set = {mesh->comm, subset->count, 0, ids, border, 1};
+    NodeSet set = {mesh, subset->count, 0, ids, border, 1};
     for (LocalIndex i = 0; i < mesh->border_count; i++)
       if (places[mesh->border_nodes[i]])
         border[set.border_count++] = places[mesh->border_nodes[i]] - 1;

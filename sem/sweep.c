@@ -29,16 +29,23 @@ static bool is_finished(const Sweep *sweep) {
 }
 
 static void measure(Sweep *sweep) {
+  const int timer = profiler_enter(sweep->flow->space->mesh->profiler, "energy and CFL");
   const Flow *flow = sweep->flow;
   const Clock *clock = &flow->state.clock;
   sweep->dt = clock->dt[clock->step > 0];
   sweep->cfl = sweep->dt * flow_cfl_rate(flow);
   sweep->energy = space_dot(flow->space, flow->state.velocity, flow->state.velocity) / 2;
   sweep->finished = is_finished(sweep);
+  profiler_leave(sweep->flow->space->mesh->profiler, timer);
 }
 
 static bool show(const Sweep *sweep, Error *error) {
-  return !sweep->observer.see || sweep->observer.see(sweep->observer.context, sweep, error);
+  Profiler *profiler = sweep->flow->space->mesh->profiler;
+  const int timer = profiler_enter(profiler, "output");
+  const bool shown =
+      !sweep->observer.see || sweep->observer.see(sweep->observer.context, sweep, error);
+  profiler_leave(profiler, timer);
+  return shown;
 }
 
 bool sweep_reset(Sweep *sweep, const double *velocity, Error *error) {
@@ -97,7 +104,7 @@ void sweep_freeze_steps(Sweep *sweep, int64_t count) {
   flow_repeat_steps(sweep->flow, count, sweep->sizes);
 }
 
-bool sweep_step(Sweep *sweep, Error *error) {
+static bool take_step(Sweep *sweep, Error *error) {
   const double start = clock_seconds(), cfl_before = sweep->cfl, energy_before = sweep->energy;
   Flow *flow = sweep->flow;
   const Space *space = flow->space;
@@ -113,7 +120,16 @@ bool sweep_step(Sweep *sweep, Error *error) {
   measure(sweep);
   sweep->step_seconds += clock_seconds() - start;
   sweep->timed_steps++;
-  return check_bounded(sweep, cfl_before, energy_before, error) && show(sweep, error);
+  return check_bounded(sweep, cfl_before, energy_before, error);
+}
+
+bool sweep_step(Sweep *sweep, Error *error) {
+  Profiler *profiler = sweep->flow->space->mesh->profiler;
+  const int64_t step = sweep->flow->state.clock.step;
+  const int timer = profiler_enter(profiler, PHASE_NAMES[PHASE_FORWARD]);
+  const bool stepped = take_step(sweep, error);
+  profiler_leave_step(profiler, timer, PHASE_FORWARD, step);
+  return stepped && show(sweep, error);
 }
 
 bool sweep_run(Sweep *sweep, const double *velocity, Error *error) {

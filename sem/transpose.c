@@ -55,18 +55,24 @@ static void reorder(const Cut *cut, int ranks, bool packing, Buffers *buffers) {
   buffers_swap(buffers);
 }
 
-static void trade(const Transpose *transpose, const Cut *from, const Cut *to, Buffers *buffers) {
+static void trade(const Transpose *transpose, Profiler *profiler, const Cut *from, const Cut *to,
+                  Buffers *buffers) {
   reorder(from, transpose->ranks, true, buffers);
+  for (int rank = 0; profiler && rank < transpose->ranks; rank++)
+    if (rank != parallel_rank(transpose->comm))
+      profiler_count(profiler, "message bytes", 8.0 * from->counts[rank]);
+  const int timer = profiler_enter(profiler, "MPI_Alltoallv");
   MPI_Alltoallv(buffers->data, from->counts, from->offsets, MPI_DOUBLE, buffers->spare, to->counts,
                 to->offsets, MPI_DOUBLE, transpose->comm);
+  profiler_leave(profiler, timer);
   buffers_swap(buffers);
   reorder(to, transpose->ranks, false, buffers);
 }
 
-void transpose_forward(const Transpose *transpose, Buffers *buffers) {
-  trade(transpose, &transpose->before, &transpose->after, buffers);
+void transpose_forward(const Transpose *transpose, Profiler *profiler, Buffers *buffers) {
+  trade(transpose, profiler, &transpose->before, &transpose->after, buffers);
 }
 
-void transpose_backward(const Transpose *transpose, Buffers *buffers) {
-  trade(transpose, &transpose->after, &transpose->before, buffers);
+void transpose_backward(const Transpose *transpose, Profiler *profiler, Buffers *buffers) {
+  trade(transpose, profiler, &transpose->after, &transpose->before, buffers);
 }

@@ -3,7 +3,7 @@
 #ifndef NEKADJ_SEM_TRANSPOSE_H
 #define NEKADJ_SEM_TRANSPOSE_H
 
-#include "base/pool.h"
+#include "base/profiler.h"
 
 // An array that moves to and fro between two buffers.
 typedef struct {
@@ -34,7 +34,7 @@ Transpose transpose_plan(Pool *pool, MPI_Comm comm, const int extents[3], int ga
                          int shared);
 
 // Collective.
-void transpose_forward(const Transpose *transpose, Buffers *buffers);
-void transpose_backward(const Transpose *transpose, Buffers *buffers);
+void transpose_forward(const Transpose *transpose, Profiler *profiler, Buffers *buffers);
+void transpose_backward(const Transpose *transpose, Profiler *profiler, Buffers *buffers);
 
 #endif

@@ -10,8 +10,8 @@
 #include "sandbox.h"
 
 static const double EDGES[] = {1, 1.5, 2.5, 3, 4, 6};
-static const Box SQUARE = {2, {5, 4, 1}, {EDGES, EDGES}, {true, false}};
-static const Box CUBE = {3, {4, 2, 2}, {EDGES, EDGES, EDGES}, {false}};
+static const Box SQUARE = {2, {5, 4, 1}, {EDGES, EDGES}, .periodic = {true, false}};
+static const Box CUBE = {3, {4, 2, 2}, {EDGES, EDGES, EDGES}, .periodic = {false}};
 
 // Writes a velocity of twice the position, and a pressure of three times the element's number.
 static bool write_fields(const Box *box, int order, const char *folder, const char *stem,
@@ -116,7 +116,7 @@ static void cube_is_written_in_global_order(void **state) {
 
 // A batch holds the cells of nine such elements, so some ranks need more batches than others.
 static void large_slab_is_written_in_batches(void **state) {
-  const Box slab = {3, {5, 5, 1}, {EDGES, EDGES, EDGES}, {false}};
+  const Box slab = {3, {5, 5, 1}, {EDGES, EDGES, EDGES}, .periodic = {false}};
   check_file(*state, &slab, MAX_ORDER, 5 * 5 * 0.5);
 }
 
