@@ -38,3 +38,7 @@ nekadj_find_library(HYPRE HYPRE.h HYPRE hypre)
 # LIBXSMM may be a static library that calls BLAS.
 nekadj_find_library(XSMM libxsmm.h xsmm)
 target_link_libraries(XSMM::XSMM INTERFACE PkgConfig::OPENBLAS Threads::Threads rt ${CMAKE_DL_LIBS} m)
+file(STRINGS ${XSMM_INCLUDE_DIR}/libxsmm.h has_dispatch REGEX "libxsmm_dmmdispatch\\(")
+if(NOT has_dispatch)
+  message(FATAL_ERROR "nekadj needs LIBXSMM 1, such as 1.17, but ${XSMM_INCLUDE_DIR} has another")
+endif()
