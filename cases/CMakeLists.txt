@@ -1,8 +1,8 @@
-file(GLOB cases CONFIGURE_DEPENDS *.par *.msh *.geo)
-install(FILES ${cases} DESTINATION ${CMAKE_INSTALL_DATADIR}/nekadj/cases)
+install(DIRECTORY ./ DESTINATION ${CMAKE_INSTALL_DATADIR}/nekadj/cases
+        FILES_MATCHING REGEX "\\.(par|msh|geo)$" PATTERN "*.out" EXCLUDE)
 
 # So that `mpirun ./nekadj cavity.par` works in the build folder.
-list(FILTER cases EXCLUDE REGEX "\\.geo$")
+file(GLOB cases CONFIGURE_DEPENDS *.par *.msh)
 foreach(case ${cases})
   configure_file(${case} ${PROJECT_BINARY_DIR} COPYONLY)
 endforeach()

@@ -18,6 +18,10 @@ endif()
 # vectorized, in an order that is fixed for one build.
 include(CheckCCompilerFlag)
 set(NEKADJ_TUNING -fopenmp-simd -ffp-contract=fast -fno-math-errno)
+if(CMAKE_C_COMPILER_ID MATCHES "Clang")
+  # A marked loop that stays scalar is still right, and which ones do varies with the processor.
+  list(APPEND NEKADJ_TUNING -Wno-pass-failed)
+endif()
 if(NEKADJ_NATIVE)
   foreach(flag -march=native -mprefer-vector-width=512)
     string(MAKE_C_IDENTIFIER "HAVE${flag}" supported)

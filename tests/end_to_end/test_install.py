@@ -28,8 +28,10 @@ def prefix(tmp_path_factory):
 
 
 def test_every_case_is_there(prefix):
-    assert ({path.name for path in (prefix / "share/nekadj/cases").iterdir()}
-            == {path.name for path in SHIPPED.iterdir()} - {"CMakeLists.txt"})
+    def files(folder):
+        return {path.relative_to(folder) for path in folder.rglob("*")
+                if ".out" not in str(path.relative_to(folder)) and path.name != "CMakeLists.txt"}
+    assert files(prefix / "share/nekadj/cases") == files(SHIPPED)
 
 
 def test_a_case_with_a_mesh_runs_and_is_reported(prefix, tmp_path):
