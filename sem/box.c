@@ -29,7 +29,8 @@ static int64_t surface(const Box *box, BoxGrid grid) {
   int64_t faces = 0;
   for (int axis = 0; axis < 3; axis++)
     if (grid.ranks[axis] > 1)
-      faces += busiest_share(box, grid) / ((box->elements[axis] - 1) / grid.ranks[axis] + 1);
+      faces += (grid.ranks[axis] > 2 ? 2 : 1) * busiest_share(box, grid) /
+               ((box->elements[axis] - 1) / grid.ranks[axis] + 1);
   return faces;
 }
 
