@@ -1,7 +1,160 @@
 // nekadj optimize CASE.par
-#include "app/job.h"
+#include <inttypes.h>
+#include <string.h>
+
+#include "app/iterations.h"
+#include "app/optimum.h"
+#include "app/settings_controls.h"
+#include "app/state_file.h"
+
+typedef struct {
+  Aim aim;
+  int64_t most_iterations;
+  double tolerance;
+
+  Run run;
+  Search *search;
+  Table *table;
+  Suspension suspension;
+  // The recorder's observers, which see only the run of the best controls.
+  SweepObserver of_states;
+  GradientObserver of_reversals;
+  bool recording;
+} Optimization;
+
+static const Choice GOALS[] = {{"minimize", false}, {"maximize", true}, {NULL, 0}};
+
+static bool read_energy(const Settings *settings, double *energy, Error *error) {
+  const CaseValue value = case_value(settings->file, "OPTIMIZE", "initialEnergy");
+  if (!value.text) return true;
+  for (int i = 0; i < settings->goal.control_count; i++)
+    if (settings->goal.controls[i].kind == CONTROL_INITIAL)
+      return case_value_positive(value, energy, error);
+  return case_value_refuse(value, error, "it needs 'initial' among the [ADJOINT] controls");
+}
+
+static bool read_section(Optimization *self, const Settings *settings, Error *error) {
+  CaseFile *file = settings->file;
+  if (!settings->has_objective)
+    return case_file_refuse(file, "OBJECTIVE", "type", error,
+                            "there is nothing to optimize: the case has no [OBJECTIVE]");
+  int maximize = 0;
+  if (!case_value_choice(case_value(file, "OPTIMIZE", "goal"), GOALS, &maximize, error))
+    return false;
+  self->aim.maximize = maximize;
+  return case_value_count(case_value(file, "OPTIMIZE", "iterations"), 0, LARGEST_COUNT,
+                          &self->most_iterations, error) &&
+         case_value_positive(case_value(file, "OPTIMIZE", "tolerance"), &self->tolerance, error) &&
+         read_energy(settings, &self->aim.initial_energy, error) &&
+         optimum_accepts(settings, error);
+}
+
+// Not collective. A suspension drops the sweep under way, since the search is saved already.
+static bool may_go_on(Optimization *self, Error *error) {
+  return !suspension_is_due(&self->suspension) ||
+         error_set(error, ERROR_SUSPENDED, "suspended after %" PRId64 " iterations",
+                   self->search->lbfgs.progress->iteration);
+}
+
+static bool see_state(void *context, const Sweep *sweep, Error *error) {
+  Optimization *self = context;
+  return (!self->recording || self->of_states.see(self->of_states.context, sweep, error)) &&
+         error_agree(self->run.job->comm, may_go_on(self, error), error);
+}
+
+static bool see_reversal(void *context, const Clock *clock, double norm, Error *error) {
+  Optimization *self = context;
+  const GradientObserver *recorder = &self->of_reversals;
+  return (!self->recording || recorder->reversed(recorder->context, clock, norm, error)) &&
+         may_go_on(self, error);
+}
+
+static void take_over_observers(Optimization *self) {
+  Run *run = &self->run;
+  self->suspension = run->recorder.suspension;
+  self->of_states = run->sweep.observer;
+  self->of_reversals = run->gradient->observer;
+  run->sweep.observer = (SweepObserver){see_state, self};
+  run->gradient->observer = (GradientObserver){see_reversal, self};
+  run->trajectory->observer = (TrajectoryObserver){0};
+}
+
+// The row comes first, since a resume can drop one but not make one up.
+static bool save(Optimization *self, Error *error) {
+  Run *run = &self->run;
+  const Lbfgs *lbfgs = &self->search->lbfgs;
+  if ((!lbfgs->progress->stalled && !iterations_add(run, self->search, self->table, error)) ||
+      !state_file_write(run->job->comm, folder_file(&run->folder, FOLDER_SEARCH).text, lbfgs->state,
+                        lbfgs->state_words, error))
+    return false;
+  if (!lbfgs->progress->stalled) iterations_summarize(run, self->search, NULL);
+  run->has_saved = self->suspension.progressed = true;
+  return true;
+}
+
+static bool take_up(Optimization *self, Error *error) {
+  Run *run = &self->run;
+  const Lbfgs *lbfgs = &self->search->lbfgs;
+  const Path path = folder_file(&run->folder, FOLDER_SEARCH);
+  StateFound found = STATE_MISSING;
+  if (!state_file_read(run->job->comm, path.text, lbfgs->state, lbfgs->state_words, &found, error))
+    return false;
+  if (found == STATE_WHOLE) {
+    log_line(run->job->log, "resuming after %" PRId64 " iterations", lbfgs->progress->iteration);
+    return iterations_open(run, lbfgs->progress->iteration, &self->table, error);
+  }
+  if (found == STATE_DAMAGED)
+    log_warning(run->job->log, "%s is damaged, so the search starts again", path.text);
+  memset(lbfgs->state, 0, lbfgs->state_words * sizeof(double));
+  return iterations_open(run, -1, &self->table, error) && search_start(self->search, error) &&
+         save(self, error);
+}
+
+typedef struct {
+  const char *name, *reason;
+} Stop;
+
+// The name is NULL while the search should go on.
+static Stop find_stop(const Optimization *self) {
+  const Lbfgs *lbfgs = &self->search->lbfgs;
+  if (lbfgs_reduction(lbfgs) <= self->tolerance)
+    return (Stop){"tolerance", "the gradient has fallen to the tolerance"};
+  if (lbfgs->progress->stalled) return (Stop){"stalled", "no step improves the objective further"};
+  if (lbfgs->progress->iteration >= self->most_iterations)
+    return (Stop){"iterations", "the iterations are used up"};
+  return (Stop){0};
+}
+
+static bool run_best(Optimization *self, Stop stop, Error *error) {
+  Run *run = &self->run;
+  log_line(run->job->log, "stopping, as %s; running the best controls", stop.reason);
+  if (!error_agree(run->job->comm, table_close(&self->table, error), error) ||
+      !search_apply_best(self->search, error))
+    return false;
+  iterations_summarize(run, self->search, stop.name);
+  self->recording = true;
+  run->trajectory->observer = recorder_of_trajectory(&run->recorder);
+  run->trajectory->observer.suspend = NULL;
+  return run_solve(run, error) && optimum_write(run, error);
+}
+
+static bool optimize(Optimization *self, Error *error) {
+  if (!search_create(self->run.gradient, self->aim, &self->search, error)) return false;
+  take_over_observers(self);
+  if (!take_up(self, error)) return false;
+  Stop stop;
+  while (!(stop = find_stop(self)).name)
+    if (!lbfgs_iterate(&self->search->lbfgs, error) || !save(self, error)) return false;
+  return run_best(self, stop, error);
+}
 
 bool command_optimize(const Job *job, Error *error) {
-  (void)job;
-  return error_set(error, ERROR_INPUT, "nekadj: 'optimize' is not supported by this version");
+  Optimization self = {0};
+  if (!error_agree(job->comm, read_section(&self, job->settings, error), error)) return false;
+  const bool optimized =
+      run_begin(&self.run, job, error) && (self.run.finished_earlier || optimize(&self, error));
+  Error secondary;
+  (void)table_close(&self.table, &secondary); // it is open only after another failure
+  search_destroy(&self.search);
+  return run_end(&self.run, optimized, error);
 }

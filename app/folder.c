@@ -36,12 +36,19 @@ static bool agree_or_refuse(const Folder *folder, bool succeeded, Error *error) 
   return false;
 }
 
+static bool remove_search(const char *place, Error *error) {
+  return files_remove(path_join(place, FOLDER_SEARCH FILES_TEMPORARY_SUFFIX).text, error) &&
+         files_remove(path_join(place, FOLDER_SEARCH).text, error);
+}
+
 // Can be cut short anywhere, and done again: the old result is cleared only while the new one still
 // has its record, which is the first file to move.
 static bool publish(const Folder *folder, Error *error) {
   const Path pending = pending_path(folder);
+  if (summary_says_done(folder->root) && !remove_search(folder->root, error)) return false;
   if (!summary_says_done(pending.text)) return true;
-  if ((record_exists(pending.text) && !results_remove(folder->root, error)) ||
+  if (!remove_search(pending.text, error) ||
+      (record_exists(pending.text) && !results_remove(folder->root, error)) ||
       !results_move(pending.text, folder->root, error))
     return false;
   rmdir(pending.text);
@@ -82,14 +89,17 @@ static bool check_storage(const Folder *folder, Error *error) {
 static bool take_up(Folder *folder, const Record *record, const Options *options, bool finished,
                     Error *error) {
   Findings *found = &folder->found;
-  const bool stored = !finished && record->storage.name[0] && options_command_resumes(options);
-  if (!identity_matches(folder->identity, record->identity, stored, error) ||
+  const bool searching = !finished && options->command == COMMAND_OPTIMIZE;
+  const bool stored =
+      !finished && !searching && record->storage.name[0] && options_command_resumes(options);
+  if (!identity_matches(folder->identity, record->identity, stored || searching, error) ||
       (stored && !check_storage(folder, error)))
     return error_prefix(error,
                         "cannot resume %s, which holds another run; undo these changes, or start "
                         "anew with --fresh or another --out:",
                         folder->root);
   found->start = finished ? START_DONE : stored ? START_RESUMED : START_ANEW;
+  if (searching) found->start = START_SEARCH_RESUMED;
   if (finished) found->pending = false;
   if (stored) memcpy(found->storage.name, record->storage.name, sizeof found->storage.name);
   return true;
@@ -114,6 +124,14 @@ static bool judge_earlier(Folder *folder, const char *place, const Options *opti
   return allowed;
 }
 
+static bool search_absent(const char *place, Error *error) {
+  const Path path = path_join(place, FOLDER_SEARCH);
+  return access(path.text, F_OK) != 0 ||
+         error_set(error, ERROR_INPUT,
+                   "%s belongs to no run in that folder; move it, or choose another --out",
+                   path.text);
+}
+
 static bool inspect(Folder *folder, const Options *options, Error *error) {
   if (!publish(folder, error)) return false;
   const Path pending = pending_path(folder);
@@ -122,7 +140,8 @@ static bool inspect(Folder *folder, const Options *options, Error *error) {
   const char *latest = has_pending ? pending.text : folder->root;
   if (record_exists(latest) && !judge_earlier(folder, latest, options, error)) return false;
   const Path work = work_path(folder);
-  return record_exists(work.text) || results_absent(work.text, error);
+  return record_exists(work.text) ||
+         (results_absent(work.text, error) && search_absent(work.text, error));
 }
 
 static bool make(const char *path, Error *error) {
@@ -139,7 +158,8 @@ bool folder_open(Folder *folder, const Job *job, const Identity *identity, Error
                      .root = options->folder,
                      .identity = identity,
                      .found = {.storage = new_storage(&job->settings->checkpoint)}};
-  folder->resumable = folder->found.storage.name[0] && options_command_resumes(options);
+  folder->resumable = options->command == COMMAND_OPTIMIZE ||
+                      (folder->found.storage.name[0] && options_command_resumes(options));
   if (!agree_or_refuse(folder, !folder->keeper || make(folder->root, error), error) ||
       !agree_or_refuse(folder, lock_take(&folder->lock, comm, folder->root, job->log, error),
                        error) ||
@@ -161,9 +181,10 @@ static bool print_case(const void *file, FILE *stream) {
 }
 
 static bool prepare(const Folder *folder, const CaseFile *file, Error *error) {
-  const bool cleared = folder->found.start == START_RESUMED
-                           ? results_remove_summary(folder->path.text, error)
-                           : results_remove(folder->path.text, error);
+  const bool cleared =
+      folder->found.start != START_ANEW
+          ? results_remove_summary(folder->path.text, error)
+          : remove_search(folder->path.text, error) && results_remove(folder->path.text, error);
   return cleared && files_make_folder(folder->path.text, error) &&
          write_record(folder, false, error) &&
          files_write(folder_file(folder, "case.par").text, print_case, file, error);
@@ -174,8 +195,7 @@ bool folder_begin(const Folder *folder, const CaseFile *file, Error *error) {
 }
 
 bool folder_publish(const Folder *folder, Error *error) {
-  return error_agree(folder->comm,
-                     !folder->keeper || !folder->found.pending || publish(folder, error), error);
+  return error_agree(folder->comm, !folder->keeper || publish(folder, error), error);
 }
 
 void folder_abandon(const Folder *folder) {

@@ -8,10 +8,14 @@
 #include "app/lock.h"
 #include "app/record.h"
 
+// The state of a search, for as long as that is unfinished.
+#define FOLDER_SEARCH "optimizer.state"
+
 typedef enum {
   START_ANEW,
-  START_RESUMED, // the earlier run goes on
-  START_DONE,    // the earlier run is this one, and has finished
+  START_RESUMED,        // the earlier run goes on
+  START_SEARCH_RESUMED, // the earlier search goes on, with sweeps that start anew
+  START_DONE,           // the earlier run is this one, and has finished
 } Start;
 
 // What the keeper finds, and tells the other ranks.
@@ -40,7 +44,8 @@ bool folder_open(Folder *folder, const Job *job, const Identity *identity, Error
 // Clears out what this run replaces, and records the run and its case.
 bool folder_begin(const Folder *folder, const CaseFile *file, Error *error);
 
-// Once the summary says "done": a pending result takes the place of the old one.
+// Once the summary says "done": a search's state goes, and a pending result takes the place of the
+// old one.
 bool folder_publish(const Folder *folder, Error *error);
 
 // Not collective, and the best that can be done after a failure. The first lets the next run have

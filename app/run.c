@@ -25,7 +25,9 @@ static bool build_solver(Run *run, Error *error) {
 
 static bool check_objective(const Run *run, Error *error) {
   const Settings *settings = run->job->settings;
-  return !settings->has_objective || !settings->goal.type->relative ||
+  const bool disturbed = run->job->options->command == COMMAND_OPTIMIZE &&
+                         case_file_has(settings->file, "OPTIMIZE", "initialEnergy");
+  return !settings->has_objective || !settings->goal.type->relative || disturbed ||
          space_norm(run->simulation.space, run->simulation.initial) > 0 ||
          case_file_refuse(settings->file, "OBJECTIVE", "type", error,
                           "energyRatio divides by the initial energy, which is zero; give "
@@ -134,7 +136,7 @@ bool run_begin(Run *run, const Job *job, Error *error) {
     return true;
   }
   if (!prepare_trajectory(run, error)) return false;
-  if (found->start == START_ANEW) storage_discard(&run->folder, &found->earlier, job->log);
+  if (found->start != START_RESUMED) storage_discard(&run->folder, &found->earlier, job->log);
   run->owns_folder = true;
   if (!folder_begin(&run->folder, settings->file, error) || !open_recorder(run, error))
     return false;
@@ -152,14 +154,14 @@ static void add_dataset(Run *run, const char *name, DatasetKind kind, const doub
 
 static bool sweep_forward(Run *run, Error *error) {
   const double start = clock_seconds();
-  const double *initial = run->simulation.initial;
+  const double *initial = run->gradient ? run->gradient->design->initial : run->simulation.initial;
   const bool swept = run->gradient     ? gradient_forward(run->gradient, error)
                      : run->trajectory ? trajectory_forward(run->trajectory, initial, error)
                                        : sweep_run(&run->sweep, initial, error);
   summary_add_sweep(&run->summary, &run->sweep, swept, clock_seconds() - start);
   run->sweep.observer = (SweepObserver){0};
   run->final_clock = run->simulation.flow->state.clock;
-  add_dataset(run, "/initial/velocity", DATASET_VELOCITY, run->simulation.initial);
+  add_dataset(run, "/initial/velocity", DATASET_VELOCITY, initial);
   add_dataset(run, "/final/velocity", DATASET_VELOCITY, run->final_velocity);
   add_dataset(run, "/final/pressure", DATASET_PRESSURE, run->final_pressure);
   return swept;

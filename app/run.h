@@ -24,6 +24,7 @@ typedef struct {
   Identity identity;
   Folder folder;
   bool owns_folder;      // it has begun to write there
+  bool has_saved;        // a command has put work of its own there
   bool finished_earlier; // --resume found the results, and the keeper has their summary
   Recorder recorder;
   Summary summary;

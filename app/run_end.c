@@ -12,9 +12,8 @@ static bool write_summary(Run *run, const Error *failure, Error *error) {
 // The summary is last: once it says "done", the rest is whole.
 static bool write_results(Run *run, Error *error) {
   return recorder_close(&run->recorder, error) &&
-         field_file_write(run->simulation.space, run->folder.path.text, "fields",
-                          run->final_clock.time, run->final_clock.step, run->dataset_count,
-                          run->datasets, error) &&
+         frames_write_final(&run->recorder.frames, run->simulation.space, &run->final_clock,
+                            run->dataset_count, run->datasets, error) &&
          write_summary(run, NULL, error);
 }
 
@@ -31,7 +30,8 @@ static void give_up(Run *run, Error *error) {
   const Folder *folder = &run->folder;
   const bool suspended = error->kind == ERROR_SUSPENDED;
   const bool untouched = !suspended && !error->inevitable && folder->found.start == START_ANEW &&
-                         run->final_clock.step == 0 && run->sweep.timed_steps == 0;
+                         !run->has_saved && run->final_clock.step == 0 &&
+                         run->sweep.timed_steps == 0;
   Error secondary;
   if (!recorder_close(&run->recorder, &secondary) && suspended)
     log_warning(run->job->log, "%s", secondary.message);

@@ -131,10 +131,10 @@ const CaseKey CASE_KEYS[] = {
     {"OUTPUT", "probes", KEY_SUPPORTED, NULL},
     {"OUTPUT", "forces", KEY_SUPPORTED, NULL},
 
-    {"OPTIMIZE", "goal", KEY_UNSUPPORTED, NULL},
-    {"OPTIMIZE", "iterations", KEY_UNSUPPORTED, NULL},
-    {"OPTIMIZE", "tolerance", KEY_UNSUPPORTED, NULL},
-    {"OPTIMIZE", "initialEnergy", KEY_UNSUPPORTED, NULL},
+    {"OPTIMIZE", "goal", KEY_SUPPORTED, "minimize"},
+    {"OPTIMIZE", "iterations", KEY_SUPPORTED, "50"},
+    {"OPTIMIZE", "tolerance", KEY_SUPPORTED, "1e-8"},
+    {"OPTIMIZE", "initialEnergy", KEY_SUPPORTED, NULL},
 
     {"MODES", "count", KEY_SUPPORTED, "1"},
     {"MODES", "tolerance", KEY_SUPPORTED, "1e-8"},

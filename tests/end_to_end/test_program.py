@@ -22,7 +22,9 @@ def test_main_job(tmp_path):
 
 @pytest.mark.parametrize("case", sorted(path.name for path in SHIPPED.glob("*.par")))
 def test_shipped_case_starts(run, case):
-    assert run(SHIPPED / case, "GENERAL.numSteps=1").summary["status"] == "done"
+    # One step would not reach a window.
+    result = run(SHIPPED / case, "GENERAL.numSteps=1", "OBJECTIVE.window=")
+    assert result.summary["status"] == "done"
 
 
 def test_tables_and_fields(run):

@@ -1,0 +1,174 @@
+#include "adjoint/search.h"
+
+#include <float.h>
+#include <math.h>
+
+#include "adjoint/directions.h"
+#include "base/vector.h"
+
+// The start on a sphere has some of a seeded field, so that no symmetry of the case confines it.
+static const double SEEDED_SHARE = 0.1;
+static const uint64_t SEED = 1;
+// A slope that changes the objective by less than this share, across the sphere, is rounding.
+static const double LEAST_SLOPE = 1e-12;
+
+static Design *design_of(const Search *search) {
+  return search->gradient->design;
+}
+
+static double part_norm(const Design *design, int control, const double *part) {
+  return sqrt(design_part_dot(design, control, part, part));
+}
+
+static double dot(void *search, int control, const double *a, const double *b) {
+  return design_part_dot(design_of(search), control, a, b);
+}
+
+// An iterative solver's tolerance is absolute, so it is given a field of unit size; and twice,
+// since what the first pass leaves may be small. A force keeps its potential part, which the
+// pressure feels.
+static bool constrain(const Design *design, int control, double *part, Error *error) {
+  design_mask(design, control, part);
+  const Control *about = &design->goal.controls[control];
+  if (!control_is_field(about) || about->kind == CONTROL_FORCE) return true;
+  const size_t size = design_part_size(design, control);
+  for (int pass = 0; pass < 2; pass++) {
+    const double typical = part_norm(design, control, part) / sqrt(design->flow->space->volume);
+    if (!isnormal(typical)) break;
+    vector_scale(size, 1 / typical, part);
+    if (!design_project(design, control, part, error)) return false;
+    vector_scale(size, typical, part);
+  }
+  return true;
+}
+
+// How much longer the change to the initial field is than the point's part for it.
+static double stretch(const Search *search, const double *point) {
+  const Design *design = design_of(search);
+  const double norm = part_norm(design, search->sphere, design_part(design, point, search->sphere));
+  return norm > 0 ? search->radius / norm : 0;
+}
+
+static bool apply(Search *search, const double *point, Error *error) {
+  Design *design = design_of(search);
+  vector_copy(design->size, point, search->change);
+  if (search->sphere >= 0)
+    vector_scale(design_part_size(design, search->sphere), stretch(search, point),
+                 design_part(design, search->change, search->sphere));
+  return design_apply(design, search->change, error);
+}
+
+// Turns the gradient by the change into that by the point. The sphere's center is left as it is.
+static bool pull_back(const Search *search, const double *point, double *gradient, Error *error) {
+  const Design *design = design_of(search);
+  vector_copy(design->size, search->gradient->result, gradient);
+  vector_scale(design->size, search->sign, gradient);
+  for (int i = 0; i < design->goal.control_count; i++)
+    if (!constrain(design, i, design_part(design, gradient, i), error)) return false;
+  const int sphere = search->sphere;
+  const double factor = sphere < 0 ? 0 : stretch(search, point);
+  if (factor == 0) return true;
+  const size_t size = design_part_size(design, sphere);
+  const double *normal = design_part(design, search->change, sphere);
+  double *part = design_part(design, gradient, sphere);
+  const double outward = design_part_dot(design, sphere, normal, part);
+  vector_add(size, -outward / (search->radius * search->radius), normal, part);
+  vector_scale(size, factor, part);
+  return true;
+}
+
+// A failure that lies in the controls only means that they have no value.
+static bool evaluate(void *context, const double *point, double bound, double *value,
+                     double *gradient, Error *error) {
+  Search *search = context;
+  Error failure = {0};
+  const bool applied = apply(search, point, &failure);
+  if (applied && gradient_forward(search->gradient, &failure)) {
+    *value = search->sign * search->gradient->objective->value;
+    if (*value > bound || (gradient_reverse(search->gradient, &failure) &&
+                           pull_back(search, point, gradient, &failure)))
+      return true;
+  }
+  *value = INFINITY;
+  const bool setback = !applied || failure.inevitable || failure.kind == ERROR_INPUT;
+  *(setback ? &search->setback : error) = failure;
+  return setback;
+}
+
+bool search_create(Gradient *gradient, Aim aim, Search **created, Error *error) {
+  const Design *design = gradient->design;
+  MPI_Comm comm = design->flow->space->mesh->comm;
+  Search *search = *created = pool_create_owner(comm, sizeof *search, error);
+  if (!search) return false;
+  search->gradient = gradient;
+  search->sign = aim.maximize ? -1 : 1;
+  search->sphere = aim.initial_energy > 0 ? design_find(design, CONTROL_INITIAL) : -1;
+  search->radius = sqrt(2 * aim.initial_energy);
+  search->change = pool_doubles(&search->pool, design->size);
+  lbfgs_init(&search->lbfgs, &search->pool,
+             (LbfgsProblem){design->goal.control_count, design->starts, dot, evaluate, search});
+  if (pool_agree(&search->pool, comm, error)) return true;
+  search_destroy(created);
+  return false;
+}
+
+void search_destroy(Search **search) {
+  if (*search) pool_free(&(*search)->pool);
+  *search = NULL;
+}
+
+// Downhill from the sphere's center, if that has a slope.
+static bool start_on_sphere(Search *search, Error *error) {
+  Lbfgs *lbfgs = &search->lbfgs;
+  const Design *design = design_of(search);
+  const int sphere = search->sphere;
+  const size_t size = design_part_size(design, sphere);
+  double value = 0, *part = design_part(design, lbfgs->point, sphere);
+  const double *uphill = design_part(design, lbfgs->gradient, sphere);
+  lbfgs->progress->evaluations++;
+  if (!evaluate(search, lbfgs->point, DBL_MAX, &value, lbfgs->gradient, error)) return false;
+  direction_smooth(design->flow->space, SEED, part);
+  if (!constrain(design, sphere, part, error)) return false;
+  vector_scale(size, SEEDED_SHARE / part_norm(design, sphere, part), part);
+  const double slope = part_norm(design, sphere, uphill);
+  if (slope * search->radius > LEAST_SLOPE * fabs(value))
+    vector_add(size, -1 / slope, uphill, part);
+  vector_scale(size, stretch(search, lbfgs->point), part);
+  return true;
+}
+
+// A guess at a large change, which the optimizer corrects.
+static double guess_length(const Search *search, int control) {
+  const Design *design = design_of(search);
+  const Control *about = &design->goal.controls[control];
+  if (control == search->sphere) return search->radius;
+  if (!control_is_field(about)) return about->value != 0 ? fabs(about->value) : 1;
+  const double norm = space_norm(design->flow->space, design->base);
+  return norm > 0 ? norm : sqrt(design->flow->space->volume);
+}
+
+bool search_start(Search *search, Error *error) {
+  Lbfgs *lbfgs = &search->lbfgs;
+  vector_zero(lbfgs->size, lbfgs->point);
+  *lbfgs->progress = (LbfgsProgress){0};
+  for (int i = 0; i < lbfgs->problem.block_count; i++) lbfgs->lengths[i] = guess_length(search, i);
+  if ((search->sphere >= 0 && !start_on_sphere(search, error)) || !lbfgs_start(lbfgs, error))
+    return false;
+  if (isfinite(lbfgs->progress->value)) return true;
+  *error = search->setback;
+  return search->sphere >= 0 && error->inevitable &&
+         error_prefix(error, "with a first change of initialEnergy, ");
+}
+
+bool search_apply_best(Search *search, Error *error) {
+  return apply(search, search->lbfgs.point, error);
+}
+
+double search_gradient_norm(const Search *search) {
+  const Design *design = design_of(search);
+  double norm = 0;
+  for (int i = 0; i < design->goal.control_count; i++)
+    norm = hypot(norm, part_norm(design, i, design_part(design, search->lbfgs.gradient, i)) /
+                           (i == search->sphere ? stretch(search, search->lbfgs.point) : 1));
+  return norm;
+}

@@ -1,0 +1,41 @@
+// The search for the best controls: joins L-BFGS to a gradient. Everything here is collective.
+//
+// A point of the search is a change, as in adjoint/design.h. On a sphere, its part for the initial
+// field gives only the direction of that change, which leaves the optimizer without a constraint.
+#ifndef NEKADJ_ADJOINT_SEARCH_H
+#define NEKADJ_ADJOINT_SEARCH_H
+
+#include "adjoint/gradient.h"
+#include "adjoint/lbfgs.h"
+
+typedef struct {
+  bool maximize;
+  double initial_energy; // of the change to the initial field; zero leaves it free
+} Aim;
+
+typedef struct {
+  Pool pool;
+  Gradient *gradient;
+  double sign;   // the optimizer minimizes this times the objective
+  int sphere;    // the control that is on one, or -1
+  double radius; // of that
+  Lbfgs lbfgs;
+  double *change; // scratch
+  Error setback;  // why the last point without a value had none
+} Search;
+
+// The gradient outlives the search, which goes on with search_start or by loading lbfgs.state.
+bool search_create(Gradient *gradient, Aim aim, Search **created, Error *error);
+
+void search_destroy(Search **search);
+
+// Starts from the case's controls. Fails if they give no gradient.
+bool search_start(Search *search, Error *error);
+
+// Gives the design the best controls so far.
+bool search_apply_best(Search *search, Error *error);
+
+// Of the gradient at the best controls, less what the constraints forbid.
+double search_gradient_norm(const Search *search);
+
+#endif
