@@ -42,38 +42,45 @@ static bool constrain(const Design *design, int control, double *part, Error *er
   return true;
 }
 
-// How much longer the change to the initial field is than the point's part for it.
-static double stretch(const Search *search, const double *point) {
+// How far a control's change moves as its part of the point does: along the sphere, if it is on
+// one.
+static double stretch(const Search *search, int control, const double *point) {
   const Design *design = design_of(search);
-  const double norm = part_norm(design, search->sphere, design_part(design, point, search->sphere));
-  return norm > 0 ? search->radius / norm : 0;
+  const Control *about = &design->goal.controls[control];
+  const double *part = design_part(design, point, control);
+  if (about->kind == CONTROL_VISCOSITY) return exp(*part / about->value);
+  const double norm = control == search->sphere ? part_norm(design, control, part) : 0;
+  return norm > 0 ? search->radius / norm : 1;
 }
 
 static bool apply(Search *search, const double *point, Error *error) {
   Design *design = design_of(search);
   vector_copy(design->size, point, search->change);
-  if (search->sphere >= 0)
-    vector_scale(design_part_size(design, search->sphere), stretch(search, point),
-                 design_part(design, search->change, search->sphere));
+  for (int i = 0; i < design->goal.control_count; i++) {
+    const Control *about = &design->goal.controls[i];
+    double *part = design_part(design, search->change, i);
+    if (about->kind == CONTROL_VISCOSITY) *part = about->value * expm1(*part / about->value);
+    if (i == search->sphere)
+      vector_scale(design_part_size(design, i), stretch(search, i, point), part);
+  }
   return design_apply(design, search->change, error);
 }
 
-// Turns the gradient by the change into that by the point. The sphere's center is left as it is.
+// Turns the gradient by the change that was last applied into that by its point.
 static bool pull_back(const Search *search, const double *point, double *gradient, Error *error) {
   const Design *design = design_of(search);
   vector_copy(design->size, search->gradient->result, gradient);
-  vector_scale(design->size, search->sign, gradient);
-  for (int i = 0; i < design->goal.control_count; i++)
-    if (!constrain(design, i, design_part(design, gradient, i), error)) return false;
-  const int sphere = search->sphere;
-  const double factor = sphere < 0 ? 0 : stretch(search, point);
-  if (factor == 0) return true;
-  const size_t size = design_part_size(design, sphere);
-  const double *normal = design_part(design, search->change, sphere);
-  double *part = design_part(design, gradient, sphere);
-  const double outward = design_part_dot(design, sphere, normal, part);
-  vector_add(size, -outward / (search->radius * search->radius), normal, part);
-  vector_scale(size, factor, part);
+  for (int i = 0; i < design->goal.control_count; i++) {
+    const size_t size = design_part_size(design, i);
+    double *part = design_part(design, gradient, i);
+    if (!constrain(design, i, part, error)) return false;
+    if (i == search->sphere) {
+      const double *normal = design_part(design, search->change, i);
+      const double outward = design_part_dot(design, i, normal, part);
+      vector_add(size, -outward / (search->radius * search->radius), normal, part);
+    }
+    vector_scale(size, search->sign * stretch(search, i, point), part);
+  }
   return true;
 }
 
@@ -133,7 +140,7 @@ static bool start_on_sphere(Search *search, Error *error) {
   const double slope = part_norm(design, sphere, uphill);
   if (slope * search->radius > LEAST_SLOPE * fabs(value))
     vector_add(size, -1 / slope, uphill, part);
-  vector_scale(size, stretch(search, lbfgs->point), part);
+  vector_scale(size, stretch(search, sphere, lbfgs->point), part);
   return true;
 }
 
@@ -169,6 +176,6 @@ double search_gradient_norm(const Search *search) {
   double norm = 0;
   for (int i = 0; i < design->goal.control_count; i++)
     norm = hypot(norm, part_norm(design, i, design_part(design, search->lbfgs.gradient, i)) /
-                           (i == search->sphere ? stretch(search, search->lbfgs.point) : 1));
+                           stretch(search, i, search->lbfgs.point));
   return norm;
 }

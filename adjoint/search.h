@@ -1,7 +1,8 @@
 // The search for the best controls: joins L-BFGS to a gradient. Everything here is collective.
 //
-// A point of the search is a change, as in adjoint/design.h. On a sphere, its part for the initial
-// field gives only the direction of that change, which leaves the optimizer without a constraint.
+// A point of the search is a change, as in adjoint/design.h. Two parts are mapped, to spare the
+// optimizer their constraints: on a sphere, the initial field's gives only the direction of its
+// change; and the viscosity's, v, multiplies the case's value V by exp(v / V).
 #ifndef NEKADJ_ADJOINT_SEARCH_H
 #define NEKADJ_ADJOINT_SEARCH_H
 

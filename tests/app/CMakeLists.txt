@@ -13,3 +13,4 @@ target_link_options(test_regions PRIVATE LINKER:--wrap=calloc,--wrap=pool_free)
 
 nekadj_test(checkpoint_settings LINK nekadj_app)
 nekadj_test(warnings LINK nekadj_app)
+nekadj_test(lbfgs LINK nekadj_app)
