@@ -26,7 +26,7 @@ class Plane:
             self.axes = [axis for axis in range(3) if axis != normal]
             level = self.choose_elements(normal)
         even = np.sqrt(LATTICE_POINTS[self.dimension] / len(self.chosen))
-        self.count = int(np.clip(even, 3, 4 * self.order))
+        self.count = int(np.clip(even, 3, 6 * self.order))
         points = self.on_lattice("/mesh/points")
         self.triangles = (elements.tile(total, self.count) if self.dimension == 2
                           else elements.cut(points[:, normal] - level, self.count))

@@ -158,7 +158,7 @@ def test_a_mid_plane_is_flat_whatever_the_elements(run, warp):
         assert plane.place.endswith(f"{'xyz'[normal]} = 0.5")
 
 
-def test_text_stays_text(checked, tmp_path):
+def test_text_stays_text(tmp_path):
     folder = tmp_path / "<script>&amp;"
     folder.mkdir()
     (folder / "case.par").write_text(f"# </pre>{MARKUP}")
