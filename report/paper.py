@@ -58,8 +58,8 @@ def pointwise(program: Program) -> Iterator[Item]:
 
 
 def recomputations(program: Program) -> Iterator[Item]:
-    lengths = ([1000, 50_000] if program.quick else
-               [500, 1000, 1400, 2000, 3000, 4000, 5000, 6500, 8000, 12_000, 23_000, 35_000, 50_000])
+    lengths = [1000, 50_000] if program.quick else [
+        500, 1000, 1400, 2000, 3000, 4000, 5000, 6500, 8000, 12_000, 23_000, 35_000, 50_000]
     counts: dict[str, dict[int, int]] = {}
     for stride in (200, 250):
         for steps in lengths:
@@ -78,8 +78,8 @@ def recomputations(program: Program) -> Iterator[Item]:
     each_step.set(xlabel="steps", ylabel="recomputations a step")
     total.legend()
     yield Picture("recomputations", figure,
-                  f"Counted in dry runs of the schedules, with revolve and {SNAPSHOTS} snapshots. As "
-                  "in the paper, the adjoint runs each step again to reverse it.")
+                  f"Counted in dry runs of the schedules, with revolve and {SNAPSHOTS} snapshots. "
+                  "As in the paper, the adjoint runs each step again to reverse it.")
     yield Table(["steps", *counts],
                 [[steps, *(curve[steps] for curve in counts.values())] for steps in lengths])
 

@@ -75,7 +75,9 @@ def pointwise_check(plane: Plane) -> Picture:
 
 
 def mode(plane: Plane, name: str) -> Picture:
-    images = {part: plane.image(f"/modes/{name}/{part}") for part in plane.file["modes"][name]}
+    # Backwards, real comes before imaginary and initial before final.
+    parts = sorted(plane.file["modes"][name], reverse=True)
+    images = {part: plane.image(f"/modes/{name}/{part}") for part in parts}
     widths = [min(image.shape[-1], plane.dimension) for image in images.values()]
     figure, panels = maps.new_maps(plane, sum(widths))
     for (part, image), width, end in zip(images.items(), widths, np.cumsum(widths)):
@@ -83,7 +85,12 @@ def mode(plane: Plane, name: str) -> Picture:
             maps.draw_components(panels[end - width:end], plane, image, part)
         else:
             maps.draw_scalar(panels[end - 1], plane, image[..., 0], part)
-    return Picture("mode", figure, f"/modes/{name}{plane.place}.")
+    return Picture("mode", figure, f"The velocity of the mode {name}{plane.place}.")
+
+
+def leading_first(name: str) -> tuple[int, bool]:
+    """Orders direct1, adjoint1, direct2 and so on."""
+    return int("0" + "".join(filter(str.isdecimal, name))), name.startswith("adjoint")
 
 
 def section(folder: Folder) -> Iterator[Item]:
@@ -100,7 +107,7 @@ def section(folder: Folder) -> Iterator[Item]:
             yield boundary_gradient(plane)
         if "/gradient/differences" in plane.file:
             yield pointwise_check(plane)
-        names = list(plane.file.get("modes", ()))
+        names = sorted(plane.file.get("modes", ()), key=leading_first)
         for name in names[:MODES_SHOWN]:
             yield mode(plane, name)
         if names[MODES_SHOWN:]:
