@@ -1,0 +1,99 @@
+"""nekadj growth and nekadj eigen."""
+import numpy as np
+import pytest
+
+# A small cavity with a vortex in it, which has no symmetry to make two modes alike.
+VORTEX = ["GENERAL.polynomialOrder=4", "MESH.elements=3,1", "GENERAL.dt=0.025", "GENERAL.endTime=1",
+          "MESH.x=0,1", "MESH.y=0,1", "VELOCITY.viscosity=0.02", "BOUNDARY.xmin=wall",
+          "BOUNDARY.xmax=wall", "BOUNDARY.ymin=wall", "BOUNDARY.ymax=wall",
+          "VELOCITY.initial=sin(pi*x)^2*sin(2*pi*y), -sin(2*pi*x)*sin(pi*y)^2"]
+
+
+def eigenvalues(result, key="eigenvalues"):
+    return np.array([complex(*pair) for pair in result.summary[key]])
+
+
+def mode(result, name):
+    return result.field(f"/modes/{name}/real") + 1j * result.field(f"/modes/{name}/imaginary")
+
+
+def product(result, a, b):
+    return np.sum(result.field("/mesh/mass")[:, None] * a * b)
+
+
+def test_poiseuille_growth(run):
+    result = run("poiseuille-growth.par", "MESH.elements=1,4", "MODES.tolerance=1e-4",
+                 "MODES.subspace=6", command="growth")
+    growth = result.summary["growth"]
+    assert growth == pytest.approx(20.362517, rel=1e-3)
+    assert result.summary["residuals"][0] < 1e-4
+    assert result.norm(result.field("/modes/growth1/initial")) == pytest.approx(1, rel=1e-10)
+    assert result.norm(result.field("/modes/growth1/final"))**2 == pytest.approx(growth, rel=1e-10)
+
+
+def test_poiseuille_eigenvalue(run):
+    # The wave turns by 5 radians in a run, which is more than a logarithm can tell.
+    result = run("poiseuille-stability.par", "MODES.subspace=20", "MODES.tolerance=1e-6",
+                 command="eigen")
+    for key in ("eigenvalues", "adjoint_eigenvalues"):
+        assert abs(eigenvalues(result, key)[0] - (0.0022349756 + 0.2498915365j)) < 1e-6
+
+
+def test_the_modes_of_a_uniform_stream(run):
+    result = run("stream.par", "MODES.count=3", command="eigen")
+    for key in ("eigenvalues", "adjoint_eigenvalues"):
+        assert eigenvalues(result, key) == pytest.approx([0, -0.1, -0.2 + 1j], abs=1e-4)
+    assert max(result.summary["residuals"] + result.summary["adjoint_residuals"]) < 1e-8
+
+
+@pytest.mark.parametrize("stepper", ["bdf1", "bdf2", "bdf3"])
+def test_eigenvalues_do_not_depend_on_the_length_of_the_run(run, stepper):
+    short, long = (run("stream.par", *VORTEX, "MODES.count=2", f"GENERAL.timeStepper={stepper}",
+                       f"GENERAL.endTime={time}", command="eigen") for time in (0.2, 1.5))
+    assert eigenvalues(short) == pytest.approx(eigenvalues(long), abs=1e-7)
+    assert eigenvalues(short, "adjoint_eigenvalues") == pytest.approx(eigenvalues(long), abs=1e-7)
+
+
+def test_direct_and_adjoint_modes_are_biorthogonal(run):
+    result = run("stream.par", *VORTEX, "MODES.count=2", "GENERAL.dt=0.005", command="eigen")
+    assert eigenvalues(result)[1].imag > 1
+    direct, adjoint = mode(result, "direct2"), mode(result, "adjoint2")
+    assert product(result, direct, direct.conj()) == pytest.approx(1)
+    assert product(result, direct.real, direct.imag) == pytest.approx(0, abs=1e-12)
+    assert abs(product(result, adjoint, direct)) > 0.3
+    assert abs(product(result, adjoint, direct.conj())) < 1e-3
+    assert abs(product(result, adjoint, mode(result, "direct1"))) < 1e-3
+
+
+@pytest.mark.parametrize("command,key,name", [("growth", "growths", "growth1/final"),
+                                              ("eigen", "adjoint_eigenvalues", "direct1/real")])
+def test_solvers_and_ranks_agree(run, command, key, name):
+    case = ["stream.par", *VORTEX, "GENERAL.endTime=0.5", "MODES.subspace=10"]
+    alone = run(*case, command=command)
+    for solver in ("direct", "iterative"):
+        shared = run(*case, f"GENERAL.solver={solver}", command=command, ranks=3)
+        assert (shared.summary["active_ranks"], shared.summary["solver"]) == (3, solver)
+        assert np.allclose(shared.summary[key], alone.summary[key], rtol=1e-8, atol=0)
+        overlap = alone.dot(alone.field(f"/modes/{name}"), shared.field(f"/modes/{name}"))
+        assert abs(overlap) == pytest.approx(alone.norm(alone.field(f"/modes/{name}"))**2)
+
+
+@pytest.mark.parametrize("command,overrides,cause", [
+    ("eigen", ["GENERAL.endTime=0.04", "MODES.iterations=1", "MODES.subspace=4"], "not converge"),
+    ("growth", ["GENERAL.endTime=0.04", "MODES.iterations=1", "MODES.subspace=4"], "not converge"),
+    ("growth", ["GENERAL.dt=5", "GENERAL.endTime=5000"], "blew up")])
+def test_a_failure_names_its_cause(run, command, overrides, cause):
+    result = run("stream.par", *overrides, command=command, expect=1)
+    assert cause in result.stderr
+    assert result.summary["status"] == "failed"
+
+
+@pytest.mark.parametrize("overrides,cause", [
+    (["GENERAL.variableDt=yes"], "needs a fixed step"),
+    (["GENERAL.endTime=", "GENERAL.steadyTol=1e-6"], "a known length"),
+    (["MODES.count=0"], "count"), (["MODES.tolerance=2"], "below 1"),
+    (["MODES.count=3", "MODES.subspace=4"], "subspace")])
+def test_bad_input_is_refused(run, overrides, cause):
+    result = run("stream.par", *overrides, command="eigen", expect=2)
+    assert cause in result.stderr
+    assert not result.folder.exists()
