@@ -16,11 +16,11 @@ static bool add_mode(ModalRun *modal, SpectrumSide side, int index, const Eigenm
                      Error *error) {
   const char *name = NAMES[side].name;
   const double rate = creal(mode->eigenvalue), frequency = cimag(mode->eigenvalue);
-  log_line(modal->job.log, "%-7s %2d %18.10e %18.10e %9.1e", name, index + 1, rate, frequency,
+  log_line(modal->job->log, "%-7s %2d %18.10e %18.10e %9.1e", name, index + 1, rate, frequency,
            mode->residual);
   if (side == SPECTRUM_DIRECT &&
-      cabs(mode->eigenvalue) * modal->settings.problem.stepping.dt > LARGEST_CHANGE)
-    log_warning(modal->job.log, "mode %d is too fast for the step, and may be spurious; lower dt",
+      cabs(mode->eigenvalue) * modal->job->settings->problem.stepping.dt > LARGEST_CHANGE)
+    log_warning(modal->job->log, "mode %d is too fast for the step, and may be spurious; lower dt",
                 index + 1);
   modal_run_append(modal, NAMES[side].eigenvalues, json_pack("[ff]", rate, frequency));
   modal_run_append(modal, NAMES[side].residuals, json_real(mode->residual));
@@ -37,7 +37,7 @@ static bool search(ModalRun *modal, Error *error) {
       return error_prefix(error, "the %s problem: ", NAMES[side].name);
     modal_run_conclude(modal);
   }
-  log_line(modal->job.log, "%-10s %18s %18s %9s", "mode", "growth rate", "frequency", "residual");
+  log_line(modal->job->log, "%-10s %18s %18s %9s", "mode", "growth rate", "frequency", "residual");
   for (int i = 0; i < modal->options.count; i++)
     for (SpectrumSide side = SPECTRUM_DIRECT; side <= SPECTRUM_ADJOINT; side++)
       if (!add_mode(modal, side, i, &modes[side][i], error)) return false;

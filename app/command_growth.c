@@ -13,10 +13,10 @@ static bool search(ModalRun *modal, Error *error) {
     return false;
   modal_run_conclude(modal);
   json_set_real(modal->run.summary.root, "growth", modes[0].growth);
-  log_line(modal->job.log, "mode %18s %9s", "energy growth", "residual");
+  log_line(modal->job->log, "mode %18s %9s", "energy growth", "residual");
   for (int i = 0; i < modal->options.count; i++) {
     const GrowthMode *mode = &modes[i];
-    log_line(modal->job.log, "%4d %18.10e %9.1e", i + 1, mode->growth, mode->residual);
+    log_line(modal->job->log, "%4d %18.10e %9.1e", i + 1, mode->growth, mode->residual);
     modal_run_append(modal, "growths", json_real(mode->growth));
     modal_run_append(modal, "residuals", json_real(mode->residual));
     if (!modal_run_add_field(modal, "growth", i, "initial", mode->initial, error) ||

@@ -9,9 +9,9 @@
 enum { MAX_SUBSPACE = 2000, MAX_ITERATIONS = 1000000 };
 
 static bool read_horizon(ModalRun *modal, Error *error) {
-  const Stepping *stepping = &modal->settings.problem.stepping;
-  const CaseFile *file = modal->settings.file;
-  const char *command = options_command_name(modal->job.options);
+  const Stepping *stepping = &modal->job->settings->problem.stepping;
+  const CaseFile *file = modal->job->settings->file;
+  const char *command = options_command_name(modal->job->options);
   if (stepping->variable)
     return case_file_refuse(file, "GENERAL", "variableDt", error,
                             "%s needs a fixed step: set variableDt = no", command);
@@ -55,7 +55,7 @@ static void see_application(void *context) {
 }
 
 void modal_run_announce(ModalRun *modal, const char *name) {
-  modal->progress = progress_start(modal->job.log, name, -1);
+  modal->progress = progress_start(modal->job->log, name, -1);
   modal->applications = 0;
 }
 
@@ -69,11 +69,11 @@ bool modal_run_add_field(ModalRun *modal, const char *family, int index, const c
                          const double *values, Error *error) {
   Run *run = &modal->run;
   const char *name = pool_format(&run->pool, "/modes/%s%d/%s", family, index + 1, part);
-  if (!pool_agree(&run->pool, modal->job.comm, error)) return false;
+  if (!pool_agree(&run->pool, modal->job->comm, error)) return false;
   if (run->dataset_count < MAX_DATASETS)
     run->datasets[run->dataset_count++] = (Dataset){name, DATASET_VELOCITY, values, 1};
   else
-    log_warning(modal->job.log, "leaving out %s: fields.h5 holds %d fields", name, MAX_DATASETS);
+    log_warning(modal->job->log, "leaving out %s: fields.h5 holds %d fields", name, MAX_DATASETS);
   return true;
 }
 
@@ -93,6 +93,7 @@ static bool study(ModalRun *modal, ModalSearch search, Error *error) {
       (Dataset){"/initial/velocity", DATASET_VELOCITY, run->simulation.initial, 1};
   if (!sweep_start(&run->sweep, run->simulation.initial, error)) return false;
   run->final_clock = flow->state.clock;
+  json_set_real(run->summary.root, "kinetic_energy", run->sweep.energy);
   const bool found = frozen_init(&modal->frozen, flow, error) && search(modal, error);
   frozen_free(&modal->frozen);
   json_set_real(json_section(run->summary.root, "seconds"), "modes", clock_seconds() - start);
@@ -100,14 +101,18 @@ static bool study(ModalRun *modal, ModalSearch search, Error *error) {
 }
 
 bool modal_run(const Job *job, int spare, ModalSearch search, Error *error) {
-  ModalRun modal = {.settings = *job->settings, .job = *job};
-  modal.settings.has_objective = false;
-  modal.job.settings = &modal.settings;
-  modal.options = (KrylovOptions){.see = see_application, .context = &modal};
-  const bool accepted = read_horizon(&modal, error) &&
-                        read_options(modal.settings.file, spare, &modal.options, error);
+  Settings settings = *job->settings;
+  settings.has_objective = settings.output.nek = false;
+  settings.output.hdf5 = true;
+  Job own_job = *job;
+  own_job.settings = &settings;
+
+  ModalRun modal = {.job = &own_job, .options = {.see = see_application, .context = &modal}};
+  const bool accepted =
+      read_horizon(&modal, error) && read_options(settings.file, spare, &modal.options, error);
   if (!error_agree(job->comm, accepted, error)) return false;
-  const bool found = run_begin(&modal.run, &modal.job, error) &&
+  if (job->settings->output.nek) log_line(job->log, "note: modes are written in HDF5 alone");
+  const bool found = run_begin(&modal.run, modal.job, error) &&
                      (modal.run.finished_earlier || study(&modal, search, error));
   return run_end(&modal.run, found, error);
 }

@@ -9,8 +9,7 @@
 enum { MAX_MODES = 64 };
 
 typedef struct {
-  Settings settings; // the case's, without its objective
-  Job job;
+  const Job *job; // its settings have no objective, and write HDF5
   Run run;
   Frozen frozen;
   int64_t steps; // of each linearized run

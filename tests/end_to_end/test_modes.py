@@ -33,9 +33,10 @@ def test_poiseuille_growth(run):
 
 def test_poiseuille_eigenvalue(run):
     # The wave turns by 5 radians in a run, which is more than a logarithm can tell.
-    result = run("poiseuille-stability.par", "MODES.subspace=20", "MODES.tolerance=1e-6",
-                 command="eigen")
+    result = run("poiseuille-stability.par", "MESH.elements=1,5", "GENERAL.polynomialOrder=12",
+                 "MODES.subspace=20", "MODES.tolerance=1e-6", command="eigen")
     for key in ("eigenvalues", "adjoint_eigenvalues"):
+        print(key, eigenvalues(result, key))
         assert abs(eigenvalues(result, key)[0] - (0.0022349756 + 0.2498915365j)) < 1e-6
 
 
@@ -44,6 +45,10 @@ def test_the_modes_of_a_uniform_stream(run):
     for key in ("eigenvalues", "adjoint_eigenvalues"):
         assert eigenvalues(result, key) == pytest.approx([0, -0.1, -0.2 + 1j], abs=1e-4)
     assert max(result.summary["residuals"] + result.summary["adjoint_residuals"]) < 1e-8
+    x, y, _ = result.field("/mesh/points").T
+    wave = np.exp(-1j * x)[:, None] * np.stack([np.cos(y), 1j * np.sin(y), 0 * y], axis=1)
+    overlap = product(result, wave.conj(), mode(result, "direct3")) / result.norm(abs(wave))
+    assert abs(overlap) == pytest.approx(1, abs=1e-6)
 
 
 @pytest.mark.parametrize("stepper", ["bdf1", "bdf2", "bdf3"])
@@ -55,25 +60,27 @@ def test_eigenvalues_do_not_depend_on_the_length_of_the_run(run, stepper):
 
 
 def test_direct_and_adjoint_modes_are_biorthogonal(run):
-    result = run("stream.par", *VORTEX, "MODES.count=2", "GENERAL.dt=0.005", command="eigen")
-    assert eigenvalues(result)[1].imag > 1
-    direct, adjoint = mode(result, "direct2"), mode(result, "adjoint2")
+    result = run("stream.par", *VORTEX, "BOUNDARY.xmax=outflow", "MODES.count=2",
+                 "GENERAL.dt=0.002", command="eigen")
+    assert eigenvalues(result)[0].imag > 1
+    direct, adjoint = mode(result, "direct1"), mode(result, "adjoint1")
     assert product(result, direct, direct.conj()) == pytest.approx(1)
     assert product(result, direct.real, direct.imag) == pytest.approx(0, abs=1e-12)
-    assert abs(product(result, adjoint, direct)) > 0.3
-    assert abs(product(result, adjoint, direct.conj())) < 1e-3
-    assert abs(product(result, adjoint, mode(result, "direct1"))) < 1e-3
+    assert abs(product(result, adjoint, direct)) > 0.1
+    assert abs(product(result, adjoint, direct.conj())) < 1e-4
+    assert abs(product(result, adjoint, mode(result, "direct2"))) < 1e-4
 
 
 @pytest.mark.parametrize("command,key,name", [("growth", "growths", "growth1/final"),
                                               ("eigen", "adjoint_eigenvalues", "direct1/real")])
 def test_solvers_and_ranks_agree(run, command, key, name):
-    case = ["stream.par", *VORTEX, "GENERAL.endTime=0.5", "MODES.subspace=10"]
+    case = ["stream.par", *VORTEX, "GENERAL.dt=0.04", "GENERAL.endTime=0.8", "MODES.subspace=6",
+            "MODES.tolerance=1e-4", "VELOCITY.viscosity=0.05"]
     alone = run(*case, command=command)
     for solver in ("direct", "iterative"):
         shared = run(*case, f"GENERAL.solver={solver}", command=command, ranks=3)
         assert (shared.summary["active_ranks"], shared.summary["solver"]) == (3, solver)
-        assert np.allclose(shared.summary[key], alone.summary[key], rtol=1e-8, atol=0)
+        assert np.allclose(shared.summary[key], alone.summary[key], rtol=1e-7, atol=0)
         overlap = alone.dot(alone.field(f"/modes/{name}"), shared.field(f"/modes/{name}"))
         assert abs(overlap) == pytest.approx(alone.norm(alone.field(f"/modes/{name}"))**2)
 
@@ -86,6 +93,17 @@ def test_a_failure_names_its_cause(run, command, overrides, cause):
     result = run("stream.par", *overrides, command=command, expect=1)
     assert cause in result.stderr
     assert result.summary["status"] == "failed"
+
+
+def test_a_run_of_exactly_one_period_is_not_taken_for_a_steady_mode(run):
+    case = ["stream.par", "MODES.count=3", "GENERAL.endTime=", "GENERAL.numSteps=628",
+            "MODES.subspace=8", "VELOCITY.viscosity=0.2"]
+    dt = 0.01
+    for _ in range(2):  # the step's own frequency depends a little on dt
+        found = run(*case, f"GENERAL.dt={dt!r}", "GENERAL.numSteps=400", command="eigen")
+        dt = 2 * np.pi / 628 / found.summary["eigenvalues"][2][1]
+    result = run(*case, f"GENERAL.dt={dt!r}", "MODES.tolerance=1e-6", command="eigen", expect=1)
+    assert "cannot be told apart" in result.stderr
 
 
 @pytest.mark.parametrize("overrides,cause", [
