@@ -85,7 +85,7 @@ def recomputations(program: Program) -> Iterator[Item]:
 
 
 def runtime_by_stride(program: Program) -> Iterator[Item]:
-    steps, strides = (200, [50, 200]) if program.quick else (2000, [50, 100, 250, 500, 2000])
+    steps, strides = (200, [50, 200]) if program.quick else (1000, [50, 100, 250, 500, 1000])
     case = [ROOT / "cases/cavity3d.par", "--fresh", *overrides(
         "MESH.elements=2, 2, 2", "GENERAL.polynomialOrder=5", f"GENERAL.numSteps={steps}",
         f"CHECKPOINT.snapshots={SNAPSHOTS}")]
@@ -137,9 +137,9 @@ def table_of_strides(program: Program) -> Iterator[Item]:
 
 
 def weak_scaling(program: Program, ranks: Sequence[int], given: list[Folder]) -> Iterator[Item]:
-    shorter = overrides("GENERAL.numSteps=10") if program.quick else []
+    length = overrides(f"GENERAL.numSteps={10 if program.quick else 250}")  # one whole stride
     yield from bench.scaling(given or [
-        program.run(f"scaling-{count}", "bench", "scaling", *shorter, ranks=count)
+        program.run(f"scaling-{count}", "bench", "scaling", *length, ranks=count)
         for count in ranks])
 
 
