@@ -137,8 +137,10 @@ static size_t pair_start(const Lbfgs *lbfgs, int age) {
 // Nocedal's two loops, about the blocks' scales.
 static void find_direction(Lbfgs *lbfgs) {
   const size_t size = lbfgs->size;
-  const int count = (int)fmin((double)lbfgs->progress->pairs, LBFGS_PAIRS);
-  double *direction = lbfgs->direction, curvatures[LBFGS_PAIRS], shares[LBFGS_PAIRS], factor = 1;
+  const int64_t made = lbfgs->progress->pairs;
+  const int count = made < LBFGS_PAIRS ? (int)made : LBFGS_PAIRS;
+  double *direction = lbfgs->direction, factor = 1;
+  double curvatures[LBFGS_PAIRS] = {0}, shares[LBFGS_PAIRS] = {0};
   vector_copy(size, lbfgs->gradient, direction);
   for (int age = 0; age < count; age++) {
     const double *move = lbfgs->moves + pair_start(lbfgs, age);

@@ -1,9 +1,10 @@
 """A search that is interrupted ends with the bits of one that is not."""
+import shutil
 import signal
 
 import pytest
 
-from harness import at_step, checkpoint
+from harness import HERE, at_step, checkpoint
 
 SEARCH = ["twin.par", "ADJOINT.controls=initial, lidSpeed", "OPTIMIZE.initialEnergy=1e-3",
           "OPTIMIZE.iterations=4", "GENERAL.writeInterval=6"]
@@ -68,3 +69,12 @@ def test_fresh_drops_the_search(run):
     broken = run(*SEARCH, command="optimize", expect=75, **at_step(100))
     fresh = run(*SEARCH, command="optimize", out=broken.folder, flags=["--fresh"])
     assert "resuming" not in fresh.stdout
+
+
+def test_stored_search_goes_on(run, tmp_path):
+    stored, how = HERE / "stored" / "search1", {"command": "optimize", "ranks": 2}
+    folder = shutil.copytree(stored / "suspended", tmp_path / "copy")
+    resumed = run(stored / "case.par", out=folder, flags=["--resume"], **how)
+    assert "resuming after 2 iterations" in resumed.stdout
+    assert resumed.table("iterations.csv")["objective"] == pytest.approx(
+        run(stored / "case.par", **how).table("iterations.csv")["objective"], rel=1e-9)
