@@ -46,7 +46,7 @@ bool fields_write(const OutputRule *output, const Space *space, const Frame *fra
                                         frame->dataset_count, frame->datasets, error))
     return false;
   if (!output->nek) return true;
-  Stem stem = nek_stem(output, "");
+  const Stem stem = nek_stem(output, "");
   NekFrame nek = {frame->folder,
                   stem.text,
                   frame->number,
@@ -59,7 +59,8 @@ bool fields_write(const OutputRule *output, const Space *space, const Frame *fra
   nek.pressure = NULL;
   for (int i = 0; i < frame->dataset_count; i++) {
     nek.velocity = &frame->datasets[i];
-    stem = nek_stem(output, nek.velocity->name);
+    const Stem own_stem = nek_stem(output, nek.velocity->name);
+    nek.stem = own_stem.text;
     if (stands_alone(nek.velocity) && !nek_file_write(space, &nek, error)) return false;
   }
   return true;
