@@ -72,7 +72,7 @@ def test_fresh_drops_the_search(run):
 
 
 def test_stored_search_goes_on(run, tmp_path):
-    stored, how = HERE / "stored" / "search1", {"command": "optimize", "ranks": 2}
+    stored, how = HERE / "stored_searches" / "format1", {"command": "optimize", "ranks": 2}
     folder = shutil.copytree(stored / "suspended", tmp_path / "copy")
     resumed = run(stored / "case.par", out=folder, flags=["--resume"], **how)
     assert "resuming after 2 iterations" in resumed.stdout
