@@ -17,8 +17,8 @@ def kernels(rows: list[Json], machine: Json) -> Picture:
     for index, name in enumerate(dict.fromkeys(row["name"] for row in rows)):
         own = [row for row in rows if row["name"] == name]
         for axes, key in ((cost, "ns_per_point"), (rate, "gflops")):
-            axes.set_prop_cycle(color=[style.COLORS[index % len(style.COLORS)]],
-                                linestyle=["-" if index < len(style.COLORS) else ":"])
+            # A kernel keeps its color even if another has no rate.
+            axes.set_prop_cycle(color=[style.COLORS[index % len(style.COLORS)]])
             draw_curve(axes, own, "order", key, name)
     if "dgemm_gflops" in machine:
         rate.axhline(machine["dgemm_gflops"], linestyle="--", color=style.GRAY)

@@ -12,15 +12,15 @@ GRADIENTS = {"initial": "the initial field", "force": "a steady force"}
 MODES_SHOWN = 6
 
 
-def flow(plane: Plane) -> Picture:
-    velocity = plane.image("/final/velocity")
-    has_pressure = "/final/pressure" in plane.file
+def flow(plane: Plane, state: str, caption: str) -> Picture:
+    velocity = plane.image(f"/{state}/velocity")
+    has_pressure = f"/{state}/pressure" in plane.file
     figure, panels = maps.new_maps(plane, 1 + has_pressure + plane.dimension)
     maps.draw_magnitude(panels[0], plane, velocity, "speed and streamlines")
     if has_pressure:
-        maps.draw_scalar(panels[1], plane, plane.image("/final/pressure")[..., 0], "pressure")
+        maps.draw_scalar(panels[1], plane, plane.image(f"/{state}/pressure")[..., 0], "pressure")
     maps.draw_components(panels[-plane.dimension:], plane, velocity, "velocity")
-    return Picture("flow", figure, f"The flow at time {plane.file.attrs['time']:g}{plane.place}.")
+    return Picture("flow", figure, f"{caption}{plane.place}.")
 
 
 def gradient(plane: Plane, control: str) -> Picture:
@@ -78,6 +78,7 @@ def mode(plane: Plane, name: str) -> Picture:
     # Backwards, real comes before imaginary and initial before final.
     parts = sorted(plane.file["modes"][name], reverse=True)
     images = {part: plane.image(f"/modes/{name}/{part}") for part in parts}
+    images = {part: image for part, image in images.items() if np.nan_to_num(image).any()}
     widths = [min(image.shape[-1], plane.dimension) for image in images.values()]
     figure, panels = maps.new_maps(plane, sum(widths))
     for (part, image), width, end in zip(images.items(), widths, np.cumsum(widths)):
@@ -99,7 +100,9 @@ def section(folder: Folder) -> Iterator[Item]:
         return
     with open_plane(path, folder.normal) as plane:
         if "/final/velocity" in plane.file:
-            yield flow(plane)
+            yield flow(plane, "final", f"The flow at time {plane.file.attrs['time']:g}")
+        elif "/initial/velocity" in plane.file:
+            yield flow(plane, "initial", "The base flow")
         for control in GRADIENTS:
             if f"/gradient/{control}" in plane.file:
                 yield gradient(plane, control)

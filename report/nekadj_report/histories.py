@@ -45,7 +45,7 @@ def panels_of(history: dict[str, Array]) -> Iterator[Panel]:
 
 def section(folder: Folder) -> Iterator[Item]:
     history, adjoint = folder.table("history.csv"), folder.table("adjoint.csv")
-    panels = list(panels_of(history)) if history else []
+    panels = list(panels_of(history)) if len(history.get("time", ())) > 1 else []
     caption = "Each step of the first sweep, in the case's own units."
     if adjoint:
         norm = adjoint["norm"]

@@ -16,7 +16,7 @@ def new_maps(plane: Plane, count: int) -> tuple[Figure, list[Axes]]:
     """As many panels abreast as suit the domain's shape."""
     left, right, bottom, top = plane.raster.extent
     aspect = (right - left) / (top - bottom)
-    columns = min(count, 1 if aspect > 2.5 else 2 if aspect > 1.4 or count == 4 else 3)
+    columns = min(count, 1 if aspect > 3.5 else 2 if aspect > 1.4 or count == 4 else 3)
     height = np.clip((style.WIDTH / columns - 1.4) / aspect, 0.6, 3.6) + 0.85
     return style.new_figure(count, columns, height)
 

@@ -4,9 +4,10 @@ from typing import Iterator
 from .content import Facts, Item, Listing, Notice
 from .folder import Folder, Json
 
-RUN = {"steps": "steps", "time": "final time", "reversed_steps": "steps reversed",
-       "elements": "elements", "order": "order", "ranks": "ranks", "solver": "solver",
-       "kinetic_energy": "kinetic energy", "objective": "objective", "growth": "energy growth"}
+RUN = {"steps": "steps", "time": "final time", "horizon": "horizon",
+       "reversed_steps": "steps reversed", "elements": "elements", "order": "order",
+       "ranks": "ranks", "solver": "solver", "kinetic_energy": "kinetic energy",
+       "objective": "objective", "growth": "energy growth"}
 
 
 def status(summary: Json) -> Iterator[Item]:

@@ -10,9 +10,10 @@ from matplotlib.ticker import MaxNLocator  # type: ignore[import]
 __all__ = ["Axes", "Figure"]
 
 # Okabe and Ito's colors, which stay distinct for color-blind readers.
-BLUE, RED, GREEN, ORANGE, PURPLE, SKY = COLORS = (
+BLUE, RED, GREEN, ORANGE, PURPLE, SKY = (
     "#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9")
 GRAY = "#666666"
+COLORS = (BLUE, RED, GREEN, ORANGE, PURPLE, SKY, "black", "#aaaaaa")
 WIDTH = 10.0  # inches
 DOTS_PER_INCH = 130
 

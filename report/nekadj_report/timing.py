@@ -12,8 +12,10 @@ def phases(summary: Json) -> dict[str, float]:
     seconds = summary.get("seconds", {})
     forward_wait, reverse_wait = (seconds.get(f"{sweep}_io_wait", 0)
                                   for sweep in ("forward", "reverse"))
-    parts = {"set-up": seconds.get("setup", 0),
-             "first sweep": seconds.get("forward", 0) - forward_wait}
+    parts = {label: seconds[key] for key, label in (
+        ("setup", "set-up"), ("modes", "search for modes")) if key in seconds}
+    if "forward" in seconds:
+        parts["first sweep"] = seconds["forward"] - forward_wait
     if "reverse" in seconds:
         adjoint = seconds.get("adjoint_step", 0) * summary.get("reversed_steps", summary["steps"])
         reverse = seconds["reverse"] - reverse_wait
@@ -59,8 +61,9 @@ def section(folder: Folder) -> Iterator[Item]:
     if rows:
         yield Facts(rows)
     if parts := phases(summary):
+        subject = ("the last run, at the best controls" if "optimize" in summary else
+                   "the run since it was resumed" if "resumed" in summary else "the run")
         yield Picture("time", bars(list(parts), list(parts.values()))[0],
-                      "The phases of the run" + ", since it was resumed" * ("resumed" in summary)
-                      + ".")
+                      f"The phases of {subject}.")
     if summary.get("profile"):
         yield from profile(summary["profile"])

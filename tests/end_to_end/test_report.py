@@ -120,7 +120,8 @@ def test_the_phases_add_up(checked):
 
 def test_signed_fields_have_colors_centered_on_zero(checked):
     with open_plane(checked.folder / "fields.h5") as plane:
-        speed, *signed = (axes.images[0] for axes in fields.flow(plane).figure.axes)
+        figure = fields.flow(plane, "final", "").figure
+    speed, *signed = (axes.images[0] for axes in figure.axes)
     assert speed.get_clim()[0] == 0 and len(signed) == 3
     for image in signed:
         low, high = image.get_clim()
@@ -158,12 +159,22 @@ def test_a_mid_plane_is_flat_whatever_the_elements(run, warp):
         assert plane.place.endswith(f"{'xyz'[normal]} = 0.5")
 
 
+def test_modes_and_their_spectrum(run):
+    result = run("poiseuille-stability.par", "MESH.elements=2, 2", "GENERAL.polynomialOrder=5",
+                 "VELOCITY.viscosity=0.01", command="eigen")
+    page = report(result.folder)
+    assert page.pictures == ["spectrum", "flow", "mode", "mode", "time"]
+    assert [text for text in page.texts if "of the mode" in text] == [
+        "The velocity of the mode direct1.", "The velocity of the mode adjoint1."]
+    assert f"{result.summary['eigenvalues'][0][0]:.6g}" in page.texts
+
+
 def test_text_stays_text(tmp_path):
     folder = tmp_path / "<script>&amp;"
     folder.mkdir()
     (folder / "case.par").write_text(f"# </pre>{MARKUP}")
     (folder / "history.csv").write_text(
-        "step,time,dt,cfl,kinetic_energy,force_$\\nothing{$_x\n0,0,1,1,1,1\n")
+        "step,time,dt,cfl,kinetic_energy,force_$\\nothing{$_x\n0,0,1,1,1,1\n1,1,1,1,1,1\n")
     (folder / "summary.json").write_text(json.dumps({
         "format": 1, "status": "failed", "error": MARKUP, "solver": MARKUP,
         "gradient": {"parameters": {MARKUP: 1.0}},
