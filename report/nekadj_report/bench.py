@@ -81,7 +81,7 @@ def scaling(folders: Sequence[Folder]) -> Iterator[Item]:
         style.ticks_at(axes, [row["ranks"] for row in rows])
         axes.set(xlabel="ranks", ylabel=label, ylim=(0, 1.2 * axes.get_ylim()[1]))
         if axes.lines:
-            axes.legend()
+            axes.legend(loc="lower left", ncol=2)
     yield Picture("scaling", figure, "Weak scaling: the mesh grows with the ranks, so a level "
                   "line is ideal.")
     columns = {"ranks": "ranks", "points_per_rank": "points a rank",
