@@ -47,8 +47,9 @@ static double checkpoint_bytes(const Settings *settings, Sizes sizes) {
   const double steps = (double)stepping_known_steps(&fewest);
   const double tape = steps * sizeof(double) * sizes.velocity;
   if (options->strategy == CKPT_ALL) return fmax(0, tape);
-  const double budget =
-      (double)options->snapshots * state_bytes(&settings->problem.stepping, sizes);
+  const double budget = options->memory ? (double)options->memory
+                                        : (double)options->snapshots *
+                                              state_bytes(&settings->problem.stepping, sizes);
   return steps < 0 ? budget : fmin(budget, tape);
 }
 

@@ -13,6 +13,11 @@ if(NEKADJ_SANITIZE)
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${NEKADJ_SANITIZE})
 endif()
+option(NEKADJ_FUZZ "Build the libFuzzer programs; needs Clang" OFF)
+if(NEKADJ_FUZZ)
+  add_compile_options($<$<COMPILE_LANGUAGE:C>:-fsanitize=fuzzer-no-link>)
+  add_link_options($<$<LINK_LANGUAGE:C>:-fsanitize=fuzzer-no-link>)
+endif()
 
 # Flags for the numerical loops. `omp simd` needs no OpenMP run time: it only lets a marked sum be
 # vectorized, in an order that is fixed for one build.

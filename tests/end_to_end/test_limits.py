@@ -1,0 +1,46 @@
+"""A case that cannot fit in memory is refused at once, with an estimate that is near the truth."""
+import os
+import re
+import resource
+import subprocess
+
+import pytest
+
+from harness import command_line
+
+CUBE = ["MESH.elements=10, 10, 10", "GENERAL.numSteps=6", "GENERAL.dt=1e-4", "CHECKPOINT.strategy=all"]
+
+
+def test_a_huge_mesh_counts_the_ranks_that_share_the_machine(run):
+    result = run("cavity3d.par", "MESH.elements=900, 900, 900", ranks=3, expect=2)
+    assert re.search(r"does not fit in memory: 3 ranks need about [\d.]+ TiB", result.stderr)
+    assert not result.folder.exists()
+
+
+def test_too_many_checkpoints_are_named(run):
+    result = run("cavity3d.par", "OBJECTIVE.type=energy", "CHECKPOINT.strategy=all",
+                 "GENERAL.numSteps=1e10", expect=2)
+    assert "of it for checkpoints" in result.stderr and "give [CHECKPOINT] less" in result.stderr
+
+
+def peak_mebibytes(folder, *overrides):
+    process = subprocess.Popen(command_line("cavity3d.par", *overrides, flags=["--quiet"]), cwd=folder)
+    _, process.returncode, usage = os.wait4(process.pid, 0)
+    assert process.returncode == 0
+    return usage.ru_maxrss / 1024
+
+
+@pytest.mark.parametrize("objective", ["OBJECTIVE.type=", "OBJECTIVE.type=energy"])
+def test_the_estimate_under_ulimit_matches_a_real_run(tmp_path, objective):
+    """The estimate is for a cube of 64 times as many elements as the one that is run."""
+    def limit():
+        resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30))
+    refused = subprocess.run(
+        command_line("cavity3d.par", *CUBE, objective, "MESH.elements=40, 40, 40"), cwd=tmp_path,
+        preexec_fn=limit, capture_output=True, text=True, timeout=60)
+    assert refused.returncode == 2
+    estimate = 1024 * float(re.search(r"1 rank needs about ([\d.]+) GiB", refused.stderr)[1]) / 64
+    used = (peak_mebibytes(tmp_path, *CUBE, objective) -
+            peak_mebibytes(tmp_path, *CUBE, objective, "MESH.elements=1, 1, 1"))
+    print(estimate, used)
+    assert estimate == pytest.approx(used, rel=0.3)

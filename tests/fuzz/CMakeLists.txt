@@ -1,0 +1,22 @@
+# Each reader has a mutation test, mutate_NAME, and with NEKADJ_FUZZ a libFuzzer program, fuzz_NAME.
+function(nekadj_fuzz name rounds)
+  add_library(target_${name} OBJECT target_${name}.c entry.c)
+  target_link_libraries(target_${name} PUBLIC ${ARGN})
+  add_executable(mutate_${name} mutate.c)
+  target_link_libraries(mutate_${name} PRIVATE target_${name})
+  file(GLOB seeds CONFIGURE_DEPENDS seeds/${name}/*)
+  add_test(NAME mutate_${name} COMMAND mutate_${name} ${rounds} ${seeds})
+  set_tests_properties(mutate_${name} PROPERTIES ENVIRONMENT "${NEKADJ_TEST_ENVIRONMENT}" TIMEOUT 300)
+  if(NEKADJ_FUZZ)
+    add_executable(fuzz_${name})
+    target_link_libraries(fuzz_${name} PRIVATE target_${name})
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+    set_target_properties(fuzz_${name} PROPERTIES LINKER_LANGUAGE C)
+  endif()
+endfunction()
+
+nekadj_fuzz(case 300 nekadj_app)
+target_link_options(target_case INTERFACE
+                    LINKER:--wrap=access,--wrap=mesh_file_read,--wrap=field_read_time)
+nekadj_fuzz(mesh 300 nekadj_io)
+nekadj_fuzz(field 200 nekadj_io)

@@ -1,0 +1,34 @@
+// The field readers, for the unit square in 2 x 2 elements.
+#include <math.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "io/field_read.h"
+#include "target.h"
+
+static bool read_file(const char *path, Error *error) {
+  static const double EDGES[] = {0, 0.5, 1};
+  static const Box SQUARE = {2, {2, 2, 1}, {EDGES, EDGES}, {false}};
+  Mesh *mesh = NULL;
+  Space *space = NULL;
+  if (!mesh_create_box(MPI_COMM_SELF, &SQUARE, 4, &mesh, error) || !space_create(mesh, &space, error))
+    abort();
+  double time = 0, *field = pool_doubles(&space->pool, space->velocity_size);
+  const FieldName name = {path, NULL};
+  const bool read = field_read_time(name, &time, error) && field_read(space, name, field, error);
+  for (size_t i = 0; read && i < space->velocity_size; i++)
+    if (!isfinite(field[i]) || !isfinite(time)) abort();
+  space_destroy(&space);
+  mesh_destroy(&mesh);
+  return read;
+}
+
+bool target_read(const char *data, size_t size, Error *error) {
+  char path[] = "field-XXXXXX";
+  const int descriptor = mkstemp(path);
+  if (descriptor < 0 || write(descriptor, data, size) != (ssize_t)size) abort();
+  close(descriptor);
+  const bool read = read_file(path, error);
+  unlink(path);
+  return read;
+}

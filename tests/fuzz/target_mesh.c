@@ -1,0 +1,27 @@
+// The mesh readers, and all that follows them up to the finished mesh.
+#include <string.h>
+
+#include "io/mesh_file.h"
+#include "sem/mesh_unstructured.h"
+#include "target.h"
+
+static bool join(CoarseMesh *coarse, Error *error) {
+  int boundaries[MOST_LABELS];
+  for (int i = 0; i < coarse->outline.label_count; i++) {
+    const char *name = coarse->outline.labels[i].name;
+    const bool periodic = !strcmp(name, "P") || !strcmp(name, "front") || !strcmp(name, "back");
+    boundaries[i] = periodic ? COARSE_PERIODIC : !strcmp(name, "ends") ? COARSE_UNSET : i;
+  }
+  return coarse_mesh_join(coarse, boundaries, error);
+}
+
+bool target_read(const char *data, size_t size, Error *error) {
+  Pool pool = {0};
+  CoarseMesh coarse = {0};
+  Mesh *mesh = NULL;
+  const bool read = mesh_file_parse(data, size, &pool, &coarse, error) && join(&coarse, error) &&
+                    mesh_create_unstructured(MPI_COMM_SELF, &coarse, 3, &mesh, error);
+  mesh_destroy(&mesh);
+  pool_free(&pool);
+  return read;
+}
