@@ -57,8 +57,8 @@ Footprint footprint_estimate(const Settings *settings, int ranks) {
   const Sizes sizes = sizes_of(settings, ranks);
   Footprint footprint = {forward_bytes(settings, sizes), 0};
   if (!settings->has_objective) return footprint;
-  // The adjoint's state and a copy of the flow's, the final fields and the gradient.
-  footprint.solver += 2 * state_bytes(&settings->problem.stepping, sizes) +
+  // The adjoint's state, the final fields and the gradient.
+  footprint.solver += state_bytes(&settings->problem.stepping, sizes) +
                       sizeof(double) * (2 * sizes.velocity + sizes.pressure);
   footprint.checkpoints = checkpoint_bytes(settings, sizes);
   return footprint;

@@ -91,23 +91,25 @@ static int64_t matrix_size(GmshReader *reader) {
   return 0;
 }
 
-// A link that also turns is left out, so its faces stay without partners.
+// A link's matrix gives its translation, or else its pairs of nodes do. One that also turns is left
+// out, so its faces stay without partners.
 static void read_link(GmshReader *reader) {
   GmshFile *file = reader->file;
   for (int i = 0; i < 3; i++) gmsh_int(reader); // the dimension, the entity and its master
-  bool wanted = true;
-  for (int64_t i = 0, size = matrix_size(reader); i < size; i++) {
-    const double entry = gmsh_real(reader);
-    if (i % 4 < 3 && fabs(entry - (i % 5 == 0)) > 1e-9) wanted = false;
+  const int64_t entries = matrix_size(reader);
+  Point translation = {{0}};
+  bool turns = false;
+  for (int64_t i = 0; i < entries; i++) {
+    const double entry = bytes_coordinate(reader->bytes, gmsh_real(reader));
+    if (i % 4 < 3) turns |= fabs(entry - (i % 5 == 0)) > 1e-9;
+    if (i % 4 == 3 && i < 12) translation.x[i / 4] = entry;
   }
-  const int64_t pairs = gmsh_count(reader, 4);
-  for (int64_t i = 0; i < pairs; i++) {
+  for (int64_t pairs = gmsh_count(reader, 4); pairs > 0; pairs--) {
     const int64_t tag = gmsh_size(reader), master_tag = gmsh_size(reader);
     const GmshNode *node = gmsh_find_node(file, tag), *master = gmsh_find_node(file, master_tag);
-    if (!wanted || !node || !master) continue;
-    file->translations[file->translation_count++] = point_minus(node->position, master->position);
-    wanted = false; // one pair tells it all
+    if (entries == 0 && node && master) translation = point_minus(node->position, master->position);
   }
+  if (!turns) file->translations[file->translation_count++] = translation;
 }
 
 static bool read_links(GmshReader *reader) {

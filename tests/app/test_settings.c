@@ -140,6 +140,22 @@ static void reads_the_gradient(void **state) {
   settings_destroy(&settings);
 }
 
+static void reads_the_output(void **state) {
+  (void)state;
+  Settings *settings = small_case_with((const char *[]){"OUTPUT.format=NEK",
+                                                        "OUTPUT.probes=(1/4, max(0, 1)), ( 0,2 )",
+                                                        "OUTPUT.forces=YMAX, xmin", NULL});
+  const OutputRule *output = &settings->output;
+  assert_true(output->nek && !output->hdf5);
+  assert_int_equal(output->probe_count, 2);
+  assert_memory_equal(output->probes, ((double[]){0.25, 1, 0, 0, 2, 0}), sizeof(double[6]));
+  assert_int_equal(output->force_count, 2);
+  assert_memory_equal(output->forces, ((int[]){3, 0}), sizeof(int[2]));
+  assert_string_equal(output->force_names[0], "ymax");
+  assert_int_equal(settings_find_boundary(settings, "zmin"), -1);
+  settings_destroy(&settings);
+}
+
 // The caller frees the text.
 static char *printed(const Settings *settings) {
   char *text = NULL;
@@ -180,6 +196,7 @@ int main(void) {
                                      cmocka_unit_test(stops_at_the_first_limit_given),
                                      cmocka_unit_test(reads_a_box_and_its_boundaries),
                                      cmocka_unit_test(reads_the_gradient),
+                                     cmocka_unit_test(reads_the_output),
                                      cmocka_unit_test(the_printed_case_means_the_same_elsewhere)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

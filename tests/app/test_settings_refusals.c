@@ -69,6 +69,27 @@ static void refuses_an_impossible_box(void **state) {
   expect_refusals(refusals, sizeof refusals / sizeof *refusals);
 }
 
+static void refuses_impossible_names_and_points(void **state) {
+  (void)state;
+  const Refusal refusals[] = {
+      {{"BOUNDARY.ymx=wall"},
+       "the mesh has no boundary 'ymx'; it has xmin, xmax, ymin, ymax; did you mean 'ymax'?"},
+      {{"MESH.elements=2, 2", "MESH.file=a.re2"}, "elements: this describes a box, but the mesh"},
+      {{"MESH.map=x + t, y"}, "map: a mesh cannot move"},
+      {{"MESH.boundaryIDMap=1"}, "boundaryIDMap: needs [VELOCITY] boundaryTypeMap"},
+      {{"VELOCITY.boundaryTypeMap=W"}, "boundaryTypeMap: the mesh has no boundary IDs"},
+      {{"VELOCITY.force=file(:/u)"}, "force: the file's name is missing"},
+      {{"GENERAL.startFrom=/no/a.h5"}, "startFrom: /no/a.h5: No such file or directory"},
+      {{"GENERAL.startFrom=a0.f00001 XP"}, "startFrom: the fields after the name must include"},
+      {{"OUTPUT.probes=0.5, 0.5"}, "probes: point 1 must have the form (x, y), not '0.5'"},
+      {{"OUTPUT.probes=(0, 0), (0,5, 1)"}, "probes: point 2 must have the form (x, y)"},
+      {{"OUTPUT.forces=lid"}, "forces: the mesh has no boundary 'lid'"},
+      {{"OUTPUT.forces=ymax, YMAX"}, "forces: 'YMAX' is listed twice"},
+      {{"OUTPUT.forces=xmin", "BOUNDARY.xmin=periodic", "BOUNDARY.xmax=periodic"},
+       "forces: 'xmin' is periodic"}};
+  expect_refusals(refusals, sizeof refusals / sizeof *refusals);
+}
+
 static void refuses_impossible_checkpoints(void **state) {
   (void)state;
   const Refusal refusals[] = {
@@ -114,9 +135,11 @@ static void asks_for_missing_keys(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(refuses_an_impossible_flow), cmocka_unit_test(refuses_an_impossible_box),
-      cmocka_unit_test(refuses_impossible_checkpoints),
-      cmocka_unit_test(refuses_missing_features_by_name), cmocka_unit_test(asks_for_missing_keys)};
+  const struct CMUnitTest tests[] = {cmocka_unit_test(refuses_an_impossible_flow),
+                                     cmocka_unit_test(refuses_an_impossible_box),
+                                     cmocka_unit_test(refuses_impossible_names_and_points),
+                                     cmocka_unit_test(refuses_impossible_checkpoints),
+                                     cmocka_unit_test(refuses_missing_features_by_name),
+                                     cmocka_unit_test(asks_for_missing_keys)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

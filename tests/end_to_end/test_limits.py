@@ -8,7 +8,8 @@ import pytest
 
 from harness import command_line
 
-CUBE = ["MESH.elements=10, 10, 10", "GENERAL.numSteps=6", "GENERAL.dt=1e-4", "CHECKPOINT.strategy=all"]
+CUBE = ["MESH.elements=10, 10, 10", "GENERAL.polynomialOrder=7", "GENERAL.numSteps=4",
+        "GENERAL.dt=1e-4", "CHECKPOINT.strategy=all"]
 
 
 def test_a_huge_mesh_counts_the_ranks_that_share_the_machine(run):
@@ -24,7 +25,7 @@ def test_too_many_checkpoints_are_named(run):
 
 
 def peak_mebibytes(folder, *overrides):
-    process = subprocess.Popen(command_line("cavity3d.par", *overrides, flags=["--quiet"]), cwd=folder)
+    process = subprocess.Popen(command_line("cavity3d.par", *overrides), cwd=folder)
     _, process.returncode, usage = os.wait4(process.pid, 0)
     assert process.returncode == 0
     return usage.ru_maxrss / 1024
@@ -34,13 +35,13 @@ def peak_mebibytes(folder, *overrides):
 def test_the_estimate_under_ulimit_matches_a_real_run(tmp_path, objective):
     """The estimate is for a cube of 64 times as many elements as the one that is run."""
     def limit():
-        resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30))
+        resource.setrlimit(resource.RLIMIT_AS, (3 << 30, 3 << 30))
     refused = subprocess.run(
         command_line("cavity3d.par", *CUBE, objective, "MESH.elements=40, 40, 40"), cwd=tmp_path,
         preexec_fn=limit, capture_output=True, text=True, timeout=60)
-    assert refused.returncode == 2
+    assert refused.returncode == 2 and re.search("ulimit|machine|control group", refused.stderr)
     estimate = 1024 * float(re.search(r"1 rank needs about ([\d.]+) GiB", refused.stderr)[1]) / 64
     used = (peak_mebibytes(tmp_path, *CUBE, objective) -
             peak_mebibytes(tmp_path, *CUBE, objective, "MESH.elements=1, 1, 1"))
     print(estimate, used)
-    assert estimate == pytest.approx(used, rel=0.3)
+    assert estimate == pytest.approx(used, rel=0.2)

@@ -1,6 +1,7 @@
 """Mesh files: their volumes, the flow on them, and what is wrong with broken ones."""
 import math
 import re
+import struct
 
 import numpy as np
 import pytest
@@ -91,6 +92,15 @@ def test_files_that_gmsh_wrote(run_on, path):
     assert volume(result) == pytest.approx(1 + math.sqrt(2) + 2 * bulge * curved, rel=1e-8)
     points, velocity = result.field("/mesh/points"), result.field("/initial/velocity")
     np.testing.assert_allclose(velocity, (points + 1e-9) % (2, 9, 1) * (1, 0, 1), atol=1e-8)
+
+
+def test_a_big_endian_gmsh_file_whose_link_has_no_matrix(run_on):
+    nodes = b"".join(struct.pack(">i3d", 7 * i + 7, x, 3 * y, 0) for i, (x, y) in enumerate(SQUARE))
+    cells = struct.pack(">19i", 1, 2, 1, 1, 5, 7, 14, 2, 5, 21, 28, 3, 1, 0, 3, 7, 14, 21, 28)
+    mesh = (b"$MeshFormat\n2.2 1 8\n\0\0\0\1\n$EndMeshFormat\n$Comments\n$Nodes\n$EndComments\n"
+            b"$Nodes\n4\n" + nodes + b"\n$EndNodes\n$Elements\n3\n" + cells + b"\n$EndElements\n"
+            b"$Periodic\n1\n1 2 4\n2\n14 7\n21 28\n$EndPeriodic\n")
+    assert volume(run_on(mesh, "VELOCITY.boundaryTypeMap=none, W, W, W, W")) == pytest.approx(3)
 
 
 def by_position(result, name):
@@ -189,8 +199,10 @@ def test_a_broken_mesh_is_refused_with_its_place(run_on, fault):
 
 @needs_reference
 @pytest.mark.parametrize("name,entry,expected,tolerance", [
-    ("cavity", "v", 1, 1e-13), ("ethier", "id1", 8, 1e-13), ("strip-v001", "v", 2, 1e-13),
-    ("cylinder", "v", 1500 - math.pi / 4, 1e-9)])
+    ("cavity", "v", 1, 1e-13), ("strip-v001", "v", 2, 1e-13),
+    ("cylinder", "v", 1500 - math.pi / 4, 1e-9),
+    # By Gauss quadrature of the serendipity elements, in NumPy. The first is nearly the unit ball.
+    ("ethier", "id1", 4.125293701054512, 1e-13), ("blade", "v", 2.1492575132710683, 1e-13)])
 def test_volumes_of_nek5000s_meshes(run_on, name, entry, expected, tolerance):
     result = run_on((REFERENCE / "meshes" / f"{name}.re2").read_bytes(), f"BOUNDARY.{entry}=wall")
     assert volume(result) == pytest.approx(expected, rel=tolerance)

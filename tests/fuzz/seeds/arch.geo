@@ -13,23 +13,23 @@ Line(3) = {3, 4};
 Line(4) = {4, 1};
 Curve Loop(1) = {1:4};
 Plane Surface(1) = {1};
+Periodic Curve{3} = {-1} Translate{2, 0, 0};
 Transfinite Curve{1:4} = 3;
 Transfinite Surface{1};
 Recombine Surface{1};
 
 If (depth == 0)
-  Periodic Curve{3} = {-1} Translate{2, 0, 0};
   Physical Curve("floor", 1) = {4};
   Physical Curve("the arch", 2) = {2};
   Physical Curve("ends", 7) = {1, 3};
   Physical Surface("fluid", 9) = {1};
 Else
   made[] = Extrude {0, 0, depth} { Surface{1}; Layers{1}; Recombine; };
-  Periodic Surface{made[4]} = {made[2]} Translate{2, 0, 0};
   Physical Surface("floor", 1) = {made[5]};
   Physical Surface("the arch", 2) = {made[3]};
   Physical Surface("front", 3) = {1};
   Physical Surface("back", 4) = {made[0]};
   Physical Surface("ends", 7) = {made[2], made[4]};
   Physical Volume("fluid", 9) = {made[1]};
+  Physical Curve("rims", 1) = {1, 3}; // so that their link is saved
 EndIf

@@ -1,0 +1,38 @@
+"""VTK's readers, which are ParaView's, find in our files what HDF5 does."""
+import os
+import subprocess
+
+import numpy as np
+import pytest
+
+from harness import HERE
+
+pytestmark = pytest.mark.skipif("NEKADJ_VTK_PYTHON" not in os.environ,
+                                reason="NEKADJ_VTK_PYTHON names no Python that has VTK")
+SHORT = ["GENERAL.stopAt=numSteps", "GENERAL.numSteps=4", "GENERAL.writeInterval=2",
+         "OBJECTIVE.type=energy", "VELOCITY.density=2"]
+
+
+def read_with_vtk(folder, *names):
+    subprocess.run([os.environ["NEKADJ_VTK_PYTHON"], HERE / "read_with_vtk.py", *names],
+                   cwd=folder, check=True, timeout=120)
+    return [np.load(folder / f"{name}.npz") for name in names]
+
+
+def assert_finds(found, result, names, precision):
+    """Linear cells between the nodes fall a little short of the curved volume."""
+    assert found["size"] == pytest.approx(result.field("/mesh/mass").sum(), rel=1e-2)
+    for name, dataset in {"points": "/mesh/points", **names}.items():
+        expected = result.field(dataset)
+        np.testing.assert_allclose(found[name], expected, rtol=0,
+                                   atol=precision * abs(expected).max())
+
+
+@pytest.mark.parametrize("case", ["cylinder.par", "pipe.par"])
+def test_xdmf(run, case):
+    result = run(case, *SHORT, ranks=3)
+    final, series = read_with_vtk(result.folder, "fields.xdmf", "series.xdmf")
+    flow = {"final_velocity": "/final/velocity", "final_pressure": "/final/pressure"}
+    assert_finds(final, result, {**flow, "gradient_initial": "/gradient/initial"}, 0)
+    assert_finds(series, result, flow, 0)
+    assert series["times"] == pytest.approx(result.table("history.csv")["time"][[2, 4]])
