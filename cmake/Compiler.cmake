@@ -15,7 +15,7 @@ if(NEKADJ_SANITIZE)
 endif()
 option(NEKADJ_FUZZ "Build the libFuzzer programs; needs Clang" OFF)
 if(NEKADJ_FUZZ)
-  add_compile_options($<$<COMPILE_LANGUAGE:C>:-fsanitize=fuzzer-no-link>)
+  add_compile_options($<$<COMPILE_LANGUAGE:C>:-fsanitize=fuzzer-no-link> -Wno-pass-failed)
   add_link_options($<$<LINK_LANGUAGE:C>:-fsanitize=fuzzer-no-link>)
 endif()
 

@@ -8,9 +8,10 @@
 
 enum { LARGEST = 1 << 16, LONGEST_RUN = 24 };
 
-static const char *const WORDS[] = {"0",     "-1",  "1e308", "nan", "2147483647", "99999999999999999999",
-                                    "(",     ")",   ",",     "\"",  "\\\n",       "\n",
-                                    "file(", ":/",  "=",     "[",   " time=",     "\xFF\xFF\xFF\x7F"};
+static const char *const WORDS[] = {
+    "0",     "-1", "1e308", "nan", "2147483647", "99999999999999999999",
+    "(",     ")",  ",",     "\"",  "\\\n",       "\n",
+    "file(", ":/", "=",     "[",   " time=",     "\xFF\xFF\xFF\x7F"};
 static const double NUMBERS[] = {0, -1, 1, 2, 7, 0.5, 1e9, 1e300};
 
 typedef struct {
@@ -36,13 +37,26 @@ static void damage(Text *text, const Text *seed, uint64_t *state) {
   const size_t at = random_below(state, text->size), run = random_below(state, LONGEST_RUN);
   const char *word = WORDS[random_below(state, sizeof WORDS / sizeof *WORDS)];
   switch (random_below(state, 7)) {
-  case 0: text->data[at] = (char)(text->data[at] ^ 1 << random_below(state, 8)); break;
-  case 1: text->data[at] = (char)('0' + random_below(state, 10)); break;
-  case 2: splice(text, at, run, "", 0); break;
-  case 3: splice(text, at, run % 2, word, strlen(word)); break;
-  case 4: splice(text, at / 4 * 4, 8, &NUMBERS[run % (sizeof NUMBERS / sizeof *NUMBERS)], 8); break;
-  case 5: splice(text, at, run, seed->data + random_below(state, seed->size - run), run); break;
-  default: splice(text, at, 0, seed->data + random_below(state, seed->size - run), run);
+  case 0:
+    text->data[at] = (char)(text->data[at] ^ 1 << random_below(state, 8));
+    break;
+  case 1:
+    text->data[at] = (char)('0' + random_below(state, 10));
+    break;
+  case 2:
+    splice(text, at, run, "", 0);
+    break;
+  case 3:
+    splice(text, at, run % 2, word, strlen(word));
+    break;
+  case 4:
+    splice(text, at / 4 * 4, 8, &NUMBERS[run % (sizeof NUMBERS / sizeof *NUMBERS)], 8);
+    break;
+  case 5:
+    splice(text, at, run, seed->data + random_below(state, seed->size - run), run);
+    break;
+  default:
+    splice(text, at, 0, seed->data + random_below(state, seed->size - run), run);
   }
 }
 
@@ -60,7 +74,8 @@ static bool try_seed(const char *path, long rounds) {
   FILE *stream = fopen(path, "rb");
   seed.size = stream ? fread(seed.data, 1, LARGEST, stream) : 0;
   if (stream) fclose(stream);
-  if (seed.size <= LONGEST_RUN || seed.size == LARGEST || !target_read(seed.data, seed.size, &error)) {
+  if (seed.size <= LONGEST_RUN || seed.size == LARGEST ||
+      !target_read(seed.data, seed.size, &error)) {
     fprintf(stderr, "%s: %s\n", path, error.message);
     return false;
   }
@@ -77,6 +92,6 @@ int main(int count, char **arguments) {
   LLVMFuzzerInitialize(&count, &arguments);
   bool passed = count > 2;
   for (int i = 2; i < count; i++) passed &= try_seed(arguments[i], strtol(arguments[1], NULL, 10));
-  MPI_Finalize();
+  if (TARGET_USES_MPI) MPI_Finalize();
   return !passed;
 }

@@ -7,7 +7,10 @@
 
 #include "base/error.h"
 
-// Gives the bytes to the reader, and uses what it makes of them. MPI is running.
+// Whether MPI must be running. Its own leaks can be told from ours only by slow stack traces.
+extern const bool TARGET_USES_MPI;
+
+// Gives the bytes to the reader, and uses what it makes of them.
 bool target_read(const char *data, size_t size, Error *error);
 
 // libFuzzer's entry points, in entry.c. The second aborts unless the bytes are either read, or

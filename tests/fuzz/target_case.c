@@ -7,6 +7,8 @@
 #include "io/mesh_file.h"
 #include "target.h"
 
+const bool TARGET_USES_MPI = false;
+
 static const char SQUARE[] =
     "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$PhysicalNames\n1\n1 3 \"right\"\n$EndPhysicalNames\n"
     "$Nodes\n4\n1 0 0 0\n2 1 0 0\n3 1 1 0\n4 0 1 0\n$EndNodes\n$Elements\n5\n1 1 1 1 1 2\n"

@@ -6,12 +6,15 @@
 #include "io/field_read.h"
 #include "target.h"
 
+const bool TARGET_USES_MPI = true;
+
 static bool read_file(const char *path, Error *error) {
   static const double EDGES[] = {0, 0.5, 1};
   static const Box SQUARE = {2, {2, 2, 1}, {EDGES, EDGES}, {false}};
   Mesh *mesh = NULL;
   Space *space = NULL;
-  if (!mesh_create_box(MPI_COMM_SELF, &SQUARE, 4, &mesh, error) || !space_create(mesh, &space, error))
+  if (!mesh_create_box(MPI_COMM_SELF, &SQUARE, 4, &mesh, error) ||
+      !space_create(mesh, &space, error))
     abort();
   double time = 0, *field = pool_doubles(&space->pool, space->velocity_size);
   const FieldName name = {path, NULL};

@@ -5,6 +5,8 @@
 #include "sem/mesh_unstructured.h"
 #include "target.h"
 
+const bool TARGET_USES_MPI = true;
+
 static bool join(CoarseMesh *coarse, Error *error) {
   int boundaries[MOST_LABELS];
   for (int i = 0; i < coarse->outline.label_count; i++) {
