@@ -213,5 +213,5 @@ def test_volumes_of_nek5000s_meshes(run_on, name, entry, expected, tolerance):
     ("cylinder", 7.508826449775e+02, 1e-8), ("blade", 1.400803182880e+00, 1e-6)])
 def test_energies_on_nek5000s_meshes(run, name, energy, tolerance):
     result = run(REFERENCE / f"{name}.par", "VELOCITY.residualTol=1e-11",
-                 "PRESSURE.residualTol=1e-11", ranks=2)
+                 "PRESSURE.residualTol=1e-11")
     assert result.summary["kinetic_energy"] == pytest.approx(energy, rel=tolerance)

@@ -67,7 +67,7 @@ def test_a_locale_with_a_decimal_comma_and_a_dotless_i(run, case, tmp_path):
     ("viscosity = 0.5", "viscosity = 0,5", "a.par:7: viscosity: '0,5' is not one number"),
     ("*y, 0", "*y", "a.par:8: initial: a 2D case needs 2 components, not 1"),
     ("*y, 0", "*y, y=1", "a.par:8: initial: an expression cannot assign"),
-    ("(0.25, 0)", "(sqrt(1 - x), 0)", "a.par:10: floor: the x component is not finite at x = 1.")])
+    ("(0.25, 0)", "(sqrt(1 - x), 0)", "a.par:10: floor: the x component is not finite at x = 1")])
 def test_a_mistake_is_named_with_its_line(run, case, old, new, message):
     case.write_text(CLEAN.replace(old, new))
     assert message in run(case, expect=2).stderr
