@@ -53,7 +53,8 @@ bool fields_write(const OutputRule *output, const Space *space, const Frame *fra
                   frame->time,
                   frame->step,
                   find_dataset(frame, "/final/velocity"),
-                  find_dataset(frame, "/final/pressure")};
+                  find_dataset(frame, "/final/pressure"),
+                  output->nek_single};
   if (!nek_file_write(space, &nek, error)) return false;
   nek.frame = 1;
   nek.pressure = NULL;

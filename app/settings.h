@@ -22,6 +22,7 @@ typedef struct {
 // What [OUTPUT] asks for.
 typedef struct {
   bool hdf5, nek;   // the formats of the fields
+  bool nek_single;  // its precision
   const char *stem; // the case's name
   int probe_count;
   const double *probes; // [probe][3]; z is zero in 2D

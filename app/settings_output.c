@@ -19,6 +19,14 @@ static bool read_formats(CaseFile *file, OutputRule *output, Error *error) {
   return true;
 }
 
+static bool read_precision(Settings *settings, Error *error) {
+  const CaseValue value = case_value(settings->file, "GENERAL", "writeDoublePrecision");
+  bool is_double = true;
+  if (value.text && !case_value_boolean(value, &is_double, error)) return false;
+  settings->output.nek_single = !is_double;
+  return true;
+}
+
 static bool read_probe(CaseValue value, int number, int dimension, double *point, Error *error) {
   CaseValue name = {0}, inside = {0};
   const CaseValue *coordinates = NULL;
@@ -72,6 +80,6 @@ static bool read_forces(Settings *settings, OutputRule *output, Error *error) {
 
 bool settings_read_output(Settings *settings, Error *error) {
   return read_formats(settings->file, &settings->output, error) &&
-         read_probes(settings, &settings->output, error) &&
+         read_precision(settings, error) && read_probes(settings, &settings->output, error) &&
          read_forces(settings, &settings->output, error);
 }

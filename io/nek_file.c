@@ -34,6 +34,7 @@ typedef struct {
   const NekFrame *frame;
   const char *path, *temporary;
   double *values; // [3][element_size]
+  float *singles; // the same
   int descriptor;
   int cause; // the errno value of the first failure
 } Writer;
@@ -49,17 +50,21 @@ static void put(Writer *writer, const void *data, size_t size, int64_t offset) {
   }
 }
 
+static int word_size(const NekFrame *frame) {
+  return frame->single ? sizeof(float) : sizeof(double);
+}
+
 static void put_header(Writer *writer) {
   enum { BATCH = 1024 };
   const Mesh *mesh = writer->space->mesh;
   const NekFrame *frame = writer->frame;
   const int line = mesh->order + 1;
   char header[2 * NEK_HEADER_BYTES];
-  const int length =
-      snprintf(header, sizeof header,
-               "#std 8 %2d %2d %2d %10" PRId64 " %10" PRId64 " %20.13E %9d %6d %6d %-10s", line,
-               line, mesh->dimension == 3 ? line : 1, mesh->total_elements, mesh->total_elements,
-               frame->time, (int)(frame->step % 1000000000), 0, 1, frame->pressure ? "XUP" : "XU");
+  const int length = snprintf(
+      header, sizeof header,
+      "#std %d %2d %2d %2d %10" PRId64 " %10" PRId64 " %20.13E %9d %6d %6d %-10s", word_size(frame),
+      line, line, mesh->dimension == 3 ? line : 1, mesh->total_elements, mesh->total_elements,
+      frame->time, (int)(frame->step % 1000000000), 0, 1, frame->pressure ? "XUP" : "XU");
   snprintf(header + length, sizeof header - length, "%15.7E F%*s", 0.0,
            NEK_HEADER_BYTES - length - 17, signature_of(writer->path).text);
   put(writer, header, NEK_HEADER_BYTES, 0);
@@ -92,6 +97,14 @@ static void fill_element(Writer *writer, int field, LocalIndex element) {
     writer->values[i] *= dataset->scale;
 }
 
+static void put_values(Writer *writer, int components, int64_t offset) {
+  const size_t count = (size_t)components * writer->space->mesh->element_size;
+  const bool single = writer->frame->single;
+  for (size_t i = 0; single && i < count; i++) writer->singles[i] = (float)writer->values[i];
+  put(writer, single ? (void *)writer->singles : (void *)writer->values,
+      count * word_size(writer->frame), offset);
+}
+
 // In 3D the file ends with the range of each component on each element.
 static void put_ranges(Writer *writer, int components, int64_t offset) {
   const int size = writer->space->mesh->element_size;
@@ -111,7 +124,8 @@ static void put_ranges(Writer *writer, int components, int64_t offset) {
 static void put_fields(Writer *writer) {
   const Mesh *mesh = writer->space->mesh;
   const int64_t elements = mesh->total_elements, start = NEK_NUMBERS_START + 4 * elements;
-  const int64_t block = mesh->element_size * (int64_t)sizeof(double), range = 2 * sizeof(float);
+  const int64_t block = (int64_t)mesh->element_size * word_size(writer->frame),
+                range = 2 * sizeof(float);
   const int64_t end =
       start + (2 * mesh->dimension + component_count(writer, PRESSURE)) * elements * block;
   for (int field = 0; field < FIELD_COUNT; field++) {
@@ -120,7 +134,7 @@ static void put_fields(Writer *writer) {
       const int64_t before =
           field * mesh->dimension * elements + mesh->element_ids[element] * components;
       fill_element(writer, field, element);
-      put(writer, writer->values, (size_t)(components * block), start + before * block);
+      put_values(writer, components, start + before * block);
       if (mesh->dimension == 3) put_ranges(writer, components, end + before * range);
     }
   }
@@ -178,6 +192,7 @@ bool nek_file_write(const Space *space, const NekFrame *frame, Error *error) {
   const Path path = frame_path(frame, frame->frame);
   Writer writer = {.space = space, .frame = frame, .path = path.text};
   writer.temporary = pool_format(&pool, "%s" FILES_TEMPORARY_SUFFIX, writer.path);
+  writer.singles = pool_take(&pool, 3 * (size_t)space->mesh->element_size, sizeof(float));
   writer.values = pool_doubles(&pool, 3 * (size_t)space->mesh->element_size);
   const bool opened = pool_agree(&pool, comm, error) &&
                       error_agree(comm, !first || create_file(&writer, error), error);

@@ -1,4 +1,4 @@
-// Writing Nek5000's field files, in double precision and with the elements in global order.
+// Writing Nek5000's field files, with the elements in global order.
 #ifndef NEKADJ_IO_NEK_FILE_H
 #define NEKADJ_IO_NEK_FILE_H
 
@@ -15,6 +15,7 @@ typedef struct {
   double time;
   int64_t step;
   const Dataset *velocity, *pressure; // the pressure may be NULL
+  bool single;                        // precision
 } NekFrame;
 
 // Collective. Writes folder/STEM0.fNNNNN with the mesh, and folder/STEM.nek5000, by which viewers

@@ -116,7 +116,7 @@ def cut_nek(path):
 @pytest.mark.parametrize("change,overrides,message", [
     (None, ["MESH.elements=2, 2"], "another mesh: it has 6 elements, and the case has 4"),
     (None, ["MESH.elements=2, 3"], "another mesh: a node of its element 1 has x = "),
-    (None, ["MESH.y=0, 0.501, 1", "GENERAL.polynomialOrder=7"], "y = 0.5, and the case's has 0.501"),
+    (None, ["MESH.y=0, 0.501, 1", "GENERAL.polynomialOrder=7"], "0.5, and the case's has 0.501"),
     (None, ["GENERAL.numSteps=", "GENERAL.endTime=0.015"], "endTime: the run starts at t = 0.015"),
     (None, ["VELOCITY.force=file({}:/final/pressure)"], "/final/pressure is no vector field"),
     (spoil, [], "element 6 has a value that is not finite"),

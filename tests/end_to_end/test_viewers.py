@@ -36,3 +36,15 @@ def test_xdmf(run, case):
     assert_finds(final, result, {**flow, "gradient_initial": "/gradient/initial"}, 0)
     assert_finds(series, result, flow, 0)
     assert series["times"] == pytest.approx(result.table("history.csv")["time"][[2, 4]])
+
+
+@pytest.mark.parametrize("name", ["cylinder", "pipe"])
+def test_nek5000(run, name):
+    """VTK reads these in single precision."""
+    result = run(f"{name}.par", *SHORT, "OUTPUT.format=both",
+                 *["GENERAL.writeDoublePrecision=no"] * (name == "cylinder"), ranks=3)
+    flow, gradient = read_with_vtk(result.folder, f"{name}.nek5000",
+                                   f"{name}_gradient_initial.nek5000")
+    assert_finds(flow, result, {"Velocity": "/final/velocity", "Pressure": "/final/pressure"}, 1e-7)
+    assert_finds(gradient, result, {"Velocity": "/gradient/initial"}, 1e-7)
+    assert flow["times"] == pytest.approx(result.table("history.csv")["time"][[2, 4]])

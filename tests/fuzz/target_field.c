@@ -10,7 +10,7 @@ const bool TARGET_USES_MPI = true;
 
 static bool read_file(const char *path, Error *error) {
   static const double EDGES[] = {0, 0.5, 1};
-  static const Box SQUARE = {2, {2, 2, 1}, {EDGES, EDGES}, {false}};
+  static const Box SQUARE = {.dimension = 2, .elements = {2, 2, 1}, .edges = {EDGES, EDGES}};
   Mesh *mesh = NULL;
   Space *space = NULL;
   if (!mesh_create_box(MPI_COMM_SELF, &SQUARE, 4, &mesh, error) ||

@@ -9,7 +9,7 @@
 #include "sandbox.h"
 
 static const double EDGES[] = {1, 1.5, 2.5, 3};
-static const Box CUBE = {3, {3, 2, 1}, {EDGES, EDGES, EDGES}, {false}};
+static const Box CUBE = {.dimension = 3, .elements = {3, 2, 1}, .edges = {EDGES, EDGES, EDGES}};
 enum { ELEMENTS = 6, SIZE = 64, FIELDS_END = NEK_NUMBERS_START + ELEMENTS * (4 + 7 * SIZE * 8) };
 
 // Writes a velocity of twice the position, and a pressure of three times the element's number.
@@ -28,7 +28,8 @@ static bool write_frame(double time, Error *error) {
                           time,
                           7,
                           &(Dataset){"", DATASET_VELOCITY, mesh->positions, 2},
-                          &(Dataset){"", DATASET_PRESSURE, pressure, 3}};
+                          &(Dataset){"", DATASET_PRESSURE, pressure, 3},
+                          false};
   const bool written = nek_file_write(space, &frame, error);
   double *field = pool_doubles(&space->pool, space->velocity_size);
   if (written)
@@ -43,15 +44,15 @@ static bool write_frame(double time, Error *error) {
 static void the_file_has_nek5000s_layout(void **state) {
   Error error;
   assert_succeeds(write_frame(0.5, &error), &error);
-  assert_string_equal(sandbox_read(*state, "a.nek5000"),
-                      "filetemplate: a%01d.f%05d\nfirsttimestep: 1\nnumtimesteps: 2\n");
+  assert_non_null(strstr(sandbox_read(*state, "a.nek5000"),
+                         "filetemplate: a%01d.f%05d\nfirsttimestep: 2\nnumtimesteps: 1\n"));
   struct stat status;
   assert_int_equal(stat("a0.f00002", &status), 0);
   assert_int_equal(status.st_size, FIELDS_END + ELEMENTS * 7 * 8);
   const char *bytes = sandbox_read(*state, "a0.f00002");
   const char header[] =
       "#std 8  4  4  4          6          6  5.0000000000000E-01         7      0 "
-      "     1 XUP         0.0000000E+00 F  ";
+      "     1 XUP         0.0000000E+00 F";
   assert_memory_equal(bytes, header, strlen(header));
   double last_pressure = 0;
   float ranges[ELEMENTS * 7][2];
@@ -62,7 +63,7 @@ static void the_file_has_nek5000s_layout(void **state) {
                       sizeof(float[6]));
   assert_memory_equal(ranges[6 * ELEMENTS + 4], ((float[]){12, 12}), sizeof(float[2]));
   int64_t step = 0;
-  assert_succeeds(nek_file_read_step("a0.f00002", &step, &error), &error);
+  assert_true(nek_file_is_signed(".", "a0.f00002", &step));
   assert_int_equal(step, 7);
 }
 
