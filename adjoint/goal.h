@@ -55,8 +55,8 @@ enum {
 
 typedef struct {
   ControlKind kind;
-  const char *name;
   unsigned reaches;
+  const char *name;
   double value; // of a number, in the case
 } Control;
 

@@ -141,6 +141,9 @@ bool run_begin(Run *run, const Job *job, Error *error) {
   if (!folder_begin(&run->folder, settings->file, error) || !open_recorder(run, error))
     return false;
   announce(run);
+  profiler_add_call(job->profiler, THREAD_MAIN, "set-up", job->start_seconds,
+                    clock_seconds() - job->start_seconds);
+  run->simulation.mesh->profiler = job->profiler;
   if (!run->folder.resumable) say_unresumable(job);
   summary_start(&run->summary, run->simulation.flow, job->launched_ranks,
                 clock_seconds() - job->start_seconds);

@@ -1,4 +1,5 @@
 // The end of a run: its results, or else a folder from which it can go on.
+#include "app/profile.h"
 #include "app/run.h"
 #include "app/storage.h"
 
@@ -48,6 +49,8 @@ static void give_up(Run *run, Error *error) {
 }
 
 bool run_end(Run *run, bool succeeded, Error *error) {
+  if (run->summary.started && (succeeded || error->kind == ERROR_SUSPENDED))
+    profile_report(run->job, run->trajectory, run->folder.path.text, run->summary.root);
   const bool written = succeeded && run->owns_folder && write_results(run, error);
   stop_checkpointing(run);
   if (written) {

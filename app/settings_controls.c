@@ -4,10 +4,10 @@
 
 #include "io/text.h"
 
-static const Control BUILT_IN[] = {{CONTROL_INITIAL, "initial", REACHES_INITIAL, 0},
-                                   {CONTROL_FORCE, "force", REACHES_FORCE, 0},
-                                   {CONTROL_BOUNDARY, "boundary", REACHES_BOUNDARY, 0},
-                                   {CONTROL_VISCOSITY, "viscosity", REACHES_VISCOSITY, 0}};
+static const Control BUILT_IN[] = {{CONTROL_INITIAL, REACHES_INITIAL, "initial", 0},
+                                   {CONTROL_FORCE, REACHES_FORCE, "force", 0},
+                                   {CONTROL_BOUNDARY, REACHES_BOUNDARY, "boundary", 0},
+                                   {CONTROL_VISCOSITY, REACHES_VISCOSITY, "viscosity", 0}};
 enum { BUILT_IN_COUNT = sizeof BUILT_IN / sizeof *BUILT_IN };
 
 // Where a parameter may appear. With no reach, it shapes the discretization and cannot be a

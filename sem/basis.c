@@ -67,7 +67,7 @@ static unsigned stages_of(const Basis *basis, unsigned axes) {
 
 void basis_evaluate(const Basis *basis, unsigned axes, const double *nodal, double *values,
                     double *gradient) {
-  const int last = basis->dimension - 1, size = basis->point_count;
+  const int last = basis->dimension == 3 ? 2 : 1, size = basis->point_count;
   const unsigned stages = stages_of(basis, axes);
   if (basis->collocated) {
     if (values) memcpy(values, nodal, size * sizeof *values);
@@ -91,7 +91,7 @@ void basis_evaluate(const Basis *basis, unsigned axes, const double *nodal, doub
 
 void basis_evaluate_transpose(const Basis *basis, unsigned axes, const double *values,
                               const double *gradient, double *nodal) {
-  const int last = basis->dimension - 1, size = basis->point_count;
+  const int last = basis->dimension == 3 ? 2 : 1, size = basis->point_count;
   const unsigned stages = stages_of(basis, axes);
   const double *value = values;
   if (basis->collocated) {

@@ -126,7 +126,8 @@ static bool schwarz_is_quick(const Poisson *self) {
   const Space *space = self->boundary->space;
   const size_t size = space->pressure_size;
   for (size_t i = 0; i < size; i++) {
-    const double id = (double)space->mesh->element_ids[i / space->element_pressures];
+    const size_t element = i / space->element_pressures;
+    const double id = (double)space->mesh->element_ids[element];
     self->residual[i] = sin(1 + id * id) / pow(self->weights[i], 2);
   }
   solver_remove_constant(self->boundary, self->residual);

@@ -18,29 +18,26 @@ void *failing_calloc(size_t count, size_t size) {
 }
 
 static bool run_job(const Options *options, Error *error) {
-  static const char *const OVERRIDES[] = {"GENERAL.numSteps=4", "GENERAL.polynomialOrder=3",
-                                          "GENERAL.variableDt=yes", "CHECKPOINT.stride=1",
-                                          "CHECKPOINT.snapshots=2"};
   Log log = {0};
   Settings *settings = NULL;
-  if (!settings_read(MPI_COMM_WORLD, options->case_path, sizeof OVERRIDES / sizeof *OVERRIDES,
-                     OVERRIDES, &log, &settings, error))
+  if (!settings_read(MPI_COMM_WORLD, options->case_path, options->override_count,
+                     options->overrides, &log, &settings, error))
     return false;
   const Job job = {.comm = MPI_COMM_WORLD,
                    .launched_ranks = parallel_size(MPI_COMM_WORLD),
                    .log = &log,
                    .options = options,
                    .settings = settings};
-  const bool succeeded = command_check(&job, error);
+  const bool succeeded =
+      (options->command == COMMAND_CHECK ? command_check : command_run)(&job, error);
   settings_destroy(&settings);
   return succeeded;
 }
 
-static void fail_each_allocation(int victim) {
-  const Options options = {.command = COMMAND_CHECK,
-                           .case_path = CASES "/mixed2d.par",
-                           .folder = "faults.out",
-                           .fresh = true};
+static void fail_each_allocation(int victim, Options options) {
+  options.folder = "faults.out";
+  options.fresh = true;
+  while (options.overrides[options.override_count]) options.override_count++;
   int failures = 0;
   for (long allowed = 0;; allowed++) {
     Error error = {0};
@@ -67,12 +64,24 @@ static void fail_each_allocation(int victim) {
 
 static void first_rank_runs_out_of_memory(void **state) {
   (void)state;
-  fail_each_allocation(0);
+  const char *overrides[] = {"GENERAL.numSteps=4",     "GENERAL.polynomialOrder=3",
+                             "GENERAL.variableDt=yes", "CHECKPOINT.stride=1",
+                             "CHECKPOINT.snapshots=2", NULL};
+  fail_each_allocation(0, (Options){COMMAND_CHECK, CASES "/mixed2d.par", .overrides = overrides});
 }
 
 static void last_rank_runs_out_of_memory(void **state) {
   (void)state;
-  fail_each_allocation(parallel_size(MPI_COMM_WORLD) - 1);
+  const char *overrides[] = {"GENERAL.numSteps=1",
+                             "GENERAL.polynomialOrder=3",
+                             "MESH.elements=3,1",
+                             "MESH.map=x + 0.1*y*y, y",
+                             "OBJECTIVE.type=force",
+                             "OBJECTIVE.boundary=ymin",
+                             "ADJOINT.controls=boundary,Re",
+                             NULL};
+  fail_each_allocation(parallel_size(MPI_COMM_WORLD) - 1,
+                       (Options){COMMAND_RUN, CASES "/controls.par", .overrides = overrides});
 }
 
 int main(void) {

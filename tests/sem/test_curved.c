@@ -16,8 +16,8 @@ static const double SLOPES[3][3] = {{1, 2, 3}, {-4, 5, 6}, {7, -8, 9}};
 static void fill_linear(const Mesh *mesh, double *field) {
   const size_t nodes = mesh->node_count;
   vector_zero(mesh->dimension * nodes, field);
-  for (int c = 0; c < mesh->dimension; c++)
-    for (int k = 0; k < mesh->dimension; k++)
+  for (int c = 0; c < 3 && c < mesh->dimension; c++)
+    for (int k = 0; k < 3 && k < mesh->dimension; k++)
       vector_add(nodes, SLOPES[c][k], mesh->positions + k * nodes, field + c * nodes);
 }
 
