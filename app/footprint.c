@@ -7,7 +7,7 @@
 #include "io/memory_limits.h"
 
 // A forward run with the iterative solver, for each point.
-static const double ITERATIVE_BYTES_PER_POINT = 1300;
+static const double ITERATIVE_BYTES_PER_POINT = 900;
 
 // The direct solver's peak, in dense matrices of the longest axis. Every rank has its own.
 static const double AXIS_MATRICES = 7;

@@ -70,10 +70,8 @@ bool modal_run_add_field(ModalRun *modal, const char *family, int index, const c
   Run *run = &modal->run;
   const char *name = pool_format(&run->pool, "/modes/%s%d/%s", family, index + 1, part);
   if (!pool_agree(&run->pool, modal->job->comm, error)) return false;
-  if (run->dataset_count < MAX_DATASETS)
-    run->datasets[run->dataset_count++] = (Dataset){name, DATASET_VELOCITY, values, 1};
-  else
-    log_warning(modal->job->log, "leaving out %s: fields.h5 holds %d fields", name, MAX_DATASETS);
+  _Static_assert(1 + 4 * MAX_MODES <= MAX_DATASETS, "every mode has room");
+  run->datasets[run->dataset_count++] = (Dataset){name, DATASET_VELOCITY, values, 1};
   return true;
 }
 

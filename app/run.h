@@ -7,7 +7,8 @@
 #include "app/summary.h"
 #include "io/field_file.h"
 
-enum { MAX_DATASETS = 12 };
+// The most are those of `eigen`: the base flow, and four for each mode.
+enum { MAX_DATASETS = 1 + 4 * 64 };
 
 typedef struct {
   Pool pool;

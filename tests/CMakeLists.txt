@@ -6,7 +6,7 @@ set(NEKADJ_TEST_ENVIRONMENT
     OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_hwloc_base_binding_policy=none
     OMPI_MCA_mpi_yield_when_idle=1)
 if(NEKADJ_SANITIZE)
-  list(APPEND NEKADJ_TEST_ENVIRONMENT ASAN_OPTIONS=fast_unwind_on_malloc=0:malloc_context_size=12
+  list(APPEND NEKADJ_TEST_ENVIRONMENT ASAN_OPTIONS=fast_unwind_on_malloc=0
        LSAN_OPTIONS=print_suppressions=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.txt)
 endif()
 

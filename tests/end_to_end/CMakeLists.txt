@@ -1,6 +1,6 @@
 # The first Python that has the tests' packages.
 function(has_test_packages result candidate)
-  execute_process(COMMAND ${candidate} -c "import h5py, meshio, pytest"
+  execute_process(COMMAND ${candidate} -c "import h5py, matplotlib, meshio, pytest, scipy"
                   RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
   if(failed)
     set(${result} FALSE PARENT_SCOPE)
@@ -8,7 +8,7 @@ function(has_test_packages result candidate)
 endfunction()
 find_program(NEKADJ_TEST_PYTHON python3 VALIDATOR has_test_packages)
 if(NOT NEKADJ_TEST_PYTHON)
-  message(STATUS "No Python with h5py, meshio and pytest: the end-to-end tests will not run")
+  message(STATUS "No Python with h5py, Matplotlib, meshio, pytest and SciPy: the end-to-end tests will not run")
 endif()
 
 add_executable(nekadj_spoiled ${PROJECT_SOURCE_DIR}/app/main.c spoil.c)
