@@ -49,15 +49,15 @@ static void take_sample(const Convection *convection, LocalIndex element, const 
                      sample->carrier + axis * points);
 }
 
-// out = a[0] b[0] + a[1] b[1] + ..., with the arrays of b `stride` apart.
-static void dot(const Basis *basis, const double *restrict a, const double *restrict b, int stride,
+// out = a[0] b[0] + a[1] b[1] + ...
+static void dot(const Basis *basis, const double *restrict a, const double *restrict b,
                 double *restrict out) {
   const int points = basis->point_count;
   if (basis->dimension == 2)
-    for (int q = 0; q < points; q++) out[q] = a[q] * b[q] + a[points + q] * b[stride + q];
+    for (int q = 0; q < points; q++) out[q] = a[q] * b[q] + a[points + q] * b[points + q];
   else
     for (int q = 0; q < points; q++)
-      out[q] = a[q] * b[q] + a[points + q] * b[stride + q] + a[2 * points + q] * b[2 * stride + q];
+      out[q] = a[q] * b[q] + a[points + q] * b[points + q] + a[2 * points + q] * b[2 * points + q];
 }
 
 // load -= the integral of v . (carrying . grad carried)
@@ -68,7 +68,7 @@ static void subtract_transport(const Convection *convection, LocalIndex element,
   const int dimension = mesh->dimension, points = basis->point_count;
   double *nodal = convection->space->scratch;
   for (int c = 0; c < dimension; c++) {
-    dot(basis, carrying->carrier, carried->gradient + c * dimension * points, points,
+    dot(basis, carrying->carrier, carried->gradient + c * dimension * points,
         convection->integrand);
     basis_apply_transpose(basis, convection->integrand, nodal + c * mesh->element_size);
   }
@@ -96,9 +96,25 @@ void convection_derivative_subtract(const Convection *convection, const double *
   profiler_leave(convection->space->mesh->profiler, timer);
 }
 
-static void multiply(int count, const double *restrict a, const double *restrict b,
-                     double *restrict out) {
-  for (int i = 0; i < count; i++) out[i] = a[i] * b[i];
+// For one axis: strain = adjoint . slopes, and each component's slope then gives way to its flux,
+// adjoint * carrier. One pass does both, because these arrays are too many for the fastest cache.
+static void exchange_slopes(const Basis *basis, const double *restrict adjoint,
+                            const double *restrict carrier, double *restrict slopes,
+                            double *restrict strain) {
+  const int points = basis->point_count, stride = basis->dimension * points;
+  const bool solid = basis->dimension == 3;
+#pragma omp simd
+  for (int q = 0; q < points; q++) {
+    const double x = adjoint[q], y = adjoint[points + q];
+    double sum = x * slopes[q] + y * slopes[stride + q];
+    slopes[q] = x * carrier[q];
+    slopes[stride + q] = y * carrier[q];
+    if (solid) {
+      sum += adjoint[2 * points + q] * slopes[2 * stride + q];
+      slopes[2 * stride + q] = adjoint[2 * points + q] * carrier[q];
+    }
+    strain[q] = sum;
+  }
 }
 
 void convection_transpose_subtract(const Convection *convection, const double *velocity,
@@ -108,19 +124,17 @@ void convection_transpose_subtract(const Convection *convection, const double *v
   const Basis *basis = convection->basis;
   const int dimension = mesh->dimension, points = basis->point_count;
   const Sample *flow = &convection->flow, *other = &convection->other;
-  double *nodal = convection->space->scratch, *strain = other->carrier, *flux = other->gradient;
+  double *nodal = convection->space->scratch, *strain = other->carrier;
   for (LocalIndex element = 0; element < mesh->element_count; element++) {
     take_sample(convection, element, velocity, ALL_AXES, flow);
     take_sample(convection, element, adjoint, 0, other);
     for (int axis = 0; axis < dimension; axis++)
-      dot(basis, other->values, flow->gradient + axis * points, dimension * points,
-          strain + axis * points);
+      exchange_slopes(basis, other->values, flow->carrier + axis * points,
+                      flow->gradient + axis * points, strain + axis * points);
     for (int c = 0; c < dimension; c++) {
       metric_apply_column(&convection->metrics[element], c, -1, strain, convection->integrand);
-      for (int axis = 0; axis < dimension; axis++)
-        multiply(points, other->values + c * points, flow->carrier + axis * points,
-                 flux + axis * points);
-      basis_evaluate_transpose(basis, ALL_AXES, convection->integrand, flux,
+      basis_evaluate_transpose(basis, ALL_AXES, convection->integrand,
+                               flow->gradient + c * dimension * points,
                                nodal + c * mesh->element_size);
     }
     mesh_scatter_add(mesh, element, dimension, nodal, load);
