@@ -77,10 +77,10 @@ static void check_nodes(const Mesh *mesh, const int counts[3]) {
   assert_near(parallel_sum(mesh->comm, nodes), mesh->total_elements * pow(mesh->order, 3), 1e-8);
   const int size = mesh->element_size;
   for (int e = 0; e < mesh->element_count; e++)
-    for (int i = 0; i < 3 * size; i++)
-      assert_near(
-          mesh->positions[i / size * mesh->node_count + mesh->element_nodes[e * size + i % size]],
-          fmod(mesh->element_positions[3 * e * size + i], counts[i / size]), 1e-14);
+    for (int axis = 0; axis < 3; axis++)
+      for (int i = 0; i < size; i++)
+        assert_near(mesh->positions[axis * mesh->node_count + mesh->element_nodes[e * size + i]],
+                    fmod(mesh->element_positions[(3 * e + axis) * size + i], counts[axis]), 1e-14);
   space_destroy(&space);
 }
 

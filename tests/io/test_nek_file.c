@@ -20,8 +20,10 @@ static bool write_frame(double time, Error *error) {
   assert_succeeds(mesh_create_box(MPI_COMM_WORLD, &CUBE, 3, &mesh, error), error);
   assert_succeeds(space_create(mesh, &space, error), error);
   double *pressure = pool_doubles(&space->pool, space->pressure_size);
-  for (size_t i = 0; i < space->pressure_size; i++)
-    pressure[i] = (double)mesh->element_ids[i / space->element_pressures];
+  for (size_t i = 0; i < space->pressure_size; i++) {
+    const GlobalIndex number = mesh->element_ids[i / space->element_pressures];
+    pressure[i] = (double)number;
+  }
   const NekFrame frame = {".",
                           "a",
                           2,
