@@ -4,7 +4,7 @@
 
 #include "base/vector.h"
 
-// Truncation and rounding are then both near 1e-10.
+// Rounding is then near 1e-10.
 static const double RELATIVE_STEP = 1e-5;
 // Below this, a number's size need not be the scale on which it acts.
 static const double SMALL = 1e-3;
@@ -31,14 +31,34 @@ bool nudge_read(const Design *design, int control, double offset, Reading readin
                       design->goal.controls[control].name, offset);
 }
 
+const double NUDGE_OFFSETS[NUDGES] = {1, -1, 0.5, -0.5};
+
+bool nudge_combine(const Design *design, int control, double step, const double values[NUDGES],
+                   double size, double *slope, Error *error) {
+  const double wide = (values[0] - values[1]) / (2 * step), narrow = (values[2] - values[3]) / step;
+  *slope = (4 * narrow - wide) / 3;
+  // At a minimum there is no slope to compare with, but there is its change over the step.
+  const double bend = (values[0] + values[1] - values[2] - values[3]) / step;
+  return fabs(wide - narrow) <= 1e-4 * (fabs(narrow) + fabs(bend)) + 1e-12 * size / step ||
+         error_set(error, ERROR_RUN,
+                   "there is no derivative by %s: an expression jumps, or changes wildly, when it "
+                   "changes by %.1e",
+                   design->goal.controls[control].name, step);
+}
+
 bool nudge_slope(const Design *design, int control, double step, Reading reading, void *context,
-                 double *slope, Error *error) {
-  double ahead = 0, behind = 0;
-  if (!nudge_read(design, control, step, reading, context, &ahead, error) ||
-      !nudge_read(design, control, -step, reading, context, &behind, error))
-    return false;
-  *slope = (ahead - behind) / (2 * step);
-  return true;
+                 const double *size, double *slope, Error *error) {
+  enum { ATTEMPTS = 4, SHRINKING = 16 };
+  for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+    double values[NUDGES] = {0};
+    for (int i = 0; i < NUDGES; i++)
+      if (!nudge_read(design, control, NUDGE_OFFSETS[i] * step, reading, context, &values[i],
+                      error))
+        return false;
+    if (nudge_combine(design, control, step, values, *size, slope, error)) return true;
+    step /= SHRINKING;
+  }
+  return false;
 }
 
 typedef struct {

@@ -13,9 +13,18 @@ typedef bool (*Reading)(void *context, const Coefficients *coefficients, double 
 bool nudge_read(const Design *design, int control, double offset, Reading reading, void *context,
                 double *value, Error *error);
 
-// The central difference of a reading, over twice the step.
+// A reading is differenced over a step and over half of it: these are the offsets, in steps.
+enum { NUDGES = 4 };
+extern const double NUDGE_OFFSETS[NUDGES];
+
+// Not collective. The slope, to fourth order, from readings at those offsets. `size` is the sum of
+// the magnitudes of a reading's terms. Fails if the two differences disagree, as they do at a jump.
+bool nudge_combine(const Design *design, int control, double step, const double values[NUDGES],
+                   double size, double *slope, Error *error);
+
+// Takes the readings, which leave their `size`, and combines them; over shorter steps if need be.
 bool nudge_slope(const Design *design, int control, double step, Reading reading, void *context,
-                 double *slope, Error *error);
+                 const double *size, double *slope, Error *error);
 
 // A step for such differences. `scratch` is a field.
 double nudge_step(const Design *design, int control, double *scratch);

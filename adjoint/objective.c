@@ -1,6 +1,10 @@
 #include "adjoint/objective.h"
 
+#include <math.h>
+
 #include "adjoint/nudge.h"
+
+static const double CANCELLATION = 1e3;
 
 static bool changes_objective(const Goal *goal, int control) {
   const unsigned through = REACHES_OBJECTIVE | (goal->type->running ? REACHES_VISCOSITY : 0);
@@ -10,16 +14,18 @@ static bool changes_objective(const Goal *goal, int control) {
 static void allocate(Objective *objective, bool slopes) {
   const Goal *goal = &objective->design->goal;
   int count = 1;
-  for (int i = 0; slopes && i < goal->control_count; i++) count += 2 * changes_objective(goal, i);
+  for (int i = 0; slopes && i < goal->control_count; i++)
+    count += NUDGES * changes_objective(goal, i);
   objective->slopes = pool_doubles(&objective->pool, goal->control_count);
   objective->variants = pool_take(&objective->pool, count, sizeof(Variant));
   TallySums *sums = pool_take(&objective->pool, count, sizeof *sums);
   if (!objective->variants || !sums) return;
   if (goal->type->running) parts_add(&objective->parts, "sums", sums, count * sizeof *sums);
   objective->variants[objective->variant_count++] = (Variant){.control = -1, .sums = sums++};
-  for (int i = 0; slopes && i < 2 * goal->control_count; i++)
-    if (changes_objective(goal, i / 2))
-      objective->variants[objective->variant_count++] = (Variant){.control = i / 2, .sums = sums++};
+  for (int i = 0; slopes && i < NUDGES * goal->control_count; i++)
+    if (changes_objective(goal, i / NUDGES))
+      objective->variants[objective->variant_count++] =
+          (Variant){.control = i / NUDGES, .sums = sums++};
 }
 
 typedef struct {
@@ -85,10 +91,10 @@ void objective_destroy(Objective **objective) {
 
 bool objective_start(Objective *objective, Error *error) {
   const Design *design = objective->design;
-  for (Variant *pair = objective->variants + 1;
-       pair < objective->variants + objective->variant_count; pair += 2) {
-    pair[0].offset = nudge_step(design, pair->control, design->flow->load);
-    pair[1].offset = -pair[0].offset;
+  for (Variant *group = objective->variants + 1;
+       group < objective->variants + objective->variant_count; group += NUDGES) {
+    const double step = nudge_step(design, group->control, design->flow->load);
+    for (int i = 0; i < NUDGES; i++) group[i].offset = NUDGE_OFFSETS[i] * step;
   }
   const bool changes = design->reaches & (REACHES_OBJECTIVE | REACHES_VISCOSITY);
   for (int i = 0; changes && i < objective->variant_count; i++)
@@ -104,13 +110,16 @@ bool objective_see(Objective *objective, Error *error) {
 
 bool objective_finish(Objective *objective, Error *error) {
   if (!visit_variant(objective, 0, finish, &objective->value, error)) return false;
-  for (int i = 1; i < objective->variant_count; i += 2) {
-    double ahead = 0, behind = 0;
-    if (!visit_variant(objective, i, finish, &ahead, error) ||
-        !visit_variant(objective, i + 1, finish, &behind, error))
+  for (int first = 1; first < objective->variant_count; first += NUDGES) {
+    const Variant *group = &objective->variants[first];
+    double values[NUDGES] = {0};
+    for (int i = 0; i < NUDGES; i++)
+      if (!visit_variant(objective, first + i, finish, &values[i], error)) return false;
+    // A misfit near its zero, or a lift, is a small remainder of large terms.
+    const double size = CANCELLATION * fmax(fabs(values[0]), fabs(values[1]));
+    if (!nudge_combine(objective->design, group->control, group->offset, values, size,
+                       &objective->slopes[group->control], error))
       return false;
-    objective->slopes[objective->variants[i].control] =
-        (ahead - behind) / (2 * objective->variants[i].offset);
   }
   return true;
 }

@@ -20,7 +20,7 @@ typedef struct {
   Pool pool;
   const Design *design;
   int variant_count;
-  Variant *variants; // itself, and then pairs
+  Variant *variants; // itself, and then a group for each such number
   StateParts parts;  // what the first sweep hands from state to state
 
   // After objective_finish.

@@ -1,5 +1,7 @@
 #include "adjoint/sensitivity.h"
 
+#include <math.h>
+
 #include "adjoint/nudge.h"
 #include "base/vector.h"
 
@@ -44,18 +46,19 @@ typedef struct {
   const Sensitivity *self;
   unsigned kind;
   const double *derivative;
-  double time;
+  double time, size; // the second is that of the product's terms
 } Pairing;
 
 // The product of the two, whose slope by a number is the objective's through that data.
 static bool pair(void *context, const Coefficients *coefficients, double *value, Error *error) {
-  const Pairing *pairing = context;
+  Pairing *pairing = context;
   const Design *design = pairing->self->design;
   const Flow *flow = design->flow;
   const Space *space = flow->space;
   double *data = pairing->self->sample;
   if (pairing->kind == REACHES_VISCOSITY) {
     *value = mesh_sum(space->mesh, *pairing->derivative) * coefficients->viscosity;
+    pairing->size = fabs(*value);
     return true;
   }
   if (pairing->kind == REACHES_BOUNDARY) vector_zero(space->velocity_size, data);
@@ -65,9 +68,13 @@ static bool pair(void *context, const Coefficients *coefficients, double *value,
             ? boundary_sample(&flow->boundary, pairing->time, data, error)
             : space_sample(space, function, pairing->time, data, error)))
     return false;
-  *value = pairing->kind == REACHES_FORCE
-               ? space_dot(space, pairing->derivative, data)
-               : mesh_sum(space->mesh, vector_dot(space->velocity_size, pairing->derivative, data));
+  if (pairing->kind == REACHES_FORCE) space_weigh(space, 1, data, data);
+  double sums[2] = {vector_dot(space->velocity_size, pairing->derivative, data), 0};
+  for (size_t i = 0; i < space->velocity_size; i++)
+    sums[1] += fabs(pairing->derivative[i] * data[i]);
+  mesh_sums(space->mesh, 2, sums);
+  *value = sums[0];
+  pairing->size = sums[1];
   return true;
 }
 
@@ -76,7 +83,8 @@ static bool add_slope(Pairing pairing, int control, double factor, double *sum, 
   const Control *about = &self->design->goal.controls[control];
   if (control_is_field(about) || !(about->reaches & pairing.kind)) return true;
   double slope = 0;
-  if (!nudge_slope(self->design, control, self->steps[control], pair, &pairing, &slope, error))
+  if (!nudge_slope(self->design, control, self->steps[control], pair, &pairing, &pairing.size,
+                   &slope, error))
     return false;
   *sum += factor * slope;
   return true;
@@ -93,22 +101,22 @@ static bool add_unsteady(Pairing pairing, double factor, Error *error) {
 bool sensitivity_add_force(const Sensitivity *self, double factor, const double *field, double time,
                            Error *error) {
   vector_add(self->design->flow->space->velocity_size, factor, field, self->force);
-  return add_unsteady((Pairing){self, REACHES_FORCE, field, time}, factor, error);
+  return add_unsteady((Pairing){self, REACHES_FORCE, field, time, 0}, factor, error);
 }
 
 bool sensitivity_add_boundary(const Sensitivity *self, double factor, const double *load,
                               double time, Error *error) {
   boundary_add_patches(&self->design->flow->boundary, factor, load, self->boundary);
-  return add_unsteady((Pairing){self, REACHES_BOUNDARY, load, time}, factor, error);
+  return add_unsteady((Pairing){self, REACHES_BOUNDARY, load, time, 0}, factor, error);
 }
 
 static bool finish_number(const Sensitivity *self, int control, double *sum, Error *error) {
   const Flow *flow = self->design->flow;
   const double start = flow->problem.stepping.start_time;
-  const Pairing pairings[] = {{self, REACHES_INITIAL, self->initial, start},
-                              {self, REACHES_FORCE, self->force, start},
-                              {self, REACHES_BOUNDARY, self->boundary, start},
-                              {self, REACHES_VISCOSITY, self->viscosity, start}};
+  const Pairing pairings[] = {{self, REACHES_INITIAL, self->initial, start, 0},
+                              {self, REACHES_FORCE, self->force, start, 0},
+                              {self, REACHES_BOUNDARY, self->boundary, start, 0},
+                              {self, REACHES_VISCOSITY, self->viscosity, start, 0}};
   if (self->unsteady) *sum += self->unsteady[control];
   for (size_t i = 0; i < sizeof pairings / sizeof *pairings; i++)
     if (!(unsteady_data(flow) & pairings[i].kind) &&

@@ -1,6 +1,7 @@
 #include "app/run.h"
 
 #include <inttypes.h>
+#include <sys/stat.h>
 
 #include "app/arithmetic.h"
 #include "app/settings_checkpoint.h"
@@ -122,11 +123,23 @@ static void recall(Run *run) {
   storage_discard(&run->folder, &run->folder.found.earlier, run->job->log);
 }
 
+// A run's results replace the folder's, and those of `optimize` include a case and its fields.
+static bool spares_its_case(const Options *options, Error *error) {
+  struct stat given, result;
+  const bool same = stat(options->case_path, &given) == 0 &&
+                    stat(path_join(options->folder, "optimum.par").text, &result) == 0 &&
+                    given.st_dev == result.st_dev && given.st_ino == result.st_ino;
+  return !same || error_set(error, ERROR_INPUT,
+                            "this run would replace its own case, %s; choose another --out",
+                            options->case_path);
+}
+
 bool run_begin(Run *run, const Job *job, Error *error) {
   *run = (Run){.job = job};
   const Settings *settings = job->settings;
   const Findings *found = &run->folder.found;
-  if (!build_solver(run, error) || !check_objective(run, error) ||
+  if (!error_agree(job->comm, spares_its_case(job->options, error), error) ||
+      !build_solver(run, error) || !check_objective(run, error) ||
       !identity_init(&run->identity, options_command_name(job->options), settings, &run->simulation,
                      error) ||
       !folder_open(&run->folder, job, &run->identity, error))

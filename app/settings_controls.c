@@ -28,6 +28,7 @@ static const struct {
             {"MESH", "map", 0},
             {"GENERAL", "polynomialOrder", 0},
             {"GENERAL", "dt", 0},
+            {"GENERAL", "startFrom", 0},
             {"GENERAL", "numSteps", 0},
             {"GENERAL", "endTime", 0},
             {"GENERAL", "steadyTol", 0},

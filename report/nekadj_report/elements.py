@@ -10,7 +10,7 @@ from .folder import Array
 
 def refine(values: Array, order: int, dimension: int, count: int) -> Array:
     """Evaluates each element's polynomials, given as nodes x components, on an even lattice."""
-    inner = legendre.Legendre.basis(order).deriv().roots()  # type: ignore[no-untyped-call]
+    inner = legendre.Legendre.basis(order).deriv().roots().real  # type: ignore[no-untyped-call]
     nodal, even = (legendre.legvander(where, order)  # type: ignore[no-untyped-call]
                    for where in (np.r_[-1, inner, 1], np.linspace(-1, 1, count)))
     matrix = np.linalg.solve(nodal.T, even.T).T

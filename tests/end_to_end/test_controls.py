@@ -180,3 +180,25 @@ def test_histories_as_people_save_them(run, tmp_path, text, cause):
         history = result.table("history.csv")
         misfit = sum((history[f"probe{n}_{c}"] - 1)**2 for n in (1, 2) for c in "uv") / 2
         assert result.summary["objective"] == pytest.approx(np.trapz(misfit, history["time"]))
+
+
+def test_quickly_changing_expression_is_differenced_over_less(run):
+    # The phase is that of t + 1000, so it turns 1,000 times as fast with the parameter.
+    found, wanted = (run("controls.par", "OBJECTIVE.type=energy", "ADJOINT.controls=pulse",
+                         f"VELOCITY.force=y*sin({phase}), 0", "BOUNDARY.xmin=velocity(y*(2-y), 0)",
+                         f"PARAMETERS.pulse={value}").summary["gradient"]["parameters"]["pulse"]
+                     for phase, value in [("t + 1000*pulse", 20), ("t + 20000 + pulse", 0)])
+    assert found == pytest.approx(1000 * wanted, rel=1e-6)
+
+
+def test_expression_that_jumps_has_no_derivative(run):
+    result = run("controls.par", "OBJECTIVE.type=energy", "VELOCITY.force=t < pulse/5 ? y : 0, 0",
+                 expect=1)
+    assert "no derivative by pulse" in result.stderr and "gradient" not in result.summary
+
+
+def test_parameter_that_sets_the_start_time_is_refused(run):
+    start = run("controls.par").folder / "fields.h5"
+    assert "through [GENERAL] startFrom" in run(
+        "controls.par", "OBJECTIVE.type=energy", "VELOCITY.initial=",
+        f"GENERAL.startFrom={start} time=pulse", expect=2).stderr

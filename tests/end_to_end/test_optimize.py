@@ -171,3 +171,10 @@ def test_scipy_example_recovers_the_twin(run, tmp_path):
         cwd=tmp_path, env={**PROMPT, **os.environ}, stdout=subprocess.PIPE, check=True)
     assert json.loads(process.stdout)["controls"] == pytest.approx(
         {"viscosity": 0.01, "lidspeed": 1}, rel=1e-5)
+
+
+def test_optimum_is_not_run_over_itself(run):
+    folder = run("cavity2d.par", "GENERAL.numSteps=2", "OPTIMIZE.iterations=1",
+                 command="optimize").folder
+    assert "its own case" in run(folder / "optimum.par", out=folder, expect=2).stderr
+    assert (folder / "optimum.par").exists()
