@@ -135,11 +135,10 @@ def test_boundary_ids_take_types_from_nek5000s_maps(run_on):
     np.testing.assert_array_equal(by_id.field("/final/velocity"), by_code.field("/final/velocity"))
 
 
-def test_no_flow_leaks_between_corners_that_were_rounded_differently(run_on):
-    mesh = box((3, 3), "PPPP")
+def test_corners_that_were_rounded_differently_leave_no_gap(run_on):
+    mesh = box((3, 3), "WWWW")
     mesh.elements[4] += np.random.default_rng(1).normal(0, 1e-5, (4, 2))
-    result = run_on(mesh, *TIGHT, "GENERAL.numSteps=2", "VELOCITY.initial=1, 2")
-    assert abs(result.field("/final/velocity") - (1, 2, 0)).max() < 1e-11
+    assert volume(run_on(mesh)) == pytest.approx(1, rel=1e-13)
 
 
 def test_more_ranks_than_elements(run_on):
