@@ -21,7 +21,7 @@ static bool read_formats(CaseFile *file, OutputRule *output, Error *error) {
 
 static bool read_precision(Settings *settings, Error *error) {
   const CaseValue value = case_value(settings->file, "GENERAL", "writeDoublePrecision");
-  bool is_double = true;
+  bool is_double = settings->dimension == 3; // VTK misreads 2D files in double precision
   if (value.text && !case_value_boolean(value, &is_double, error)) return false;
   settings->output.nek_single = !is_double;
   return true;

@@ -7,7 +7,7 @@ import pytest
 
 from harness import at_step
 
-SHORT = ["GENERAL.numSteps=10", "GENERAL.writeInterval=4"]
+SHORT = ["GENERAL.numSteps=10", "GENERAL.writeInterval=4", "GENERAL.writeDoublePrecision=yes"]
 NEK, BOTH = "OUTPUT.format=nek", "OUTPUT.format=both"
 
 

@@ -41,8 +41,7 @@ def test_xdmf(run, case):
 @pytest.mark.parametrize("name", ["cylinder", "pipe"])
 def test_nek5000(run, name):
     """VTK reads these in single precision."""
-    result = run(f"{name}.par", *SHORT, "OUTPUT.format=both",
-                 *["GENERAL.writeDoublePrecision=no"] * (name == "cylinder"), ranks=3)
+    result = run(f"{name}.par", *SHORT, "OUTPUT.format=both", ranks=3)
     flow, gradient = read_with_vtk(result.folder, f"{name}.nek5000",
                                    f"{name}_gradient_initial.nek5000")
     assert_finds(flow, result, {"Velocity": "/final/velocity", "Pressure": "/final/pressure"}, 1e-7)
