@@ -259,5 +259,6 @@ double check_worst_error(const Check *check) {
 
 Verdict check_verdict(const Check *check) {
   if (is_unresolved(check, check_culprit(check))) return VERDICT_UNRESOLVED;
-  return check_worst_error(check) < check->tolerance ? VERDICT_RIGHT : VERDICT_WRONG;
+  return check_worst_error(check) < check->tolerance && !isnan(check->dot_product) ? VERDICT_RIGHT
+                                                                                   : VERDICT_WRONG;
 }

@@ -15,7 +15,8 @@ typedef struct IntegrandMethods {
   bool (*prepare)(Integrand *integrand, Error *error); // optional
   bool (*measure)(Integrand *integrand, double *value, Error *error);
   // Adds `factor` times the derivatives by the velocity, a load, and by the pressure. It is called
-  // in a reverse sweep, where the flow has only its velocity and its clock.
+  // in a reverse sweep, where the flow has only its velocity and its clock. A function of the final
+  // state may not depend on the pressure, and gets NULL for it.
   bool (*differentiate)(Integrand *integrand, double factor, double *load, double *pressure,
                         Error *error);
 } IntegrandMethods;

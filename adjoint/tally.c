@@ -25,7 +25,6 @@ bool tally_add(TallySums *sums, Integrand *integrand, Error *error) {
   const Clock *clock = &integrand->flow->state.clock;
   const double *window = integrand->coefficients.window;
   if (clock->step == 0) *sums = (TallySums){0};
-  if (!integrand->goal->type->running) return true;
   const StepShares last = tally_last_step(window, clock);
   double value = 0;
   if (last.later + tally_next_step(window, clock).earlier > 0 &&

@@ -4,8 +4,8 @@
 
 #include "app/iterations.h"
 #include "app/optimum.h"
-#include "app/settings_controls.h"
 #include "app/state_file.h"
+#include "io/case_value.h"
 
 typedef struct {
   Aim aim;

@@ -22,28 +22,42 @@ static uint64_t sum_words(MPI_Comm comm, uint64_t word) {
   return word;
 }
 
+typedef struct {
+  long double squares, probe;
+  uint64_t bits;
+} Sums;
+
+static void add_value(Sums *sums, uint64_t place, double value) {
+  const uint64_t key = digest_mix(0, place);
+  uint64_t word = 0;
+  memcpy(&word, &value, sizeof word);
+  sums->bits += digest_mix(key, word);
+  sums->squares += value * value;
+  sums->probe += value * ((double)(key >> 11) * 0x1p-52 - 1);
+}
+
+Digest digest_array(size_t count, const double *values) {
+  Sums sums = {0};
+  for (size_t i = 0; i < count; i++) add_value(&sums, i, values[i]);
+  return (Digest){sqrt((double)sums.squares / (double)count),
+                  (double)sums.probe / sqrt((double)count), sums.bits};
+}
+
 Digest digest_field(const Mesh *mesh, const double *field, double *scratch) {
   const int size = mesh->dimension * mesh->element_size;
-  long double squares = 0, probe = 0;
-  uint64_t bits = 0;
+  Sums sums = {0};
   for (LocalIndex element = 0; element < mesh->element_count; element++) {
     if (field)
       mesh_gather(mesh, element, mesh->dimension, field, scratch);
     else
       mesh_element_positions(mesh, element, scratch);
-    for (int i = 0; i < size; i++) {
-      const uint64_t key = digest_mix(0, (uint64_t)(mesh->element_ids[element] * size + i));
-      uint64_t word = 0;
-      memcpy(&word, &scratch[i], sizeof word);
-      bits += digest_mix(key, word);
-      squares += scratch[i] * scratch[i];
-      probe += scratch[i] * ((double)(key >> 11) * 0x1p-52 - 1);
-    }
+    for (int i = 0; i < size; i++)
+      add_value(&sums, (uint64_t)(mesh->element_ids[element] * size + i), scratch[i]);
   }
   const double count = (double)mesh->total_elements * size;
-  return (Digest){.rms = sqrt(parallel_sum(mesh->comm, (double)squares) / count),
-                  .probe = parallel_sum(mesh->comm, (double)probe) / sqrt(count),
-                  .bits = sum_words(mesh->comm, bits)};
+  return (Digest){.rms = sqrt(parallel_sum(mesh->comm, (double)sums.squares) / count),
+                  .probe = parallel_sum(mesh->comm, (double)sums.probe) / sqrt(count),
+                  .bits = sum_words(mesh->comm, sums.bits)};
 }
 
 uint64_t digest_partition(const Mesh *mesh) {

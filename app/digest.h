@@ -16,6 +16,9 @@ typedef struct {
 // Of a field, or for NULL of the nodes' positions. The scratch has room for one element's values.
 Digest digest_field(const Mesh *mesh, const double *field, double *scratch);
 
+// Not collective. Of numbers that every rank has.
+Digest digest_array(size_t count, const double *values);
+
 // Of which rank holds which elements, and where it keeps their nodes.
 uint64_t digest_partition(const Mesh *mesh);
 

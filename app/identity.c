@@ -7,7 +7,6 @@
 #include "app/identity_case.h"
 #include "app/json.h"
 #include "base/parallel.h"
-#include "base/vector.h"
 
 static void add_digest(Identity *identity, const char *name, Digest digest) {
   json_object_set_new(json_object_get(identity->root, "data"), name,
@@ -33,10 +32,10 @@ static bool add_data(Identity *identity, const Simulation *simulation, double *s
   add_digest(identity, "force", digest_field(mesh, flow->load, scratch));
   const ProbeRecord *record = &simulation->goal.record;
   const size_t readings = (size_t)record->row_count * record->probe_count * mesh->dimension;
-  if (readings > 0)
-    add_digest(identity, "target",
-               (Digest){.probe = vector_dot(readings, record->velocities, record->velocities) +
-                                 vector_sum(record->row_count, record->times)});
+  if (readings > 0) {
+    add_digest(identity, "target", digest_array(readings, record->velocities));
+    add_digest(identity, "timing of the target", digest_array(record->row_count, record->times));
+  }
   if (!simulation->goal.target.evaluate) return true;
   if (!space_sample(flow->space, &simulation->goal.target, start, flow->load, error)) return false;
   add_digest(identity, "target", digest_field(mesh, flow->load, scratch));

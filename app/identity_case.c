@@ -23,14 +23,7 @@ static bool is_harmless(const CaseLine *line, const char *name) {
 // The data that these files give have digests, so the files may move.
 static bool names_digested_file(const CaseLine *line, const char *name) {
   if (text_equal(name, "GENERAL.startFrom") || text_equal(name, "MESH.file")) return true;
-  if (!text_equal(line->section, "VELOCITY") && !text_equal(line->section, "BOUNDARY"))
-    return false;
-  // A vector, by itself or in velocity(...), is file(...) as a whole or not at all.
-  for (const char *c = line->value; *c; c += text_name_length(c) ? text_name_length(c) : 1)
-    if (text_name_length(c) == 4 && text_equal_start(c, "file", 4) &&
-        c[4 + strspn(c + 4, " \t")] == '(')
-      return true;
-  return false;
+  return text_names_file(line->value);
 }
 
 typedef struct {

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "app/json.h"
 #include "base/parallel.h"
 #include "io/files.h"
 #include "io/profile_files.h"

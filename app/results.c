@@ -109,6 +109,13 @@ static bool remove_ours(const char *folder, const char *name, Error *error) {
   return !is_ours(folder, name) || files_remove(path_join(folder, name).text, error);
 }
 
+bool results_include(const char *folder, const char *path) {
+  const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+  struct stat given, ours;
+  return stat(path, &given) == 0 && stat(path_join(folder, name).text, &ours) == 0 &&
+         given.st_dev == ours.st_dev && given.st_ino == ours.st_ino && is_ours(folder, name);
+}
+
 bool results_remove_summary(const char *folder, Error *error) {
   return remove_ours(folder, RESULTS_SUMMARY, error);
 }

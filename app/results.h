@@ -17,6 +17,9 @@ bool results_absent(const char *folder, Error *error);
 // Fails likewise if someone else's Nek5000 files there have the stem.
 bool results_stem_is_free(const char *folder, const char *stem, Error *error);
 
+// Whether a path leads to one of the folder's results.
+bool results_include(const char *folder, const char *path);
+
 bool results_remove_summary(const char *folder, Error *error);
 
 // The summary goes first, so that it never vouches for a part, and the record last.

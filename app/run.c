@@ -1,14 +1,16 @@
 #include "app/run.h"
 
 #include <inttypes.h>
-#include <sys/stat.h>
+#include <string.h>
 
 #include "app/arithmetic.h"
+#include "app/results.h"
 #include "app/settings_checkpoint.h"
 #include "app/storage.h"
 #include "base/clock.h"
 #include "base/parallel.h"
 #include "base/vector.h"
+#include "io/case_value.h"
 
 static bool build_solver(Run *run, Error *error) {
   const Settings *settings = run->job->settings;
@@ -123,26 +125,45 @@ static void recall(Run *run) {
   storage_discard(&run->folder, &run->folder.found.earlier, run->job->log);
 }
 
-// A run's results replace the folder's, and those of `optimize` include a case and its fields.
-static bool spares_its_case(const Options *options, Error *error) {
-  struct stat given, result;
-  const bool same = stat(options->case_path, &given) == 0 &&
-                    stat(path_join(options->folder, "optimum.par").text, &result) == 0 &&
-                    given.st_dev == result.st_dev && given.st_ino == result.st_ino;
-  return !same || error_set(error, ERROR_INPUT,
-                            "this run would replace its own case, %s; choose another --out",
-                            options->case_path);
+static bool spares(const char *folder, const char *path, Error *error) {
+  return !path || !results_include(folder, path) ||
+         error_set(error, ERROR_INPUT,
+                   "this run would remove %s, which its own case needs; copy it elsewhere, or "
+                   "choose another --out",
+                   path);
+}
+
+static bool spares_stored(const char *folder, const VectorFunction *function, Error *error) {
+  CaseValue key;
+  const FieldName *name = case_value_stored(function, &key);
+  return !name || spares(folder, name->path, error);
+}
+
+// A new run clears an unfinished one out before its first step. A finished one stays until the end,
+// and may well be what it starts from; but an optimum is a case that only its folder has.
+static bool spares_inputs(const Run *run, Error *error) {
+  const Settings *settings = run->job->settings;
+  const char *folder = run->folder.path.text, *case_path = run->job->options->case_path;
+  if (run->folder.found.start != START_ANEW) return true;
+  bool spared = (!strstr(case_path, "optimum.par") || spares(run->folder.root, case_path, error)) &&
+                spares(folder, settings->start.path, error) &&
+                spares(folder, settings->target_table, error) &&
+                spares_stored(folder, &settings->initial, error) &&
+                spares_stored(folder, &settings->problem.force, error) &&
+                spares_stored(folder, &settings->goal.target, error);
+  for (int b = 0; b < settings->problem.boundary_count; b++)
+    spared = spared && spares_stored(folder, &settings->problem.boundaries[b].velocity, error);
+  return error_agree(run->job->comm, spared, error);
 }
 
 bool run_begin(Run *run, const Job *job, Error *error) {
   *run = (Run){.job = job};
   const Settings *settings = job->settings;
   const Findings *found = &run->folder.found;
-  if (!error_agree(job->comm, spares_its_case(job->options, error), error) ||
-      !build_solver(run, error) || !check_objective(run, error) ||
+  if (!build_solver(run, error) || !check_objective(run, error) ||
       !identity_init(&run->identity, options_command_name(job->options), settings, &run->simulation,
                      error) ||
-      !folder_open(&run->folder, job, &run->identity, error))
+      !folder_open(&run->folder, job, &run->identity, error) || !spares_inputs(run, error))
     return false;
   if (found->start == START_DONE) {
     recall(run);

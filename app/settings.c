@@ -5,8 +5,9 @@
 #include "app/settings_controls.h"
 #include "app/settings_parts.h"
 #include "base/parallel.h"
+#include "sem/mesh.h"
 
-enum { LOWEST_ORDER = 3, HIGHEST_ORDER = 19 };
+enum { LOWEST_ORDER = 3 };
 
 static const Choice SOLVERS[] = {
     {"auto", SOLVER_AUTO}, {"direct", SOLVER_DIRECT}, {"iterative", SOLVER_ITERATIVE}, {NULL, 0}};
@@ -14,7 +15,7 @@ static const Choice SOLVERS[] = {
 static bool read_discretization(Settings *settings, Error *error) {
   CaseFile *file = settings->file;
   int64_t order = 0;
-  if (!case_value_count(case_value(file, "GENERAL", "polynomialOrder"), LOWEST_ORDER, HIGHEST_ORDER,
+  if (!case_value_count(case_value(file, "GENERAL", "polynomialOrder"), LOWEST_ORDER, MAX_ORDER,
                         &order, error))
     return false;
   settings->order = (int)order;

@@ -48,9 +48,10 @@ typedef struct {
   OutputRule output;
   bool has_objective;
   Goal goal;
-  struct Numbers *numbers; // what the goal's controls shift, or NULL
-  ckpt_options checkpoint; // directory is NULL unless the case names one
-  double wall_seconds;     // 0: no limit
+  const char *target_table; // where the goal's record came from, or NULL
+  struct Numbers *numbers;  // what the goal's controls shift, or NULL
+  ckpt_options checkpoint;  // directory is NULL unless the case names one
+  double wall_seconds;      // 0: no limit
 } Settings;
 
 // Collective: rank 0 reads the case and its mesh. Each override is "SECTION.key=value".

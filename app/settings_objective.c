@@ -102,25 +102,23 @@ static bool read_record(Settings *settings, CaseValue target, const char *path, 
         target, error, "%s runs from t = %g to %g, but is needed from %g to %g; give a window",
         path, first, last, from, to);
   settings->goal.target = (VectorFunction){0};
+  settings->target_table = path;
   settings->goal.record = (ProbeRecord){history.probe_count, settings->output.probes,
                                         history.row_count, history.times, history.velocities};
   return true;
-}
-
-static bool is_table(const char *path) {
-  return strlen(path) > 4 && text_equal(path + strlen(path) - 4, ".csv");
 }
 
 static bool read_target(Settings *settings, Error *error) {
   const CaseValue target = objective(settings, "target");
   const char *path = NULL;
   if (!case_value_require(target, error)) return false;
-  if (is_table(target.text))
+  if (text_names_table(target.text))
     return case_value_path(target, &path, error) && read_record(settings, target, path, error);
   if (!case_value_vector(target, settings->dimension, &settings->goal.target, error)) return false;
   CaseValue key;
   const FieldName *stored = case_value_stored(&settings->goal.target, &key);
-  return !stored || !is_table(stored->path) || read_record(settings, target, stored->path, error);
+  return !stored || !text_names_table(stored->path) ||
+         read_record(settings, target, stored->path, error);
 }
 
 bool settings_read_objective(Settings *settings, Error *error) {

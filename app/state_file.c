@@ -79,7 +79,9 @@ static bool read_block(MPI_Comm comm, const char *path, void *words, size_t coun
   const bool read = fseeko(stream, start, SEEK_SET) == 0 &&
                     fread(&header, sizeof header, 1, stream) == 1 &&
                     fread(words, WORD, count, stream) == count;
+  const int cause = ferror(stream) ? errno : 0;
   fclose(stream);
+  if (cause) return files_fail(error, "read", path, cause);
   const Header expected = header_of(comm, words, count);
   *found = read && !memcmp(&header, &expected, sizeof header) ? STATE_WHOLE : STATE_DAMAGED;
   return memcmp(header.magic, expected.magic, WORD) != 0 || header.format <= FORMAT ||

@@ -4,7 +4,8 @@
 //   ...
 //   profiler_leave(profiler, timer);
 //
-// A NULL profiler is off, and costs a test of that pointer. Timers of MPI calls have their names.
+// What records takes NULL for a profiler that is off, at the cost of a test of that pointer.
+// Timers of MPI calls have their names.
 #ifndef NEKADJ_BASE_PROFILER_H
 #define NEKADJ_BASE_PROFILER_H
 

@@ -131,11 +131,20 @@ static bool text_reaches(const CaseFormulas *formulas, int parameter, const char
   return false;
 }
 
+// The words of a path are not parameters.
+static const char *expressions_of(const CaseEntry *entry) {
+  if (!text_equal(entry->key, "startFrom")) return text_names_file(entry->text) ? "" : entry->text;
+  const char *time = "";
+  for (const char *c = entry->text; *c; c++)
+    if (text_equal_start(c, "time=", strlen("time="))) time = c + strlen("time=");
+  return time;
+}
+
 bool case_formulas_reach(const CaseFormulas *formulas, int parameter, const char *section,
                          const char *key) {
   for (const CaseEntry *entry = formulas->file->entries; entry; entry = entry->next)
     if (text_equal(entry->section, section) && (!key || text_equal(entry->key, key)) &&
-        text_reaches(formulas, parameter, entry->text))
+        text_reaches(formulas, parameter, expressions_of(entry)))
       return true;
   return false;
 }

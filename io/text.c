@@ -99,3 +99,15 @@ void spelling_consider(Spelling *spelling, const char *candidate) {
   spelling->distance = distance;
   snprintf(spelling->hint, sizeof spelling->hint, "; did you mean '%.100s'?", candidate);
 }
+
+bool text_names_table(const char *text) {
+  return strlen(text) > 4 && text_equal(text + strlen(text) - 4, ".csv");
+}
+
+bool text_names_file(const char *text) {
+  for (const char *c = text; *c; c += text_name_length(c) ? text_name_length(c) : 1)
+    if (text_name_length(c) == 4 && text_equal_start(c, "file", 4) &&
+        c[4 + strspn(c + 4, " \t")] == '(')
+      return true;
+  return text_names_table(text);
+}

@@ -36,4 +36,9 @@ typedef struct {
 
 void spelling_consider(Spelling *spelling, const char *candidate);
 
+// Whether the text of a vector or a target is a file's name: file(...), perhaps wrapped, or a
+// table's.
+bool text_names_file(const char *text);
+bool text_names_table(const char *text);
+
 #endif

@@ -25,15 +25,16 @@ static double claim_of(const Problem *problem, int boundary) {
 // The axis that a face is normal to, or -1.
 static int normal_axis(const Mesh *mesh, BoundaryFace face, double *positions) {
   mesh_element_positions(mesh, face.element, positions);
-  double extents[3] = {0}, longest = 0;
+  double extents[3] = {0};
   for (int axis = 0; axis < mesh->dimension; axis++, positions += mesh->element_size) {
     for (int i = 0; i < mesh->element_size / (mesh->order + 1); i++)
       extents[axis] = fmax(extents[axis], fabs(positions[mesh_side_point(mesh, face.side, i)] -
                                                positions[mesh_side_point(mesh, face.side, 0)]));
-    longest = fmax(longest, extents[axis]);
   }
-  for (int axis = 0; axis < mesh->dimension; axis++)
-    if (extents[axis] <= FLATNESS * longest) return axis;
+  if (mesh->dimension == 2) extents[2] = INFINITY;
+  for (int axis = 0; axis < 3; axis++)
+    if (extents[axis] <= FLATNESS * fmin(extents[(axis + 1) % 3], extents[(axis + 2) % 3]))
+      return axis;
   return -1;
 }
 

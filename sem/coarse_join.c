@@ -222,9 +222,32 @@ static bool apply_conditions(const CoarseMesh *mesh, const int *boundaries, Erro
   return true;
 }
 
+static int find_root(int *parents, int element) {
+  while (parents[element] != element) element = parents[element] = parents[parents[element]];
+  return element;
+}
+
+// Each piece would have a pressure level of its own.
+static bool check_connected(const CoarseMesh *mesh, int *parents, Error *error) {
+  const int count = mesh->outline.element_count;
+  for (int element = 0; element < count; element++) parents[element] = element;
+  for (int face = 0; face < 6 * count; face = coarse_next_face(mesh, face)) {
+    const int partner = coarse_face(mesh, face)->partner;
+    if (partner > face) parents[find_root(parents, partner / 6)] = find_root(parents, face / 6);
+  }
+  for (int element = 1; element < count; element++)
+    if (find_root(parents, element) != find_root(parents, 0))
+      return error_set(
+          error, ERROR_INPUT,
+          "the mesh is in several pieces: no path of faces leads from element 1 to element %d",
+          element + 1);
+  return true;
+}
+
 static bool join(CoarseMesh *mesh, Pool *scratch, const int *boundaries, Error *error) {
   const int end = 6 * mesh->outline.element_count;
   LooseFaces *loose = pool_take(scratch, (size_t)mesh->outline.label_count, sizeof *loose);
+  int *parents = pool_take(scratch, (size_t)mesh->outline.element_count, sizeof *parents);
   FaceSearch search;
   if (!face_search_init(&search, scratch, mesh, error) ||
       !apply_conditions(mesh, boundaries, error))
@@ -239,7 +262,7 @@ static bool join(CoarseMesh *mesh, Pool *scratch, const int *boundaries, Error *
     if (coarse_face(mesh, face)->partner > face && !check_pair(&search, face, error)) return false;
   }
   coarse_weld(&search);
-  return true;
+  return check_connected(mesh, parents, error);
 }
 
 bool coarse_mesh_join(CoarseMesh *mesh, const int *boundaries, Error *error) {

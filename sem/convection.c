@@ -2,6 +2,8 @@
 
 #include "sem/basis.h"
 
+_Static_assert((3 * MAX_POINTS + 1) / 2 <= MAX_RULE_POINTS, "the finest rule must fit");
+
 // A vector field at an element's points.
 typedef struct {
   double *values;   // [component][point]

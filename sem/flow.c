@@ -21,7 +21,10 @@ static bool evaluate_force(Flow *flow, double time, Error *error) {
 // Steady data is evaluated here alone. Boundary values are first needed a step after the start.
 static bool evaluate_data(Flow *flow, Error *error) {
   const Stepping *stepping = &flow->problem.stepping;
-  return boundary_evaluate(&flow->boundary, stepping->start_time + stepping->dt, error) &&
+  const bool capped = stepping->variable && stepping->stop == STOP_AT_TIME;
+  const double first =
+      fmin(stepping->start_time + stepping->dt, capped ? stepping->end_time : INFINITY);
+  return boundary_evaluate(&flow->boundary, first, error) &&
          (!flow->force || evaluate_force(flow, stepping->start_time, error));
 }
 

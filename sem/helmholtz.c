@@ -143,5 +143,7 @@ Convergence helmholtz_solve(Helmholtz *self, VelocitySolve solve, double toleran
   // The preconditioned residual is at hand, and gains as much as an iteration would.
   if (step_is_short(self))
     vector_add(self->boundary->space->velocity_size, 1, self->direction, field);
+  // An overflow may have left the guess in place, which must not pass for a solution.
+  if (!isfinite(state.residual)) vector_scale(self->boundary->space->velocity_size, NAN, field);
   return state;
 }

@@ -22,7 +22,7 @@ typedef struct {
   int boundary;
 } BoundaryFace;
 
-// A rank's pencil of a box. Its nodes and its elements are numbered with x fastest.
+// A rank's pencil or block of a box. Its nodes and its elements are numbered with x fastest.
 typedef struct {
   Box box;
   BoxGrid grid;

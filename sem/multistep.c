@@ -14,6 +14,7 @@ static double forcing_weight(const double *times, int order, int levels, int lev
     return (level_weight(times, levels, level, -1) + 4 * level_weight(times, levels, level, -0.5) +
             extrapolated) /
            6;
+  // As Nek5000 does: a third of the linear extrapolation, and two thirds of the quadratic.
   if (order == 2 && levels == 3) return (level_weight(times, 2, level, 0) + 2 * extrapolated) / 3;
   return extrapolated;
 }

@@ -118,6 +118,7 @@ Convergence poisson_solve(Poisson *self, PressureSolve solve, double tolerance, 
     state.residual = length(space, self->residual);
   }
   while (convergence_goes_on(&state)) run_cycle(self, &state, pressure);
+  if (!isfinite(state.residual)) vector_scale(size, NAN, pressure);
   return state;
 }
 
@@ -154,11 +155,13 @@ bool poisson_create(Pool *pool, const Boundary *boundary, const Problem *problem
   if (!pool_agree(pool, space->mesh->comm, error)) return false;
   *self = plan;
   fill_weights(self);
-  return rims_init(&self->rims, pool, space->mesh, error) &&
-         schwarz_create(pool, space, problem, &self->rims, &self->schwarz, error) &&
-         lowest_order_create(pool, boundary, problem, &self->lowest, error) &&
-         (schwarz_is_quick(self) ||
-          finite_volumes_create(boundary, problem, &self->rims, &self->volumes, error));
+  if (!rims_init(&self->rims, pool, space->mesh, error) ||
+      !schwarz_create(pool, space, problem, &self->rims, &self->schwarz, error) ||
+      !lowest_order_create(pool, boundary, problem, &self->lowest, error))
+    return false;
+  if (schwarz_is_quick(self)) return true;
+  lowest_order_release(self->lowest);
+  return finite_volumes_create(boundary, problem, &self->rims, &self->volumes, error);
 }
 
 void poisson_release(Poisson *self) {

@@ -114,8 +114,7 @@ static bool take_step(Sweep *sweep, Error *error) {
   sweep->flow_seconds += clock_seconds() - start;
   if (sweep->previous) {
     vector_add(space->velocity_size, -1, flow->state.velocity, sweep->previous);
-    sweep->change =
-        space_norm(space, sweep->previous) / sqrt(space->volume) / flow->state.clock.dt[1];
+    sweep->change = space_rms(space, sweep->previous) / flow->state.clock.dt[1];
   }
   measure(sweep);
   sweep->step_seconds += clock_seconds() - start;

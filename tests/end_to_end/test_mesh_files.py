@@ -169,6 +169,8 @@ BROKEN = {
     "hanging": (Re2([SQUARE, HALF + (1, 0), HALF + (1, 0.5)], [],
                     walls((1, 1, 3, 4), (2, 1, 2), (3, 2, 3))), [],
                 r"element 1, face at \(1, 0.5\): .* element 2's face.* hanging node"),
+    "two pieces": (Re2([SQUARE, HALF + (3, 0)], [], walls((1, 1, 2, 3, 4), (2, 1, 2, 3, 4))), [],
+                   "several pieces: .* to element 2"),
     "gap": (Re2(PAIR.elements, [(1, 2, (0.6, 0.5), "m")], PAIR.boundaries), [],
             "element 1, .*element 2 gives it another curve"),
     "one-sided pair": (Re2([SQUARE], [], walls((1, 1, 2, 3)) + [(1, 4, (1, 2), "P")]), [],
