@@ -20,10 +20,6 @@ static Design *design_of(const Check *check) {
   return check->gradient->design;
 }
 
-static double part_norm(const Check *check, int control, const double *part) {
-  return sqrt(design_part_dot(design_of(check), control, part, part));
-}
-
 static double *gradient_part(const Check *check, int control) {
   return design_part(design_of(check), check->gradient->result, control);
 }
@@ -38,7 +34,8 @@ static double natural_size(const Check *check, int control, double speed) {
   double *uniform = check->work[0];
   for (size_t i = 0; i < flow->space->velocity_size; i++) uniform[i] = i < nodes ? speed : 0;
   const double span = fmax(1, (double)check->steps) * flow->problem.stepping.dt;
-  return part_norm(check, control, uniform) / (about->kind == CONTROL_FORCE ? span : 1);
+  return design_part_norm(design_of(check), control, uniform) /
+         (about->kind == CONTROL_FORCE ? span : 1);
 }
 
 // Truncation grows with the square of the distance, and rounding with its inverse: the more so, the
@@ -49,7 +46,7 @@ static void choose_distance(Check *check, int control, double speed) {
   row->direction_count = control_is_field(row->control) ? CHECK_DIRECTIONS : 1;
   const double size = natural_size(check, control, speed);
   double reach = fabs(check->gradient->objective->value) /
-                 part_norm(check, control, gradient_part(check, control));
+                 design_part_norm(design_of(check), control, gradient_part(check, control));
   if (!isfinite(reach) || reach == 0) reach = size;
   row->scale = fmin(size, reach);
   row->distance = row->scale * fmin(1e-3, 1e-5 * cbrt(reach / row->scale));
@@ -102,7 +99,7 @@ static bool make_direction(const Check *check, int control, int index, double *p
     direction_rough(design->flow->space, index, part);
   design_mask(design, control, part);
   if (check->continuous && !design_project(design, control, part, error)) return false;
-  const double norm = part_norm(check, control, part);
+  const double norm = design_part_norm(design_of(check), control, part);
   if (norm > 0) vector_scale(size, 1 / norm, part);
   return true;
 }
@@ -192,11 +189,13 @@ static bool measure_distance(const Check *check, int control, const double *refe
   vector_copy(size, reference, whole);
   vector_copy(size, reference, gap);
   vector_add(size, -1, gradient_part(check, control), gap);
-  distance->plain = ratio(part_norm(check, control, gap), part_norm(check, control, whole));
+  distance->plain = ratio(design_part_norm(design_of(check), control, gap),
+                          design_part_norm(design_of(check), control, whole));
   if (!design_project(design, control, gap, error) ||
       !design_project(design, control, whole, error))
     return false;
-  distance->projected = ratio(part_norm(check, control, gap), part_norm(check, control, whole));
+  distance->projected = ratio(design_part_norm(design_of(check), control, gap),
+                              design_part_norm(design_of(check), control, whole));
   return true;
 }
 

@@ -1,5 +1,7 @@
 #include "adjoint/design.h"
 
+#include <math.h>
+
 #include "base/parallel.h"
 #include "base/vector.h"
 #include "sem/divergence.h"
@@ -124,6 +126,10 @@ double design_part_dot(const Design *design, int control, const double *a, const
   for (size_t at = 0; at < space->velocity_size; at += nodes)
     for (size_t i = 0; i < nodes; i++) sum += design->areas[i] * a[at + i] * b[at + i];
   return parallel_sum(space->mesh->comm, sum);
+}
+
+double design_part_norm(const Design *design, int control, const double *part) {
+  return sqrt(design_part_dot(design, control, part, part));
 }
 
 double design_dot(const Design *design, const double *a, const double *b) {

@@ -53,6 +53,7 @@ static inline size_t design_part_size(const Design *design, int control) {
 // the velocity boundaries, or that of numbers.
 double design_dot(const Design *design, const double *a, const double *b);
 double design_part_dot(const Design *design, int control, const double *a, const double *b);
+double design_part_norm(const Design *design, int control, const double *part);
 
 // Not collective. Zeroes a part where its control has no effect.
 void design_mask(const Design *design, int control, double *part);

@@ -16,10 +16,6 @@ static Design *design_of(const Search *search) {
   return search->gradient->design;
 }
 
-static double part_norm(const Design *design, int control, const double *part) {
-  return sqrt(design_part_dot(design, control, part, part));
-}
-
 static double dot(void *search, int control, const double *a, const double *b) {
   return design_part_dot(design_of(search), control, a, b);
 }
@@ -33,7 +29,8 @@ static bool constrain(const Design *design, int control, double *part, Error *er
   if (!control_is_field(about) || about->kind == CONTROL_FORCE) return true;
   const size_t size = design_part_size(design, control);
   for (int pass = 0; pass < 2; pass++) {
-    const double typical = part_norm(design, control, part) / sqrt(design->flow->space->volume);
+    const double typical =
+        design_part_norm(design, control, part) / sqrt(design->flow->space->volume);
     if (!isnormal(typical)) break;
     vector_scale(size, 1 / typical, part);
     if (!design_project(design, control, part, error)) return false;
@@ -49,7 +46,7 @@ static double stretch(const Search *search, int control, const double *point) {
   const Control *about = &design->goal.controls[control];
   const double *part = design_part(design, point, control);
   if (about->kind == CONTROL_VISCOSITY) return exp(*part / about->value);
-  const double norm = control == search->sphere ? part_norm(design, control, part) : 0;
+  const double norm = control == search->sphere ? design_part_norm(design, control, part) : 0;
   return norm > 0 ? search->radius / norm : 1;
 }
 
@@ -136,8 +133,8 @@ static bool start_on_sphere(Search *search, Error *error) {
   if (!evaluate(search, lbfgs->point, DBL_MAX, &value, lbfgs->gradient, error)) return false;
   direction_smooth(design->flow->space, SEED, part);
   if (!constrain(design, sphere, part, error)) return false;
-  vector_scale(size, SEEDED_SHARE / part_norm(design, sphere, part), part);
-  const double slope = part_norm(design, sphere, uphill);
+  vector_scale(size, SEEDED_SHARE / design_part_norm(design, sphere, part), part);
+  const double slope = design_part_norm(design, sphere, uphill);
   if (slope * search->radius > LEAST_SLOPE * fabs(value))
     vector_add(size, -1 / slope, uphill, part);
   vector_scale(size, stretch(search, sphere, lbfgs->point), part);
@@ -175,7 +172,7 @@ double search_gradient_norm(const Search *search) {
   const Design *design = design_of(search);
   double norm = 0;
   for (int i = 0; i < design->goal.control_count; i++)
-    norm = hypot(norm, part_norm(design, i, design_part(design, search->lbfgs.gradient, i)) /
+    norm = hypot(norm, design_part_norm(design, i, design_part(design, search->lbfgs.gradient, i)) /
                            stretch(search, i, search->lbfgs.point));
   return norm;
 }

@@ -30,9 +30,6 @@ bool cavity_time_step(Cavity *cavity, double *seconds, Error *error);
 
 void cavity_close(Cavity *cavity);
 
-// The array under a key gets a new object, which is returned.
-json_t *bench_add_row(json_t *root, const char *key);
-
 // These are for one rank.
 bool bench_sizes(const Job *job, json_t *root, Error *error);
 bool bench_kernels(const Job *job, json_t *root, Error *error);

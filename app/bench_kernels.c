@@ -96,7 +96,7 @@ static bool measure_order(const Job *job, int order, int elements, Cavity *cavit
   }
   for (int kernel = 0; kernel < KERNELS; kernel++) {
     const double median = vector_median(ROUNDS, seconds[kernel]);
-    json_t *row = bench_add_row(root, "kernels");
+    json_t *row = json_append(root, "kernels", json_object());
     json_set_text(row, "name", NAMES[kernel]);
     json_set_count(row, "order", order);
     json_set_real(row, "ns_per_point", 1e9 * median / cavity->points);

@@ -115,12 +115,13 @@ bool bench_counts(const Job *job, json_t *root, Error *error) {
   for (int i = box.in_blocks; counted && i < 2; i++) {
     Cavity cavity;
     Profiler *profiler = profiler_create(clock_seconds(), false);
-    counted = cavity_describe(&cavity, job, ORDER, box.elements, KEYS[i], error) &&
-              error_agree(job->comm,
-                          profiler || error_set(error, ERROR_RUN, "out of memory for the profiler"),
-                          error) &&
-              cavity_start(&cavity, job, error) &&
-              count_steps(job, &cavity, profiler, bench_add_row(root, "counts"), error);
+    counted =
+        cavity_describe(&cavity, job, ORDER, box.elements, KEYS[i], error) &&
+        error_agree(job->comm,
+                    profiler || error_set(error, ERROR_RUN, "out of memory for the profiler"),
+                    error) &&
+        cavity_start(&cavity, job, error) &&
+        count_steps(job, &cavity, profiler, json_append(root, "counts", json_object()), error);
     cavity_close(&cavity);
     profiler_destroy(&profiler);
   }

@@ -22,7 +22,7 @@ static bool time_orders(const Job *job, Cavity cavities[ORDERS], json_t *root, E
     for (int i = 0; i < 2 * ORDERS; i++)
       if (!cavity_time_step(&cavities[i / 2], &seconds[i / 2][round], error)) return false;
   for (int i = 0; i < ORDERS; i++) {
-    json_t *row = bench_add_row(root, "orders");
+    json_t *row = json_append(root, "orders", json_object());
     json_set_count(row, "order", cavities[i].settings->order);
     json_set_count(row, "points", (int64_t)cavities[i].points);
     json_set_real(row, "ns_per_point",
@@ -52,7 +52,7 @@ static bool time_size(const Job *job, int size, Cavity *cavity, json_t *root, Er
   for (int round = 0; round < SIZE_ROUNDS; round++)
     if (!cavity_time_step(cavity, &seconds[round], error)) return false;
   if (size == 0) return true;
-  json_t *row = bench_add_row(root, "sizes");
+  json_t *row = json_append(root, "sizes", json_object());
   json_set_count(row, "points", (int64_t)cavity->points);
   json_set_real(row, "ns_per_point", 1e9 * vector_median(SIZE_ROUNDS, seconds) / cavity->points);
   json_set_real(row, "bytes_per_point", (memory_peak() - bytes) / cavity->points);

@@ -20,12 +20,6 @@ static const struct {
     [BENCH_COUNTS] = {bench_counts, false,
                       "communication of the busiest rank in a step of that run"}};
 
-json_t *bench_add_row(json_t *root, const char *key) {
-  if (!json_object_get(root, key)) json_object_set_new(root, key, json_array());
-  json_t *row = json_object();
-  return json_array_append_new(json_object_get(root, key), row) == 0 ? row : NULL;
-}
-
 static void print_row(json_t *row, bool heading, Log *log) {
   char line[256] = "";
   const char *key = NULL;

@@ -1,5 +1,6 @@
 // nekadj eigen CASE.par
 #include "adjoint/spectrum.h"
+#include "app/json.h"
 #include "app/modal_run.h"
 
 enum { SPARE_VECTORS = 26, SIDES = 2 };
@@ -22,8 +23,8 @@ static bool add_mode(ModalRun *modal, SpectrumSide side, int index, const Eigenm
       cabs(mode->eigenvalue) * modal->job->settings->problem.stepping.dt > LARGEST_CHANGE)
     log_warning(modal->job->log, "mode %d is too fast for the step, and may be spurious; lower dt",
                 index + 1);
-  modal_run_append(modal, NAMES[side].eigenvalues, json_pack("[ff]", rate, frequency));
-  modal_run_append(modal, NAMES[side].residuals, json_real(mode->residual));
+  json_append(modal->run.summary.root, NAMES[side].eigenvalues, json_pack("[ff]", rate, frequency));
+  json_append(modal->run.summary.root, NAMES[side].residuals, json_real(mode->residual));
   return modal_run_add_field(modal, name, index, "real", mode->real, error) &&
          modal_run_add_field(modal, name, index, "imaginary", mode->imaginary, error);
 }

@@ -17,8 +17,8 @@ static bool search(ModalRun *modal, Error *error) {
   for (int i = 0; i < modal->options.count; i++) {
     const GrowthMode *mode = &modes[i];
     log_line(modal->job->log, "%4d %18.10e %9.1e", i + 1, mode->growth, mode->residual);
-    modal_run_append(modal, "growths", json_real(mode->growth));
-    modal_run_append(modal, "residuals", json_real(mode->residual));
+    json_append(modal->run.summary.root, "growths", json_real(mode->growth));
+    json_append(modal->run.summary.root, "residuals", json_real(mode->residual));
     if (!modal_run_add_field(modal, "growth", i, "initial", mode->initial, error) ||
         !modal_run_add_field(modal, "growth", i, "final", mode->final, error))
       return false;

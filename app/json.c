@@ -17,6 +17,11 @@ json_t *json_section(json_t *object, const char *key) {
   return json_object_get(object, key);
 }
 
+json_t *json_append(json_t *object, const char *key, json_t *value) {
+  if (!json_object_get(object, key)) json_object_set_new(object, key, json_array());
+  return json_array_append_new(json_object_get(object, key), value) == 0 ? value : NULL;
+}
+
 double json_number_at(const json_t *object, const char *key) {
   return json_number_value(json_object_get(object, key));
 }

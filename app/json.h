@@ -14,6 +14,10 @@ void json_set_text(json_t *object, const char *key, const char *value);
 // The object under a key, which is added if it is missing.
 json_t *json_section(json_t *object, const char *key);
 
+// Adds a value, which it takes over, to the array under a key, which is added if it is missing.
+// Returns the value, or NULL if there is no memory.
+json_t *json_append(json_t *object, const char *key, json_t *value);
+
 // Zero, or an empty text, if the key is missing.
 double json_number_at(const json_t *object, const char *key);
 const char *json_text_at(const json_t *object, const char *key);

@@ -75,12 +75,6 @@ bool modal_run_add_field(ModalRun *modal, const char *family, int index, const c
   return true;
 }
 
-void modal_run_append(ModalRun *modal, const char *list, json_t *value) {
-  json_t *root = modal->run.summary.root;
-  if (!json_object_get(root, list)) json_object_set_new(root, list, json_array());
-  json_array_append_new(json_object_get(root, list), value);
-}
-
 static bool study(ModalRun *modal, ModalSearch search, Error *error) {
   Run *run = &modal->run;
   Flow *flow = run->simulation.flow;

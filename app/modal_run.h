@@ -33,7 +33,4 @@ void modal_run_conclude(ModalRun *modal);
 bool modal_run_add_field(ModalRun *modal, const char *family, int index, const char *part,
                          const double *values, Error *error);
 
-// Adds a value, which it takes over, to one of the summary's lists.
-void modal_run_append(ModalRun *modal, const char *list, json_t *value);
-
 #endif

@@ -60,8 +60,7 @@ static void add_derivatives(json_t *root, const Gradient *gradient) {
     const Control *control = &design->goal.controls[i];
     const double *part = design_part(design, gradient->result, i);
     if (control_is_field(control))
-      json_set_real(json_section(root, control->name), "norm",
-                    sqrt(design_part_dot(design, i, part, part)));
+      json_set_real(json_section(root, control->name), "norm", design_part_norm(design, i, part));
     else
       json_set_real(control->kind == CONTROL_PARAMETER ? json_section(root, "parameters") : root,
                     control->name, *part);
