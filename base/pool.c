@@ -1,11 +1,11 @@
 #include "base/pool.h"
 
 #include <stdarg.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
-enum { ALIGNMENT = 64 };
+enum { ALIGNMENT = 64, LEAST_GROWTH = 1024 };
 
 struct PoolBlock {
   struct PoolBlock *next;
@@ -27,6 +27,15 @@ void *pool_take(Pool *pool, size_t count, size_t size) {
 
 double *pool_doubles(Pool *pool, size_t count) {
   return pool_take(pool, count, sizeof(double));
+}
+
+void *pool_grow(Pool *pool, const void *items, size_t size, int64_t *capacity, int64_t index) {
+  const int64_t larger = 2 * (index > *capacity ? index : *capacity) + LEAST_GROWTH;
+  void *copy = pool_take(pool, larger, size);
+  if (!copy) return NULL;
+  if (*capacity > 0) memcpy(copy, items, *capacity * size);
+  *capacity = larger;
+  return copy;
 }
 
 char *pool_format(Pool *pool, const char *format, ...) {

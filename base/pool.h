@@ -4,6 +4,7 @@
 #define NEKADJ_BASE_POOL_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 #include "base/error.h"
 
@@ -15,6 +16,10 @@ typedef struct {
 // Zeroed memory, aligned for any vector instruction; NULL if there is none.
 void *pool_take(Pool *pool, size_t count, size_t size);
 double *pool_doubles(Pool *pool, size_t count);
+
+// For an array of `*capacity` items, which may be none: a zero-padded copy with room well past
+// `index`, and its capacity. NULL if there is no memory; the array is then as it was.
+void *pool_grow(Pool *pool, const void *items, size_t size, int64_t *capacity, int64_t index);
 
 // Formats a string into the pool; NULL if there is no memory.
 char *pool_format(Pool *pool, const char *format, ...) PRINTF_LIKE(2);

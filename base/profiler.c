@@ -74,13 +74,10 @@ void profiler_close_timer(Profiler *profiler, int timer) {
 
 static bool make_room(Profiler *profiler, int64_t step) {
   if (step < profiler->step_capacity) return true;
-  const int64_t capacity = 2 * step + 1024;
-  PhaseTimes *steps = pool_take(&profiler->pool, capacity, sizeof *steps);
-  if (!steps) return false;
-  if (profiler->steps) memcpy(steps, profiler->steps, profiler->step_capacity * sizeof *steps);
-  profiler->steps = steps;
-  profiler->step_capacity = capacity;
-  return true;
+  PhaseTimes *steps =
+      pool_grow(&profiler->pool, profiler->steps, sizeof *steps, &profiler->step_capacity, step);
+  if (steps) profiler->steps = steps;
+  return steps != NULL;
 }
 
 void profiler_leave_step(Profiler *profiler, int timer, Phase phase, int64_t step) {

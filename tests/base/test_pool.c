@@ -25,6 +25,21 @@ static void text_of_any_length_is_formatted(void **state) {
   pool_free(&pool);
 }
 
+static void growth_keeps_the_items(void **state) {
+  (void)state;
+  Pool pool = {0};
+  int64_t capacity = 0, *items = NULL;
+  for (int64_t i = 0; i < 10000; i++) {
+    if (i >= capacity) items = pool_grow(&pool, items, sizeof *items, &capacity, i);
+    items[i] = i;
+  }
+  for (int64_t i = 0; i < capacity; i++) assert_int_equal(items[i], i < 10000 ? i : 0);
+  const int64_t before = capacity;
+  assert_null(pool_grow(&pool, items, sizeof *items, &capacity, INT64_MAX / 4));
+  assert_int_equal(capacity, before);
+  pool_free(&pool);
+}
+
 static void refusal_outlasts_later_successes(void **state) {
   (void)state;
   Pool pool = {0};
@@ -40,6 +55,7 @@ static void refusal_outlasts_later_successes(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(memory_is_aligned_and_zeroed),
                                      cmocka_unit_test(text_of_any_length_is_formatted),
+                                     cmocka_unit_test(growth_keeps_the_items),
                                      cmocka_unit_test(refusal_outlasts_later_successes)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
