@@ -2,23 +2,15 @@
 
 #include <math.h>
 
+#include "base/hash.h"
 #include "base/parallel.h"
 #include "base/vector.h"
 
 enum { WAVES = 4 };
 static const double MOST_PERIODS = 2; // of a wave, across the domain
 
-// Steele, Lea and Flood's SplitMix64, as a hash.
-static uint64_t scramble(uint64_t x) {
-  x += 0x9e3779b97f4a7c15;
-  x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9;
-  x = (x ^ x >> 27) * 0x94d049bb133111eb;
-  return x ^ x >> 31;
-}
-
-// Uniform in [-1, 1).
 static double draw(uint64_t seed, uint64_t index) {
-  return (double)(scramble(scramble(seed) + index) >> 11) * 0x1p-52 - 1;
+  return hash_to_real(hash_mix(0, hash_mix(0, seed) + index));
 }
 
 static double domain_extent(const Mesh *mesh, int axis) {

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "app/digest.h"
+#include "base/hash.h"
 
 // The linker's notes hold a hash of each object. Ours comes first; of the shared libraries, those
 // that compute count.
@@ -26,7 +26,7 @@ static int hash_build(struct dl_phdr_info *object, size_t size, void *context) {
     if (segment->p_type != PT_NOTE) continue;
     // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as integers.
     const unsigned char *notes = (const unsigned char *)(object->dlpi_addr + segment->p_vaddr);
-    for (size_t at = 0; at < segment->p_memsz; at++) *hash = digest_mix(*hash, notes[at]);
+    for (size_t at = 0; at < segment->p_memsz; at++) *hash = hash_mix(*hash, notes[at]);
   }
   return 0;
 }

@@ -3,19 +3,12 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/hash.h"
 #include "base/parallel.h"
 
 // Another compiler or maths library moves a sampled field by a few units in its last place. The
 // floor is for fields that are nothing but such rounding, as sin(pi x) is at x = 1.
 static const double RELATIVE_ROUNDING = 1e-12, ABSOLUTE_ROUNDING = 1e-15;
-
-// The output function of Steele, Lea and Flood's SplitMix64.
-uint64_t digest_mix(uint64_t hash, uint64_t word) {
-  uint64_t z = (hash ^ word) + UINT64_C(0x9e3779b97f4a7c15);
-  z = (z ^ (z >> 30)) * UINT64_C(0xbf58476d1ce4e5b9);
-  z = (z ^ (z >> 27)) * UINT64_C(0x94d049bb133111eb);
-  return z ^ (z >> 31);
-}
 
 static uint64_t sum_words(MPI_Comm comm, uint64_t word) {
   MPI_Allreduce(MPI_IN_PLACE, &word, 1, MPI_UINT64_T, MPI_SUM, comm);
@@ -28,12 +21,12 @@ typedef struct {
 } Sums;
 
 static void add_value(Sums *sums, uint64_t place, double value) {
-  const uint64_t key = digest_mix(0, place);
+  const uint64_t key = hash_mix(0, place);
   uint64_t word = 0;
   memcpy(&word, &value, sizeof word);
-  sums->bits += digest_mix(key, word);
+  sums->bits += hash_mix(key, word);
   sums->squares += value * value;
-  sums->probe += value * ((double)(key >> 11) * 0x1p-52 - 1);
+  sums->probe += value * hash_to_real(key);
 }
 
 Digest digest_array(size_t count, const double *values) {
@@ -61,11 +54,11 @@ Digest digest_field(const Mesh *mesh, const double *field, double *scratch) {
 }
 
 uint64_t digest_partition(const Mesh *mesh) {
-  uint64_t hash = digest_mix(0, (uint64_t)parallel_rank(mesh->comm));
+  uint64_t hash = hash_mix(0, (uint64_t)parallel_rank(mesh->comm));
   const LocalIndex *node = mesh->element_nodes;
   for (LocalIndex element = 0; element < mesh->element_count; element++) {
-    hash = digest_mix(hash, (uint64_t)mesh->element_ids[element]);
-    for (int i = 0; i < mesh->element_size; i++) hash = digest_mix(hash, (uint64_t)*node++);
+    hash = hash_mix(hash, (uint64_t)mesh->element_ids[element]);
+    for (int i = 0; i < mesh->element_size; i++) hash = hash_mix(hash, (uint64_t)*node++);
   }
   return sum_words(mesh->comm, hash);
 }

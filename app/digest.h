@@ -1,6 +1,5 @@
 // Short stand-ins for distributed data, which tell whether it has changed. Stored runs hold them,
-// so their definitions cannot change. Everything here but digest_mix and digests_agree is
-// collective.
+// so their definitions cannot change. Everything here is collective, unless it says otherwise.
 #ifndef NEKADJ_APP_DIGEST_H
 #define NEKADJ_APP_DIGEST_H
 
@@ -22,10 +21,7 @@ Digest digest_array(size_t count, const double *values);
 // Of which rank holds which elements, and where it keeps their nodes.
 uint64_t digest_partition(const Mesh *mesh);
 
-// Whether the data are the same but for rounding.
+// Not collective. Whether the data are the same but for rounding.
 bool digests_agree(Digest a, Digest b);
-
-// Folds a word into a hash.
-uint64_t digest_mix(uint64_t hash, uint64_t word);
 
 #endif

@@ -5,10 +5,10 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "app/digest.h"
 #include "app/results.h"
 #include "app/settings_checkpoint.h"
 #include "app/summary.h"
+#include "base/hash.h"
 #include "base/parallel.h"
 
 enum { LONGEST_NAME = 128 };
@@ -61,9 +61,8 @@ static Storage new_storage(const ckpt_options *checkpoint) {
   if (!checkpoint_reaches_disk(checkpoint->strategy)) return storage;
   struct timespec now;
   clock_gettime(CLOCK_REALTIME, &now);
-  const uint64_t moment = digest_mix(digest_mix(0, (uint64_t)now.tv_sec), (uint64_t)now.tv_nsec);
-  snprintf(storage.name, sizeof storage.name, "%016" PRIx64,
-           digest_mix(moment, (uint64_t)getpid()));
+  const uint64_t moment = hash_mix(hash_mix(0, (uint64_t)now.tv_sec), (uint64_t)now.tv_nsec);
+  snprintf(storage.name, sizeof storage.name, "%016" PRIx64, hash_mix(moment, (uint64_t)getpid()));
   storage.directory = path_of(checkpoint->directory ? checkpoint->directory : "");
   storage.archive = path_of(checkpoint->archive ? checkpoint->archive : "");
   return storage;

@@ -6,12 +6,13 @@
 #include "app/digest.h"
 #include "app/identity_case.h"
 #include "app/json.h"
+#include "base/hash.h"
 #include "base/parallel.h"
 
 static void add_digest(Identity *identity, const char *name, Digest digest) {
   json_object_set_new(json_object_get(identity->root, "data"), name,
                       json_pack("[ff]", digest.rms, digest.probe));
-  identity->data_bits = digest_mix(identity->data_bits, digest.bits);
+  identity->data_bits = hash_mix(identity->data_bits, digest.bits);
 }
 
 // Whatever can come from a file, which may change while the case stays as it is. The names are

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "app/digest.h"
+#include "base/hash.h"
 #include "base/parallel.h"
 #include "io/files.h"
 
@@ -23,7 +23,7 @@ static Header header_of(MPI_Comm comm, const void *words, size_t count) {
   for (size_t i = 0; i < count; i++) {
     uint64_t word = 0;
     memcpy(&word, (const char *)words + i * WORD, WORD);
-    header.checksum = digest_mix(header.checksum, word);
+    header.checksum = hash_mix(header.checksum, word);
   }
   return header;
 }
