@@ -4,6 +4,7 @@
 
 #include "app/simulation.h"
 #include "base/parallel.h"
+#include "base/words.h"
 #include "io/memory_limits.h"
 
 // A forward run with the iterative solver, for each point.
@@ -64,18 +65,8 @@ Footprint footprint_estimate(const Settings *settings, int ranks) {
   return footprint;
 }
 
-typedef struct {
-  char text[32];
-} Size;
-
-static Size size_text(double bytes) {
-  static const char *const UNITS[] = {"MiB", "GiB", "TiB", "PiB"};
-  int unit = 0;
-  double count = bytes / 0x1p20;
-  for (; unit < 3 && count >= 1000; unit++) count /= 1024;
-  Size size;
-  snprintf(size.text, sizeof size.text, "%.3g %s", count, UNITS[unit]);
-  return size;
+static Words size_text(double bytes) {
+  return words_of_bytes(bytes, UNITS_BINARY);
 }
 
 static bool fits(const Settings *settings, Footprint each, int sharers, double limit,

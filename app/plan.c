@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "app/json.h"
-#include "app/progress.h"
 #include "app/settings_checkpoint.h"
+#include "base/words.h"
 
 enum { PLAN_FORMAT = 1 };
 
@@ -92,18 +92,8 @@ bool plan_predict(const Plan *plan, json_t **prediction, Error *error) {
   return true;
 }
 
-typedef struct {
-  char text[32];
-} Words;
-
 static Words bytes_at(const json_t *object, const char *key) {
-  static const char *const UNITS[] = {"B", "kB", "MB", "GB", "TB", "PB", "EB"};
-  double bytes = json_number_at(object, key);
-  size_t unit = 0;
-  for (; bytes >= 999.5 && unit + 1 < sizeof UNITS / sizeof *UNITS; unit++) bytes /= 1000;
-  Words words;
-  snprintf(words.text, sizeof words.text, "%.3g %s", bytes, UNITS[unit]);
-  return words;
+  return words_of_bytes(json_number_at(object, key), UNITS_DECIMAL);
 }
 
 static Words label_of(const json_t *row) {
@@ -114,8 +104,8 @@ static Words label_of(const json_t *row) {
   return words;
 }
 
-static Duration seconds_at(const json_t *row, const char *key) {
-  return duration_of(json_number_at(json_object_get(row, "seconds"), key));
+static Words seconds_at(const json_t *row, const char *key) {
+  return words_of_seconds(json_number_at(json_object_get(row, "seconds"), key));
 }
 
 static void print_table(const json_t *root, Log *log) {

@@ -6,25 +6,12 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/words.h"
 
 enum { BAR_WIDTH = 12 };
 static const double BAR_SECONDS = 0.2;
 // Lines come ever more rarely, so that a week's log stays readable.
 static const double SHORTEST_LINE_SECONDS = 2, LONGEST_LINE_SECONDS = 300;
-
-Duration duration_of(double seconds) {
-  Duration duration;
-  char *text = duration.text;
-  if (seconds < 60)
-    snprintf(text, sizeof duration.text, "%.*f s", seconds < 10 ? 2 : 0, seconds);
-  else if (seconds < 3600)
-    snprintf(text, sizeof duration.text, "%.0f min %.0f s", floor(seconds / 60),
-             floor(fmod(seconds, 60)));
-  else
-    snprintf(text, sizeof duration.text, "%.6g h %.0f min", floor(seconds / 3600),
-             floor(fmod(seconds, 3600) / 60));
-  return duration;
-}
 
 Progress progress_start(Log *log, const char *name, double fraction) {
   const double now = clock_seconds();
@@ -46,10 +33,11 @@ void progress_report(Progress *progress, double fraction, const char *format, ..
   vsnprintf(state, sizeof state, format, arguments);
   va_end(arguments);
   if (fraction >= 1)
-    snprintf(time, sizeof time, "  took %s", duration_of(elapsed).text);
+    snprintf(time, sizeof time, "  took %s", words_of_seconds(elapsed).text);
   else if (fraction > progress->first_fraction)
-    snprintf(time, sizeof time, "  %s left",
-             duration_of(elapsed * (1 - fraction) / (fraction - progress->first_fraction)).text);
+    snprintf(
+        time, sizeof time, "  %s left",
+        words_of_seconds(elapsed * (1 - fraction) / (fraction - progress->first_fraction)).text);
 
   if (fraction >= 1 || !progress->terminal) {
     log_line(progress->log, "%s  %s%s", progress->name, state, time);

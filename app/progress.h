@@ -17,11 +17,4 @@ Progress progress_start(Log *log, const char *name, double fraction);
 // `fraction` is negative if it is unknown, and 1 at the end, which always gets a line.
 void progress_report(Progress *progress, double fraction, const char *format, ...) PRINTF_LIKE(3);
 
-// A duration as people say it, such as "3 min 20 s".
-typedef struct {
-  char text[32];
-} Duration;
-
-Duration duration_of(double seconds);
-
 #endif

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/words.h"
+
 enum { ALIGNMENT = 64, LEAST_GROWTH = 1024 };
 
 struct PoolBlock {
@@ -53,8 +55,8 @@ char *pool_format(Pool *pool, const char *format, ...) {
 
 bool pool_check(const Pool *pool, Error *error) {
   return pool->refused_bytes == 0 ||
-         error_set(error, ERROR_RUN, "out of memory: a request for %.3g MiB was refused",
-                   pool->refused_bytes / (1024 * 1024));
+         error_set(error, ERROR_RUN, "out of memory: a request for %s was refused",
+                   words_of_bytes(pool->refused_bytes, UNITS_BINARY).text);
 }
 
 bool pool_agree(const Pool *pool, MPI_Comm comm, Error *error) {
