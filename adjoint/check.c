@@ -202,7 +202,7 @@ static bool measure_distance(const Check *check, int control, const double *refe
 bool check_pointwise(Check *check, Error *error) {
   Design *design = design_of(check);
   const Space *space = design->flow->space;
-  const int control = design_find(design, CONTROL_INITIAL);
+  const int control = goal_find_control(&design->goal, CONTROL_INITIAL);
   check->pointwise = pool_doubles(&check->pool, space->velocity_size);
   return pool_agree(&check->pool, space->mesh->comm, error) &&
          differences_gradient(&check->differences, check->controls[control].distance,

@@ -12,12 +12,6 @@ static const Space *space_of(const Design *design) {
   return design->flow->space;
 }
 
-int design_find(const Design *design, ControlKind kind) {
-  for (int i = 0; i < design->goal.control_count; i++)
-    if (design->goal.controls[i].kind == kind) return i;
-  return -1;
-}
-
 static bool measure_boundary(Design *design, Error *error) {
   const Flow *flow = design->flow;
   const Space *space = flow->space;
@@ -64,7 +58,7 @@ bool design_create(Flow *flow, const Goal *goal, const double *initial, Design *
   design->goal = *goal;
   design->initial = design->base = initial;
   if (allocate(design, error) &&
-      (design_find(design, CONTROL_BOUNDARY) < 0 || measure_boundary(design, error)))
+      (goal_find_control(&design->goal, CONTROL_BOUNDARY) < 0 || measure_boundary(design, error)))
     return true;
   design_destroy(created);
   return false;
@@ -76,7 +70,7 @@ void design_destroy(Design **design) {
 }
 
 static const double *present_part(const Design *design, ControlKind kind) {
-  const int control = design_find(design, kind);
+  const int control = goal_find_control(&design->goal, kind);
   return control < 0 ? NULL : design_part(design, design->change, control);
 }
 

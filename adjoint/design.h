@@ -38,9 +38,6 @@ void design_destroy(Design **design);
 // Gives the flow, and `initial`, the controls of a change; with NULL, those of the case.
 bool design_apply(Design *design, const double *change, Error *error);
 
-// Not collective. The first control of a kind, or -1.
-int design_find(const Design *design, ControlKind kind);
-
 // Not collective. One control's part of a change, and its length.
 static inline double *design_part(const Design *design, const double *change, int control) {
   return (double *)change + design->starts[control];

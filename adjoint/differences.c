@@ -57,7 +57,7 @@ bool differences_gradient(const Differences *differences, double distance, doubl
   const Mesh *mesh = flow->space->mesh;
   vector_zero(flow->space->velocity_size, gradient);
   double *initial = design_part(differences->design, direction,
-                                design_find(differences->design, CONTROL_INITIAL));
+                                goal_find_control(&differences->design->goal, CONTROL_INITIAL));
   LocalIndex node = -1;
   for (GlobalIndex id = -1; (id = next_node(mesh, id, &node)) < INT64_MAX;) {
     for (int c = 0; c < mesh->dimension; c++) {

@@ -84,4 +84,11 @@ typedef struct {
   void *context;
 } Goal;
 
+// The first control of a kind, or -1.
+static inline int goal_find_control(const Goal *goal, ControlKind kind) {
+  for (int i = 0; i < goal->control_count; i++)
+    if (goal->controls[i].kind == kind) return i;
+  return -1;
+}
+
 #endif

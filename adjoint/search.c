@@ -106,7 +106,7 @@ bool search_create(Gradient *gradient, Aim aim, Search **created, Error *error) 
   if (!search) return false;
   search->gradient = gradient;
   search->sign = aim.maximize ? -1 : 1;
-  search->sphere = aim.initial_energy > 0 ? design_find(design, CONTROL_INITIAL) : -1;
+  search->sphere = aim.initial_energy > 0 ? goal_find_control(&design->goal, CONTROL_INITIAL) : -1;
   search->radius = sqrt(2 * aim.initial_energy);
   search->change = pool_doubles(&search->pool, design->size);
   lbfgs_init(&search->lbfgs, &search->pool,

@@ -12,10 +12,7 @@ static bool accepts(const Job *job, Error *error) {
   if (!settings->has_objective)
     return case_file_refuse(settings->file, "OBJECTIVE", "type", error,
                             "there is no gradient to check: the case has no [OBJECTIVE]");
-  bool by_initial = false;
-  for (int i = 0; i < settings->goal.control_count; i++)
-    by_initial |= settings->goal.controls[i].kind == CONTROL_INITIAL;
-  if (job->options->pointwise && !by_initial)
+  if (job->options->pointwise && goal_find_control(&settings->goal, CONTROL_INITIAL) < 0)
     return case_file_refuse(
         settings->file, "ADJOINT", "controls", error,
         "--pointwise differences the initial field, which is not among the controls");

@@ -27,9 +27,8 @@ static const Choice GOALS[] = {{"minimize", false}, {"maximize", true}, {NULL, 0
 static bool read_energy(const Settings *settings, double *energy, Error *error) {
   const CaseValue value = case_value(settings->file, "OPTIMIZE", "initialEnergy");
   if (!value.text) return true;
-  for (int i = 0; i < settings->goal.control_count; i++)
-    if (settings->goal.controls[i].kind == CONTROL_INITIAL)
-      return case_value_positive(value, energy, error);
+  if (goal_find_control(&settings->goal, CONTROL_INITIAL) >= 0)
+    return case_value_positive(value, energy, error);
   return case_value_refuse(value, error, "it needs 'initial' among the [ADJOINT] controls");
 }
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "app/case_text.h"
 #include "io/case_keys.h"
 #include "io/case_syntax.h"
 #include "io/text.h"
@@ -52,15 +53,12 @@ static bool collect(void *context, const CaseLine *line, Error *error) {
 }
 
 json_t *identity_of_case(const CaseFile *file) {
-  char *text = NULL;
-  size_t size = 0;
-  FILE *stream = open_memstream(&text, &size);
-  if (!stream) return NULL;
-  case_file_print(file, stream);
+  char *text = case_text(file);
+  if (!text) return NULL;
   json_t *keys = json_pack("{s{} s{}}", "given", "defaults");
   Collection collection = {file, json_object_get(keys, "given"), json_object_get(keys, "defaults")};
   Error error = {0};
-  if (fclose(stream) != 0 || !case_syntax_parse("", text, size, collect, &collection, &error)) {
+  if (!case_syntax_parse("", text, strlen(text), collect, &collection, &error)) {
     json_decref(keys);
     keys = NULL;
   }

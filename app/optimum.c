@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "app/case_text.h"
 #include "app/settings_controls.h"
 #include "base/vector.h"
 #include "io/text.h"
@@ -40,10 +41,10 @@ bool optimum_accepts(const Settings *settings, Error *error) {
 static bool add_datasets(Run *run, Error *error) {
   const Design *design = run->gradient->design;
   const Flow *flow = design->flow;
-  if (design_find(design, CONTROL_BOUNDARY) >= 0)
+  if (goal_find_control(&design->goal, CONTROL_BOUNDARY) >= 0)
     run->datasets[run->dataset_count++] =
         (Dataset){BOUNDARY, DATASET_VELOCITY, flow->boundary.values, 1};
-  if (design_find(design, CONTROL_FORCE) < 0) return true;
+  if (goal_find_control(&design->goal, CONTROL_FORCE) < 0) return true;
   double *force = pool_doubles(&run->pool, flow->space->velocity_size);
   if (!pool_agree(&run->pool, run->job->comm, error) ||
       !space_sample(flow->space, &flow->problem.force, flow->problem.stepping.start_time, force,
@@ -103,18 +104,14 @@ static bool print_optimum(const void *file, FILE *stream) {
 static bool write_case(const Run *run, Error *error) {
   const Settings *settings = run->job->settings;
   const Path path = folder_file(&run->folder, "optimum.par");
-  char *text = NULL;
-  size_t size = 0;
-  FILE *stream = open_memstream(&text, &size);
-  if (stream) case_file_print(settings->file, stream);
+  char *text = case_text(settings->file);
+  if (!text) return error_set(error, ERROR_RUN, "out of memory for %s", path.text);
   Overrides overrides = {0};
   CaseFile *best = NULL;
-  const bool written =
-      ((stream && fclose(stream) == 0) ||
-       error_set(error, ERROR_RUN, "out of memory for %s", path.text)) &&
-      list_overrides(&overrides, settings, run->gradient->design, error) &&
-      case_file_parse(path.text, text, size, overrides.count, overrides.texts, &best, error) &&
-      files_write(path.text, print_optimum, best, error);
+  const bool written = list_overrides(&overrides, settings, run->gradient->design, error) &&
+                       case_file_parse(path.text, text, strlen(text), overrides.count,
+                                       overrides.texts, &best, error) &&
+                       files_write(path.text, print_optimum, best, error);
   case_file_destroy(&best);
   pool_free(&overrides.pool);
   free(text);

@@ -214,10 +214,12 @@ static bool sweep_back(Run *run, Error *error) {
   summary_add_gradient(&run->summary, run->gradient, clock_seconds() - start);
   const Design *design = run->gradient->design;
   static const char *const NAMES[] = {"/gradient/initial", "/gradient/force", "/gradient/boundary"};
-  for (ControlKind kind = CONTROL_INITIAL; kind <= CONTROL_BOUNDARY; kind++)
-    if (design_find(design, kind) >= 0)
+  for (ControlKind kind = CONTROL_INITIAL; kind <= CONTROL_BOUNDARY; kind++) {
+    const int control = goal_find_control(&design->goal, kind);
+    if (control >= 0)
       add_dataset(run, NAMES[kind], DATASET_VELOCITY,
-                  design_part(design, run->gradient->result, design_find(design, kind)));
+                  design_part(design, run->gradient->result, control));
+  }
   return true;
 }
 

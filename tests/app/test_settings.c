@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "app/case_text.h"
 #include "small_case.h"
 #include "support/support.h"
 
@@ -156,16 +157,6 @@ static void reads_the_output(void **state) {
   settings_destroy(&settings);
 }
 
-// The caller frees the text.
-static char *printed(const Settings *settings) {
-  char *text = NULL;
-  size_t size = 0;
-  FILE *stream = open_memstream(&text, &size);
-  case_file_print(settings->file, stream);
-  fclose(stream);
-  return text;
-}
-
 static void the_printed_case_means_the_same_elsewhere(void **state) {
   (void)state;
   Settings *first = small_case_with((const char *[]){"GENERAL.numSteps=", "GENERAL.steadyTol=1e-6",
@@ -174,7 +165,7 @@ static void the_printed_case_means_the_same_elsewhere(void **state) {
   assert_non_null(getcwd(here, sizeof here));
   assert_string_equal(first->checkpoint.directory,
                       pool_format(&first->pool, "%s/my cases/disk #1", here));
-  char *text = printed(first);
+  char *text = case_text(first->file);
   assert_non_null(strstr(text, "polynomialOrder = 7\n"));
   assert_null(strstr(text, "zmin"));
 
@@ -182,7 +173,7 @@ static void the_printed_case_means_the_same_elsewhere(void **state) {
   assert_string_equal(second->checkpoint.directory, first->checkpoint.directory);
   assert_int_equal(second->problem.stepping.stop, STOP_WHEN_STEADY);
   assert_false(second->has_objective);
-  char *again = printed(second);
+  char *again = case_text(second->file);
   assert_string_equal(again, text);
   free(again);
   free(text);
