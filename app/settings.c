@@ -64,7 +64,7 @@ static bool read_all(Settings *settings, Error *error) {
          read_field(settings, "force", &settings->problem.force, error) &&
          read_solver(settings->file, &settings->problem.solver, error) &&
          settings_read_output(settings, error) && settings_read_gradient(settings, error) &&
-         settings_read_checkpoint(settings, error);
+         settings_read_wall_time(settings, error) && settings_read_checkpoint(settings, error);
 }
 
 // Takes the file over, even if it fails.
@@ -105,8 +105,6 @@ bool settings_read(MPI_Comm comm, const char *path, int override_count,
     settings_destroy(settings);
     return false;
   }
-  (*settings)->checkpoint.rank = parallel_rank(comm);
-  (*settings)->checkpoint.ranks = parallel_size(comm);
   case_file_note_ignored((*settings)->file, log);
   return true;
 }

@@ -61,9 +61,6 @@ bool settings_read(MPI_Comm comm, const char *path, int override_count,
 // Not collective. The same from a parsed file, which it takes over, even if it fails.
 bool settings_create(CaseFile **file, Settings **settings, Error *error);
 
-// The number of the boundary that has this name or is "idN", ignoring case; -1 if there is none.
-int settings_find_boundary(const Settings *settings, const char *name);
-
 void settings_destroy(Settings **settings);
 
 #endif

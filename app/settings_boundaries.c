@@ -16,16 +16,13 @@ static bool is_called(const Label *label, const char *name) {
   return text_equal(label->name, name) || (label->id > 0 && text_equal(alias, name));
 }
 
+// The one that has this name or is "idN", ignoring case; -1 if there is none.
 static int find_label(const Label *labels, int count, const char *name) {
   for (int i = 0; i < count; i++)
     if (text_equal(labels[i].name, name)) return i;
   for (int i = 0; i < count; i++)
     if (is_called(&labels[i], name)) return i;
   return -1;
-}
-
-int settings_find_boundary(const Settings *settings, const char *name) {
-  return find_label(settings->boundary_names, settings->problem.boundary_count, name);
 }
 
 // Fills in the error's message, without a place.
@@ -44,7 +41,7 @@ static bool refuse_name(const Label *labels, int count, const char *name, Error 
 bool settings_read_boundary_name(const Settings *settings, CaseValue value, int *boundary,
                                  Error *error) {
   if (!case_value_require(value, error)) return false;
-  *boundary = settings_find_boundary(settings, value.text);
+  *boundary = find_label(settings->boundary_names, settings->problem.boundary_count, value.text);
   if (*boundary >= 0)
     return settings->problem.boundaries[*boundary].kind != BOUNDARY_PERIODIC ||
            case_value_refuse(value, error, "'%s' is periodic, and so no boundary", value.text);

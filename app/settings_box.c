@@ -1,3 +1,4 @@
+// [MESH] for a box: its elements and their edges.
 #include <math.h>
 
 #include "app/settings_parts.h"

@@ -1,3 +1,4 @@
+// [ADJOINT], and the order in which the parts of a goal are read.
 #include "app/settings_controls.h"
 #include "app/settings_parts.h"
 

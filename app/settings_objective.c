@@ -73,8 +73,7 @@ static bool read_window(const Settings *settings, Error *error) {
 static bool read_surface(Settings *settings, Error *error) {
   const CaseValue direction = objective(settings, "direction");
   double *along = settings->numbers->direction;
-  return case_value_require(objective(settings, "boundary"), error) &&
-         settings_read_boundary_name(settings, objective(settings, "boundary"),
+  return settings_read_boundary_name(settings, objective(settings, "boundary"),
                                      &settings->goal.boundary, error) &&
          (!direction.text || follow_list(settings, direction, settings->dimension, along, error)) &&
          (along[0] != 0 || along[1] != 0 || along[2] != 0 ||

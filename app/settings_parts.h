@@ -31,7 +31,10 @@ bool settings_read_output(Settings *settings, Error *error);
 bool settings_read_gradient(Settings *settings, Error *error);
 bool settings_read_objective(Settings *settings, Error *error);
 
-// [CHECKPOINT] and the wall time. Needs the stepping and the objective.
+// [GENERAL] wallTime.
+bool settings_read_wall_time(Settings *settings, Error *error);
+
+// [CHECKPOINT]. Needs the stepping and the objective.
 bool settings_read_checkpoint(Settings *settings, Error *error);
 
 #endif

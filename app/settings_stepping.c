@@ -1,3 +1,4 @@
+// [GENERAL]: the step, when to stop, and when to write.
 #include <math.h>
 
 #include "app/settings_parts.h"

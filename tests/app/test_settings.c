@@ -153,7 +153,6 @@ static void reads_the_output(void **state) {
   assert_int_equal(output->force_count, 2);
   assert_memory_equal(output->forces, ((int[]){3, 0}), sizeof(int[2]));
   assert_string_equal(output->force_names[0], "ymax");
-  assert_int_equal(settings_find_boundary(settings, "zmin"), -1);
   settings_destroy(&settings);
 }
 

@@ -29,8 +29,6 @@ static void every_rank_gets_the_settings(void **state) {
   assert_succeeds(read_with("density = 2\n", &settings, &error), &error);
   assert_near(settings->problem.viscosity, 0.005, 0);
   assert_int_equal(settings->problem.stepping.steps, 7);
-  assert_int_equal(settings->checkpoint.rank, parallel_rank(MPI_COMM_WORLD));
-  assert_int_equal(settings->checkpoint.ranks, parallel_size(MPI_COMM_WORLD));
   settings_destroy(&settings);
 }
 
