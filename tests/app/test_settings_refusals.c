@@ -84,6 +84,7 @@ static void refuses_impossible_names_and_points(void **state) {
       {{"OUTPUT.probes=0.5, 0.5"}, "probes: point 1 must have the form (x, y), not '0.5'"},
       {{"OUTPUT.probes=(0, 0), (0,5, 1)"}, "probes: point 2 must have the form (x, y)"},
       {{"OUTPUT.forces=lid"}, "forces: the mesh has no boundary 'lid'"},
+      {{"OUTPUT.forces=zmin"}, "forces: the mesh has no boundary 'zmin'"},
       {{"OUTPUT.forces=ymax, YMAX"}, "forces: 'YMAX' is listed twice"},
       {{"OUTPUT.forces=xmin", "BOUNDARY.xmin=periodic", "BOUNDARY.xmax=periodic"},
        "forces: 'xmin' is periodic"}};
