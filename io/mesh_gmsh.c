@@ -1,6 +1,7 @@
 // A Gmsh file as a mesh: its cells of the highest dimension are the elements, and those of the
 // next put their physical groups on the faces.
 #include <stdio.h>
+#include <string.h>
 
 #include "io/gmsh_file.h"
 #include "io/mesh_file.h"
@@ -47,9 +48,17 @@ static bool is_level(const GmshFile *file, const GmshCell *cell, double z) {
   return true;
 }
 
+// Version 2.2 has a cell once for each of its physical groups, one after another.
+static bool is_repeated(const GmshFile *file, const GmshCell *cell) {
+  return cell > file->cells && cell->node_count == cell[-1].node_count &&
+         cell->groups[0] != cell[-1].groups[0] &&
+         memcmp(cell->nodes, cell[-1].nodes, sizeof cell->nodes) == 0;
+}
+
 static bool take_elements(const GmshFile *file, Pool *pool, CoarseMesh *mesh, Error *error) {
   int64_t counts[4] = {0};
-  for (int64_t i = 0; i < file->cell_count; i++) counts[file->cells[i].dimension]++;
+  for (const GmshCell *cell = file->cells; cell < file->cells + file->cell_count; cell++)
+    counts[cell->dimension] += !is_repeated(file, cell);
   const int dimension = counts[3] ? 3 : 2;
   if (!counts[dimension])
     return error_set(error, ERROR_INPUT,
@@ -59,7 +68,7 @@ static bool take_elements(const GmshFile *file, Pool *pool, CoarseMesh *mesh, Er
   int element = 0;
   double z = 0;
   for (const GmshCell *cell = file->cells; cell < file->cells + file->cell_count; cell++) {
-    if (cell->dimension != dimension) continue;
+    if (cell->dimension != dimension || is_repeated(file, cell)) continue;
     if (element == 0) z = position_of(file, cell, 0).x[2];
     if (dimension == 2 && !is_level(file, cell, z))
       return error_set(error, ERROR_INPUT,

@@ -103,6 +103,12 @@ def test_a_big_endian_gmsh_file_whose_link_has_no_matrix(run_on):
     assert volume(run_on(mesh, "VELOCITY.boundaryTypeMap=none, W, W, W, W")) == pytest.approx(3)
 
 
+def test_format_2_repeats_an_element_for_each_of_its_groups(run_on):
+    mesh, repeated = re.subn(rb"\n(\d+) 3 2 9 (.*)", rb"\g<0>\n10\1 3 2 10 \2", ARCH)
+    mesh = re.sub(rb"(?<=\$Elements\n)\d+", lambda count: b"%d" % (int(count[0]) + repeated), mesh)
+    assert run_on(mesh, *ARCH_WALLS).summary["elements"] == repeated
+
+
 def by_position(result, name):
     points = result.field("/mesh/points")
     return result.field(name)[np.argsort(points @ (1, math.pi, math.e**2))]
