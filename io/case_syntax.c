@@ -161,7 +161,7 @@ bool case_syntax_parse(const char *name, const char *text, size_t size, CaseLine
       .next = text, .end = text + size, .handler = handler, .context = context, .error = error};
   reader.line = pool_take(&pool, size + 1, 1);
   if (!reader.line) return pool_check(&pool, error);
-  skip(&reader, "\xEF\xBB\xBF");
+  reader.next += text_mark_length(text, size);
   ini_parse_stream(feed, &reader, receive, &reader);
   pool_free(&pool);
   return !reader.failed || error_prefix(error, "%s:%d: ", name, reader.number);

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "io/text.h"
+
 static bool starts_with(const Bytes *bytes, const char *text) {
   return bytes->size - bytes->next >= strlen(text) &&
          memcmp(bytes->data + bytes->next, text, strlen(text)) == 0;
@@ -13,7 +15,7 @@ static bool starts_with(const Bytes *bytes, const char *text) {
 bool mesh_file_parse(const char *data, size_t size, Pool *pool, CoarseMesh *mesh, Error *error) {
   Bytes bytes = {.data = data, .size = size, .error = error};
   const bool is_re2 = starts_with(&bytes, "#v");
-  if (starts_with(&bytes, "\xEF\xBB\xBF")) bytes.next = 3;
+  bytes.next = text_mark_length(data, size);
   if (!is_re2 && !starts_with(&bytes, "$"))
     return bytes_expect(&bytes, 2, 1) &&
            bytes_refuse(&bytes, "this is neither a Nek5000 .re2 file nor a Gmsh .msh file");

@@ -57,6 +57,10 @@ size_t text_item_length(const char *text) {
   return length;
 }
 
+size_t text_mark_length(const char *bytes, size_t size) {
+  return size >= 3 && memcmp(bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+}
+
 int text_excerpt(const char *text) {
   size_t length = strnlen(text, LONGEST_EXCERPT);
   while (length > 0 && (text[length] & 0xC0) == 0x80) length--;

@@ -21,6 +21,9 @@ char *text_trimmed(Pool *pool, const char *text, size_t length);
 // The length of the text before its first comma outside parentheses.
 size_t text_item_length(const char *text);
 
+// The length of the UTF-8 byte order mark that starts `size` bytes, or zero.
+size_t text_mark_length(const char *bytes, size_t size);
+
 // How much of the text a message shows, as the precision of a %.*s. It ends between characters.
 int text_excerpt(const char *text);
 

@@ -7,6 +7,7 @@ target_compile_definitions(test_case_manual PRIVATE MANUAL="${PROJECT_SOURCE_DIR
 nekadj_test(memory_limits LINK nekadj_io SOURCES sandbox.c)
 nekadj_test(files LINK nekadj_io SOURCES sandbox.c)
 nekadj_test(table LINK nekadj_io SOURCES sandbox.c)
+nekadj_test(history_read LINK nekadj_io SOURCES sandbox.c)
 nekadj_test(field_file LINK nekadj_io HDF5::HDF5 SOURCES sandbox.c RANKS 1 3)
 nekadj_test(nek_file LINK nekadj_io SOURCES sandbox.c RANKS 3)
 
