@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 
 #include "io/files.h"
-#include "io/hdf5_file.h"
+#include "io/hdf5_read.h"
 #include "io/nek_file.h"
 
 static const char *const NAMES[] = {RESULTS_RECORD, RESULTS_SUMMARY,  "case.par",    "fields.h5",
@@ -174,7 +174,7 @@ static bool trim_frame(const char *folder, const char *name, void *context, Erro
   double step = 0;
   if (strstr(name, FILES_TEMPORARY_SUFFIX) || !is_ours(folder, fields))
     return files_remove(path_join(folder, name).text, error);
-  if (!hdf5_file_read_real(path_join(folder, fields).text, "step", &step, error)) return false;
+  if (!hdf5_read_real(path_join(folder, fields).text, "step", &step, error)) return false;
   if (step > (double)trim->step) return files_remove(path_join(folder, name).text, error);
   keep(trim, number, (int64_t)step);
   return true;

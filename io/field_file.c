@@ -1,6 +1,7 @@
 #include "io/field_file.h"
 
 #include "base/parallel.h"
+#include "io/files.h"
 #include "io/xdmf.h"
 
 // The cells and the points come first, as xdmf.h asks.
@@ -85,7 +86,6 @@ bool field_file_write(const Space *space, const char *folder, const char *stem, 
                       int64_t step, int count, const Dataset *datasets, Error *error) {
   const Mesh *mesh = space->mesh;
   Pool pool = {0};
-  const char *path = pool_format(&pool, "%s/%s.h5", folder, stem);
   double *scratch = pool_doubles(&pool, 3 * (size_t)mesh->element_size);
   Source *sources = pool_take(&pool, (size_t)count, sizeof *sources);
   FileArray *arrays = pool_take(&pool, MESH_ARRAYS + (size_t)count, sizeof *arrays);
@@ -105,7 +105,7 @@ bool field_file_write(const Space *space, const char *folder, const char *stem, 
       sources[i] = (Source){space, scratch, datasets[i].values, datasets[i].scale};
       arrays[MESH_ARRAYS + i] = describe_dataset(&datasets[i], &sources[i]);
     }
-    written = hdf5_file_write(path, &contents, error);
+    written = hdf5_file_write(path_format("%s/%s.h5", folder, stem).text, &contents, error);
   }
   if (written && parallel_rank(mesh->comm) == 0)
     written = xdmf_write(folder, stem, &contents, error);

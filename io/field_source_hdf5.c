@@ -7,6 +7,7 @@
 
 #include "io/field_file.h"
 #include "io/field_source.h"
+#include "io/hdf5_read.h"
 #include "sem/polynomial.h"
 
 typedef struct {
@@ -24,20 +25,9 @@ typedef struct {
   double *rows;
 } Source;
 
-// Leaves the value alone if there is no such attribute.
-static bool read_attribute(hid_t file, const char *name, double *value, Error *error) {
-  if (H5Aexists(file, name) == 0) return true;
-  const hid_t attribute = H5Aopen(file, name, H5P_DEFAULT), shape = H5Aget_space(attribute);
-  const bool read = H5Sget_simple_extent_npoints(shape) == 1 &&
-                    H5Aread(attribute, H5T_NATIVE_DOUBLE, value) >= 0 && isfinite(*value);
-  H5Sclose(shape);
-  H5Aclose(attribute);
-  return read || error_set(error, ERROR_INPUT, "its attribute '%s' is not one finite number", name);
-}
-
 static bool read_count(hid_t file, const char *name, double most, int64_t *count, Error *error) {
   double value = 0;
-  if (!read_attribute(file, name, &value, error)) return false;
+  if (!hdf5_read_attribute(file, name, &value, error)) return false;
   if (value < 0 || value > most || value != floor(value))
     return error_set(error, ERROR_INPUT, "its attribute '%s' cannot be %g", name, value);
   *count = (int64_t)value;
@@ -51,7 +41,7 @@ static bool read_attributes(Source *source, Error *error) {
     return error_set(error, ERROR_INPUT,
                      "it has format %" PRId64 ", from a later release; this one reads up to %d",
                      format, FIELD_FILE_FORMAT);
-  const bool read = read_attribute(source->file, "time", &source->base.time, error) &&
+  const bool read = hdf5_read_attribute(source->file, "time", &source->base.time, error) &&
                     read_count(source->file, "elements", 0x1p53, &source->base.elements, error) &&
                     read_count(source->file, "dimension", 3, &dimension, error) &&
                     read_count(source->file, "order", MAX_RULE_POINTS - 1, &order, error);
@@ -128,13 +118,7 @@ static bool open_file(Source *source, const char *path, Error *error) {
   H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
   if (H5Fis_hdf5(path) <= 0)
     return error_set(error, ERROR_INPUT, "byte 0: this is neither HDF5 nor a Nek5000 field file");
-  // Files are replaced whole, never changed, and cluster file systems often have no locks.
-  const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
-  H5Pset_file_locking(access, false, true);
-  source->file = H5Fopen(path, H5F_ACC_RDONLY, access);
-  H5Pclose(access);
-  return source->file >= 0 ||
-         error_set(error, ERROR_INPUT, "HDF5 cannot open it: it is truncated or damaged");
+  return hdf5_read_open(path, &source->file, error);
 }
 
 bool field_source_open_hdf5(const char *path, const char *dataset, FieldSource **opened,

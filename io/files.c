@@ -4,22 +4,35 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <stdarg.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/pool.h"
-
-Path path_of(const char *text) {
+Path path_format(const char *format, ...) {
   Path path;
-  snprintf(path.text, sizeof path.text, "%s", text);
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(path.text, sizeof path.text, format, arguments);
+  va_end(arguments);
   return path;
 }
 
+Path path_of(const char *text) {
+  return path_format("%s", text);
+}
+
 Path path_join(const char *folder, const char *name) {
-  Path path;
-  snprintf(path.text, sizeof path.text, "%s/%s", folder, name);
-  return path;
+  return path_format("%s/%s", folder, name);
+}
+
+Path path_temporary(const char *path) {
+  return path_format("%s" FILES_TEMPORARY_SUFFIX, path);
+}
+
+static Path parent_of(const char *path) {
+  Path copy = path_of(path);
+  return path_of(dirname(copy.text));
 }
 
 bool files_fail(Error *error, const char *action, const char *path, int cause) {
@@ -35,17 +48,11 @@ static bool make_one_folder(const char *path, Error *error) {
 }
 
 bool files_make_folder(const char *path, Error *error) {
-  Pool pool = {0};
-  char *parent = pool_format(&pool, "%s", path);
-  bool made = pool_check(&pool, error);
-  for (size_t end = 0; made && path[end]; end++) {
-    if (end == 0 || path[end] != '/') continue;
-    parent[end] = '\0';
-    made = make_one_folder(parent, error);
-    parent[end] = '/';
-  }
-  pool_free(&pool);
-  return made && make_one_folder(path, error);
+  for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/'))
+    if (slash > path &&
+        !make_one_folder(path_format("%.*s", (int)(slash - path), path).text, error))
+      return false;
+  return make_one_folder(path, error);
 }
 
 bool files_folder_has_entries(const char *path) {
@@ -63,7 +70,7 @@ static dev_t device_of(const char *path) {
   Path nearest = path_of(path);
   struct stat status = {0};
   while (stat(nearest.text, &status) != 0) {
-    const Path parent = path_of(dirname(nearest.text));
+    const Path parent = parent_of(nearest.text);
     if (!strcmp(parent.text, ".") || !strcmp(parent.text, "/"))
       return stat(parent.text, &status) == 0 ? status.st_dev : 0;
     nearest = parent;
@@ -86,14 +93,9 @@ static bool sync_path(const char *path, Error *error) {
 }
 
 bool files_replace(const char *temporary, const char *path, Error *error) {
-  Pool pool = {0};
-  char *copy = pool_format(&pool, "%s", path);
-  const bool replaced =
-      pool_check(&pool, error) && sync_path(temporary, error) &&
-      (rename(temporary, path) == 0 || files_fail(error, "replace", path, errno)) &&
-      sync_path(dirname(copy), error);
-  pool_free(&pool);
-  return replaced;
+  return sync_path(temporary, error) &&
+         (rename(temporary, path) == 0 || files_fail(error, "replace", path, errno)) &&
+         sync_path(parent_of(path).text, error);
 }
 
 // Returns zero, or the errno value of the failure.
@@ -110,14 +112,11 @@ static int print_file(const char *path, bool (*print)(const void *context, FILE 
 
 bool files_write(const char *path, bool (*print)(const void *context, FILE *stream),
                  const void *context, Error *error) {
-  Pool pool = {0};
-  const char *temporary = pool_format(&pool, "%s" FILES_TEMPORARY_SUFFIX, path);
-  if (!temporary) return pool_check(&pool, error);
-  const int cause = print_file(temporary, print, context);
+  const Path temporary = path_temporary(path);
+  const int cause = print_file(temporary.text, print, context);
   const bool written =
-      cause ? files_fail(error, "write", path, cause) : files_replace(temporary, path, error);
-  if (!written) unlink(temporary);
-  pool_free(&pool);
+      cause ? files_fail(error, "write", path, cause) : files_replace(temporary.text, path, error);
+  if (!written) unlink(temporary.text);
   return written;
 }
 

@@ -11,12 +11,17 @@
 // Added to the name of a file while it is being written.
 #define FILES_TEMPORARY_SUFFIX ".part"
 
+// One that does not fit is cut to a length that the system refuses, so it names no other file.
 typedef struct {
-  char text[PATH_MAX];
+  char text[PATH_MAX + 1];
 } Path;
 
+Path path_format(const char *format, ...) PRINTF_LIKE(1);
 Path path_of(const char *text);
 Path path_join(const char *folder, const char *name);
+
+// Where the file lies while it is being written.
+Path path_temporary(const char *path);
 
 // Makes a folder and its parents. One that exists is fine.
 bool files_make_folder(const char *path, Error *error);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <hdf5.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/parallel.h"
@@ -19,6 +20,7 @@ typedef struct {
   const FileContents *contents;
   MPI_Comm comm;
   const char *path, *temporary;
+  int descriptor; // of the temporary file
   Number *batch;
   hid_t file;
   bool sound;
@@ -30,16 +32,12 @@ static herr_t keep_innermost(unsigned depth, const H5E_error2_t *entry, void *er
   return 0;
 }
 
-// Reports the failure of the latest HDF5 call, and returns false.
-static bool fail(Error *error, const char *action, const char *path) {
-  error_set(error, ERROR_RUN, "HDF5 gave no reason");
-  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_innermost, error);
-  return error_prefix(error, "cannot %s %s: ", action, path);
-}
-
 // Passes on the result of an HDF5 call, and keeps the first failure.
 static hid_t note(Writer *writer, hid_t result) {
-  if (result < 0 && writer->sound) writer->sound = fail(writer->error, "write", writer->path);
+  if (result >= 0 || !writer->sound) return result;
+  error_set(writer->error, ERROR_RUN, "HDF5 gave no reason");
+  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_innermost, writer->error);
+  writer->sound = error_prefix(writer->error, "cannot write %s: ", writer->path);
   return result;
 }
 
@@ -146,9 +144,17 @@ static bool reserve(Writer *writer) {
 
 // Collective. The folder may be one that only some machines have.
 static bool reach(Writer *writer) {
-  if (access(writer->temporary, W_OK) != 0)
+  writer->descriptor = open(writer->temporary, O_RDWR);
+  if (writer->descriptor < 0)
     writer->sound = files_fail(writer->error, "write", writer->path, errno);
   return agree(writer);
+}
+
+// ROMIO, the MPI-IO of MPICH and of Open MPI on some file systems, takes what comes before a colon
+// for the name of a file system.
+static Path name_for_mpi(const Writer *writer) {
+  return strchr(writer->temporary, ':') ? path_format("/dev/fd/%d", writer->descriptor)
+                                        : path_of(writer->temporary);
 }
 
 // Collective. A rank that fails to write metadata hangs the others inside HDF5, so only rank 0,
@@ -162,7 +168,8 @@ static bool create(Writer *writer) {
   note(writer, H5Pget_mdc_config(parallel, &cache));
   cache.metadata_write_strategy = H5AC_METADATA_WRITE_STRATEGY__PROCESS_0_ONLY;
   note(writer, H5Pset_mdc_config(parallel, &cache));
-  writer->file = note(writer, H5Fcreate(writer->temporary, H5F_ACC_TRUNC, H5P_DEFAULT, parallel));
+  writer->file =
+      note(writer, H5Fcreate(name_for_mpi(writer).text, H5F_ACC_TRUNC, H5P_DEFAULT, parallel));
   H5Pclose(parallel);
   return agree(writer);
 }
@@ -184,33 +191,22 @@ static bool write_and_close(Writer *writer) {
 bool hdf5_file_write(const char *path, const FileContents *contents, Error *error) {
   H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
   Pool pool = {0};
-  Writer writer = {.contents = contents, .comm = contents->mesh->comm, .path = path};
-  writer.temporary = pool_format(&pool, "%s" FILES_TEMPORARY_SUFFIX, path);
+  const Path temporary = path_temporary(path);
+  Writer writer = {.contents = contents,
+                   .comm = contents->mesh->comm,
+                   .path = path,
+                   .temporary = temporary.text,
+                   .descriptor = -1,
+                   .error = error};
   writer.batch = pool_take(&pool, BATCH_VALUES, sizeof(Number));
-  writer.error = error;
   writer.sound = pool_check(&pool, error);
   const bool whole = agree(&writer) && reserve(&writer) && reach(&writer) && create(&writer) &&
                      write_and_close(&writer);
+  if (writer.descriptor >= 0) close(writer.descriptor);
   if (parallel_rank(writer.comm) == 0) {
     writer.sound = whole && files_replace(writer.temporary, path, error);
-    if (!writer.sound && writer.temporary) unlink(writer.temporary);
+    if (!writer.sound) unlink(writer.temporary);
   }
   pool_free(&pool);
   return agree(&writer);
-}
-
-bool hdf5_file_read_real(const char *path, const char *name, double *value, Error *error) {
-  if (access(path, R_OK) != 0) return files_fail(error, "read", path, errno);
-  H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
-  const hid_t file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
-  if (file < 0) return fail(error, "read", path);
-  const hid_t attribute = H5Aopen(file, name, H5P_DEFAULT);
-  H5A_info_t info = {0};
-  bool found = (attribute >= 0 && H5Aget_info(attribute, &info) >= 0) || fail(error, "read", path);
-  if (found && info.data_size != sizeof *value)
-    found = error_set(error, ERROR_RUN, "cannot read %s: '%s' is not one real", path, name);
-  found = found && (H5Aread(attribute, H5T_NATIVE_DOUBLE, value) >= 0 || fail(error, "read", path));
-  H5Aclose(attribute);
-  H5Fclose(file);
-  return found;
 }

@@ -39,7 +39,4 @@ typedef struct {
 // Collective. Writes through a temporary name, with the elements in global order.
 bool hdf5_file_write(const char *path, const FileContents *contents, Error *error);
 
-// Not collective. Reads an attribute of the root.
-bool hdf5_file_read_real(const char *path, const char *name, double *value, Error *error);
-
 #endif

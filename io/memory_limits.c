@@ -10,6 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "io/files.h"
+
 // The number at a place in a file's first line, from 0; otherwise the fallback.
 static double read_number(const char *path, int place, double fallback) {
   char line[256] = "", *next = line;
@@ -46,22 +48,20 @@ double memory_limit_of_process(void) {
 static void climb(const char *mount, char *folder, const char *name, double *limit, int *group) {
   for (char *end = folder + strlen(folder); end; end = strrchr(folder, '/')) {
     *end = '\0';
-    char path[3 * PATH_MAX];
+    const Path path = path_format("%s%s/%s", mount, folder, name);
     struct stat status;
-    snprintf(path, sizeof path, "%s%s/%s", mount, folder, name);
-    const double bytes = read_number(path, 0, INFINITY);
-    if (isinf(bytes) || bytes > *limit || stat(path, &status) != 0) continue;
+    const double bytes = read_number(path.text, 0, INFINITY);
+    if (isinf(bytes) || bytes > *limit || stat(path.text, &status) != 0) continue;
     *limit = bytes;
     *group = (int)(status.st_ino % INT_MAX);
   }
 }
 
 double memory_limit_of_group(const char *root, int *group) {
-  char line[PATH_MAX], path[PATH_MAX];
+  char line[PATH_MAX];
   double limit = INFINITY;
   *group = 0;
-  snprintf(path, sizeof path, "%s/proc/self/cgroup", root);
-  FILE *stream = fopen(path, "r");
+  FILE *stream = fopen(path_join(root, "proc/self/cgroup").text, "r");
   if (!stream) return limit;
   // A line is "NUMBER:CONTROLLERS:FOLDER", with no controllers in version 2.
   while (fgets(line, sizeof line, stream)) {
@@ -72,8 +72,8 @@ double memory_limit_of_group(const char *root, int *group) {
     *folder++ = '\0';
     const bool unified = !controllers[1];
     if (!unified && !strstr(controllers, "memory")) continue;
-    snprintf(path, sizeof path, "%s/sys/fs/cgroup%s", root, unified ? "" : "/memory");
-    climb(path, folder, unified ? "memory.max" : "memory.limit_in_bytes", &limit, group);
+    const Path mount = path_join(root, unified ? "sys/fs/cgroup" : "sys/fs/cgroup/memory");
+    climb(mount.text, folder, unified ? "memory.max" : "memory.limit_in_bytes", &limit, group);
   }
   fclose(stream);
   return limit;

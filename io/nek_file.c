@@ -21,6 +21,7 @@ typedef struct {
   char text[sizeof "nekadj:00000000"];
 } Signature;
 
+// Of the file's name. Files on users' disks carry it, so the hash must never change.
 static Signature signature_of(const char *path) {
   uint32_t hash = 0;
   for (const char *c = strrchr(path, '/') + 1; *c; c++) hash = 65599 * hash + (unsigned char)*c;
@@ -162,15 +163,11 @@ static bool write_share(Writer *writer, bool first, Error *error) {
 }
 
 static Path frame_path(const NekFrame *frame, int number) {
-  char name[NAME_MAX + 1];
-  snprintf(name, sizeof name, "%s" FRAME_SUFFIX, frame->stem, number);
-  return path_join(frame->folder, name);
+  return path_format("%s/%s" FRAME_SUFFIX, frame->folder, frame->stem, number);
 }
 
 static Path index_path(const NekFrame *frame) {
-  char name[NAME_MAX + 1];
-  snprintf(name, sizeof name, "%s" NEK_INDEX_SUFFIX, frame->stem);
-  return path_join(frame->folder, name);
+  return path_format("%s/%s" NEK_INDEX_SUFFIX, frame->folder, frame->stem);
 }
 
 // Viewers bear no gap, and earlier frames may have been taken away or written in another format.
@@ -189,9 +186,8 @@ bool nek_file_write(const Space *space, const NekFrame *frame, Error *error) {
   if (space->mesh->total_elements > INT32_MAX)
     return error_set(error, ERROR_RUN, "a Nek5000 file cannot number so many elements");
   Pool pool = {0};
-  const Path path = frame_path(frame, frame->frame);
-  Writer writer = {.space = space, .frame = frame, .path = path.text};
-  writer.temporary = pool_format(&pool, "%s" FILES_TEMPORARY_SUFFIX, writer.path);
+  const Path path = frame_path(frame, frame->frame), temporary = path_temporary(path.text);
+  Writer writer = {.space = space, .frame = frame, .path = path.text, .temporary = temporary.text};
   writer.singles = pool_take(&pool, 3 * (size_t)space->mesh->element_size, sizeof(float));
   writer.values = pool_doubles(&pool, 3 * (size_t)space->mesh->element_size);
   const bool opened = pool_agree(&pool, comm, error) &&

@@ -1,5 +1,4 @@
 #include <inttypes.h>
-#include <limits.h>
 #include <string.h>
 
 #include "io/files.h"
@@ -108,12 +107,10 @@ static bool print_sheet(const void *context, FILE *stream) {
 
 bool profile_write_tau(const Profiler *profiler, Strides strides, const char *folder, int rank,
                        Error *error) {
-  for (int thread = 0; thread < THREADS; thread++) {
-    char path[PATH_MAX + 32];
-    snprintf(path, sizeof path, "%s/profile.%d.0.%d", folder, rank, thread);
+  for (int thread = 0; thread < THREADS; thread++)
     if (profiler->timers[thread].first_child &&
-        !files_write(path, print_sheet, &(Sheet){profiler, strides, thread}, error))
+        !files_write(path_format("%s/profile.%d.0.%d", folder, rank, thread).text, print_sheet,
+                     &(Sheet){profiler, strides, thread}, error))
       return false;
-  }
   return true;
 }

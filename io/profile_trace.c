@@ -1,5 +1,5 @@
 #include <errno.h>
-#include <limits.h>
+#include <unistd.h>
 
 #include "base/parallel.h"
 #include "io/files.h"
@@ -12,8 +12,8 @@ static void print_rank(const Profiler *profiler, int rank, FILE *stream) {
           rank == 0 ? "{\"traceEvents\":[\n" : ",\n", rank, rank);
   for (int thread = 0; thread < THREADS; thread++)
     fprintf(stream,
-            ",\n{\"ph\":\"M\",\"name\":\"thread_name\",\"pid\":%d,\"tid\":%d,\"args\":{\"name\":\"%"
-            "s\"}}",
+            ",\n{\"ph\":\"M\",\"name\":\"thread_name\",\"pid\":%d,\"tid\":%d,"
+            "\"args\":{\"name\":\"%s\"}}",
             rank, thread, THREAD_NAMES[thread]);
   for (int64_t i = 0; i < profiler->span_count && i < MOST_SPANS; i++) {
     const Span *span = &profiler->spans[i];
@@ -35,12 +35,15 @@ static bool append(const Profiler *profiler, int rank, bool last, const char *pa
 
 bool profile_write_trace(const Profiler *profiler, MPI_Comm comm, const char *path, Error *error) {
   const int rank = parallel_rank(comm), ranks = parallel_size(comm);
-  char temporary[PATH_MAX + 32];
-  snprintf(temporary, sizeof temporary, "%s" FILES_TEMPORARY_SUFFIX, path);
-  for (int turn = 0; turn < ranks; turn++)
-    if (!error_agree(comm,
-                     turn != rank || append(profiler, rank, turn + 1 == ranks, temporary, error),
-                     error))
-      return false;
-  return error_agree(comm, rank > 0 || files_replace(temporary, path, error), error);
+  const Path temporary = path_temporary(path);
+  bool written = true;
+  for (int turn = 0; written && turn < ranks; turn++)
+    written = error_agree(
+        comm, turn != rank || append(profiler, rank, turn + 1 == ranks, temporary.text, error),
+        error);
+  if (rank == 0) {
+    written = written && files_replace(temporary.text, path, error);
+    if (!written) unlink(temporary.text);
+  }
+  return error_agree(comm, written, error);
 }

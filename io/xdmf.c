@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "io/files.h"
+#include "io/hdf5_read.h"
 
 #define OPENING                                                                                    \
   "<?xml version=\"1.0\"?>\n"                                                                      \
@@ -77,26 +78,20 @@ static bool print_series(const void *context, FILE *stream) {
 }
 
 bool xdmf_write(const char *folder, const char *stem, const FileContents *contents, Error *error) {
-  Pool pool = {0};
-  const char *path = pool_format(&pool, "%s/%s.xdmf", folder, stem);
-  const bool written =
-      pool_check(&pool, error) && files_write(path, print_grid, &(Grid){stem, contents}, error);
-  pool_free(&pool);
-  return written;
+  return files_write(path_format("%s/%s.xdmf", folder, stem).text, print_grid,
+                     &(Grid){stem, contents}, error);
 }
 
 bool xdmf_write_series(const char *folder, const char *stem, int count,
                        const char *const *member_stems, Error *error) {
   Pool pool = {0};
-  const char *path = pool_format(&pool, "%s/%s.xdmf", folder, stem);
   const Series series = {count, member_stems, pool_doubles(&pool, (size_t)count)};
   bool sound = pool_check(&pool, error);
-  for (int i = 0; sound && i < count; i++) {
-    const char *member = pool_format(&pool, "%s/%s.h5", folder, member_stems[i]);
-    sound =
-        pool_check(&pool, error) && hdf5_file_read_real(member, "time", &series.times[i], error);
-  }
-  sound = sound && files_write(path, print_series, &series, error);
+  for (int i = 0; sound && i < count; i++)
+    sound = hdf5_read_real(path_format("%s/%s.h5", folder, member_stems[i]).text, "time",
+                           &series.times[i], error);
+  sound = sound &&
+          files_write(path_format("%s/%s.xdmf", folder, stem).text, print_series, &series, error);
   pool_free(&pool);
   return sound;
 }

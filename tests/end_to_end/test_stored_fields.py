@@ -1,4 +1,4 @@
-"""startFrom, and vectors from files."""
+"""Field files: startFrom, vectors from files, and where they can be written."""
 import shutil
 
 import h5py
@@ -97,6 +97,15 @@ def test_vectors_from_a_users_file_act_as_their_expressions(run, first, tmp_path
     for result in stored, again:
         np.testing.assert_allclose(result.field("/final/velocity"), typed.field("/final/velocity"),
                                    rtol=0, atol=1e-13)
+
+
+@pytest.mark.parametrize("library,ranks", [("^ompio", 3), ("ompio", 1)])
+def test_a_folder_whose_name_has_a_colon(run, first, tmp_path, library, ranks):
+    """ROMIO, which is also MPICH's MPI-IO, takes what comes before one for a file system."""
+    result = run("cavity2d.par", *SMALL, ranks=ranks, out=tmp_path / "at 12:30",
+                 environment={"OMPI_MCA_io": library})
+    np.testing.assert_allclose(result.field("/final/velocity"), first.field("/final/velocity"),
+                               rtol=0, atol=1e-13)
 
 
 def spoil(path):

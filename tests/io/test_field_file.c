@@ -1,11 +1,14 @@
 #include <errno.h>
+#include <fcntl.h>
 #include <hdf5.h>
 #include <string.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include "base/parallel.h"
 #include "io/field_file.h"
 #include "io/files.h"
+#include "io/hdf5_read.h"
 #include "io/xdmf.h"
 #include "sandbox.h"
 
@@ -50,7 +53,7 @@ static const double *read_array(Pool *pool, const char *name, int rows, int colu
 static double read_attribute(const char *name) {
   Error error;
   double value = 0;
-  assert_succeeds(hdf5_file_read_real("f.h5", name, &value, &error), &error);
+  assert_succeeds(hdf5_read_real("f.h5", name, &value, &error), &error);
   return value;
 }
 
@@ -138,6 +141,35 @@ static void series_lists_its_members_with_their_times(void **state) {
                          "read ./lost.h5", ENOENT);
 }
 
+// A lock that is held fails other locks, as a file system without any does.
+static void attribute_is_read_without_a_lock(void **state) {
+  (void)state;
+  Error error;
+  assert_succeeds(write_fields(&CUBE, 3, ".", "f", 0.5, &error), &error);
+  if (parallel_rank(MPI_COMM_WORLD) != 0) return;
+  const int descriptor = open("f.h5", O_RDWR);
+  assert_int_equal(flock(descriptor, LOCK_EX), 0);
+  assert_near(read_attribute("time"), 0.5, 0);
+  close(descriptor);
+}
+
+static void attribute_of_two_numbers_is_refused(void **state) {
+  (void)state;
+  if (parallel_rank(MPI_COMM_WORLD) != 0) return;
+  const hid_t file = H5Fcreate("f.h5", H5F_ACC_EXCL, H5P_DEFAULT, H5P_DEFAULT);
+  const hid_t shape = H5Screate_simple(1, &(hsize_t){2}, NULL);
+  H5Aclose(H5Acreate2(file, "time", H5T_NATIVE_FLOAT, shape, H5P_DEFAULT, H5P_DEFAULT));
+  H5Sclose(shape);
+  H5Fclose(file);
+  Error error;
+  double values[2];
+  assert_false(hdf5_read_real("f.h5", "time", values, &error));
+  assert_string_equal(error.message,
+                      "cannot read f.h5: its attribute 'time' is not one finite number");
+  assert_int_equal(error.kind, ERROR_RUN);
+  assert_false(hdf5_read_real("f.h5", "step", values, &error));
+}
+
 static void folder_that_one_rank_lacks_fails_all(void **state) {
   (void)state;
   const bool last = parallel_rank(MPI_COMM_WORLD) == parallel_size(MPI_COMM_WORLD) - 1;
@@ -172,6 +204,8 @@ int main(void) {
                                      sandbox_test(cube_is_written_in_global_order),
                                      sandbox_test(large_slab_is_written_in_batches),
                                      sandbox_test(series_lists_its_members_with_their_times),
+                                     sandbox_test(attribute_is_read_without_a_lock),
+                                     sandbox_test(attribute_of_two_numbers_is_refused),
                                      sandbox_test(folder_that_one_rank_lacks_fails_all),
                                      sandbox_test(full_disk_fails_all_and_keeps_the_old_file),
                                      sandbox_test(write_that_fails_on_one_rank_fails_all)};

@@ -1,4 +1,5 @@
 #include <errno.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "io/files.h"
@@ -49,6 +50,16 @@ static void only_a_missing_file_is_removed_in_vain(void **state) {
   assert_false(files_remove(".", &error));
 }
 
+static void a_path_that_is_cut_names_no_other_file(void **state) {
+  Error error;
+  char *folder = pool_format(*state, "%*s", PATH_MAX - 6, "");
+  memset(folder, '/', strlen(folder));
+  folder[0] = '.';
+  assert_succeeds(files_write("case", print_text, "mine", &error), &error);
+  assert_false(files_remove(path_join(folder, "case.par").text, &error));
+  assert_string_equal(sandbox_read(*state, "case"), "mine");
+}
+
 static void folders_tell_their_entries_and_their_disk(void **state) {
   (void)state;
   Error error;
@@ -64,6 +75,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {sandbox_test(folders_are_made_with_their_parents),
                                      sandbox_test(old_file_stays_until_the_new_one_is_whole),
                                      sandbox_test(only_a_missing_file_is_removed_in_vain),
+                                     sandbox_test(a_path_that_is_cut_names_no_other_file),
                                      sandbox_test(folders_tell_their_entries_and_their_disk)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
