@@ -7,6 +7,7 @@
 #include "app/case_text.h"
 #include "io/case_keys.h"
 #include "io/case_syntax.h"
+#include "io/case_value.h"
 #include "io/text.h"
 
 // Any other key, a new one included, must stay as it is for a run to be resumed.
@@ -24,7 +25,7 @@ static bool is_harmless(const CaseLine *line, const char *name) {
 // The data that these files give have digests, so the files may move.
 static bool names_digested_file(const CaseLine *line, const char *name) {
   if (text_equal(name, "GENERAL.startFrom") || text_equal(name, "MESH.file")) return true;
-  return text_names_file(line->value);
+  return case_text_names_file(line->value);
 }
 
 typedef struct {

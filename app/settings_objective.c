@@ -5,7 +5,6 @@
 #include "app/settings_controls.h"
 #include "app/settings_parts.h"
 #include "io/history_read.h"
-#include "io/text.h"
 
 enum { MOST_TYPES = 32 };
 
@@ -111,12 +110,12 @@ static bool read_target(Settings *settings, Error *error) {
   const CaseValue target = objective(settings, "target");
   const char *path = NULL;
   if (!case_value_require(target, error)) return false;
-  if (text_names_table(target.text))
+  if (case_text_names_table(target.text))
     return case_value_path(target, &path, error) && read_record(settings, target, path, error);
   if (!case_value_vector(target, settings->dimension, &settings->goal.target, error)) return false;
   CaseValue key;
   const FieldName *stored = case_value_stored(&settings->goal.target, &key);
-  return !stored || !text_names_table(stored->path) ||
+  return !stored || !case_text_names_table(stored->path) ||
          read_record(settings, target, stored->path, error);
 }
 

@@ -40,18 +40,20 @@ bool case_entry_locate(const CaseFile *file, const CaseEntry *entry, Error *erro
   return error_prefix(error, "%s: ", file->path);
 }
 
+// As opposed to a default.
+static bool is_given_in(const CaseEntry *entry, const char *section) {
+  return (entry->line || entry->override) && text_equal(entry->section, section);
+}
+
 bool case_file_has(const CaseFile *file, const char *section, const char *key) {
   for (const CaseEntry *entry = file->entries; entry; entry = entry->next)
-    if ((entry->line || entry->override) && text_equal(entry->section, section) &&
-        (!key || text_equal(entry->key, key)))
-      return true;
+    if (is_given_in(entry, section) && (!key || text_equal(entry->key, key))) return true;
   return false;
 }
 
 const char *case_file_key(const CaseFile *file, const char *section, int index) {
   for (const CaseEntry *entry = file->entries; entry; entry = entry->next)
-    if ((entry->line || entry->override) && text_equal(entry->section, section) && index-- == 0)
-      return entry->key;
+    if (is_given_in(entry, section) && index-- == 0) return entry->key;
   return NULL;
 }
 
@@ -83,10 +85,8 @@ void case_file_note_ignored(const CaseFile *file, Log *log) {
   char list[1024] = "";
   for (const CaseEntry *entry = file->entries; entry; entry = entry->next) {
     const CaseKey *key = case_keys_find(entry->section, entry->key);
-    if (key->use != KEY_IGNORED) continue;
-    const size_t used = strlen(list);
-    snprintf(list + used, sizeof list - used, "%s%s.%s", used ? ", " : "", key->section,
-             entry->key);
+    if (key->use == KEY_IGNORED)
+      text_append(list, sizeof list, "%s%s.%s", list[0] ? ", " : "", key->section, entry->key);
   }
   if (list[0]) log_line(log, "note: ignoring keys that cannot change the answer: %s", list);
 }

@@ -40,10 +40,6 @@ void case_file_note_ignored(const CaseFile *file, Log *log);
 // The case as it was run: with overrides, the defaults that were used, and absolute paths.
 void case_file_print(const CaseFile *file, FILE *stream);
 
-// The value of a parameter, as fields read it each time that they are evaluated. NULL if the case
-// has no such parameter.
-double *case_file_parameter(CaseFile *file, const char *name);
-
 void case_file_destroy(CaseFile **file);
 
 #endif

@@ -33,29 +33,20 @@ static Formula *append(CaseFormulas *formulas, CaseValue source, double *target,
   return formula;
 }
 
-// Moves a formula that uses a later one to the end, until none does. The file has no cycles.
-static void sort(CaseFormulas *formulas) {
+// The parameters that this one uses have been added.
+static bool add_parameter(CaseFormulas *formulas, int index, Error *error) {
   const Scope *scope = &formulas->file->scope;
+  const CaseValue source = case_value(formulas->file, "PARAMETERS", scope->names[index]);
+  Formula *formula = append(formulas, source, &scope->values[index], error);
+  if (!formula) return false;
+  formulas->by_index[index] = formula;
   const size_t count = scope->count;
-  for (Formula **link = &formulas->first; *link;) {
-    Formula *formula = *link;
-    const size_t index = formula->target - scope->values;
-    bool waits = false;
-    for (size_t i = SCOPE_FIRST_PARAMETER; i < count; i++)
-      waits |= expression_uses(formula->expression, (int)i) && !formulas->depends[i * count + i];
-    if (waits) {
-      *link = formula->next;
-      formula->next = NULL;
-      *formulas->end = formula;
-      formulas->end = &formula->next;
-      continue;
-    }
-    for (size_t i = SCOPE_FIRST_PARAMETER; i < count; i++)
-      for (size_t j = 0; expression_uses(formula->expression, (int)i) && j < count; j++)
-        formulas->depends[index * count + j] |= formulas->depends[i * count + j];
-    formulas->depends[index * count + index] = true;
-    link = &formula->next;
-  }
+  bool *depends = formulas->depends + index * count;
+  for (size_t used = SCOPE_FIRST_PARAMETER; used < count; used++)
+    if (expression_uses(formula->expression, (int)used))
+      for (size_t i = 0; i < count; i++) depends[i] |= formulas->depends[used * count + i];
+  depends[index] = true;
+  return true;
 }
 
 bool case_formulas_create(CaseFile *file, CaseFormulas **created, Error *error) {
@@ -67,13 +58,8 @@ bool case_formulas_create(CaseFile *file, CaseFormulas **created, Error *error) 
   formulas->by_index = pool_take(&formulas->pool, scope->count, sizeof(Formula *));
   formulas->depends = pool_take(&formulas->pool, scope->count, scope->count * sizeof(bool));
   if (!pool_check(&formulas->pool, error)) return false;
-  for (int i = SCOPE_FIRST_PARAMETER; i < scope->count; i++) {
-    const CaseEntry *entry = case_entry_find(file, "PARAMETERS", scope->names[i]);
-    const CaseValue source = {file, entry->section, entry->key, entry->text};
-    formulas->by_index[i] = append(formulas, source, &scope->values[i], error);
-    if (!formulas->by_index[i]) return false;
-  }
-  sort(formulas);
+  for (int i = 0; i < file->resolved_count; i++)
+    if (!add_parameter(formulas, file->resolved[i], error)) return false;
   return true;
 }
 
@@ -133,7 +119,8 @@ static bool text_reaches(const CaseFormulas *formulas, int parameter, const char
 
 // The words of a path are not parameters.
 static const char *expressions_of(const CaseEntry *entry) {
-  if (!text_equal(entry->key, "startFrom")) return text_names_file(entry->text) ? "" : entry->text;
+  if (!text_equal(entry->key, "startFrom"))
+    return case_text_names_file(entry->text) ? "" : entry->text;
   const char *time = "";
   for (const char *c = entry->text; *c; c++)
     if (text_equal_start(c, "time=", strlen("time="))) time = c + strlen("time=");

@@ -25,8 +25,7 @@ void case_formulas_offset(CaseFormulas *formulas, int parameter, double offset);
 
 bool case_formulas_update(CaseFormulas *formulas, Error *error);
 
-// Whether a key, or with NULL any key of the section, names the parameter or one that depends on
-// it.
+// Whether a key (with NULL, any of the section) names the parameter, or one that depends on it.
 bool case_formulas_reach(const CaseFormulas *formulas, int parameter, const char *section,
                          const char *key);
 

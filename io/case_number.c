@@ -59,12 +59,8 @@ static bool read_bytes(CaseValue value, size_t length, const char *example, doub
       length = start;
     }
   value.text = text_trimmed(&value.file->pool, value.text, length);
-  if (!case_value_positive(value, bytes, error)) {
-    const size_t used = strlen(error->message);
-    snprintf(error->message + used, sizeof error->message - used, " (expected a value such as %s)",
-             example);
-    return false;
-  }
+  if (!case_value_positive(value, bytes, error))
+    return error_suffix(error, " (expected a value such as %s)", example);
   *bytes *= scale;
   return isfinite(*bytes) || case_value_refuse(value, error, "the value is too large");
 }

@@ -24,10 +24,8 @@ static bool check_name(const char *name, Error *error) {
   return !owner || error_set(error, ERROR_INPUT, "a parameter may not take the name of %s", owner);
 }
 
-// Adds the name and place of a parameter to the message.
 static bool blame(const CaseFile *file, const char *name, Error *error) {
-  error_prefix(error, "%s: ", name);
-  return case_entry_locate(file, case_entry_find(file, "PARAMETERS", name), error);
+  return case_file_blame(file, "PARAMETERS", name, error);
 }
 
 static bool build_scope(CaseFile *file, Error *error) {
@@ -37,6 +35,7 @@ static bool build_scope(CaseFile *file, Error *error) {
   Scope *scope = &file->scope;
   scope->names = pool_take(&file->pool, count, sizeof *scope->names);
   scope->values = pool_doubles(&file->pool, count);
+  file->resolved = pool_take(&file->pool, count, sizeof *file->resolved);
   if (!pool_check(&file->pool, error)) return false;
   memcpy(scope->names, VARIABLES, sizeof VARIABLES);
   scope->count = SCOPE_FIRST_PARAMETER;
@@ -73,8 +72,7 @@ static bool refuse_cycle(const CaseFile *file, Expression *const *pending, int s
   char chain[1024] = "";
   int index = start;
   do {
-    const size_t used = strlen(chain);
-    snprintf(chain + used, sizeof chain - used, "%s -> ", scope->names[index]);
+    text_append(chain, sizeof chain, "%s -> ", scope->names[index]);
     index = awaited(scope, pending, index);
   } while (index != start);
   error_set(error, ERROR_INPUT, "it depends on itself: %s%s", chain, scope->names[start]);
@@ -90,6 +88,7 @@ static bool evaluate_next(CaseFile *file, Expression **pending, int index, Error
   }
   scope->values[index] = expression_evaluate(pending[index]);
   expression_destroy(&pending[index]);
+  file->resolved[file->resolved_count++] = index;
   if (isfinite(scope->values[index])) return true;
   error_set(error, ERROR_INPUT, "the value is not finite");
   return blame(file, scope->names[index], error);
@@ -115,10 +114,4 @@ bool case_parameters_resolve(CaseFile *file, Error *error) {
   const bool ok = evaluate_all(file, pending, error);
   for (int i = 0; i < file->scope.count; i++) expression_destroy(&pending[i]);
   return ok;
-}
-
-double *case_file_parameter(CaseFile *file, const char *name) {
-  for (int i = SCOPE_FIRST_PARAMETER; i < file->scope.count; i++)
-    if (text_equal(file->scope.names[i], name)) return &file->scope.values[i];
-  return NULL;
 }

@@ -34,6 +34,7 @@ struct CaseFile {
   const char *path;
   CaseEntry *entries; // in the order that they were given
   Scope scope;
+  int resolved_count, *resolved; // the parameters' indices in it, each after those that it uses
   CaseVector *vectors;
 };
 

@@ -63,8 +63,7 @@ bool case_value_choice(CaseValue value, const Choice *choices, int *chosen, Erro
   for (const Choice *choice = choices; choice->name; choice++) {
     if (choice->value == CHOICE_UNSUPPORTED) continue;
     spelling_consider(&spelling, choice->name);
-    const size_t used = strlen(list);
-    snprintf(list + used, sizeof list - used, "%s%s", used ? ", " : "", choice->name);
+    text_append(list, sizeof list, "%s%s", list[0] ? ", " : "", choice->name);
   }
   if (match->name)
     return case_value_refuse(value, error, "'%s' is not supported by this version, which has %s",

@@ -72,11 +72,17 @@ bool case_value_rate(CaseValue value, double *bytes_per_second, Error *error);
 // function. A case's functions share their variables, so only one thread may evaluate them.
 bool case_value_vector(CaseValue value, int dimension, VectorFunction *function, Error *error);
 
-// One expression of x, y, z and t, as a function that has it for every component.
+// One expression of x, y, z and t, not a plain zero, as a function with it for every component.
 bool case_value_scalar(CaseValue value, int dimension, VectorFunction *function, Error *error);
 
 // The stored field that a function stands for, or NULL. Such a function cannot be evaluated: it is
 // to be replaced once there is a mesh. `key` gets the section and the key that gave it.
 const FieldName *case_value_stored(const VectorFunction *function, CaseValue *key);
+
+// Whether the text of a vector or a target is a table's name.
+bool case_text_names_table(const char *text);
+
+// Whether it is any file's: a table's, or file(...), perhaps wrapped.
+bool case_text_names_file(const char *text);
 
 #endif

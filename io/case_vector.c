@@ -9,11 +9,8 @@
 static bool refuse_point(const CaseVector *vector, int component, Error *error) {
   const Scope *scope = &vector->file->scope;
   char point[128] = "";
-  for (int axis = 0; axis < vector->dimension; axis++) {
-    const size_t used = strlen(point);
-    snprintf(point + used, sizeof point - used, "%s = %g, ", scope->names[axis],
-             scope->values[axis]);
-  }
+  for (int axis = 0; axis < vector->dimension; axis++)
+    text_append(point, sizeof point, "%s = %g, ", scope->names[axis], scope->values[axis]);
   return case_file_refuse(vector->file, vector->section, vector->key, error,
                           "%s: the %s component is not finite at %st = %g", vector->key,
                           scope->names[component], point, scope->values[SCOPE_TIME]);
@@ -54,6 +51,17 @@ static bool is_from_file(const char *text) {
   const size_t length = strlen("file");
   return text_equal_start(text, "file", length) &&
          text[length + strspn(text + length, " \t")] == '(';
+}
+
+bool case_text_names_table(const char *text) {
+  const size_t length = strlen(text), ending = strlen(".csv");
+  return length > ending && text_equal(text + length - ending, ".csv");
+}
+
+bool case_text_names_file(const char *text) {
+  for (const char *c = text; *c; c += text_name_length(c) ? text_name_length(c) : 1)
+    if (is_from_file(c)) return true;
+  return case_text_names_table(text);
 }
 
 static bool compile(CaseVector *vector, const CaseValue *items, VectorFunction *function,

@@ -1,6 +1,6 @@
 #include "io/nodal_function.h"
 
-#include <string.h>
+#include <xxhash.h>
 
 #include "base/vector.h"
 
@@ -15,18 +15,13 @@ typedef struct {
 // `stride` apart.
 static LocalIndex *find_slot(const NodalFunction *function, const double *point, size_t stride) {
   const Mesh *mesh = function->mesh;
-  uint64_t hash = 0;
-  for (int axis = 0; axis < mesh->dimension; axis++) {
-    uint64_t bits = 0;
-    memcpy(&bits, &point[axis * stride], sizeof bits);
-    hash = (hash ^ bits ^ bits >> 32) * UINT64_C(0x9E3779B97F4A7C15);
-    hash ^= hash >> 32;
-  }
-  for (;; hash++) {
+  double key[3] = {0};
+  for (int axis = 0; axis < mesh->dimension; axis++) key[axis] = point[axis * stride];
+  for (uint64_t hash = XXH3_64bits(key, sizeof key);; hash++) {
     LocalIndex *slot = &function->table[hash & function->mask];
     int axis = 0;
     while (*slot && axis < mesh->dimension &&
-           mesh->positions[(size_t)axis * mesh->node_count + *slot - 1] == point[axis * stride])
+           mesh->positions[(size_t)axis * mesh->node_count + *slot - 1] == key[axis])
       axis++;
     if (!*slot || axis == mesh->dimension) return slot;
   }

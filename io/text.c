@@ -1,8 +1,10 @@
 #include "io/text.h"
 
-#include <stdint.h>
+#include <ctype.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 enum { LONGEST_WORD = 63, LONGEST_EXCERPT = 200 };
 
@@ -11,27 +13,27 @@ bool text_is_blank(char c) {
 }
 
 bool text_is_digit(char c) {
-  return c >= '0' && c <= '9';
-}
-
-static int lower(char c) {
-  return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
+  return isdigit((unsigned char)c);
 }
 
 bool text_is_letter(char c) {
-  return lower(c) >= 'a' && lower(c) <= 'z';
+  return isalpha((unsigned char)c);
 }
 
 bool text_equal_start(const char *a, const char *b, size_t length) {
-  for (size_t i = 0; i < length; i++) {
-    if (lower(a[i]) != lower(b[i])) return false;
-    if (!a[i]) break;
-  }
-  return true;
+  return strncasecmp(a, b, length) == 0;
 }
 
 bool text_equal(const char *a, const char *b) {
-  return text_equal_start(a, b, SIZE_MAX);
+  return strcasecmp(a, b) == 0;
+}
+
+void text_append(char *text, size_t size, const char *format, ...) {
+  const size_t used = strlen(text);
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(text + used, size - used, format, arguments);
+  va_end(arguments);
 }
 
 size_t text_name_length(const char *text) {
@@ -85,10 +87,10 @@ static int edit_distance(const char *a, int a_length, const char *b, int b_lengt
   for (int j = 0; j <= b_length; j++) cost[0][j] = j;
   for (int i = 1; i <= a_length; i++)
     for (int j = 1; j <= b_length; j++) {
-      const int substituted = cost[i - 1][j - 1] + (lower(a[i - 1]) != lower(b[j - 1]));
+      const int substituted = cost[i - 1][j - 1] + !text_equal_start(a + i - 1, b + j - 1, 1);
       cost[i][j] = least(substituted, 1 + least(cost[i - 1][j], cost[i][j - 1]));
-      if (i > 1 && j > 1 && lower(a[i - 1]) == lower(b[j - 2]) &&
-          lower(a[i - 2]) == lower(b[j - 1]))
+      if (i > 1 && j > 1 && text_equal_start(a + i - 1, b + j - 2, 1) &&
+          text_equal_start(a + i - 2, b + j - 1, 1))
         cost[i][j] = least(cost[i][j], cost[i - 2][j - 2] + 1);
     }
   return cost[a_length][b_length];
@@ -102,16 +104,4 @@ void spelling_consider(Spelling *spelling, const char *candidate) {
   if (!near || (spelling->hint[0] && distance >= spelling->distance)) return;
   spelling->distance = distance;
   snprintf(spelling->hint, sizeof spelling->hint, "; did you mean '%.100s'?", candidate);
-}
-
-bool text_names_table(const char *text) {
-  return strlen(text) > 4 && text_equal(text + strlen(text) - 4, ".csv");
-}
-
-bool text_names_file(const char *text) {
-  for (const char *c = text; *c; c += text_name_length(c) ? text_name_length(c) : 1)
-    if (text_name_length(c) == 4 && text_equal_start(c, "file", 4) &&
-        c[4 + strspn(c + 4, " \t")] == '(')
-      return true;
-  return text_names_table(text);
 }

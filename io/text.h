@@ -1,4 +1,4 @@
-// Small operations on text. Letters are ASCII's, whatever the locale.
+// Small operations on text. The program never sets a locale, so letters are ASCII's.
 #ifndef NEKADJ_IO_TEXT_H
 #define NEKADJ_IO_TEXT_H
 
@@ -11,6 +11,9 @@ bool text_is_letter(char c);
 // Whether the texts, or their first `length` characters, are equal but for letter case.
 bool text_equal(const char *a, const char *b);
 bool text_equal_start(const char *a, const char *b, size_t length);
+
+// Adds to a text in a buffer of `size` bytes, as far as there is room.
+void text_append(char *text, size_t size, const char *format, ...) PRINTF_LIKE(3);
 
 // The length of the name that starts the text: a letter or '_', then those or digits.
 size_t text_name_length(const char *text);
@@ -38,10 +41,5 @@ typedef struct {
 } Spelling;
 
 void spelling_consider(Spelling *spelling, const char *candidate);
-
-// Whether the text of a vector or a target is a file's name: file(...), perhaps wrapped, or a
-// table's.
-bool text_names_file(const char *text);
-bool text_names_table(const char *text);
 
 #endif

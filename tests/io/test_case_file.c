@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/pool.h"
-#include "io/case_value.h"
+#include "io/case_formulas.h"
 #include "support/support.h"
 
 static CaseFile *parse(const char *text, int override_count, const char *const *overrides) {
@@ -152,8 +152,10 @@ static void parameters_use_one_another(void **state) {
   (void)state;
   CaseFile *file =
       parse("[PARAMETERS]\na = B*c\nb = c + 1\nc = 9", 1, (const char *[]){"PARAMETERS.C=2"});
-  assert_near(*case_file_parameter(file, "A"), 6, 0);
-  assert_null(case_file_parameter(file, "x"));
+  Error error;
+  double value = 0;
+  assert_succeeds(case_value_number(case_value(file, "PARAMETERS", "A"), &value, &error), &error);
+  assert_near(value, 6, 0);
   case_file_destroy(&file);
   const char *const cases[][2] = {
       {"[PARAMETERS]\na = b\nb = c\nc = b", "a.par:3: b: it depends on itself: b -> c -> b"},
@@ -171,14 +173,43 @@ static void parameters_use_one_another(void **state) {
     expect_refusal(cases[i][0], NULL, cases[i][1]);
 }
 
+static void formulas_follow_a_parameter_that_comes_later(void **state) {
+  (void)state;
+  CaseFile *file = parse("[PARAMETERS]\na = b*c\nb = c + 1\nC = 2\ne = 1\n"
+                         "[VELOCITY]\nviscosity = 1e-1*a\nforce = file(c.h5:/c)",
+                         0, NULL);
+  Error error;
+  CaseFormulas *formulas = NULL;
+  double viscosity = 0;
+  const char *spelling = NULL;
+  assert_succeeds(case_formulas_create(file, &formulas, &error), &error);
+  assert_succeeds(
+      case_formulas_follow(formulas, case_value(file, "VELOCITY", "viscosity"), &viscosity, &error),
+      &error);
+  assert_int_equal(case_formulas_find(formulas, "x", &spelling), -1);
+  const int e = case_formulas_find(formulas, "e", &spelling),
+            c = case_formulas_find(formulas, "c", &spelling);
+  assert_string_equal(spelling, "C");
+  case_formulas_offset(formulas, c, 2);
+  assert_succeeds(case_formulas_update(formulas, &error), &error);
+  assert_near(viscosity, 2, 1e-15);
+  assert_true(case_formulas_reach(formulas, c, "VELOCITY", NULL));
+  assert_false(case_formulas_reach(formulas, c, "VELOCITY", "force"));
+  assert_false(case_formulas_reach(formulas, e, "VELOCITY", NULL));
+  case_formulas_destroy(&formulas);
+  case_file_destroy(&file);
+}
+
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(reads_files_as_people_type_them),
-                                     cmocka_unit_test(quotes_protect_a_value),
-                                     cmocka_unit_test(refuses_bad_syntax),
-                                     cmocka_unit_test(refuses_what_is_unknown_or_unsupported),
-                                     cmocka_unit_test(accepts_harmless_nek5000_keys),
-                                     cmocka_unit_test(overrides_replace_add_and_remove),
-                                     cmocka_unit_test(refusals_name_the_place),
-                                     cmocka_unit_test(parameters_use_one_another)};
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(reads_files_as_people_type_them),
+      cmocka_unit_test(quotes_protect_a_value),
+      cmocka_unit_test(refuses_bad_syntax),
+      cmocka_unit_test(refuses_what_is_unknown_or_unsupported),
+      cmocka_unit_test(accepts_harmless_nek5000_keys),
+      cmocka_unit_test(overrides_replace_add_and_remove),
+      cmocka_unit_test(refusals_name_the_place),
+      cmocka_unit_test(parameters_use_one_another),
+      cmocka_unit_test(formulas_follow_a_parameter_that_comes_later)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
