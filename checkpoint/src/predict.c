@@ -32,7 +32,9 @@ static double add_schedule(Forecast *forecast, int64_t count) {
   const Span span = forecast->schedule.span;
   const Tally tally =
       ckpt_schedule_dry_run(&forecast->schedule, workload->snapshot_bytes, workload->tape_bytes);
-  forecast->prediction->replayed_steps += count * tally.replayed_steps;
+  int64_t *total = &forecast->prediction->replayed_steps;
+  const bool fits = tally.replayed_steps <= (INT64_MAX - *total) / count;
+  *total = fits ? *total + count * tally.replayed_steps : INT64_MAX;
   if (tally.bytes > forecast->memory_bytes) forecast->memory_bytes = tally.bytes;
   return (double)tally.replayed_steps * workload->step_seconds +
          (double)(span.end - span.first) * workload->adjoint_step_seconds;
@@ -43,21 +45,24 @@ static bool start(Forecast *forecast, int64_t steps, bool first_sweep) {
                              &forecast->failure);
 }
 
-// The final state and two adjoint states, in snapshots.
-static double files_for_resuming(const Forecast *forecast) {
-  return forecast->budget.resumable ? 1 + 2 * forecast->adjoint_share : 0;
+// In snapshots: the final state and two adjoint states; and with an archive, state 0 and the file
+// in flight, which are on both tiers.
+static double files_beside_strides(const Forecast *forecast) {
+  const char *archive = forecast->options->archive;
+  return (forecast->budget.resumable ? 1 + 2 * forecast->adjoint_share : 0) +
+         (archive && archive[0] ? 2 : 0);
 }
 
 static int64_t allowed_files(const Forecast *forecast) {
   const double limit = (double)forecast->options->disk_limit;
   if (limit == 0 || forecast->total_bytes == 0) return INT64_MAX;
-  return ckpt_max(1, saturate(limit / forecast->total_bytes - files_for_resuming(forecast)));
+  return ckpt_max(1, saturate(limit / forecast->total_bytes - files_beside_strides(forecast)));
 }
 
 static void keep_files(Forecast *forecast, int64_t count) {
   forecast->prediction->stride_count = count;
   forecast->prediction->disk_bytes =
-      saturate(((double)count + files_for_resuming(forecast)) * forecast->total_bytes);
+      saturate(((double)count + files_beside_strides(forecast)) * forecast->total_bytes);
 }
 
 static bool predict_twolevel(Forecast *forecast) {

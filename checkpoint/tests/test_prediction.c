@@ -124,6 +124,30 @@ static void predictions_equal_executed_runs(void **state) {
   }
 }
 
+// The snapshot is so large that headers do not count.
+static void a_disk_limit_allows_the_predicted_strides(void **state) {
+  static char large[100000];
+  for (int trial = 0; trial < 4; trial++) {
+    Model model;
+    model_init(&model, *state, 20);
+    model.options.stride = 2;
+    model.options.disk_limit = (int64_t)(6.5 * sizeof large);
+    model.options.archive = trial % 2 ? model.archive.text : NULL;
+    model.options.name = trial / 2 ? "named" : NULL;
+    model_open(&model);
+    const unsigned usage = CKPT_STEP_READS | CKPT_STEP_WRITES;
+    ckpt_add_region(model.handle, &(ckpt_region){"large", large, sizeof large, usage, NULL, NULL});
+    ckpt_workload workload = {.steps = model.steps};
+    assert_int_equal(ckpt_probe(model.handle, &workload), CKPT_OK);
+    model_gradient(&model);
+    const ckpt_prediction prediction = predict(model.options, workload);
+    assert_int_equal(prediction.stride_count, ckpt_get_report(model.handle).stride_count);
+    assert_int_equal(prediction.disk_bytes / sizeof large, 6);
+    model_discard(&model);
+    ckpt_destroy(&model.handle);
+  }
+}
+
 static ckpt_options papers_options(ckpt_strategy strategy) {
   ckpt_options options = ckpt_default_options();
   options.strategy = strategy;
@@ -198,15 +222,24 @@ static void waits_and_limits_are_predicted(void **state) {
   assert_contains(prediction.message, "positive and finite time");
 }
 
+static void counts_that_overflow_stop_at_the_largest(void **state) {
+  (void)state;
+  ckpt_options options = papers_options(CKPT_TWOLEVEL);
+  options.stride = 250;
+  assert_int_equal(predict(options, (ckpt_workload){.steps = INT64_MAX}).replayed_steps, INT64_MAX);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(mixed_is_exact_for_any_sizes),
       cmocka_unit_test(long_mixed_schedules_miss_the_optimum_by_a_few_steps),
       cmocka_unit_test(a_million_steps_are_planned_exactly),
       FOLDER_TEST(predictions_equal_executed_runs),
+      FOLDER_TEST(a_disk_limit_allows_the_predicted_strides),
       cmocka_unit_test(the_papers_table_is_reproduced),
       cmocka_unit_test(the_crossovers_are_as_documented),
       cmocka_unit_test(waits_and_limits_are_predicted),
+      cmocka_unit_test(counts_that_overflow_stop_at_the_largest),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
