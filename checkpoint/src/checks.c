@@ -65,8 +65,9 @@ static bool compare_norm(ckpt_handle *handle, const Check *check) {
   double norm;
   if (!ckpt_call_norm(handle, &norm)) return false;
   const double tolerance = handle->options.tolerance;
-  if (!handle->callbacks.norm || fabs(norm - check->norm) <= tolerance * fabs(check->norm))
-    return true;
+  // 0 has no relative tolerance, and is what a first run without the callback has left.
+  if (!handle->callbacks.norm || check->norm == 0) return true;
+  if (fabs(norm - check->norm) <= tolerance * fabs(check->norm)) return true;
   return ckpt_fail(&handle->failure, CKPT_ERROR_REPLAY,
                    "the replay differs from the first run at state %" PRId64
                    " on rank %d: its norm is %.17g and was %.17g under other arithmetic",

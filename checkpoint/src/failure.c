@@ -1,3 +1,4 @@
+#undef _GNU_SOURCE // a parent project may define it, and its strerror_r leaves the buffer unused
 #include "failure.h"
 
 #include <errno.h>
@@ -11,6 +12,7 @@ bool ckpt_fail(Failure *failure, ckpt_status status, const char *format, ...) {
   vsnprintf(failure->message, sizeof failure->message, format, arguments);
   va_end(arguments);
   failure->status = status;
+  failure->transient = status == CKPT_ERROR_MEMORY;
   return false;
 }
 

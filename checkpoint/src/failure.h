@@ -7,9 +7,10 @@
 typedef struct {
   ckpt_status status;
   char message[1024];
+  bool transient; // it says nothing of what a file holds, and another try may succeed
 } Failure;
 
-// Fills in the failure, and returns false.
+// Fills in the failure, and returns false. A lack of memory is transient.
 bool ckpt_fail(Failure *failure, ckpt_status status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 

@@ -64,19 +64,20 @@ bool ckpt_files_visit(const Directory *directory, uint64_t tag, FileVisitor *vis
 }
 
 typedef struct {
-  int rank, ranks;
+  int share, shares;
   Failure *failure;
 } Remover;
 
 static bool remove_share(void *context, const Directory *directory, FileName name) {
   const Remover *remover = context;
-  if (name.rank % remover->ranks != remover->rank) return true;
+  if (name.rank % remover->shares != remover->share) return true;
   const FilePath path = ckpt_file_path(directory, name);
   return unlink(path.text) == 0 || errno == ENOENT ||
          ckpt_fail_system(remover->failure, "remove", path.text);
 }
 
-bool ckpt_files_remove(const Directory *directory, uint64_t tag, int rank, int ranks,
+bool ckpt_files_remove(const Directory *directory, uint64_t tag, int share, int shares,
                        Failure *failure) {
-  return ckpt_files_visit(directory, tag, remove_share, &(Remover){rank, ranks, failure}, failure);
+  return ckpt_files_visit(directory, tag, remove_share, &(Remover){share, shares, failure},
+                          failure);
 }

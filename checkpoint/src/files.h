@@ -26,8 +26,8 @@ typedef bool FileVisitor(void *context, const Directory *directory, FileName nam
 bool ckpt_files_visit(const Directory *directory, uint64_t tag, FileVisitor *visit, void *context,
                       Failure *failure);
 
-// Removes this rank's files, and its share of those that more ranks left behind.
-bool ckpt_files_remove(const Directory *directory, uint64_t tag, int rank, int ranks,
+// Removes those whose rank is `share` modulo `shares`.
+bool ckpt_files_remove(const Directory *directory, uint64_t tag, int share, int shares,
                        Failure *failure);
 
 #endif

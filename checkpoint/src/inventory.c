@@ -123,13 +123,14 @@ static bool visit(void *context, const Directory *directory, FileName name) {
     unlink(ckpt_file_path(directory, name).text);
     return true;
   }
-  // Damage is reported when the record is needed, by the read that fails.
   Preamble preamble;
-  Failure damage;
-  bool going;
-  if (ckpt_disk_read_preamble(disk, survey->tier, name.key, &preamble, &damage))
+  Failure fault;
+  bool going = false;
+  if (ckpt_disk_read_preamble(disk, survey->tier, name.key, &preamble, &fault))
     going = examine(survey, name.key, &preamble);
-  else
+  else if (fault.transient)
+    *survey->failure = fault;
+  else // damage is reported when the record is needed, by the read that fails
     going = add(survey, (Entry){.key = name.key});
   free(preamble.data);
   return going;

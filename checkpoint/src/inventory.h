@@ -27,7 +27,8 @@ typedef struct {
   Failure other_arithmetic; // says how it differs, if it does
 } Inventory;
 
-// Removes half-written files. Fails with CKPT_ERROR_MISMATCH if a file is of another problem.
+// Removes half-written files. Fails with CKPT_ERROR_MISMATCH if a file is of another problem,
+// and with the cause if one is there but cannot be looked at.
 bool ckpt_inventory_take(Expectation expectation, Inventory *inventory, Failure *failure);
 
 // The first entry of the key's kind at its step or later, or NULL.

@@ -9,13 +9,10 @@ enum { FORWARD_ONLY_KEPT = 2 };
 
 static void prune(ckpt_handle *handle) {
   Strides *strides = handle->strides;
+  if (handle->demand.reversed) return;
   for (int64_t i = strides->count - 1 - FORWARD_ONLY_KEPT; i >= 0 && strides->items[i].bytes > 0;
-       i--) {
-    Stride *stride = &strides->items[i];
-    ckpt_strides_remove(handle, (Key){RECORD_STATE, stride->start});
-    strides->kept_bytes -= stride->bytes;
-    stride->bytes = 0;
-  }
+       i--)
+    ckpt_strides_remove_files(handle, &strides->items[i]);
 }
 
 bool ckpt_pushes_judge(ckpt_handle *handle, const Vote *vote) {
@@ -29,10 +26,8 @@ bool ckpt_pushes_judge(ckpt_handle *handle, const Vote *vote) {
     ckpt_event_warning(handle, stride->start, &loss, "the stride grows until a write succeeds");
   strides->failing = !stride->whole;
   if (!stride->whole) return true;
-  const bool twice = stride->start == 0 && strides->disk.last_tier == TIER_ARCHIVE;
-  stride->bytes = strides->states.transfer.written.bytes * (1 + twice);
-  strides->kept_bytes += stride->bytes;
-  if (!handle->demand.reversed) prune(handle);
+  ckpt_strides_count_files(strides, stride, strides->states.transfer.written.bytes);
+  prune(handle);
   return true;
 }
 
@@ -97,11 +92,32 @@ bool ckpt_pushes_settle(ckpt_handle *handle) {
                                               "no more are written, and the last stride grows");
 }
 
-bool ckpt_push(ckpt_handle *handle, int64_t state) {
-  Strides *strides = handle->strides;
+// If its write failed, the latest stride joins the one before.
+static void drop_if_lost(ckpt_handle *handle) {
+  const Strides *strides = handle->strides;
   if (strides->count > 1 && !ckpt_strides_latest(strides)->whole)
     ckpt_strides_release(handle, ckpt_strides_latest(strides)->start);
+}
+
+bool ckpt_push(ckpt_handle *handle, int64_t state) {
+  Strides *strides = handle->strides;
+  drop_if_lost(handle);
   strides->buffered = strides->count;
   return ckpt_strides_append(handle, (Stride){.start = state}) &&
          ckpt_strides_save(handle, &strides->states, (Key){RECORD_STATE, state});
+}
+
+// On a full disk it borrows the final state's room, and gives back that of the snapshot before.
+bool ckpt_push_last(ckpt_handle *handle, int64_t state, Failure *loss) {
+  Strides *strides = handle->strides;
+  if (!ckpt_pushes_settle(handle)) return false;
+  drop_if_lost(handle);
+  const bool replaces = strides->full && strides->count > 1;
+  Stride replaced = replaces ? strides->items[--strides->count] : (Stride){0};
+  if (!ckpt_push(handle, state) || !ckpt_channel_settle(handle, &strides->states, loss))
+    return false;
+  if (loss->status != CKPT_OK) return true;
+  if (replaces) ckpt_strides_remove_files(handle, &replaced);
+  prune(handle);
+  return true;
 }

@@ -14,4 +14,8 @@ bool ckpt_pushes_settle(ckpt_handle *handle);
 // taken in; if it failed, its stride joins the one before.
 bool ckpt_push(ckpt_handle *handle, int64_t state);
 
+// The push of a suspension, which is made even if the disk is full, and is waited for. `loss` says
+// whether its write failed.
+bool ckpt_push_last(ckpt_handle *handle, int64_t state, Failure *loss);
+
 #endif

@@ -106,6 +106,7 @@ static bool fetch_newest(Search *search, RecordKind kind, Channel *channel, int6
     Failure loss;
     if (!ckpt_channel_fetch(handle, channel, (Key){kind, *step}, &loss)) return false;
     if (loss.status == CKPT_OK) return true;
+    if (loss.transient) return ckpt_fail_together(handle, &loss);
     ckpt_event_warning(handle, *step, &loss, "resuming from an earlier point");
     ckpt_strides_remove(handle, (Key){kind, *step});
   }
@@ -118,13 +119,17 @@ static bool list_strides(const Search *search, int64_t state) {
   ckpt_handle *handle = search->handle;
   Strides *strides = handle->strides;
   const Candidates *list = &search->candidates[RECORD_STATE];
-  Stride stride = {.bytes = ckpt_disk_plain_bytes(&strides->disk, RECORD_STATE), .whole = true};
-  if (!ckpt_strides_append(handle, stride)) return false;
+  const int64_t file_bytes = ckpt_disk_plain_bytes(&strides->disk, RECORD_STATE);
+  if (!ckpt_strides_append(handle, (Stride){.whole = true})) return false;
+  // A run that is never reversed may have dropped state 0.
+  if (handle->demand.reversed || (list->count > 0 && list->steps[0] == 0))
+    ckpt_strides_count_files(strides, ckpt_strides_latest(strides), file_bytes);
   for (int64_t i = 0; i < list->count && list->steps[i] + strides->has_final <= state; i++) {
-    stride.start = list->steps[i];
-    if (stride.start > 0 && !ckpt_strides_append(handle, stride)) return false;
+    if (list->steps[i] == 0) continue;
+    if (!ckpt_strides_append(handle, (Stride){.start = list->steps[i], .whole = true}))
+      return false;
+    ckpt_strides_count_files(strides, ckpt_strides_latest(strides), file_bytes);
   }
-  strides->kept_bytes = (strides->count + (strides->disk.last_tier == TIER_ARCHIVE)) * stride.bytes;
   strides->buffered = strides->has_final ? NONE : strides->count - 1;
   handle->checks.count = ckpt_checks_before(&handle->checks, state);
   return true;
@@ -137,6 +142,9 @@ static bool find_adjoint(Search *search) {
   Saves *saves = &strides->saves;
   if (!fetch_newest(search, RECORD_ADJOINT, &strides->adjoint, &saves->state)) return false;
   if (saves->state == NONE) return true;
+  if (handle->demand.largest.adjoint == 0 && !handle->callbacks.resumed)
+    return ckpt_refuse_together(handle, "the reverse sweep cannot be resumed, because no region "
+                                        "with the usage CKPT_ADJOINT_STATE held its work so far");
   const Candidates *list = &search->candidates[RECORD_ADJOINT];
   for (int64_t i = 0; i < list->count; i++)
     if (list->steps[i] > saves->state)

@@ -22,13 +22,9 @@ bool ckpt_saving_suspend_forward(ckpt_handle *handle, int64_t state) {
   Strides *strides = handle->strides;
   ckpt_worker_hurry(strides->worker);
   ckpt_event_first_sweep(handle, state);
-  strides->full = true; // the room for the final state serves, so do not ask
   Failure loss = {0};
-  if (strides->count == 0 || ckpt_strides_latest(strides)->start < state) {
-    if (!ckpt_pushes_settle(handle) || !ckpt_push(handle, state) ||
-        !ckpt_channel_settle(handle, &strides->states, &loss))
-      return false;
-  }
+  const bool is_saved = strides->count > 0 && ckpt_strides_latest(strides)->start == state;
+  if (!is_saved && !ckpt_push_last(handle, state, &loss)) return false;
   return stop(handle, &loss, "forward", state);
 }
 
@@ -89,7 +85,10 @@ bool ckpt_saving_begin_reverse(ckpt_handle *handle) {
   if (!strides) return true;
   Saves *saves = &strides->saves;
   saves->noted_state = handle->adjoint_state;
+  // A run that ended where it had been suspended has an empty stride there.
   saves->ahead = strides->count;
+  if (saves->ahead > 0 && ckpt_strides_latest(strides)->start == handle->adjoint_state)
+    saves->ahead--;
   if (saves->state == NONE) return true;
   Channel *channel = &strides->adjoint;
   Failure loss = {0};

@@ -82,9 +82,8 @@ static bool compare_ranks(ckpt_handle *handle, int64_t steps) {
   };
   if (!ckpt_largest(handle, values, sizeof values / sizeof *values)) return false;
   if (values[DIGEST] != -values[MINUS_DIGEST])
-    return ckpt_fail_together(
-        handle, &(Failure){CKPT_ERROR_ARGUMENT,
-                           "the ranks differ in their options, callbacks or number of steps"});
+    return ckpt_refuse_together(handle,
+                                "the ranks differ in their options, callbacks or number of steps");
   handle->run_identity = values[TIME];
   handle->unnamed_tag = (uint64_t)values[TAG];
   handle->copies_can_fail = values[COPIES];

@@ -17,7 +17,9 @@ bool ckpt_stream_open(Stream *stream, int flags) {
   // O_NONBLOCK means nothing to a file, but keeps a pipe of the same name from stopping us.
   stream->descriptor = open(stream->path, flags | O_CLOEXEC | O_NONBLOCK, 0666);
   if (stream->descriptor >= 0) return true;
+  const bool is_missing = errno == ENOENT || errno == ENOTDIR;
   ckpt_fail_system(stream->failure, flags & O_CREAT ? "create" : "open", stream->path);
+  stream->failure->transient = !is_missing;
   XXH3_freeState(stream->checksum);
   return false;
 }

@@ -130,12 +130,22 @@ void ckpt_strides_remove(ckpt_handle *handle, Key key) {
   ckpt_channel_start(handle, channel, TRANSFER_REMOVE, key, (Header){0});
 }
 
+void ckpt_strides_count_files(Strides *strides, Stride *stride, int64_t file_bytes) {
+  const bool is_on_both_tiers = stride->start == 0 && strides->disk.last_tier == TIER_ARCHIVE;
+  stride->bytes = file_bytes * (1 + is_on_both_tiers);
+  strides->kept_bytes += stride->bytes;
+}
+
+void ckpt_strides_remove_files(ckpt_handle *handle, Stride *stride) {
+  handle->strides->kept_bytes -= stride->bytes;
+  stride->bytes = 0;
+  ckpt_strides_remove(handle, (Key){RECORD_STATE, stride->start});
+}
+
 void ckpt_strides_release(ckpt_handle *handle, int64_t state) {
   Strides *strides = handle->strides;
-  for (; strides->count > 1 && ckpt_strides_latest(strides)->start >= state; strides->count--) {
-    strides->kept_bytes -= ckpt_strides_latest(strides)->bytes;
-    ckpt_strides_remove(handle, (Key){RECORD_STATE, ckpt_strides_latest(strides)->start});
-  }
+  for (; strides->count > 1 && ckpt_strides_latest(strides)->start >= state; strides->count--)
+    ckpt_strides_remove_files(handle, ckpt_strides_latest(strides));
 }
 
 bool ckpt_strides_report(ckpt_handle *handle) {

@@ -67,6 +67,10 @@ bool ckpt_strides_save(ckpt_handle *handle, Channel *channel, Key key);
 // Starts to remove a file, if there is one.
 void ckpt_strides_remove(ckpt_handle *handle, Key key);
 
+// The stride's snapshot is on disk, in a file of this size; or it is to go. Both keep kept_bytes.
+void ckpt_strides_count_files(Strides *strides, Stride *stride, int64_t file_bytes);
+void ckpt_strides_remove_files(ckpt_handle *handle, Stride *stride);
+
 // Drops the strides that start at this state or later, and their files. State 0 stays.
 void ckpt_strides_release(ckpt_handle *handle, int64_t state);
 

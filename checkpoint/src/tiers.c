@@ -38,16 +38,21 @@ bool ckpt_tiers_open(ckpt_handle *handle, bool named, Disk *disk) {
   return ckpt_vote(handle, NULL);
 }
 
-bool ckpt_tiers_clear(ckpt_handle *handle) {
-  const ckpt_options *options = &handle->options;
-  for (Tier tier = TIER_DISK; tier < TIERS; tier++) {
+// Collective. Removes the files whose rank is `share` modulo `shares`.
+static bool clear_share(ckpt_handle *handle, int share, int shares) {
+  for (Tier tier = TIER_DISK; handle->options.name[0] && tier < TIERS; tier++) {
     const Directory directory = {.path = path_of(handle, tier)};
-    if (options->name[0] && directory.path[0] &&
-        !ckpt_files_remove(&directory, name_tag(handle), options->rank, options->ranks,
-                           &handle->failure))
+    if (directory.path[0] &&
+        !ckpt_files_remove(&directory, name_tag(handle), share, shares, &handle->failure))
       return false;
   }
   return ckpt_vote(handle, NULL);
+}
+
+// Ranks share the work. What is left then lies on a node's own disk, from when it had other ranks.
+bool ckpt_tiers_clear(ckpt_handle *handle) {
+  return clear_share(handle, handle->options.rank, handle->options.ranks) &&
+         clear_share(handle, 0, 1);
 }
 
 void ckpt_tiers_close(const ckpt_handle *handle) {

@@ -15,11 +15,17 @@ bool ckpt_fail_together(ckpt_handle *handle, const Failure *failure) {
   return false;
 }
 
+bool ckpt_refuse_together(ckpt_handle *handle, const char *reason) {
+  handle->failure_is_agreed = true;
+  return ckpt_fail(&handle->failure, CKPT_ERROR_ARGUMENT, "%s", reason);
+}
+
 bool ckpt_largest(ckpt_handle *handle, int64_t *values, int count) {
   const ckpt_callbacks *callbacks = &handle->callbacks;
   if (handle->options.ranks == 1 || !callbacks->agree) return true;
   if (callbacks->agree(callbacks->context, values, count) == 0) return true;
-  return ckpt_fail_together(handle, &(Failure){CKPT_ERROR_CALLBACK, "the agree callback failed"});
+  handle->failure_is_agreed = true;
+  return ckpt_fail(&handle->failure, CKPT_ERROR_CALLBACK, "the agree callback failed");
 }
 
 // A maximum is a sum when each rank has an entry of its own.
@@ -34,8 +40,7 @@ bool ckpt_sum(ckpt_handle *handle, int64_t size, double *sum) {
     if (!ckpt_largest(handle, sizes, count)) return false;
     for (int i = 0; i < count; i++) {
       if (sizes[i] < 0)
-        return ckpt_fail_together(
-            handle, &(Failure){CKPT_ERROR_ARGUMENT, "the ranks' numbers are not all different"});
+        return ckpt_refuse_together(handle, "the ranks' numbers are not all different");
       *sum += (double)sizes[i];
     }
   }
@@ -44,16 +49,18 @@ bool ckpt_sum(ckpt_handle *handle, int64_t size, double *sum) {
 
 // A maximum is a broadcast when all ranks but one offer the least possible value.
 bool ckpt_share_failure(ckpt_handle *handle, int64_t claim, Failure *failure) {
-  enum { WORDS = 1 + sizeof failure->message / sizeof(int64_t) };
+  enum { STATUS, TRANSIENT, MESSAGE, WORDS = MESSAGE + sizeof failure->message / sizeof(int64_t) };
   int64_t words[WORDS];
   for (int i = 0; i < WORDS; i++) words[i] = INT64_MIN;
   if (claim == ckpt_claim(handle)) {
-    words[0] = failure->status;
-    memcpy(&words[1], failure->message, sizeof failure->message);
+    words[STATUS] = failure->status;
+    words[TRANSIENT] = failure->transient;
+    memcpy(&words[MESSAGE], failure->message, sizeof failure->message);
   }
   if (!ckpt_largest(handle, words, WORDS)) return false;
-  failure->status = (ckpt_status)words[0];
-  memcpy(failure->message, &words[1], sizeof failure->message);
+  failure->status = (ckpt_status)words[STATUS];
+  failure->transient = words[TRANSIENT];
+  memcpy(failure->message, &words[MESSAGE], sizeof failure->message);
   failure->message[sizeof failure->message - 1] = '\0';
   return true;
 }

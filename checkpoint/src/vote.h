@@ -43,6 +43,9 @@ bool ckpt_share_failure(ckpt_handle *handle, int64_t claim, Failure *failure);
 // Not collective. Ends the run with a failure that every rank is known to have; returns false.
 bool ckpt_fail_together(ckpt_handle *handle, const Failure *failure);
 
+// The same with CKPT_ERROR_ARGUMENT.
+bool ckpt_refuse_together(ckpt_handle *handle, const char *reason);
+
 // Gives every rank the warning of the one whose claim won.
 bool ckpt_warn_together(ckpt_handle *handle, int64_t claim, Failure cause, int64_t step,
                         const char *consequence);

@@ -195,7 +195,7 @@ void model_open(Model *model) {
     model->status = ckpt_add_region(model->handle, &regions[i]);
 }
 
-static void run_first_sweep(Model *model, ckpt_status (*sweep)(ckpt_handle *, int64_t)) {
+void model_first_sweep(Model *model, ckpt_status (*sweep)(ckpt_handle *, int64_t)) {
   if (!model->handle) model_open(model);
   find_the_truth(model);
   set_origin(model, &model->state);
@@ -210,7 +210,7 @@ static void run_first_sweep(Model *model, ckpt_status (*sweep)(ckpt_handle *, in
 }
 
 void model_forward(Model *model) {
-  run_first_sweep(model, ckpt_forward);
+  model_first_sweep(model, ckpt_forward);
 }
 
 void model_reverse(Model *model) {
@@ -230,7 +230,7 @@ void model_discard(Model *model) {
 void model_resume(Model *model) {
   ckpt_destroy(&model->handle);
   spoil(model);
-  run_first_sweep(model, ckpt_resume);
+  model_first_sweep(model, ckpt_resume);
   if (model->status == CKPT_OK && model->callbacks.reverse) model_reverse(model);
 }
 

@@ -65,6 +65,7 @@ void model_init(Model *model, const Path *folder, int64_t steps);
 
 // These leave their result in model->status. A first sweep opens the handle if need be.
 void model_open(Model *model);
+void model_first_sweep(Model *model, ckpt_status (*sweep)(ckpt_handle *, int64_t));
 void model_forward(Model *model);
 void model_reverse(Model *model);
 void model_gradient(Model *model);

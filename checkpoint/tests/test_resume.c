@@ -164,6 +164,18 @@ static void other_arithmetic_warns_and_is_checked_by_its_norm(void **state) {
   team_finish(team);
 }
 
+static void a_norm_may_come_with_the_other_arithmetic(void **state) {
+  Team *team = team_create(1, *state, STEPS, named_options());
+  Model *model = &team->ranks[0];
+  model->callbacks.norm = NULL;
+  suspend(team, STEPS + 1);
+  model->options.arithmetic = "a later build";
+  model->callbacks.norm = another_norm;
+  team_run(team, model_resume);
+  team_assert_result(team);
+  team_finish(team);
+}
+
 static void note_file(void *context, const ckpt_event *event) {
   Model *model = context;
   const Path *file = model->hook_data;
@@ -239,6 +251,17 @@ static void a_run_that_is_never_reversed_keeps_only_its_latest(void **state) {
   team_finish(team);
 }
 
+static void so_does_one_whose_jobs_are_shorter_than_a_stride(void **state) {
+  Team *team = team_create(3, *state, STEPS, named_options());
+  for (int rank = 0; rank < 3; rank++) team->ranks[rank].callbacks.reverse = NULL;
+  for (int job = 0; job < 6; job++) assert_int_equal(count_files(suspend(team, STRIDE - 1)), 3 * 2);
+  team_run(team, model_resume);
+  team_assert_result(team);
+  assert_int_equal(team->ranks[0].first_steps, STEPS - 6 * (STRIDE - 1));
+  assert_int_equal(team->ranks[0].warnings, 0);
+  team_finish(team);
+}
+
 static void a_discard_removes_our_files_and_no_others(void **state) {
   ckpt_options options = named_options();
   options.name = "a neighbor";
@@ -266,6 +289,21 @@ static void a_discard_removes_our_files_and_no_others(void **state) {
   team_finish(neighbor);
 }
 
+static Team *on_two_nodes(const Path *folder, int size) {
+  Team *team = team_create(size, folder, STEPS, named_options());
+  for (int rank = size / 2; rank < size; rank++)
+    team->ranks[rank].directory = folder_join(folder, "second node");
+  return team;
+}
+
+static void a_discard_clears_nodes_that_had_other_ranks(void **state) {
+  team_destroy(suspend(on_two_nodes(*state, 4), IN_FORWARD));
+  Team *team = on_two_nodes(*state, 3);
+  team_run(team, model_discard);
+  assert_int_equal(rmdir(team->ranks[2].directory.text), 0);
+  team_finish(team);
+}
+
 static int fail_reversing_step_9(Model *model, Call call, int64_t step) {
   (void)model;
   return call == CALL_REVERSE && step == 9;
@@ -286,6 +324,33 @@ static void a_failed_run_resumes_from_its_adjoint_interval(void **state) {
   team_finish(team);
 }
 
+// Its last stride is then empty.
+static void a_run_that_ends_where_it_was_suspended_saves_its_adjoint(void **state) {
+  Team *team = team_create(3, *state, STEPS, named_options());
+  for (int rank = 0; rank < 3; rank++) team->ranks[rank].hides_steps = true;
+  suspend(team, IN_FORWARD);
+  for (int rank = 0; rank < 3; rank++) team->ranks[rank].steps = IN_FORWARD;
+  team_set_hook(team, fail_reversing_step_9, NULL);
+  team_run(team, model_resume);
+  team_assert_failed(team, CKPT_ERROR_CALLBACK, "adjoint of step 9");
+  team_set_hook(team, NULL, NULL);
+  team_run(team, model_resume);
+  team_assert_result(team);
+  assert_int_equal(team->ranks[0].reversals, 3 * STRIDE);
+  team_finish(team);
+}
+
+static void no_reversal_is_skipped_without_an_adjoint_state(void **state) {
+  Team *team = team_create(1, *state, STEPS, named_options());
+  team->ranks[0].width = 0;
+  team->ranks[0].callbacks.resumed = NULL;
+  suspend(team, IN_REVERSE);
+  team_run(team, model_resume);
+  assert_int_equal(team->ranks[0].status, CKPT_ERROR_ARGUMENT);
+  assert_contains(ckpt_message(team->ranks[0].handle), "CKPT_ADJOINT_STATE");
+  team_finish(team);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       FOLDER_TEST(a_suspension_redoes_nothing_and_follows_a_flush),
@@ -294,11 +359,16 @@ int main(void) {
       FOLDER_TEST(another_problem_is_refused_saying_what_differs),
       FOLDER_TEST(options_that_cannot_change_the_result_may_change),
       FOLDER_TEST(other_arithmetic_warns_and_is_checked_by_its_norm),
+      FOLDER_TEST(a_norm_may_come_with_the_other_arithmetic),
       FOLDER_TEST(harm_to_any_one_file_costs_a_warning_that_names_it),
       FOLDER_TEST(a_single_rank_notices_a_missing_snapshot),
       FOLDER_TEST(a_run_that_is_never_reversed_keeps_only_its_latest),
+      FOLDER_TEST(so_does_one_whose_jobs_are_shorter_than_a_stride),
       FOLDER_TEST(a_discard_removes_our_files_and_no_others),
+      FOLDER_TEST(a_discard_clears_nodes_that_had_other_ranks),
       FOLDER_TEST(a_failed_run_resumes_from_its_adjoint_interval),
+      FOLDER_TEST(a_run_that_ends_where_it_was_suspended_saves_its_adjoint),
+      FOLDER_TEST(no_reversal_is_skipped_without_an_adjoint_state),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -135,6 +135,29 @@ static void the_disk_limit_lets_the_last_stride_grow(void **state) {
   }
 }
 
+static void suspensions_keep_to_the_disk_limit(void **state) {
+  enum { LIMIT = 6000, JOB = 3 };
+  for (int trial = 0; trial < 4; trial++) {
+    ckpt_options options = tiered_options(trial % 2);
+    options.strategy = trial / 2 ? CKPT_RESILIENT : CKPT_TWOLEVEL;
+    options.name = "named";
+    options.disk_limit = LIMIT;
+    Team *team = team_create(3, *state, STEPS, options);
+    const Model *model = &team->ranks[0];
+    Peak peak = {0};
+    team_set_hook(team, watch_tiers, &peak);
+    for (int64_t done = 0; done < STEPS; done += JOB) {
+      team_suspend_after(team, done + JOB < STEPS ? JOB : NEVER);
+      team_run(team, model_resume);
+      assert_int_equal(model->position - model->first_steps, done);
+      assert_null(strstr(model->warning, "recomputing"));
+    }
+    team_assert_result(team);
+    assert_in_range(peak.bytes, LIMIT / 3, LIMIT);
+    team_finish(team);
+  }
+}
+
 static void room_is_left_for_the_results(void **state) {
   ckpt_options options = tiered_options(false);
   options.disk_reserve = INT64_MAX;
@@ -217,6 +240,7 @@ int main(void) {
       FOLDER_TEST(the_archive_stands_in_for_a_damaged_state_0),
       FOLDER_TEST(the_archive_may_be_the_directory),
       FOLDER_TEST(the_disk_limit_lets_the_last_stride_grow),
+      FOLDER_TEST(suspensions_keep_to_the_disk_limit),
       FOLDER_TEST(room_is_left_for_the_results),
       FOLDER_TEST(compression_is_lossless_and_saves_room),
       FOLDER_TEST(a_probe_measures_and_leaves_nothing),

@@ -198,8 +198,8 @@ typedef struct {
   /* The regions have been loaded, and the sweep goes on from `state`: cut back the output, and
    * rebuild what is derived from the regions. Not called for a sweep that starts anew. */
   int (*resumed)(void *context, ckpt_sweep sweep, int64_t state);
-  /* A norm of the forward state, from the regions alone; asked about once a stride. Without it, a
-   * run that was resumed under other arithmetic replays its steps unchecked. */
+  /* A norm of the forward state, from the regions alone; asked about once a stride. Without it, or
+   * where it is 0, a run that was resumed under other arithmetic replays its steps unchecked. */
   double (*norm)(void *context);
 } ckpt_callbacks;
 

@@ -7,6 +7,7 @@ if(CMAKE_Fortran_COMPILER)
   enable_language(Fortran)
 endif()
 
+add_compile_definitions(_GNU_SOURCE) # which reaches the library, and changes some of libc
 include(FetchContent)
 FetchContent_Declare(nekadj-checkpoint SOURCE_DIR ${CMAKE_CURRENT_SOURCE_DIR}/../..)
 FetchContent_MakeAvailable(nekadj-checkpoint)

@@ -1,6 +1,8 @@
 #include <nekadj/checkpoint.h>
 
 #include <algorithm>
+#include <cerrno>
+#include <cstring>
 #include <iterator>
 
 #ifdef HAS_FORTRAN
@@ -24,7 +26,21 @@ static bool module_matches_header() {
 }
 #endif
 
+static bool errors_name_their_cause() {
+  ckpt_options options = ckpt_default_options();
+  options.directory = "/dev/null";
+  const ckpt_callbacks callbacks = {};
+  ckpt_workload workload = {};
+  ckpt_handle *handle;
+  ckpt_create(&options, &callbacks, &handle);
+  ckpt_probe(handle, &workload);
+  const bool named = std::strstr(ckpt_message(handle), std::strerror(ENOTDIR)) != nullptr;
+  ckpt_destroy(&handle);
+  return named;
+}
+
 int main() {
+  if (!errors_name_their_cause()) return 3;
   ckpt_options options = ckpt_default_options();
   options.schedule = CKPT_REVOLVE;
   options.stride = 250;
