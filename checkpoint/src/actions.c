@@ -3,6 +3,7 @@
 #include "application.h"
 #include "clock.h"
 #include "events.h"
+#include "replay_check.h"
 #include "saving.h"
 
 bool ckpt_start_span(ckpt_handle *handle, Span span, int64_t *replayed_steps) {

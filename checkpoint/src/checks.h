@@ -1,5 +1,4 @@
-// The replay check. The first sweep hashes a few states that replays will reach anyway, and the
-// first replay to reach each must find the same. All ranks check the same states.
+// What the first sweep noted of some states, for the replay check.
 #ifndef CKPT_CHECKS_H
 #define CKPT_CHECKS_H
 
@@ -22,13 +21,12 @@ typedef struct {
 // Does nothing if that state has a check.
 bool ckpt_checks_add(Checks *checks, Check check, Failure *failure);
 
+// Returns NULL if that state has none.
+Check *ckpt_checks_find(const Checks *checks, int64_t state);
+
 // How many lie before this state.
 int64_t ckpt_checks_before(const Checks *checks, int64_t state);
 
 void ckpt_checks_free(Checks *checks);
-
-// Collective; either may fail on this rank alone. The state is the working one.
-bool ckpt_take_check(ckpt_handle *handle, int64_t state);
-bool ckpt_check_replay(ckpt_handle *handle, int64_t state);
 
 #endif

@@ -54,15 +54,4 @@ struct ckpt_handle {
   ckpt_report report;
 };
 
-typedef enum {
-  END_KEEPING,  // a named run finishes its writes
-  END_DROPPING, // its files are about to go
-} Ending;
-
-// Releases what the present run holds, and the files of one without a name. Keeps its report.
-void ckpt_end_run(ckpt_handle *handle, Ending ending);
-
-// Every collective call starts with this.
-void ckpt_begin_call(ckpt_handle *handle);
-
 #endif

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "array.h"
+#include "lifetime.h"
 #include "setup.h"
 #include "tiers.h"
 #include "transfer.h"

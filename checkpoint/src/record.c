@@ -25,7 +25,7 @@ static unsigned char *put_text(unsigned char *next, const char *text) {
 // Adds a set to the contents, and to the table unless that is NULL.
 static void list_set(const Regions *regions, RegionSet set, Contents *contents,
                      unsigned char *table) {
-  for (int i = 0; i < regions->count; i++) {
+  for (int64_t i = 0; i < regions->count; i++) {
     const ckpt_region *region = &regions->items[i];
     if (!ckpt_region_in_set(region, set)) continue;
     if (table) {

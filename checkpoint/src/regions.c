@@ -4,6 +4,8 @@
 #include <string.h>
 #include <xxhash.h>
 
+#include "array.h"
+
 enum {
   ADJOINT_READS = CKPT_ADJOINT_READS_BEFORE | CKPT_ADJOINT_READS_AFTER,
   STANDS_ALONE = CKPT_ADJOINT_STATE | CKPT_FIRST_RUN_WRITES,
@@ -22,7 +24,7 @@ static const char *objection(const Regions *regions, const ckpt_region *region) 
   if ((usage & CKPT_STEP_WRITES) && (usage & ADJOINT_READS) == ADJOINT_READS)
     return "cannot show the adjoint its values from both before and after a step";
   size_t room = PTRDIFF_MAX / 8; // so that a few snapshots' sizes can be added safely
-  for (int i = 0; i < regions->count; i++) {
+  for (int64_t i = 0; i < regions->count; i++) {
     if (strcmp(regions->items[i].name, region->name) == 0) return "was added twice";
     room -= regions->items[i].bytes;
   }
@@ -36,9 +38,9 @@ bool ckpt_regions_add(Regions *regions, const ckpt_region *region, Failure *fail
   if (reason)
     return ckpt_fail(failure, CKPT_ERROR_ARGUMENT, "region '%s' %s", region->name, reason);
 
-  const size_t bytes = ((size_t)regions->count + 1) * sizeof *region;
-  ckpt_region *items = realloc(regions->items, bytes);
-  if (!items) return ckpt_fail_memory(failure, (double)bytes, "the list of regions");
+  ckpt_region *items = ckpt_array_reserve(regions->items, &regions->capacity, regions->count + 1,
+                                          sizeof *region, failure);
+  if (!items) return false;
   regions->items = items;
   const char *name = strdup(region->name);
   if (!name) return ckpt_fail_memory(failure, (double)strlen(region->name), "a region's name");
@@ -48,7 +50,7 @@ bool ckpt_regions_add(Regions *regions, const ckpt_region *region, Failure *fail
 }
 
 void ckpt_regions_free(Regions *regions) {
-  for (int i = 0; i < regions->count; i++) free((char *)regions->items[i].name);
+  for (int64_t i = 0; i < regions->count; i++) free((char *)regions->items[i].name);
   free(regions->items);
   *regions = (Regions){0};
 }
@@ -74,18 +76,18 @@ static size_t bytes_in_set(const ckpt_region *region, RegionSet set) {
 
 int64_t ckpt_regions_bytes(const Regions *regions, RegionSet set) {
   size_t bytes = 0;
-  for (int i = 0; i < regions->count; i++) bytes += bytes_in_set(&regions->items[i], set);
+  for (int64_t i = 0; i < regions->count; i++) bytes += bytes_in_set(&regions->items[i], set);
   return (int64_t)bytes;
 }
 
 bool ckpt_regions_have(const Regions *regions, RegionSet set) {
-  for (int i = 0; i < regions->count; i++)
+  for (int64_t i = 0; i < regions->count; i++)
     if (ckpt_region_in_set(&regions->items[i], set)) return true;
   return false;
 }
 
 bool ckpt_regions_can_fail(const Regions *regions) {
-  for (int i = 0; i < regions->count; i++)
+  for (int64_t i = 0; i < regions->count; i++)
     if (regions->items[i].to_host) return true;
   return false;
 }
@@ -114,7 +116,7 @@ static bool from_host(const ckpt_region *region, const char *host, Failure *fail
 
 bool ckpt_regions_pack_start(const Regions *regions, RegionSet set, char *packed, size_t limit,
                              Failure *failure) {
-  for (int i = 0; i < regions->count; i++) {
+  for (int64_t i = 0; i < regions->count; i++) {
     const size_t whole = bytes_in_set(&regions->items[i], set);
     const size_t bytes = whole < limit ? whole : limit;
     if (bytes > 0 && !to_host(&regions->items[i], 0, bytes, packed, failure)) return false;
@@ -130,7 +132,7 @@ bool ckpt_regions_pack(const Regions *regions, RegionSet set, char *packed, Fail
 
 bool ckpt_regions_unpack(const Regions *regions, RegionSet set, const char *packed,
                          Failure *failure) {
-  for (int i = 0; i < regions->count; i++) {
+  for (int64_t i = 0; i < regions->count; i++) {
     const size_t bytes = bytes_in_set(&regions->items[i], set);
     if (bytes > 0 && !from_host(&regions->items[i], packed, failure)) return false;
     packed += bytes;
@@ -155,7 +157,7 @@ static bool hash_region(const ckpt_region *region, uint64_t *hash, Failure *fail
 
 bool ckpt_regions_hash(const Regions *regions, RegionSet set, uint64_t *hash, Failure *failure) {
   *hash = 0;
-  for (int i = 0; i < regions->count; i++)
+  for (int64_t i = 0; i < regions->count; i++)
     if (bytes_in_set(&regions->items[i], set) > 0 &&
         !hash_region(&regions->items[i], hash, failure))
       return false;

@@ -16,7 +16,7 @@ typedef enum {
 // A zeroed Regions is empty.
 typedef struct {
   ckpt_region *items; // with names of our own
-  int count;
+  int64_t count, capacity;
 } Regions;
 
 bool ckpt_regions_add(Regions *regions, const ckpt_region *region, Failure *failure);

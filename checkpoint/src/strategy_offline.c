@@ -1,5 +1,6 @@
 // One schedule, in memory, for a run of known length.
 #include "actions.h"
+#include "replay_check.h"
 #include "strategy.h"
 
 static bool begin(ckpt_handle *handle) {

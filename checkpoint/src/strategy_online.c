@@ -1,6 +1,7 @@
 // Snapshots in memory for a run of unknown length, and revolve between them on the way back.
 #include "actions.h"
 #include "array.h"
+#include "replay_check.h"
 #include "strategy.h"
 
 static bool reserve(ckpt_handle *handle, int64_t steps) {

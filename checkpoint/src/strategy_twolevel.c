@@ -8,6 +8,7 @@
 #include "clock.h"
 #include "events.h"
 #include "pushes.h"
+#include "replay_check.h"
 #include "strategy.h"
 
 static void begin_stride(ckpt_handle *handle, int64_t state) {

@@ -4,6 +4,11 @@
 
 #include "channel.h"
 
+typedef enum {
+  END_KEEPING,  // a named run finishes its writes
+  END_DROPPING, // its files are about to go
+} Ending;
+
 enum { REMOVALS = 8 }; // may be queued before the solver waits
 
 typedef struct {

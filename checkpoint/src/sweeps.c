@@ -3,6 +3,7 @@
 #include "application.h"
 #include "clock.h"
 #include "events.h"
+#include "lifetime.h"
 #include "resume.h"
 #include "saving.h"
 #include "setup.h"

@@ -91,7 +91,6 @@ static void raise_flag(Worker *worker, bool *flag) {
 }
 
 void ckpt_worker_destroy(Worker **worker) {
-  if (!*worker) return;
   raise_flag(*worker, &(*worker)->stopping);
   pthread_join((*worker)->thread, NULL);
   free_worker(*worker);

@@ -9,7 +9,7 @@ typedef struct Worker Worker;
 
 bool ckpt_worker_create(Worker **worker, Failure *failure);
 
-// Finishes what is queued first. Accepts NULL.
+// Finishes what is queued first.
 void ckpt_worker_destroy(Worker **worker);
 
 // The submitter owns the transfer, and leaves it and its payload alone until it is done. The

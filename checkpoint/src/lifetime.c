@@ -1,10 +1,7 @@
-// The public functions that are not collective.
-#include "handle.h"
+#include "lifetime.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-#include "strides.h"
 
 ckpt_options ckpt_default_options(void) {
   return (ckpt_options){.strategy = CKPT_TWOLEVEL,
