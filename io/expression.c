@@ -88,8 +88,21 @@ static void rewrite_number(Expression *expression, const char **cursor) {
   }
 }
 
+// muparser would take "a < x < b" for "(a < x) < b".
+static bool starts_chain(const char *text) {
+  if (*text != '<' && *text != '>') return false;
+  text += 1 + (text[1] == '=');
+  for (int depth = 0; *text && depth >= 0; text++) {
+    depth += (*text == '(') - (*text == ')');
+    if (depth == 0 && strchr("<>=!&|?:,", *text)) return *text == '<' || *text == '>';
+  }
+  return false;
+}
+
 static bool rewrite_operator(Expression *expression, const char **cursor, Error *error) {
   const char *text = *cursor;
+  if (starts_chain(text))
+    return error_set(error, ERROR_INPUT, "comparisons cannot be chained; write a < x && x < b");
   size_t length = 1;
   if (text[0] == '*' && text[1] == '*') {
     length = 2;
