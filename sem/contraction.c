@@ -30,23 +30,28 @@ void product_apply(const Product *product, const double *a, const double *b, dou
 // one for each outer index, with the matrix as B.
 Contraction contraction_plan(Pool *pool, ContractionShape shape, const double *matrix,
                              bool transposed, bool adds) {
-  double *copy = pool_doubles(pool, (size_t)shape.to * shape.from);
-  for (int t = 0; copy && t < shape.to; t++)
+  double *rows = pool_doubles(pool, (size_t)shape.to * shape.from);
+  double *columns = pool_doubles(pool, (size_t)shape.to * shape.from);
+  if (!rows || !columns) return (Contraction){0};
+  for (int t = 0; t < shape.to; t++)
     for (int f = 0; f < shape.from; f++)
-      copy[shape.inner == 1 ? f * shape.to + t : t * shape.from + f] =
+      rows[t * shape.from + f] = columns[f * shape.to + t] =
           matrix[transposed ? f * shape.to + t : t * shape.from + f];
   const int m = shape.inner == 1 ? shape.to : shape.inner, k = shape.from;
   const int n = shape.inner == 1 ? shape.outer : shape.to;
-  return (Contraction){shape, copy, product_plan((Product){m, n, k, m, k, m, adds, NULL})};
+  return (Contraction){shape, mirror_plan(pool, shape, rows, adds),
+                       shape.inner == 1 ? columns : rows,
+                       product_plan((Product){m, n, k, m, k, m, adds, NULL})};
 }
 
 void contraction_apply(const Contraction *contraction, const double *in, double *out) {
   const ContractionShape shape = contraction->shape;
-  if (shape.inner == 1) {
+  if (contraction->mirror.factors)
+    mirror_apply(&contraction->mirror, in, out);
+  else if (shape.inner == 1)
     product_apply(&contraction->product, contraction->matrix, in, out);
-    return;
-  }
-  for (int o = 0; o < shape.outer; o++)
-    product_apply(&contraction->product, in + o * shape.from * shape.inner, contraction->matrix,
-                  out + o * shape.to * shape.inner);
+  else
+    for (int o = 0; o < shape.outer; o++)
+      product_apply(&contraction->product, in + o * shape.from * shape.inner, contraction->matrix,
+                    out + o * shape.to * shape.inner);
 }

@@ -1,11 +1,9 @@
 // Small matrix products, and a small matrix applied along one axis of a tensor: the only code that
 // knows LIBXSMM.
-//
-//   out[o][t][i] = sum over f of matrix[t][f] in[o][f][i]
 #ifndef NEKADJ_SEM_CONTRACTION_H
 #define NEKADJ_SEM_CONTRACTION_H
 
-#include "base/pool.h"
+#include "sem/mirror.h"
 
 // C (m x n) = A (m x k) B (k x n), column-major, with those distances between columns.
 typedef struct {
@@ -21,11 +19,8 @@ Product product_plan(Product shape);
 void product_apply(const Product *product, const double *a, const double *b, double *c);
 
 typedef struct {
-  int outer, from, to, inner;
-} ContractionShape;
-
-typedef struct {
   ContractionShape shape;
+  Mirror mirror; // if it has no factors, the product serves
   const double *matrix;
   Product product;
 } Contraction;

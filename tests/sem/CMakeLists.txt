@@ -1,6 +1,7 @@
 nekadj_test(basis LINK nekadj_sem)
 add_test(NAME basis_without_libxsmm COMMAND test_basis)
 set_tests_properties(basis_without_libxsmm PROPERTIES ENVIRONMENT LIBXSMM_TARGET=generic)
+nekadj_test(contraction LINK nekadj_sem)
 nekadj_test(multistep LINK nekadj_sem)
 nekadj_test(box LINK nekadj_sem)
 
