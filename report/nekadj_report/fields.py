@@ -1,4 +1,4 @@
-"""The sections that show fields: the flow, the gradients and the modes."""
+"""The section that shows fields: the flow, the gradients and the modes."""
 from typing import Iterator
 
 import numpy as np
@@ -52,7 +52,6 @@ def boundary_gradient(plane: Plane) -> Item:
         drawn = axes.scatter(*points[:, directions].T, c=values[:, index], s=22, linewidths=0.2,
                              edgecolors=style.GRAY, zorder=3,
                              **maps.colors(values[:, index], signed=True))
-        axes.set_aspect("equal")
         maps.frame(axes, drawn, f"gradient, {'xyz'[index]} component", directions)
     return Picture("gradient-boundary", figure,
                    "The objective's gradient by the values on the velocity boundaries, at their "

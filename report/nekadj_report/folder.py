@@ -62,7 +62,10 @@ class Folder:
         lines = self.text(name).split("\n")[:-1]
         if len(lines) < 2:
             return {}
-        names = lines[0].split(",")
+        names: list[str] = []
+        for column in lines[0].split(","):
+            # In iterations.csv a parameter may have the name of one of the columns before it.
+            names.append(f"parameter {column}" if column in names else column)
         kinds = [(f"column{index}", "U16" if column in words else "f8")
                  for index, column in enumerate(names)]
         try:

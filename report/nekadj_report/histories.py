@@ -20,16 +20,10 @@ class Panel:
     scale: str = "linear"
 
 
-def scale_for(values: Array) -> str:
-    """Logarithmic for positive values that span decades."""
-    values = values[np.isfinite(values)]
-    return "log" if len(values) and 0 < 100 * values.min() < values.max() else "linear"
-
-
 def panels_of(history: dict[str, Array]) -> Iterator[Panel]:
     time, energy, step = history["time"], history["kinetic_energy"], history["dt"]
-    yield Panel("kinetic energy", time, {"": energy}, scale_for(energy))
-    yield Panel("CFL number", time, {"": history["cfl"]}, scale_for(history["cfl"]))
+    yield Panel("kinetic energy", time, {"": energy}, style.scale_for(energy))
+    yield Panel("CFL number", time, {"": history["cfl"]}, style.scale_for(history["cfl"]))
     if np.ptp(step) > 1e-6 * step[0]:
         yield Panel("time step", time, {"": step})
     skipped = START_UP_STATES if len(time) > 10 * START_UP_STATES else 0
@@ -49,11 +43,12 @@ def section(folder: Folder) -> Iterator[Item]:
     caption = "Each step of the first sweep, in the case's own units."
     if adjoint:
         norm = adjoint["norm"]
-        panels.insert(1, Panel("norm of the adjoint", adjoint["time"], {"": norm}, scale_for(norm)))
+        panels.insert(1, Panel("norm of the adjoint", adjoint["time"], {"": norm},
+                               style.scale_for(norm)))
         caption += " The adjoint runs from right to left."
     if not panels:
         return
-    figure, all_axes = style.new_figure(len(panels), 2 if len(panels) in (2, 4) else 3, 2.8)
+    figure, all_axes = style.new_charts(len(panels))
     for axes, panel in zip(all_axes, panels):
         for name, values in panel.curves.items():
             # A diverged run's last values would overflow the axis.

@@ -10,12 +10,13 @@ from .style import Axes, Figure
 
 SIGNED, UNSIGNED = "RdBu_r", "viridis"
 OUTLINED_ELEMENTS = 1500  # more would hide the field
+ASPECTS = (1 / 3, 10)  # width over height; a domain beyond these is stretched, to stay readable
 
 
 def new_maps(plane: Plane, count: int) -> tuple[Figure, list[Axes]]:
     """As many panels abreast as suit the domain's shape."""
     left, right, bottom, top = plane.raster.extent
-    aspect = (right - left) / (top - bottom)
+    aspect = np.clip((right - left) / (top - bottom), *ASPECTS)
     columns = min(count, 1 if aspect > 3.5 else 2 if aspect > 1.4 or count == 4 else 3)
     height = np.clip((style.WIDTH / columns - 1.4) / aspect, 0.6, 3.6) + 0.85
     return style.new_figure(count, columns, height)
@@ -36,7 +37,9 @@ def colors(values: Array, signed: bool, limit: Optional[float] = None) -> dict[s
 
 
 def frame(axes: Axes, drawn: Any, title: str, directions: list[int]) -> None:
-    """The title, the axes' names and the color bar, whose pointed ends mark values beyond it."""
+    """The shape, the labels and the color bar, whose pointed ends mark values beyond it."""
+    aspect = np.ptp(axes.get_xlim()) / np.ptp(axes.get_ylim())
+    axes.set_aspect(aspect / np.clip(aspect, *ASPECTS))
     axes.set(title=style.plain(title), xlabel="xyz"[directions[0]], ylabel="xyz"[directions[1]])
     axes.grid(False)
     axes.spines[:].set_visible(False)
@@ -52,9 +55,8 @@ def frame(axes: Axes, drawn: Any, title: str, directions: list[int]) -> None:
 
 def draw_outlines(axes: Axes, plane: Plane, color: str) -> None:
     if len(plane.chosen) <= OUTLINED_ELEMENTS:
-        gaps = np.full((len(plane.outlines), 1, 2), np.nan)
-        axes.plot(*np.concatenate([plane.outlines, gaps], 1).reshape(-1, 2).T, color=color,
-                  linewidth=0.4, alpha=0.3, solid_capstyle="butt")
+        style.draw_segments(axes, plane.outlines, color=color, linewidth=0.4, alpha=0.3,
+                            solid_capstyle="butt")
 
 
 def draw_scalar(axes: Axes, plane: Plane, image: Array, title: str, signed: bool = True,

@@ -4,9 +4,9 @@ from typing import Iterator
 from . import style
 from .content import Facts, Item, Picture
 from .folder import Folder
-from .histories import LEGEND_ENTRIES, scale_for
 
 FIXED_COLUMNS = ("iteration", "objective", "gradient_norm", "step", "evaluations")
+CONTROLS_SHOWN = 8
 
 
 def section(folder: Folder) -> Iterator[Item]:
@@ -18,11 +18,11 @@ def section(folder: Folder) -> Iterator[Item]:
         return
     controls = [name for name in table if name not in FIXED_COLUMNS]
     curves = {"objective": table["objective"], "norm of the gradient": table["gradient_norm"],
-              **{name: table[name] for name in controls[:LEGEND_ENTRIES]}}
-    figure, panels = style.new_figure(len(curves), 2 if len(curves) in (2, 4) else 3, 2.9)
+              **{name: table[name] for name in controls[:CONTROLS_SHOWN]}}
+    figure, panels = style.new_charts(len(curves))
     for axes, (label, values) in zip(panels, curves.items()):
         axes.plot(table["iteration"], values, "o-", markersize=3.5)
-        axes.set(xlabel="iteration", ylabel=style.plain(label), yscale=scale_for(values))
+        axes.set(xlabel="iteration", ylabel=style.plain(label), yscale=style.scale_for(values))
         style.whole_ticks(axes.xaxis)
     yield Picture("optimizer", figure, "The objective, its gradient and the controls that are "
                   "numbers, at each iteration.")

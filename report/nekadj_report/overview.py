@@ -1,4 +1,4 @@
-"""The sections that say what was run, how it ended and what it found."""
+"""The section that says what was run, how it ended and what it found."""
 from typing import Iterator
 
 from .content import Facts, Item, Listing, Notice

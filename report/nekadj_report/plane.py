@@ -69,7 +69,8 @@ class Plane:
 @contextmanager
 def open_plane(path: Path, normal: int = 2) -> Iterator[Plane]:
     try:
-        file = h5py.File(path, "r")
+        # Files are replaced whole, never changed, and cluster file systems often have no locks.
+        file = h5py.File(path, "r", locking=False)
     except OSError as error:
         raise BadFolder(f"cannot read {path}: {error}") from error
     with file:

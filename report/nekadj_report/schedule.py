@@ -45,9 +45,7 @@ def draw(axes: style.Axes, table: dict[str, Array], motions: dict[str, Array]) -
 
     for (label, segments), color in zip(motions.items(), (style.BLUE, style.SKY, style.RED)):
         if len(segments):
-            gaps = np.full((len(segments), 1, 2), np.nan)
-            axes.plot(*np.concatenate([segments, gaps], 1).reshape(-1, 2).T, color=color,
-                      label=label, solid_capstyle="round")
+            style.draw_segments(axes, segments, color=color, label=label, solid_capstyle="round")
     mark("snapshot in memory", table["action"] == "store", marker=".", markersize=3,
          color=style.GRAY)
     for label, actions, marker, color in TRANSFERS:

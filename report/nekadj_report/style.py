@@ -3,9 +3,12 @@ import io
 from typing import Any
 
 import matplotlib  # type: ignore[import]
+import numpy as np
 from matplotlib.axes import Axes  # type: ignore[import]
 from matplotlib.figure import Figure  # type: ignore[import]
 from matplotlib.ticker import MaxNLocator  # type: ignore[import]
+
+from .folder import Array
 
 __all__ = ["Axes", "Figure"]
 
@@ -33,6 +36,23 @@ def new_figure(count: int = 1, columns: int = 2, height: float = 3.4) -> tuple[F
     rows = -(-count // columns)
     figure = Figure(figsize=(WIDTH, height * rows), layout="constrained")
     return figure, [figure.add_subplot(rows, columns, index + 1) for index in range(count)]
+
+
+def new_charts(count: int) -> tuple[Figure, list[Axes]]:
+    """Small panels, three abreast unless two fill their rows better."""
+    return new_figure(count, 2 if count in (2, 4) else 3, 2.8)
+
+
+def draw_segments(axes: Axes, segments: Array, **look: Any) -> None:
+    """Segments x 2 ends x 2, as one line with gaps: a LineCollection makes an object of each."""
+    gaps = np.full((len(segments), 1, 2), np.nan)
+    axes.plot(*np.concatenate([segments, gaps], 1).reshape(-1, 2).T, **look)
+
+
+def scale_for(values: Array) -> str:
+    """Logarithmic for positive values that span decades."""
+    values = values[np.isfinite(values)]
+    return "log" if len(values) and 0 < 100 * values.min() < values.max() else "linear"
 
 
 def plain(text: Any) -> str:

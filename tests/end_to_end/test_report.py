@@ -1,5 +1,6 @@
 """nekadj-report, and the scripts beside it."""
 import base64
+import fcntl
 import json
 import os
 import shutil
@@ -15,7 +16,7 @@ from harness import HERE, Runner, at_step, checkpoint
 
 REPORT = HERE.parent.parent / "report"
 sys.path.insert(0, str(REPORT))
-from nekadj_report import fields, schedule, style, timing  # noqa: E402
+from nekadj_report import fields, optimizer, schedule, style, timing  # noqa: E402
 from nekadj_report.folder import Folder  # noqa: E402
 from nekadj_report.plane import open_plane  # noqa: E402
 
@@ -126,6 +127,31 @@ def test_signed_fields_have_colors_centered_on_zero(checked):
     for image in signed:
         low, high = image.get_clim()
         assert low == -high < 0 and image.get_cmap().name == "RdBu_r"
+
+
+@pytest.mark.parametrize("width,drawn", [(8, 8), (1000, 10), (0.01, 1 / 3)])
+def test_only_a_slender_domain_is_stretched(run, width, drawn):
+    result = run(*SMALL, "GENERAL.numSteps=0", "OBJECTIVE.type=", f"MESH.x=0, {width}")
+    with open_plane(result.folder / "fields.h5") as plane:
+        axes = fields.flow(plane, "final", "").figure.axes[0]
+    assert width / axes.get_aspect() == pytest.approx(drawn)
+
+
+def test_fields_are_read_without_a_lock(checked):
+    """A lock that is held fails other locks, as a file system without any does."""
+    with open(checked.folder / "fields.h5") as held:
+        fcntl.flock(held, fcntl.LOCK_EX)
+        with open_plane(checked.folder / "fields.h5") as plane:
+            assert plane.order == 5
+
+
+def test_a_parameter_with_the_name_of_a_column(tmp_path):
+    (tmp_path / "run.json").touch()
+    (tmp_path / "iterations.csv").write_text(
+        "iteration,objective,gradient_norm,step,evaluations,objective,step\n0,1,2,3,4,5,6\n")
+    picture, _ = optimizer.section(Folder(tmp_path))
+    assert {axes.get_ylabel(): axes.lines[0].get_ydata()[0] for axes in picture.figure.axes} == {
+        "objective": 1, "norm of the gradient": 2, "parameter objective": 5, "parameter step": 6}
 
 
 def test_curved_elements_are_drawn_curved(run):
