@@ -7,16 +7,11 @@
 
 #include "io/text.h"
 
-static bool starts_with(const Bytes *bytes, const char *text) {
-  return bytes->size - bytes->next >= strlen(text) &&
-         memcmp(bytes->data + bytes->next, text, strlen(text)) == 0;
-}
-
 bool mesh_file_parse(const char *data, size_t size, Pool *pool, CoarseMesh *mesh, Error *error) {
-  Bytes bytes = {.data = data, .size = size, .error = error};
-  const bool is_re2 = starts_with(&bytes, "#v");
-  bytes.next = text_mark_length(data, size);
-  if (!is_re2 && !starts_with(&bytes, "$"))
+  Bytes bytes = {.data = data, .size = size, .error = error, .next = text_mark_length(data, size)};
+  const bool is_re2 = size >= 2 && memcmp(data, "#v", 2) == 0;
+  const bool is_gmsh = bytes.next < size && data[bytes.next] == '$';
+  if (!is_re2 && !is_gmsh)
     return bytes_expect(&bytes, 2, 1) &&
            bytes_refuse(&bytes, "this is neither a Nek5000 .re2 file nor a Gmsh .msh file");
   if (!(is_re2 ? mesh_re2_parse : mesh_gmsh_parse)(&bytes, pool, mesh)) return false;
