@@ -1,14 +1,18 @@
 #include "sem/convection.h"
 
+#include "base/vector.h"
 #include "sem/basis.h"
 
 _Static_assert((3 * MAX_POINTS + 1) / 2 <= MAX_RULE_POINTS, "the finest rule must fit");
+
+// An element's samples outgrow the fastest cache, so the pointwise work takes this many at a time.
+enum { PART = 256 };
 
 // A vector field at an element's points.
 typedef struct {
   double *values;   // [component][point]
   double *gradient; // [component][axis][point], by the reference coordinates
-  double *carrier;  // [axis][point]: minus its weighted flux along each reference axis
+  double *spare;    // [axis][point]
 } Sample;
 
 struct Convection {
@@ -16,8 +20,15 @@ struct Convection {
   const Basis *basis;
   Metric *metrics;
   Sample flow, other;
-  double *integrand;
 };
+
+// An integral of a test function v against the flow, and maybe another field.
+typedef struct {
+  const char *name;
+  unsigned other_axes, test_axes; // along which each is differentiated
+  // Replaces the flow's values and gradient by the factors of v and of its gradient.
+  void (*at_points)(const Metric *metric, Sample flow, Sample other);
+} Form;
 
 Convection *convection_create(Pool *pool, const Space *space, bool dealias) {
   const int dimension = space->mesh->dimension, nodes = space->mesh->order + 1;
@@ -25,9 +36,8 @@ Convection *convection_create(Pool *pool, const Space *space, bool dealias) {
   const Basis *basis = dealias ? basis_create(pool, dimension, &lobatto, &gauss) : space->nodal;
   Convection *convection = pool_take(pool, 1, sizeof *convection);
   if (!basis || !convection) return NULL;
-  *convection =
-      (Convection){space, basis, metric_create(pool, space->mesh, basis, METRIC_COFACTORS, NULL),
-                   .integrand = pool_doubles(pool, basis->point_count)};
+  *convection = (Convection){
+      space, basis, .metrics = metric_create(pool, space->mesh, basis, METRIC_COFACTORS, NULL)};
   const size_t vector = (size_t)dimension * basis->point_count;
   for (int i = 0; i < 2; i++)
     *(i ? &convection->other : &convection->flow) =
@@ -36,77 +46,53 @@ Convection *convection_create(Pool *pool, const Space *space, bool dealias) {
   return convection;
 }
 
-// With no axes, the values alone.
-static void take_sample(const Convection *convection, LocalIndex element, const double *field,
-                        unsigned axes, const Sample *sample) {
-  const Mesh *mesh = convection->space->mesh;
-  const int dimension = mesh->dimension, points = convection->basis->point_count;
-  double *nodal = convection->space->scratch;
-  mesh_gather(mesh, element, dimension, field, nodal);
-  for (int c = 0; c < dimension; c++)
-    basis_evaluate(convection->basis, axes, nodal + c * mesh->element_size,
-                   sample->values + c * points, sample->gradient + c * dimension * points);
-  for (int axis = 0; axes && axis < dimension; axis++)
-    metric_apply_row(&convection->metrics[element], axis, -1, sample->values,
-                     sample->carrier + axis * points);
+// Minus the field's weighted flux along each reference axis.
+static const double *carrier_of(const Metric *metric, Sample field) {
+  for (int axis = 0; axis < metric->dimension; axis++)
+    metric_apply_row(metric, axis, -1, field.values, field.spare + axis * metric->stride);
+  return field.spare;
 }
 
-// out = a[0] b[0] + a[1] b[1] + ...
-static void dot(const Basis *basis, const double *restrict a, const double *restrict b,
-                double *restrict out) {
-  const int points = basis->point_count;
-  if (basis->dimension == 2)
-    for (int q = 0; q < points; q++) out[q] = a[q] * b[q] + a[points + q] * b[points + q];
-  else
-    for (int q = 0; q < points; q++)
-      out[q] = a[q] * b[q] + a[points + q] * b[points + q] + a[2 * points + q] * b[2 * points + q];
-}
-
-// load -= the integral of v . (carrying . grad carried)
-static void subtract_transport(const Convection *convection, LocalIndex element,
-                               const Sample *carrying, const Sample *carried, double *load) {
-  const Mesh *mesh = convection->space->mesh;
-  const Basis *basis = convection->basis;
-  const int dimension = mesh->dimension, points = basis->point_count;
-  double *nodal = convection->space->scratch;
+// Replaces a field's values by carrier . grad field.
+static void transport(const Metric *metric, const double *restrict carrier, Sample field) {
+  const int dimension = metric->dimension, count = metric->point_count;
+  const int y = metric->stride, z = 2 * y;
   for (int c = 0; c < dimension; c++) {
-    dot(basis, carrying->carrier, carried->gradient + c * dimension * points,
-        convection->integrand);
-    basis_apply_transpose(basis, convection->integrand, nodal + c * mesh->element_size);
+    const double *restrict slopes = field.gradient + c * dimension * metric->stride;
+    double *restrict out = field.values + c * metric->stride;
+#pragma omp simd
+    for (int q = 0; q < count; q++) {
+      out[q] = carrier[q] * slopes[q] + carrier[y + q] * slopes[y + q];
+      if (dimension == 3) out[q] += carrier[z + q] * slopes[z + q];
+    }
   }
-  mesh_scatter_add(mesh, element, dimension, nodal, load);
 }
 
-void convection_subtract(const Convection *convection, const double *velocity, double *load) {
-  const int timer = profiler_enter(convection->space->mesh->profiler, "convection");
-  for (LocalIndex element = 0; element < convection->space->mesh->element_count; element++) {
-    take_sample(convection, element, velocity, ALL_AXES, &convection->flow);
-    subtract_transport(convection, element, &convection->flow, &convection->flow, load);
-  }
-  profiler_leave(convection->space->mesh->profiler, timer);
+// -v . (flow . grad flow)
+static void convect(const Metric *metric, Sample flow, Sample other) {
+  (void)other;
+  transport(metric, carrier_of(metric, flow), flow);
 }
 
-void convection_derivative_subtract(const Convection *convection, const double *velocity,
-                                    const double *change, double *load) {
-  const int timer = profiler_enter(convection->space->mesh->profiler, "tangent convection");
-  for (LocalIndex element = 0; element < convection->space->mesh->element_count; element++) {
-    take_sample(convection, element, velocity, ALL_AXES, &convection->flow);
-    take_sample(convection, element, change, ALL_AXES, &convection->other);
-    subtract_transport(convection, element, &convection->flow, &convection->other, load);
-    subtract_transport(convection, element, &convection->other, &convection->flow, load);
-  }
-  profiler_leave(convection->space->mesh->profiler, timer);
+// -v . (change . grad flow + flow . grad change)
+static void convect_change(const Metric *metric, Sample flow, Sample change) {
+  const double *by_flow = carrier_of(metric, flow), *by_change = carrier_of(metric, change);
+  transport(metric, by_change, flow);
+  transport(metric, by_flow, change);
+  for (int at = 0; at < metric->dimension * metric->stride; at += metric->stride)
+    vector_add(metric->point_count, 1, change.values + at, flow.values + at);
 }
 
 // For one axis: strain = adjoint . slopes, and each component's slope then gives way to its flux,
-// adjoint * carrier. One pass does both, because these arrays are too many for the fastest cache.
-static void exchange_slopes(const Basis *basis, const double *restrict adjoint,
+// adjoint * carrier.
+static void exchange_slopes(const Metric *metric, const double *restrict adjoint,
                             const double *restrict carrier, double *restrict slopes,
                             double *restrict strain) {
-  const int points = basis->point_count, stride = basis->dimension * points;
-  const bool solid = basis->dimension == 3;
+  const int count = metric->point_count, points = metric->stride;
+  const int stride = metric->dimension * points;
+  const bool solid = metric->dimension == 3;
 #pragma omp simd
-  for (int q = 0; q < points; q++) {
+  for (int q = 0; q < count; q++) {
     const double x = adjoint[q], y = adjoint[points + q];
     double sum = x * slopes[q] + y * slopes[stride + q];
     slopes[q] = x * carrier[q];
@@ -119,27 +105,73 @@ static void exchange_slopes(const Basis *basis, const double *restrict adjoint,
   }
 }
 
+// -adjoint . (v . grad flow + flow . grad v)
+static void convect_adjoint(const Metric *metric, Sample flow, Sample adjoint) {
+  const double *carrier = carrier_of(metric, flow);
+  double *strain = adjoint.spare;
+  for (int at = 0; at < metric->dimension * metric->stride; at += metric->stride)
+    exchange_slopes(metric, adjoint.values, carrier + at, flow.gradient + at, strain + at);
+  for (int c = 0; c < metric->dimension; c++)
+    metric_apply_column(metric, c, -1, strain, flow.values + c * metric->stride);
+}
+
+static void take_sample(const Convection *convection, LocalIndex element, const double *field,
+                        unsigned axes, Sample sample) {
+  const Mesh *mesh = convection->space->mesh;
+  const int dimension = mesh->dimension, points = convection->basis->point_count;
+  double *nodal = convection->space->scratch;
+  mesh_gather(mesh, element, dimension, field, nodal);
+  for (int c = 0; c < dimension; c++)
+    basis_evaluate(convection->basis, axes, nodal + c * mesh->element_size,
+                   sample.values + c * points, sample.gradient + c * dimension * points);
+}
+
+// The transpose of take_sample.
+static void add_sample(const Convection *convection, LocalIndex element, Sample sample,
+                       unsigned axes, double *load) {
+  const Mesh *mesh = convection->space->mesh;
+  const int dimension = mesh->dimension, points = convection->basis->point_count;
+  double *nodal = convection->space->scratch;
+  for (int c = 0; c < dimension; c++)
+    basis_evaluate_transpose(convection->basis, axes, sample.values + c * points,
+                             sample.gradient + c * dimension * points,
+                             nodal + c * mesh->element_size);
+  mesh_scatter_add(mesh, element, dimension, nodal, load);
+}
+
+// Every part uses the same spare room, which so stays in the cache.
+static Sample part_of(Sample sample, int first) {
+  return (Sample){sample.values + first, sample.gradient + first, sample.spare};
+}
+
+static void integrate(const Convection *convection, Form form, const double *velocity,
+                      const double *other, double *load) {
+  const Mesh *mesh = convection->space->mesh;
+  const int timer = profiler_enter(mesh->profiler, form.name);
+  for (LocalIndex element = 0; element < mesh->element_count; element++) {
+    take_sample(convection, element, velocity, ALL_AXES, convection->flow);
+    if (other) take_sample(convection, element, other, form.other_axes, convection->other);
+    for (int first = 0; first < convection->basis->point_count; first += PART) {
+      const Metric metric = metric_part(&convection->metrics[element], first, PART);
+      form.at_points(&metric, part_of(convection->flow, first), part_of(convection->other, first));
+    }
+    add_sample(convection, element, convection->flow, form.test_axes, load);
+  }
+  profiler_leave(mesh->profiler, timer);
+}
+
+void convection_subtract(const Convection *convection, const double *velocity, double *load) {
+  integrate(convection, (Form){"convection", 0, 0, convect}, velocity, NULL, load);
+}
+
+void convection_derivative_subtract(const Convection *convection, const double *velocity,
+                                    const double *change, double *load) {
+  const Form form = {"tangent convection", ALL_AXES, 0, convect_change};
+  integrate(convection, form, velocity, change, load);
+}
+
 void convection_transpose_subtract(const Convection *convection, const double *velocity,
                                    const double *adjoint, double *load) {
-  const int timer = profiler_enter(convection->space->mesh->profiler, "adjoint convection");
-  const Mesh *mesh = convection->space->mesh;
-  const Basis *basis = convection->basis;
-  const int dimension = mesh->dimension, points = basis->point_count;
-  const Sample *flow = &convection->flow, *other = &convection->other;
-  double *nodal = convection->space->scratch, *strain = other->carrier;
-  for (LocalIndex element = 0; element < mesh->element_count; element++) {
-    take_sample(convection, element, velocity, ALL_AXES, flow);
-    take_sample(convection, element, adjoint, 0, other);
-    for (int axis = 0; axis < dimension; axis++)
-      exchange_slopes(basis, other->values, flow->carrier + axis * points,
-                      flow->gradient + axis * points, strain + axis * points);
-    for (int c = 0; c < dimension; c++) {
-      metric_apply_column(&convection->metrics[element], c, -1, strain, convection->integrand);
-      basis_evaluate_transpose(basis, ALL_AXES, convection->integrand,
-                               flow->gradient + c * dimension * points,
-                               nodal + c * mesh->element_size);
-    }
-    mesh_scatter_add(mesh, element, dimension, nodal, load);
-  }
-  profiler_leave(convection->space->mesh->profiler, timer);
+  const Form form = {"adjoint convection", 0, ALL_AXES, convect_adjoint};
+  integrate(convection, form, velocity, adjoint, load);
 }

@@ -56,7 +56,7 @@ Metric *metric_create(Pool *pool, const Mesh *mesh, const Basis *basis, MetricKi
   for (LocalIndex element = 0; element < mesh->element_count; element++) {
     const Geometry geometry = geometry_evaluate(mesh, basis, element, row + 3 * longest);
     Metric *metric = &metrics[element];
-    *metric = (Metric){.dimension = dimension, .point_count = count};
+    *metric = (Metric){.dimension = dimension, .point_count = count, .stride = count};
     for (int a = 0; a < dimension; a++) {
       evaluate_row(&geometry, kind, dimension, count, a, row);
       const double noise = ROUNDING * largest_gap(dimension * count, row, 0);
@@ -68,6 +68,14 @@ Metric *metric_create(Pool *pool, const Mesh *mesh, const Basis *basis, MetricKi
     }
   }
   return metrics;
+}
+
+Metric metric_part(const Metric *metric, int first, int count) {
+  Metric part = *metric;
+  part.point_count = first + count < metric->point_count ? count : metric->point_count - first;
+  for (int a = 0; a < part.dimension; a++)
+    for (int b = 0; b < part.dimension; b++) part.entries[a][b].values += first;
+  return part;
 }
 
 unsigned metric_rows(const Metric *metric, int column) {
@@ -108,7 +116,7 @@ static void sum_terms(const Terms *terms, int count, double *restrict out) {
 void metric_apply_row(const Metric *metric, int row, double factor, const double *in, double *out) {
   Terms terms = {0};
   for (int k = 0; k < metric->dimension; k++)
-    add_term(&terms, metric->entries[row][k], factor, in + k * metric->point_count);
+    add_term(&terms, metric->entries[row][k], factor, in + k * metric->stride);
   sum_terms(&terms, metric->point_count, out);
 }
 
@@ -116,7 +124,7 @@ void metric_apply_column(const Metric *metric, int column, double factor, const 
                          double *out) {
   Terms terms = {0};
   for (int a = 0; a < metric->dimension; a++)
-    add_term(&terms, metric->entries[a][column], factor, in + a * metric->point_count);
+    add_term(&terms, metric->entries[a][column], factor, in + a * metric->stride);
   sum_terms(&terms, metric->point_count, out);
 }
 
@@ -126,6 +134,6 @@ void metric_spread_column(const Metric *metric, int column, double factor, const
     if (metric->entries[a][column].scale == 0) continue;
     Terms terms = {0};
     add_term(&terms, metric->entries[a][column], factor, in);
-    sum_terms(&terms, metric->point_count, out + a * metric->point_count);
+    sum_terms(&terms, metric->point_count, out + a * metric->stride);
   }
 }

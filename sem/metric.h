@@ -15,6 +15,7 @@ typedef struct {
 
 typedef struct {
   int dimension, point_count;
+  int stride; // between the components of the arrays that it meets
   Factor entries[3][3];
 } Metric;
 
@@ -29,6 +30,9 @@ typedef enum {
 // of the basis. Check the pool after.
 Metric *metric_create(Pool *pool, const Mesh *mesh, const Basis *basis, MetricKind kind,
                       const double *weights);
+
+// The same matrices at some of the points: at most `count`, from `first`.
+Metric metric_part(const Metric *metric, int first, int count);
 
 // The rows in which a column has an entry, as a set of axes.
 unsigned metric_rows(const Metric *metric, int column);
