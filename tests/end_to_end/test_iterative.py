@@ -42,6 +42,16 @@ def test_gradient_matches_differences(run, case):
     assert check["relative_error"] < 1e-6
 
 
+def test_gradient_matches_differences_across_curved_periodic_sides(run):
+    result = run("periodic.par", "MESH.map=x + 0.3*sin(2*y) + 0.1*sin(x), y + 0.15*cos(x)*(2 + y)",
+                 "GENERAL.polynomialOrder=5", "GENERAL.numSteps=6", "OBJECTIVE.type=energy",
+                 command="check", ranks=3)
+    summary, check = result.summary, result.summary["check"]
+    print(check["relative_error"])
+    assert summary["active_ranks"] == 3 and summary["solver"] == "iterative"
+    assert check["relative_error"] < 1e-6 and check["taylor_order"] == pytest.approx(2, abs=0.1)
+
+
 # The last two have the coarse solve by multigrid, and multigrid alone.
 @pytest.mark.parametrize(
     "case,overrides",
