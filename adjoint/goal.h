@@ -91,4 +91,11 @@ static inline int goal_find_control(const Goal *goal, ControlKind kind) {
   return -1;
 }
 
+// How many of the controls are fields.
+static inline int goal_field_count(const Goal *goal) {
+  int count = 0;
+  for (int i = 0; i < goal->control_count; i++) count += control_is_field(&goal->controls[i]);
+  return count;
+}
+
 #endif

@@ -32,6 +32,9 @@ typedef struct {
   double residual;          // |A z - value z| / |value|, from an application of its own
 } Eigenpair;
 
+// The vectors that a solve keeps besides its basis: PARPACK's four, and the two of a fit.
+enum { KRYLOV_OTHER_VECTORS = 6 };
+
 // Not collective.
 int krylov_least_subspace(int count);
 

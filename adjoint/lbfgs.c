@@ -19,7 +19,7 @@ enum { MOST_PROBES = 4 };
 void lbfgs_init(Lbfgs *lbfgs, Pool *pool, LbfgsProblem problem) {
   const size_t blocks = problem.block_count, size = problem.starts[blocks];
   const size_t words =
-      sizeof(LbfgsProgress) / sizeof(double) + 2 * blocks + 2 * size * (1 + LBFGS_PAIRS);
+      sizeof(LbfgsProgress) / sizeof(double) + 2 * blocks + LBFGS_STATE_POINTS * size;
   *lbfgs = (Lbfgs){.problem = problem,
                    .size = size,
                    .state = pool_take(pool, words, sizeof(double)),

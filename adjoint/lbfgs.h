@@ -10,7 +10,11 @@
 
 #include "base/pool.h"
 
-enum { LBFGS_PAIRS = 12 };
+enum {
+  LBFGS_PAIRS = 12,
+  LBFGS_STATE_POINTS = 2 + 2 * LBFGS_PAIRS,
+  LBFGS_POINTS = LBFGS_STATE_POINTS + 4, // the arrays of a point's size, scratch included
+};
 
 typedef struct {
   int block_count;

@@ -9,6 +9,9 @@
 #include "adjoint/gradient.h"
 #include "adjoint/lbfgs.h"
 
+// The arrays of a change's size that a search fills: the optimizer's, its own and the design's.
+enum { SEARCH_CHANGES = LBFGS_POINTS + 2 };
+
 typedef struct {
   bool maximize;
   double initial_energy; // of the change to the initial field; zero leaves it free

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "adjoint/check.h"
+#include "app/footprint.h"
 #include "app/run.h"
 
 // Each value costs two runs.
@@ -22,6 +23,14 @@ static bool accepts(const Job *job, Error *error) {
                           "--pointwise runs the case twice for every nodal value, so it takes at "
                           "most %.0f points; this mesh has %.0f",
                           MAX_POINTWISE_POINTS, points);
+}
+
+// The differences fill four changes, and the dot-product test has a tangent and two fields.
+static Workspace workspace_of(const Goal *goal) {
+  return (Workspace){.velocities = 4 * goal_field_count(goal) + 2,
+                     .states = 1,
+                     .second_gradient = goal->method == ADJOINT_CONTINUOUS,
+                     .purpose = "the check"};
 }
 
 static bool try_control(Check *check, int control, Log *log, Error *error) {
@@ -129,7 +138,9 @@ static bool judge_again(const Run *run, Error *error) {
 }
 
 bool command_check(const Job *job, Error *error) {
-  if (!accepts(job, error)) return false;
+  if (!accepts(job, error) ||
+      !footprint_check(job->comm, job->settings, workspace_of(&job->settings->goal), error))
+    return false;
   Run run;
   Check *check = NULL;
   bool checked = run_begin(&run, job, error) && run_solve(&run, error);

@@ -46,5 +46,7 @@ static bool search(ModalRun *modal, Error *error) {
 }
 
 bool command_eigen(const Job *job, Error *error) {
-  return modal_run(job, SPARE_VECTORS, search, error);
+  const ModalCommand command = {search, SPARE_VECTORS, .whole_states = true,
+                                .mode_fields = 2 * SIDES};
+  return modal_run(job, command, error);
 }

@@ -27,5 +27,5 @@ static bool search(ModalRun *modal, Error *error) {
 }
 
 bool command_growth(const Job *job, Error *error) {
-  return modal_run(job, SPARE_VECTORS, search, error);
+  return modal_run(job, (ModalCommand){search, SPARE_VECTORS, .mode_fields = 2}, error);
 }

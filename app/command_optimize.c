@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "app/footprint.h"
 #include "app/iterations.h"
 #include "app/optimum.h"
 #include "app/state_file.h"
@@ -149,7 +150,13 @@ static bool optimize(Optimization *self, Error *error) {
 
 bool command_optimize(const Job *job, Error *error) {
   Optimization self = {0};
-  if (!error_agree(job->comm, read_section(&self, job->settings, error), error)) return false;
+  const Workspace workspace = {
+      .velocities = SEARCH_CHANGES * goal_field_count(&job->settings->goal),
+      .purpose = "the optimizer's copies of the controls",
+      .advice = "control fewer fields, use fewer elements, or spread the ranks over more memory"};
+  if (!error_agree(job->comm, read_section(&self, job->settings, error), error) ||
+      !footprint_check(job->comm, job->settings, workspace, error))
+    return false;
   const bool optimized =
       run_begin(&self.run, job, error) && (self.run.finished_earlier || optimize(&self, error));
   Error secondary;

@@ -13,8 +13,16 @@ typedef struct {
 // Not collective.
 Footprint footprint_estimate(const Settings *settings, int ranks);
 
+// What a command keeps besides, at its peak. A zeroed one is nothing.
+typedef struct {
+  double velocities, states; // counts of fields, and of the flow's whole states
+  bool second_gradient;      // with checkpoints of its own
+  const char *purpose;       // for the message
+  const char *advice;        // how to do with less, or NULL
+} Workspace;
+
 // Collective. Refuses a case that exceeds a rank's limits, or those of the ranks that share a
 // control group or a machine.
-bool footprint_check(MPI_Comm comm, const Settings *settings, Error *error);
+bool footprint_check(MPI_Comm comm, const Settings *settings, Workspace workspace, Error *error);
 
 #endif

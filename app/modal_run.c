@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "app/footprint.h"
 #include "app/json.h"
 #include "base/clock.h"
 #include "io/case_value.h"
@@ -43,6 +44,17 @@ static bool read_options(CaseFile *file, int spare, KrylovOptions *options, Erro
   return true;
 }
 
+// Besides the vectors and the start among them: the states of the tangent and the adjoint, and
+// three fields of scratch.
+static Workspace workspace_of(ModalCommand command, const KrylovOptions *options) {
+  const int vectors = options->subspace + KRYLOV_OTHER_VECTORS + 1;
+  return (Workspace){
+      .velocities = 3 + command.mode_fields * options->count + (command.whole_states ? 0 : vectors),
+      .states = 2 + (command.whole_states ? vectors : 0),
+      .purpose = "the modes and their subspace",
+      .advice = "lower count or subspace in [MODES], or spread the ranks over more memory"};
+}
+
 static void report(ModalRun *modal, double fraction) {
   progress_report(&modal->progress, fraction, "%" PRId64 " runs of %" PRId64 " steps",
                   modal->applications, modal->steps);
@@ -75,7 +87,7 @@ bool modal_run_add_field(ModalRun *modal, const char *family, int index, const c
   return true;
 }
 
-static bool study(ModalRun *modal, ModalSearch search, Error *error) {
+static bool study(ModalRun *modal, ModalCommand command, Error *error) {
   Run *run = &modal->run;
   Flow *flow = run->simulation.flow;
   const double start = clock_seconds();
@@ -86,13 +98,13 @@ static bool study(ModalRun *modal, ModalSearch search, Error *error) {
   if (!sweep_start(&run->sweep, run->simulation.initial, error)) return false;
   run->final_clock = flow->state.clock;
   json_set_real(run->summary.root, "kinetic_energy", run->sweep.energy);
-  const bool found = frozen_init(&modal->frozen, flow, error) && search(modal, error);
+  const bool found = frozen_init(&modal->frozen, flow, error) && command.search(modal, error);
   frozen_free(&modal->frozen);
   json_set_real(json_section(run->summary.root, "seconds"), "modes", clock_seconds() - start);
   return found;
 }
 
-bool modal_run(const Job *job, int spare, ModalSearch search, Error *error) {
+bool modal_run(const Job *job, ModalCommand command, Error *error) {
   Settings settings = *job->settings;
   settings.has_objective = settings.output.nek = false;
   settings.output.hdf5 = true;
@@ -100,11 +112,13 @@ bool modal_run(const Job *job, int spare, ModalSearch search, Error *error) {
   own_job.settings = &settings;
 
   ModalRun modal = {.job = &own_job, .options = {.see = see_application, .context = &modal}};
-  const bool accepted =
-      read_horizon(&modal, error) && read_options(settings.file, spare, &modal.options, error);
-  if (!error_agree(job->comm, accepted, error)) return false;
+  const bool accepted = read_horizon(&modal, error) &&
+                        read_options(settings.file, command.spare_vectors, &modal.options, error);
+  if (!error_agree(job->comm, accepted, error) ||
+      !footprint_check(job->comm, &settings, workspace_of(command, &modal.options), error))
+    return false;
   if (job->settings->output.nek) log_line(job->log, "note: modes are written in HDF5 alone");
   const bool found = run_begin(&modal.run, modal.job, error) &&
-                     (modal.run.finished_earlier || study(&modal, search, error));
+                     (modal.run.finished_earlier || study(&modal, command, error));
   return run_end(&modal.run, found, error);
 }

@@ -19,11 +19,15 @@ typedef struct {
   int64_t applications; // in the present search
 } ModalRun;
 
-// Finds the modes, and adds them to the results.
-typedef bool (*ModalSearch)(ModalRun *modal, Error *error);
+typedef struct {
+  // Finds the modes, and adds them to the results.
+  bool (*search)(ModalRun *modal, Error *error);
+  int spare_vectors; // by default, the basis has so many more than the least
+  bool whole_states; // a vector is one; if not, a velocity
+  int mode_fields;   // that the results have for each mode
+} ModalCommand;
 
-// The whole command. By default, the basis has `spare` vectors more than the least.
-bool modal_run(const Job *job, int spare, ModalSearch search, Error *error);
+bool modal_run(const Job *job, ModalCommand command, Error *error);
 
 // Before a search, and after it.
 void modal_run_announce(ModalRun *modal, const char *name);

@@ -61,6 +61,13 @@ bool settings_read(MPI_Comm comm, const char *path, int override_count,
 // Not collective. The same from a parsed file, which it takes over, even if it fails.
 bool settings_create(CaseFile **file, Settings **settings, Error *error);
 
+// What follows from the settings, before anything is built. None is collective.
+double settings_element_count(const Settings *settings);
+bool settings_solver_is_direct(const Settings *settings);
+
+// Of a run whose every step is as long as dt; negative if only the run can tell.
+int64_t settings_fewest_steps(const Settings *settings);
+
 void settings_destroy(Settings **settings);
 
 #endif

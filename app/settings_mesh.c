@@ -51,3 +51,16 @@ bool settings_read_mesh(Settings *settings, Error *error) {
   if (settings->coarse) settings->dimension = settings->coarse->outline.dimension;
   return (settings->coarse || settings_read_box(settings, error)) && read_map(settings, error);
 }
+
+double settings_element_count(const Settings *settings) {
+  const int *counts = settings->box.elements;
+  return settings->coarse ? settings->coarse->outline.element_count
+                          : (double)counts[0] * counts[1] * counts[2];
+}
+
+bool settings_solver_is_direct(const Settings *settings) {
+  const SolverKind kind = settings->problem.solver.kind;
+  return !settings->coarse && !settings->map.evaluate &&
+         (kind == SOLVER_DIRECT ||
+          (kind == SOLVER_AUTO && box_suits_direct_solver(&settings->box, settings->order)));
+}

@@ -87,3 +87,9 @@ bool settings_read_stepping(Settings *settings, Error *error) {
   return read_step(settings->file, stepping, error) && read_stop(settings->file, stepping, error) &&
          read_write_rule(settings->file, &settings->write, error);
 }
+
+int64_t settings_fewest_steps(const Settings *settings) {
+  Stepping longest = settings->problem.stepping;
+  longest.variable = false;
+  return stepping_known_steps(&longest);
+}

@@ -8,32 +8,19 @@
 #include "io/nodal_function.h"
 #include "sem/mesh_unstructured.h"
 
-double simulation_elements(const Settings *settings) {
-  const int *counts = settings->box.elements;
-  return settings->coarse ? settings->coarse->outline.element_count
-                          : (double)counts[0] * counts[1] * counts[2];
-}
-
 double simulation_points(const Settings *settings) {
-  return simulation_elements(settings) * pow(settings->order + 1, settings->dimension);
-}
-
-bool simulation_is_direct(const Settings *settings) {
-  const SolverKind kind = settings->problem.solver.kind;
-  return !settings->coarse && !settings->map.evaluate &&
-         (kind == SOLVER_DIRECT ||
-          (kind == SOLVER_AUTO && box_suits_direct_solver(&settings->box, settings->order)));
+  return settings_element_count(settings) * pow(settings->order + 1, settings->dimension);
 }
 
 static Box box_of(const Settings *settings) {
   Box box = settings->box;
-  box.in_blocks = !simulation_is_direct(settings);
+  box.in_blocks = !settings_solver_is_direct(settings);
   return box;
 }
 
 int simulation_usable_ranks(const Settings *settings, int ranks) {
   const Box box = box_of(settings);
-  return settings->coarse ? (int)fmin(ranks, simulation_elements(settings))
+  return settings->coarse ? (int)fmin(ranks, settings_element_count(settings))
                           : box_usable_ranks(&box, ranks);
 }
 
@@ -96,7 +83,8 @@ static bool build_initial(Simulation *simulation, const Settings *settings, Erro
 bool simulation_init(Simulation *simulation, MPI_Comm comm, const Settings *settings,
                      Error *error) {
   *simulation = (Simulation){.goal = settings->goal};
-  return footprint_check(comm, settings, error) && build_space(simulation, comm, settings, error) &&
+  return footprint_check(comm, settings, (Workspace){0}, error) &&
+         build_space(simulation, comm, settings, error) &&
          build_initial(simulation, settings, error) && build_flow(simulation, settings, error) &&
          load_stored(simulation, &simulation->goal.target, error);
 }

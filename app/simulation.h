@@ -14,12 +14,8 @@ typedef struct {
   Goal goal; // with the target that a file gives
 } Simulation;
 
-// The mesh's elements, and those times the nodes of each. Not collective.
-double simulation_elements(const Settings *settings);
+// The mesh's elements times the nodes of each. Not collective.
 double simulation_points(const Settings *settings);
-
-// Whether the case gets the direct solver. Not collective.
-bool simulation_is_direct(const Settings *settings);
 
 // How many of `ranks` ranks the case's mesh can feed. Not collective.
 int simulation_usable_ranks(const Settings *settings, int ranks);

@@ -20,13 +20,12 @@ double storage_result_bytes(const Mesh *mesh) {
 
 // Where the length is unknown, that of the longest steps.
 static double output_bytes(const Settings *settings, const Mesh *mesh) {
-  Stepping stepping = settings->problem.stepping;
-  stepping.variable = false;
-  const double known = (double)stepping_known_steps(&stepping);
-  const double steps = known < 0 ? (double)stepping.steps : known;
+  const Stepping *stepping = &settings->problem.stepping;
+  const int64_t known = settings_fewest_steps(settings);
+  const double steps = (double)(known < 0 ? stepping->steps : known);
   const WriteRule rule = settings->write;
   const double interval =
-      rule.every_time > 0 ? rule.every_time / stepping.dt : (double)rule.every_steps;
+      rule.every_time > 0 ? rule.every_time / stepping->dt : (double)rule.every_steps;
   const double frames = interval > 0 ? floor(steps / fmax(interval, 1)) : 0;
   return fmin(TABLE_BYTES_A_STEP * steps, MOST_TABLE_BYTES) + SMALL_FILE_BYTES +
          (1 + fmin(frames, MOST_FRAMES)) * storage_result_bytes(mesh);

@@ -24,24 +24,52 @@ def test_too_many_checkpoints_are_named(run):
     assert "of it for checkpoints" in result.stderr and "give [CHECKPOINT] less" in result.stderr
 
 
-def peak_mebibytes(folder, *overrides):
-    process = subprocess.Popen(command_line("cavity3d.par", *overrides), cwd=folder)
+def peak_mebibytes(folder, *overrides, command=None):
+    process = subprocess.Popen(command_line("cavity3d.par", *overrides, command=command),
+                               cwd=folder)
     _, process.returncode, usage = os.wait4(process.pid, 0)
     assert process.returncode == 0
     return usage.ru_maxrss / 1024
 
 
+def refusal_under_ulimit(folder, *overrides, command=None):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_AS, (3 << 30, 3 << 30))
+    refused = subprocess.run(command_line("cavity3d.par", *overrides, command=command), cwd=folder,
+                             preexec_fn=limit, capture_output=True, text=True, timeout=60)
+    assert refused.returncode == 2 and re.search("ulimit|machine|control group", refused.stderr)
+    assert not list(folder.iterdir())
+    return refused.stderr
+
+
+def mebibytes_in(message, pattern):
+    return 1024 * float(re.search(pattern.format(r"([\d.]+) GiB"), message)[1])
+
+
 @pytest.mark.parametrize("objective", ["OBJECTIVE.type=", "OBJECTIVE.type=energy"])
 def test_the_estimate_under_ulimit_matches_a_real_run(tmp_path, objective):
     """The estimate is for a cube of 64 times as many elements as the one that is run."""
-    def limit():
-        resource.setrlimit(resource.RLIMIT_AS, (3 << 30, 3 << 30))
-    refused = subprocess.run(
-        command_line("cavity3d.par", *CUBE, objective, "MESH.elements=40, 40, 40"), cwd=tmp_path,
-        preexec_fn=limit, capture_output=True, text=True, timeout=60)
-    assert refused.returncode == 2 and re.search("ulimit|machine|control group", refused.stderr)
-    estimate = 1024 * float(re.search(r"1 rank needs about ([\d.]+) GiB", refused.stderr)[1]) / 64
+    message = refusal_under_ulimit(tmp_path, *CUBE, objective, "MESH.elements=40, 40, 40")
+    estimate = mebibytes_in(message, "1 rank needs about {}") / 64
     used = (peak_mebibytes(tmp_path, *CUBE, objective) -
             peak_mebibytes(tmp_path, *CUBE, objective, "MESH.elements=1, 1, 1"))
+    print(estimate, used)
+    assert estimate == pytest.approx(used, rel=0.2)
+
+
+@pytest.mark.parametrize("command,keys,purpose", [
+    ("optimize", ["OBJECTIVE.type=energy", "ADJOINT.controls=initial, force",
+                  "OPTIMIZE.iterations=0"], "the optimizer's copies of the controls"),
+    ("check", ["OBJECTIVE.type=energy"], "the check"),
+    ("growth", ["MODES.tolerance=0.5", "MODES.count=3"], "the modes and their subspace"),
+    ("eigen", ["MODES.tolerance=0.5", "MODES.subspace=8"], "the modes and their subspace")],
+    ids=["optimize", "check", "growth", "eigen"])
+def test_what_a_command_adds_is_counted(tmp_path, command, keys, purpose):
+    """The estimate is for a cube whose plain run would fit, 125 times the one that is run."""
+    case = [*CUBE, "GENERAL.numSteps=2", *keys]
+    message = refusal_under_ulimit(tmp_path, *case, "MESH.elements=25, 25, 25", command=command)
+    estimate = mebibytes_in(message, "{} of it for " + purpose) / 125
+    case.append("MESH.elements=5, 5, 5")
+    used = peak_mebibytes(tmp_path, *case, command=command) - peak_mebibytes(tmp_path, *case)
     print(estimate, used)
     assert estimate == pytest.approx(used, rel=0.2)
