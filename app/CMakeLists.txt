@@ -1,6 +1,7 @@
 nekadj_layer(app)
+pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 target_link_libraries(nekadj_app PUBLIC nekadj_io nekadj_adjoint PkgConfig::JANSSON
-                      PRIVATE PkgConfig::OPENBLAS)
+                      PRIVATE PkgConfig::OPENBLAS PkgConfig::XXHASH)
 target_compile_definitions(nekadj_app PUBLIC NEKADJ_VERSION="${PROJECT_VERSION}")
 # app/arithmetic.c tells builds apart by it.
 target_link_options(nekadj_app INTERFACE LINKER:--build-id)

@@ -8,6 +8,7 @@
 #include "app/results.h"
 #include "app/settings_checkpoint.h"
 #include "app/summary.h"
+#include "app/tier.h"
 #include "base/hash.h"
 #include "base/parallel.h"
 
@@ -69,8 +70,8 @@ static Storage new_storage(const ckpt_options *checkpoint) {
 }
 
 // A tier may move, but to resume without its files would throw their work away.
-static bool check_tier(const char *key, Path was, Path is, Error *error) {
-  return !files_folder_has_entries(was.text) || files_folder_has_entries(is.text) ||
+static bool check_tier(const char *run_name, const char *key, Path was, Path is, Error *error) {
+  return !tier_leaves_files(run_name, was.text, is.text) ||
          error_set(error, ERROR_INPUT,
                    "\n  CHECKPOINT.%s has changed, but the files are still in %s", key, was.text);
 }
@@ -80,9 +81,9 @@ static bool check_storage(const Folder *folder, Error *error) {
   if (!storage->name[0])
     return error_set(error, ERROR_INPUT,
                      "\n  CHECKPOINT.strategy is now one that cannot use the run's checkpoints");
-  return check_tier("directory", folder_disk_tier(folder, earlier),
+  return check_tier(earlier->name, "directory", folder_disk_tier(folder, earlier),
                     folder_disk_tier(folder, storage), error) &&
-         check_tier("archive", earlier->archive, storage->archive, error);
+         check_tier(earlier->name, "archive", earlier->archive, storage->archive, error);
 }
 
 static bool take_up(Folder *folder, const Record *record, const Options *options, bool finished,

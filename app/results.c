@@ -1,11 +1,10 @@
 #include "app/results.h"
 
-#include <dirent.h>
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
+#include "app/listing.h"
 #include "io/files.h"
 #include "io/hdf5_read.h"
 #include "io/nek_file.h"
@@ -53,26 +52,18 @@ static bool is_ours(const char *folder, const char *name) {
   return named || (nek.temporary && status.st_size == 0) || nek_file_is_signed(folder, name, &step);
 }
 
-typedef bool (*Visitor)(const char *folder, const char *name, void *context, Error *error);
+typedef struct {
+  Visitor visitor;
+  void *context;
+} Visit;
 
-// Lists the folder before it visits, so the visitor may change it.
-static bool visit_whose(const char *folder, bool ours, Visitor visitor, void *context,
-                        Error *error) {
-  struct dirent **entries = NULL;
-  const int count = scandir(folder, &entries, NULL, alphasort);
-  if (count < 0) return errno == ENOENT || files_fail(error, "read", folder, errno);
-  bool sound = true;
-  for (int i = 0; i < count; i++) {
-    const char *name = entries[i]->d_name;
-    sound = sound && (is_ours(folder, name) != ours || visitor(folder, name, context, error));
-    free(entries[i]);
-  }
-  free(entries);
-  return sound;
+static bool visit_if_ours(const char *folder, const char *name, void *context, Error *error) {
+  const Visit *visit = context;
+  return !is_ours(folder, name) || visit->visitor(folder, name, visit->context, error);
 }
 
 static bool visit(const char *folder, Visitor visitor, void *context, Error *error) {
-  return visit_whose(folder, true, visitor, context, error);
+  return listing_visit(folder, visit_if_ours, &(Visit){visitor, context}, error);
 }
 
 static bool refuse(const char *folder, const char *name, void *context, Error *error) {
@@ -93,11 +84,12 @@ static bool refuse_stem(const char *folder, const char *name, void *context, Err
   const char *stem = *(const char **)context;
   NekName nek;
   return !nek_file_parse_name(name, &nek) || nek.stem_length != strlen(stem) ||
-         strncmp(name, stem, nek.stem_length) != 0 || refuse(folder, name, NULL, error);
+         strncmp(name, stem, nek.stem_length) != 0 || is_ours(folder, name) ||
+         refuse(folder, name, NULL, error);
 }
 
 bool results_stem_is_free(const char *folder, const char *stem, Error *error) {
-  return visit_whose(folder, false, refuse_stem, &stem, error);
+  return listing_visit(folder, refuse_stem, &stem, error);
 }
 
 static bool remove_but_record(const char *folder, const char *name, void *context, Error *error) {

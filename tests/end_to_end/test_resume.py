@@ -124,6 +124,33 @@ def test_other_case_is_refused_with_what_differs(run):
     assert before == {path: path.read_bytes() for path in before}
 
 
+@pytest.mark.parametrize("tier", ["directory", "archive"])
+def test_a_tier_moves_with_all_of_the_runs_own_files(run, tmp_path, tier):
+    """Both places also hold the checkpoints of another run, which are not this one's concern."""
+    old, new = tmp_path / "old", tmp_path / "new"
+    run("tiny.par", *checkpoint(directory=old), expect=75, **at_step(25))
+    theirs = set(shutil.copytree(old, new).iterdir())
+    suspended = run("tiny.par", *checkpoint(**{tier: old}), expect=75, **at_step(25))
+    ours = [path for path in old.iterdir() if new / path.name not in theirs]
+    assert len(ours) > 1
+    for path in ours:
+        message = run.resume(suspended, "tiny.par", *checkpoint(**{tier: new}), expect=2).stderr
+        assert f"CHECKPOINT.{tier} has changed, but the files are still in {old}" in message
+        path.rename(new / path.name)
+    result = run.resume(suspended, "tiny.par", *checkpoint(**{tier: new}))
+    assert result.summary["resumed"] == {"forward": 25} and set(new.iterdir()) == theirs
+
+
+def test_a_shared_archive_may_be_given_up(run, tmp_path):
+    archive = tmp_path / "archive"
+    suspended = run("tiny.par", *checkpoint(archive=archive), expect=75, **at_step(25))
+    (archive / "thesis.tex").touch()
+    assert "still in" in run.resume(suspended, "tiny.par", expect=2).stderr
+    for path in list(archive.glob("*.ckpt")):
+        path.rename(suspended.folder / "checkpoints" / path.name)
+    assert run.resume(suspended, "tiny.par").summary["resumed"] == {"forward": 25}
+
+
 def test_harmless_changes_are_accepted(run, tmp_path):
     suspended = run("tiny.par", expect=75, **at_step(25))
     suspended.folder = suspended.folder.rename(tmp_path / "moved")
