@@ -5,6 +5,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "app/report_files.h"
 #include "app/results.h"
 #include "app/settings_checkpoint.h"
 #include "app/summary.h"
@@ -48,8 +49,9 @@ static bool publish(const Folder *folder, Error *error) {
   const Path pending = pending_path(folder);
   if (summary_says_done(folder->root) && !remove_search(folder->root, error)) return false;
   if (!summary_says_done(pending.text)) return true;
-  if (!remove_search(pending.text, error) ||
-      (record_exists(pending.text) && !results_remove(folder->root, error)) ||
+  if (!remove_search(pending.text, error) || !report_files_remove(pending.text, error) ||
+      (record_exists(pending.text) &&
+       !(report_files_remove(folder->root, error) && results_remove(folder->root, error))) ||
       !results_move(pending.text, folder->root, error))
     return false;
   rmdir(pending.text);
@@ -181,12 +183,13 @@ static bool print_case(const void *file, FILE *stream) {
 }
 
 static bool prepare(const Folder *folder, const CaseFile *file, Error *error) {
-  const bool cleared =
-      folder->found.start != START_ANEW
-          ? results_remove_summary(folder->path.text, error)
-          : remove_search(folder->path.text, error) && results_remove(folder->path.text, error);
-  return cleared && files_make_folder(folder->path.text, error) &&
-         write_record(folder, false, error) &&
+  const char *place = folder->path.text;
+  // A report in a folder that never held a run is of other folders.
+  if (record_exists(place) && !report_files_remove(place, error)) return false;
+  const bool cleared = folder->found.start != START_ANEW
+                           ? results_remove_summary(place, error)
+                           : remove_search(place, error) && results_remove(place, error);
+  return cleared && files_make_folder(place, error) && write_record(folder, false, error) &&
          files_write(folder_file(folder, "case.par").text, print_case, file, error);
 }
 

@@ -1,5 +1,5 @@
 // The files that a run writes in its folder, known by their names, and those in Nek5000's format by
-// their signatures. No other file is ever moved or removed. Nothing here is collective.
+// their signatures. These functions touch no other file. Nothing here is collective.
 #ifndef NEKADJ_APP_RESULTS_H
 #define NEKADJ_APP_RESULTS_H
 

@@ -2,10 +2,11 @@
 import itertools
 import shutil
 import signal
+import subprocess
 
 import pytest
 
-from harness import at_step, case_path, checkpoint
+from harness import HERE, at_step, case_path, checkpoint
 
 OTHER = ["GENERAL.numSteps=12", "GENERAL.writeInterval=6"]
 DIVERGING = ["GENERAL.dt=2", "VELOCITY.viscosity=1e-6"]
@@ -38,6 +39,30 @@ def test_finished_result_stays_until_the_new_one_is_whole(run):
     assert old.outcome == {**wanted, "checkpoints": "a folder"}
     assert "unfinished" in run("tiny.par", *OTHER, out=old.folder, expect=2).stderr
     assert run.resume(old, "tiny.par", *OTHER).outcome == run("tiny.par", *OTHER).outcome
+
+
+def test_a_report_goes_with_the_results_that_it_shows(run):
+    def report_files(folder):
+        return sorted(path.name for path in folder.glob("report*"))
+
+    short = ["GENERAL.numSteps=2", "OBJECTIVE.type="]
+    finished = run("tiny.par", *short).folder
+    subprocess.run([HERE.parent.parent / "report" / "nekadj-report", finished], check=True)
+    suspended = run("tiny.par", expect=75, **at_step(5))
+    shutil.copy(finished / "report.html", suspended.folder)
+    shutil.copytree(finished / "report-figures", suspended.folder / "report-figures")
+    assert report_files(run.resume(suspended, "tiny.par").folder) == []
+
+    run("tiny.par", *short, out=finished, flags=["--resume"])
+    run("tiny.par", *DIVERGING, out=finished, expect=1)
+    assert report_files(finished) == ["report-figures", "report.html"]
+    (finished / "report-figures" / "poster.png").touch()
+    run("tiny.par", out=finished)
+    assert report_files(finished) == ["report-figures"]
+    assert [path.name for path in (finished / "report-figures").iterdir()] == ["poster.png"]
+
+    (finished / "report.html").write_text("<!DOCTYPE html>mine")
+    assert "report.html" in report_files(run("tiny.par", out=finished).folder)
 
 
 def test_kill_at_any_renaming_leaves_one_whole_result(run, tmp_path):
