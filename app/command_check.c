@@ -97,7 +97,7 @@ static bool try_pointwise(Run *run, Check *check, Error *error) {
   if (!check_pointwise(check, error)) return false;
   print_distance(run->job->log, "the differences of every nodal value", check->from_pointwise);
   run->datasets[run->dataset_count++] =
-      (Dataset){"/gradient/differences", DATASET_VELOCITY, check->pointwise, 1};
+      (Dataset){FIELD_GRADIENT_DIFFERENCES, DATASET_VELOCITY, check->pointwise, 1};
   return true;
 }
 

@@ -15,7 +15,7 @@ static const Dataset *find_dataset(const Frame *frame, const char *name) {
 }
 
 static bool stands_alone(const Dataset *dataset) {
-  return dataset->kind == DATASET_VELOCITY && strcmp(dataset->name, "/final/velocity") != 0;
+  return dataset->kind == DATASET_VELOCITY && strcmp(dataset->name, FIELD_FINAL_VELOCITY) != 0;
 }
 
 typedef struct {
@@ -31,14 +31,19 @@ static Stem nek_stem(const OutputRule *output, const char *suffix) {
   return stem;
 }
 
-bool fields_have_room(const OutputRule *output, const char *folder, int dataset_count,
-                      const Dataset *datasets, Error *error) {
-  if (!output->nek) return true;
-  for (int i = 0; i < dataset_count; i++)
-    if (stands_alone(&datasets[i]) &&
-        !results_stem_is_free(folder, nek_stem(output, datasets[i].name).text, error))
-      return false;
-  return results_stem_is_free(folder, nek_stem(output, "").text, error);
+bool fields_have_room(const OutputRule *output, const char *folder, Error *error) {
+  // The flow's own files have no suffix.
+  static const char *const SUFFIXES[] = {"",
+                                         FIELD_INITIAL_VELOCITY,
+                                         FIELD_GRADIENT_INITIAL,
+                                         FIELD_GRADIENT_FORCE,
+                                         FIELD_GRADIENT_BOUNDARY,
+                                         FIELD_GRADIENT_DIFFERENCES,
+                                         FIELD_OPTIMUM_FORCE,
+                                         FIELD_OPTIMUM_BOUNDARY};
+  for (size_t i = 0; output->nek && i < sizeof SUFFIXES / sizeof *SUFFIXES; i++)
+    if (!results_stem_is_free(folder, nek_stem(output, SUFFIXES[i]).text, error)) return false;
+  return true;
 }
 
 bool fields_write(const OutputRule *output, const Space *space, const Frame *frame, Error *error) {
@@ -52,8 +57,8 @@ bool fields_write(const OutputRule *output, const Space *space, const Frame *fra
                   frame->number,
                   frame->time,
                   frame->step,
-                  find_dataset(frame, "/final/velocity"),
-                  find_dataset(frame, "/final/pressure"),
+                  find_dataset(frame, FIELD_FINAL_VELOCITY),
+                  find_dataset(frame, FIELD_FINAL_PRESSURE),
                   output->nek_single};
   if (!nek_file_write(space, &nek, error)) return false;
   nek.frame = 1;

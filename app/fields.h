@@ -5,6 +5,18 @@
 #include "app/settings.h"
 #include "io/field_file.h"
 
+// The datasets of a run. Stored files have these names. Modes aside, which are never written in
+// Nek5000's format, a new vector belongs in the list of fields.c too.
+#define FIELD_INITIAL_VELOCITY "/initial/velocity"
+#define FIELD_FINAL_VELOCITY "/final/velocity"
+#define FIELD_FINAL_PRESSURE "/final/pressure"
+#define FIELD_GRADIENT_INITIAL "/gradient/initial"
+#define FIELD_GRADIENT_FORCE "/gradient/force"
+#define FIELD_GRADIENT_BOUNDARY "/gradient/boundary"
+#define FIELD_GRADIENT_DIFFERENCES "/gradient/differences"
+#define FIELD_OPTIMUM_FORCE "/optimum/force"
+#define FIELD_OPTIMUM_BOUNDARY "/optimum/boundary"
+
 // One writing of the fields. The datasets include /final/velocity and /final/pressure.
 typedef struct {
   const char *folder;
@@ -16,10 +28,9 @@ typedef struct {
   const Dataset *datasets;
 } Frame;
 
-// Not collective. Fails if the flow's Nek5000 files, or those of these datasets, would overwrite
-// someone else's in the folder.
-bool fields_have_room(const OutputRule *output, const char *folder, int dataset_count,
-                      const Dataset *datasets, Error *error);
+// Not collective. Fails if someone else's Nek5000 files in the folder have a name that a run of
+// this case could give its own.
+bool fields_have_room(const OutputRule *output, const char *folder, Error *error);
 
 // Collective. With `hdf5` it writes STEM.h5 and STEM.xdmf. With `nek` it writes the flow to
 // CASE0.fNNNNN and CASE.nek5000, and each other vector /GROUP/NAME to CASE_GROUP_NAME0.f00001 and

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <unistd.h>
 
-#include "app/fields.h"
 #include "io/xdmf.h"
 
 // The user may have taken frames away, to make room.
@@ -33,21 +32,19 @@ static bool frame_is_due(const Settings *settings, const Clock *clock) {
 }
 
 // A pending run's files end up in the root.
-static bool check_room(const Frames *frames, int dataset_count, const Dataset *datasets,
-                       Error *error) {
-  const Folder *folder = frames->folder;
-  const OutputRule *output = &frames->settings->output;
-  const bool room = !folder->keeper ||
-                    (fields_have_room(output, folder->root, dataset_count, datasets, error) &&
-                     fields_have_room(output, folder->path.text, dataset_count, datasets, error));
+bool frames_have_room(const Folder *folder, const OutputRule *output, Error *error) {
+  const bool room =
+      !folder->keeper ||
+      (fields_have_room(output, folder->root, error) &&
+       (!folder->found.pending || fields_have_room(output, folder->path.text, error)));
   return error_agree(folder->comm, room, error);
 }
 
 static bool write_frame(Frames *frames, const Flow *flow, Error *error) {
   const FlowState *state = &flow->state;
   const Dataset datasets[] = {
-      {"/final/velocity", DATASET_VELOCITY, state->velocity, 1},
-      {"/final/pressure", DATASET_PRESSURE, state->pressure, flow->problem.density}};
+      {FIELD_FINAL_VELOCITY, DATASET_VELOCITY, state->velocity, 1},
+      {FIELD_FINAL_PRESSURE, DATASET_PRESSURE, state->pressure, flow->problem.density}};
   char stem[32];
   const FrameMark next = {frames->last.number + 1, state->clock.step};
   snprintf(stem, sizeof stem, RESULTS_FRAME, next.number);
@@ -67,8 +64,6 @@ bool frames_cut(Frames *frames, int64_t step, Error *error) {
 }
 
 bool frames_see(Frames *frames, const Flow *flow, Error *error) {
-  if (!frames->checked && !check_room(frames, 0, NULL, error)) return false;
-  frames->checked = true;
   return !frame_is_due(frames->settings, &flow->state.clock) || write_frame(frames, flow, error);
 }
 
@@ -84,8 +79,11 @@ bool frames_write_final(const Frames *frames, const Space *space, const Clock *c
                        clock->step,
                        dataset_count,
                        datasets};
-  return check_room(frames, dataset_count, datasets, error) &&
-         fields_write(&frames->settings->output, space, &frame, error);
+  const OutputRule *output = &frames->settings->output;
+  if (frames_have_room(frames->folder, output, error))
+    return fields_write(output, space, &frame, error);
+  error->kind = ERROR_RUN; // the files came during the run, which can be resumed
+  return false;
 }
 
 bool frames_finish(const Frames *frames, Error *error) {

@@ -2,16 +2,18 @@
 #ifndef NEKADJ_APP_FRAMES_H
 #define NEKADJ_APP_FRAMES_H
 
+#include "app/fields.h"
 #include "app/folder.h"
 #include "app/results.h"
-#include "io/field_file.h"
 
 typedef struct {
   const Folder *folder;
   const Settings *settings;
   FrameMark last;
-  bool checked; // for room in the folder
 } Frames;
+
+// Before any work. Refuses a folder in which the fields would overwrite someone else's files.
+bool frames_have_room(const Folder *folder, const OutputRule *output, Error *error);
 
 // For a sweep that takes up at this step: keeps the frames up to it, and numbers on from them.
 bool frames_cut(Frames *frames, int64_t step, Error *error);

@@ -94,7 +94,7 @@ static bool study(ModalRun *modal, ModalCommand command, Error *error) {
   json_set_count(run->summary.root, "steps", modal->steps);
   json_set_real(run->summary.root, "horizon", (double)modal->steps * flow->problem.stepping.dt);
   run->datasets[run->dataset_count++] =
-      (Dataset){"/initial/velocity", DATASET_VELOCITY, run->simulation.initial, 1};
+      (Dataset){FIELD_INITIAL_VELOCITY, DATASET_VELOCITY, run->simulation.initial, 1};
   if (!sweep_start(&run->sweep, run->simulation.initial, error)) return false;
   run->final_clock = flow->state.clock;
   json_set_real(run->summary.root, "kinetic_energy", run->sweep.energy);

@@ -10,9 +10,6 @@
 
 // The path is relative, so that the folder can move.
 #define STORED(dataset) "fields.h5:" dataset
-#define INITIAL "/initial/velocity"
-#define FORCE "/optimum/force"
-#define BOUNDARY "/optimum/boundary"
 
 static bool refuse(const Settings *settings, const Control *control, const char *cause,
                    const char *name, Error *error) {
@@ -43,7 +40,7 @@ static bool add_datasets(Run *run, Error *error) {
   const Flow *flow = design->flow;
   if (goal_find_control(&design->goal, CONTROL_BOUNDARY) >= 0)
     run->datasets[run->dataset_count++] =
-        (Dataset){BOUNDARY, DATASET_VELOCITY, flow->boundary.values, 1};
+        (Dataset){FIELD_OPTIMUM_BOUNDARY, DATASET_VELOCITY, flow->boundary.values, 1};
   if (goal_find_control(&design->goal, CONTROL_FORCE) < 0) return true;
   double *force = pool_doubles(&run->pool, flow->space->velocity_size);
   if (!pool_agree(&run->pool, run->job->comm, error) ||
@@ -51,7 +48,7 @@ static bool add_datasets(Run *run, Error *error) {
                     error))
     return false;
   vector_add(flow->space->velocity_size, 1, flow->force_change, force);
-  run->datasets[run->dataset_count++] = (Dataset){FORCE, DATASET_VELOCITY, force, 1};
+  run->datasets[run->dataset_count++] = (Dataset){FIELD_OPTIMUM_FORCE, DATASET_VELOCITY, force, 1};
   return true;
 }
 
@@ -66,19 +63,19 @@ static void override_boundaries(Overrides *overrides, CaseFile *file) {
   const char *key = NULL;
   for (int i = 0; (key = case_file_key(file, "BOUNDARY", i)) != NULL; i++)
     if (text_equal_start(case_value(file, "BOUNDARY", key).text, "velocity", strlen("velocity")))
-      overrides->texts[overrides->count++] =
-          pool_format(&overrides->pool, "BOUNDARY.%s=velocity(file(" STORED(BOUNDARY) "))", key);
+      overrides->texts[overrides->count++] = pool_format(
+          &overrides->pool, "BOUNDARY.%s=velocity(file(" STORED(FIELD_OPTIMUM_BOUNDARY) "))", key);
 }
 
 static const char *override_of(Pool *pool, const Settings *settings, const Design *design, int i) {
   const Control *control = &design->goal.controls[i];
-  if (control->kind == CONTROL_FORCE) return "VELOCITY.force=file(" STORED(FORCE) ")";
+  if (control->kind == CONTROL_FORCE) return "VELOCITY.force=file(" STORED(FIELD_OPTIMUM_FORCE) ")";
   if (!control_is_field(control))
     return pool_format(pool, "%s.%s=" TABLE_REAL,
                        control->kind == CONTROL_VISCOSITY ? "VELOCITY" : "PARAMETERS",
                        control->name, settings_control_value(settings, i, design->offsets[i]));
-  if (!settings->start.path) return "VELOCITY.initial=file(" STORED(INITIAL) ")";
-  return pool_format(pool, "GENERAL.startFrom=" STORED(INITIAL) " time=" TABLE_REAL,
+  if (!settings->start.path) return "VELOCITY.initial=file(" STORED(FIELD_INITIAL_VELOCITY) ")";
+  return pool_format(pool, "GENERAL.startFrom=" STORED(FIELD_INITIAL_VELOCITY) " time=" TABLE_REAL,
                      settings->problem.stepping.start_time);
 }
 

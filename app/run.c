@@ -169,7 +169,8 @@ bool run_begin(Run *run, const Job *job, Error *error) {
     recall(run);
     return true;
   }
-  if (!prepare_trajectory(run, error)) return false;
+  if (!frames_have_room(&run->folder, &settings->output, error) || !prepare_trajectory(run, error))
+    return false;
   if (found->start != START_RESUMED) storage_discard(&run->folder, &found->earlier, job->log);
   run->owns_folder = true;
   if (!folder_begin(&run->folder, settings->file, error) || !open_recorder(run, error))
@@ -198,9 +199,9 @@ static bool sweep_forward(Run *run, Error *error) {
   summary_add_sweep(&run->summary, &run->sweep, swept, clock_seconds() - start);
   run->sweep.observer = (SweepObserver){0};
   run->final_clock = run->simulation.flow->state.clock;
-  add_dataset(run, "/initial/velocity", DATASET_VELOCITY, initial);
-  add_dataset(run, "/final/velocity", DATASET_VELOCITY, run->final_velocity);
-  add_dataset(run, "/final/pressure", DATASET_PRESSURE, run->final_pressure);
+  add_dataset(run, FIELD_INITIAL_VELOCITY, DATASET_VELOCITY, initial);
+  add_dataset(run, FIELD_FINAL_VELOCITY, DATASET_VELOCITY, run->final_velocity);
+  add_dataset(run, FIELD_FINAL_PRESSURE, DATASET_PRESSURE, run->final_pressure);
   return swept;
 }
 
@@ -213,7 +214,8 @@ static bool sweep_back(Run *run, Error *error) {
   if (!gradient_reverse(run->gradient, error)) return false;
   summary_add_gradient(&run->summary, run->gradient, clock_seconds() - start);
   const Design *design = run->gradient->design;
-  static const char *const NAMES[] = {"/gradient/initial", "/gradient/force", "/gradient/boundary"};
+  static const char *const NAMES[] = {FIELD_GRADIENT_INITIAL, FIELD_GRADIENT_FORCE,
+                                      FIELD_GRADIENT_BOUNDARY};
   for (ControlKind kind = CONTROL_INITIAL; kind <= CONTROL_BOUNDARY; kind++) {
     const int control = goal_find_control(&design->goal, kind);
     if (control >= 0)

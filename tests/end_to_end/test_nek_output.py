@@ -93,11 +93,29 @@ def test_files_that_we_did_not_write_stay(run):
 
 
 @pytest.mark.parametrize("name", ["tiny0.f00007", "tiny.nek5000", "tiny_gradient_initial0.f00001",
-                                  "optimum.par", "profile.12.0.1"])
-def test_nobody_elses_file_is_overwritten(run, tmp_path, name):
+                                  "tiny_optimum_force.nek5000", "optimum.par", "profile.12.0.1"])
+def test_somebody_elses_file_is_refused_before_the_first_step(run, tmp_path, name):
     folder = tmp_path / "theirs"
     folder.mkdir()
     (folder / name).write_text("theirs")
-    refused = run("tiny.par", *SHORT, NEK, out=folder, expect=2)
+    refused = run("tiny.par", *SHORT, NEK, out=folder, expect=2, **at_step(1, signal.SIGKILL))
     assert f"{name} is not from a run of nekadj" in refused.stderr
     assert (folder / name).read_text() == "theirs"
+
+
+def test_that_refusal_spares_the_run_that_was_to_be_replaced(run):
+    suspended = run("tiny.par", *SHORT, **at_step(6), expect=75)
+    (suspended.folder / "tiny.nek5000").write_text("theirs")
+    run("tiny.par", *SHORT, NEK, out=suspended.folder, flags=["--fresh"], expect=2, ranks=3)
+    assert run.resume(suspended, "tiny.par", *SHORT).summary["resumed"] == {"forward": 6}
+
+
+def test_somebody_elses_file_that_comes_during_the_run_stays_too(run):
+    with run.start("tiny.par", *SHORT, NEK, **at_step(2, signal.SIGSTOP)) as started:
+        started.stopped_rank()
+        theirs = started.folder / "tiny_gradient_initial0.f00001"
+        theirs.write_text("theirs")
+        started.send(signal.SIGCONT)
+        assert "is not from a run of nekadj" in started.finish(1).stderr
+    assert theirs.rename(started.folder / "theirs").read_text() == "theirs"
+    assert run.resume(started, "tiny.par", *SHORT, NEK).summary["status"] == "done"
