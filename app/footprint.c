@@ -54,7 +54,7 @@ static double checkpoint_bytes(const Settings *settings, Sizes sizes) {
 // The adjoint's state, and for each control that is a field its gradient and what sums that up.
 static double gradient_bytes(const Settings *settings, Sizes sizes) {
   return state_bytes(&settings->problem.stepping, sizes) +
-         sizeof(double) * 2 * goal_field_count(&settings->goal) * sizes.velocity;
+         sizeof(double) * sizes.velocity * 2 * goal_field_count(&settings->goal);
 }
 
 Footprint footprint_estimate(const Settings *settings, int ranks) {
