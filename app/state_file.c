@@ -56,16 +56,15 @@ static bool create_empty(const char *path, Error *error) {
 
 bool state_file_write(MPI_Comm comm, const char *path, const void *words, size_t count,
                       Error *error) {
-  char temporary[PATH_MAX + sizeof FILES_TEMPORARY_SUFFIX];
-  snprintf(temporary, sizeof temporary, "%s" FILES_TEMPORARY_SUFFIX, path);
+  const Path temporary = path_temporary(path);
   const bool first = parallel_rank(comm) == 0;
   const off_t start = block_start(comm, count);
   const Header header = header_of(comm, words, count);
-  if (error_agree(comm, !first || create_empty(temporary, error), error) &&
-      error_agree(comm, write_block(temporary, start, header, words, error), error) &&
-      error_agree(comm, !first || files_replace(temporary, path, error), error))
+  if (error_agree(comm, !first || create_empty(temporary.text, error), error) &&
+      error_agree(comm, write_block(temporary.text, start, header, words, error), error) &&
+      error_agree(comm, !first || files_replace(temporary.text, path, error), error))
     return true;
-  if (first) unlink(temporary);
+  if (first) unlink(temporary.text);
   return false;
 }
 
