@@ -2,11 +2,7 @@
 
 #include <string.h>
 
-static int power(int base, int exponent) {
-  int result = 1;
-  for (int i = 0; i < exponent; i++) result *= base;
-  return result;
-}
+#include "sem/lattice.h"
 
 // The axes go in the order that keeps the faster ones long, as those fill the vector registers.
 static void plan_axes(Basis *basis, Pool *pool, const Rule *nodes, const Rule *points) {
@@ -20,7 +16,8 @@ static void plan_axes(Basis *basis, Pool *pool, const Rule *nodes, const Rule *p
   const int last = basis->dimension - 1;
   for (int stage = 0; stage <= last; stage++) {
     const int axis = basis->axes[stage] = q >= n ? stage : last - stage;
-    const int outer = power(q >= n ? n : q, last - axis), inner = power(q >= n ? q : n, axis);
+    const int outer = lattice_stride(q >= n ? n : q, last - axis),
+              inner = lattice_stride(q >= n ? q : n, axis);
     const ContractionShape out = {outer, n, q, inner}, back = {outer, q, n, inner};
     basis->forward[stage].value = contraction_plan(pool, out, value, false, false);
     basis->forward[stage].slope = contraction_plan(pool, out, slope, false, false);
@@ -35,10 +32,10 @@ Basis *basis_create(Pool *pool, int dimension, const Rule *nodes, const Rule *po
   if (!basis) return NULL;
   const int n = nodes->count, q = points->count;
   basis->dimension = dimension;
-  basis->node_count = power(n, dimension);
-  basis->point_count = power(q, dimension);
+  basis->node_count = lattice_stride(n, dimension);
+  basis->point_count = lattice_stride(q, dimension);
   basis->collocated = n == q && nodes->points[0] == points->points[0];
-  basis->stride = (power(n > q ? n : q, dimension - 1) * (n > q ? q : n) + 7) / 8 * 8;
+  basis->stride = (lattice_stride(n > q ? n : q, dimension - 1) * (n > q ? q : n) + 7) / 8 * 8;
   for (int i = 0; i < 2; i++) basis->work[i] = pool_doubles(pool, dimension * basis->stride);
   plan_axes(basis, pool, nodes, points);
 
@@ -47,7 +44,7 @@ Basis *basis_create(Pool *pool, int dimension, const Rule *nodes, const Rule *po
   for (int i = 0; i < basis->point_count; i++) {
     basis->weights[i] = 1;
     for (int axis = 0; axis < dimension; axis++)
-      basis->weights[i] *= points->weights[i / power(q, axis) % q];
+      basis->weights[i] *= points->weights[i / lattice_stride(q, axis) % q];
   }
   return basis;
 }

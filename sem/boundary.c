@@ -27,7 +27,7 @@ static int normal_axis(const Mesh *mesh, BoundaryFace face, double *positions) {
   mesh_element_positions(mesh, face.element, positions);
   double extents[3] = {0};
   for (int axis = 0; axis < mesh->dimension; axis++, positions += mesh->element_size) {
-    for (int i = 0; i < mesh->element_size / (mesh->order + 1); i++)
+    for (int i = 0; i < mesh->side_size; i++)
       extents[axis] = fmax(extents[axis], fabs(positions[mesh_side_point(mesh, face.side, i)] -
                                                positions[mesh_side_point(mesh, face.side, 0)]));
   }
@@ -51,7 +51,7 @@ static bool mark_face(const Space *space, const Problem *problem, BoundaryFace f
                      mesh->element_ids[face.element] + 1);
   const double claim = claim_of(problem, face.boundary);
   const LocalIndex *nodes = mesh->element_nodes + (size_t)face.element * mesh->element_size;
-  for (int i = 0; i < mesh->element_size / (mesh->order + 1); i++) {
+  for (int i = 0; i < mesh->side_size; i++) {
     const LocalIndex node = nodes[mesh_side_point(mesh, face.side, i)];
     if (claim > claims[node]) claims[node] = claim;
     for (int c = 0; c < mesh->dimension; c++)

@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "sem/coarse_partition.h"
+#include "sem/forest.h"
 
 enum { DEAL_TAG = 2 };
 
@@ -17,31 +18,24 @@ typedef struct {
   DealtElement *hand;
 } Dealer;
 
-static int find_root(int *parents, int point) {
-  for (; parents[point] != point; point = parents[point]) parents[point] = parents[parents[point]];
-  return point;
-}
-
 static void unite_face(Dealer *dealer, int face) {
   const CoarseFace *own = coarse_face(dealer->mesh, face);
   const int size = dealer->lattice_size;
   for (int i = 0; i < size / 4; i++) {
-    const int here = shape_side_point(4, face % 6, 0, i % 4, i / 4);
-    const int there = shape_side_point(4, own->partner % 6, own->turn, i % 4, i / 4);
-    const int a = find_root(dealer->classes, face / 6 * size + here);
-    const int b = find_root(dealer->classes, own->partner / 6 * size + there);
-    dealer->classes[a > b ? a : b] = a > b ? b : a;
+    const int here = lattice_side_point(4, face % 6, 0, i % 4, i / 4);
+    const int there = lattice_side_point(4, own->partner % 6, own->turn, i % 4, i / 4);
+    forest_unite(dealer->classes, face / 6 * size + here, own->partner / 6 * size + there);
   }
 }
 
 static void find_classes(Dealer *dealer) {
   const CoarseMesh *mesh = dealer->mesh;
   const int size = dealer->lattice_size, points = mesh->outline.element_count * size;
-  for (int point = 0; point < points; point++) dealer->classes[point] = point;
+  forest_init(points, dealer->classes);
   for (int face = 0; face < 6 * mesh->outline.element_count; face = coarse_next_face(mesh, face))
     if (coarse_face(mesh, face)->partner > face) unite_face(dealer, face);
   for (int point = 0; point < points; point++) {
-    const int root = dealer->classes[point] = find_root(dealer->classes, point);
+    const int root = dealer->classes[point] = forest_root(dealer->classes, point);
     dealer->shared[root] |= dealer->parts[root / size] != dealer->parts[point / size];
   }
 }

@@ -1,6 +1,7 @@
 // Joining a coarse mesh's faces. Neighbors and periodic partners are both found by position, and
 // must be translates of one another.
 #include "sem/coarse_weld.h"
+#include "sem/forest.h"
 
 // How far the curved parts of two joined faces may differ, as a fraction of their width.
 static const double CURVE_TOLERANCE = 2e-3;
@@ -22,7 +23,7 @@ static FaceSample sample_face(const CoarseMesh *mesh, int face, int turn) {
   FaceSample sample = {.inside = point_minus(lattice_position(mesh, face / 6, 13), center)};
   for (int i = 0; i < (solid ? 9 : 3); i++)
     sample.points[i] = point_minus(
-        lattice_position(mesh, face / 6, shape_side_point(3, face % 6, turn, i % 3, i / 3)),
+        lattice_position(mesh, face / 6, lattice_side_point(3, face % 6, turn, i % 3, i / 3)),
         center);
   return sample;
 }
@@ -51,8 +52,8 @@ static int find_turn(const FaceSearch *search, int face, int partner) {
     bool fits = true;
     for (int i = 0; fits && i < 2 * (dimension - 1); i++) {
       const int u = i % 2 * 2, v = i / 2 * 2;
-      fits = point_distance(point_add(own[shape_side_point(3, face % 6, 0, u, v)], 1, shift),
-                            other[shape_side_point(3, partner % 6, turn, u, v)]) <= tolerance;
+      fits = point_distance(point_add(own[lattice_side_point(3, face % 6, 0, u, v)], 1, shift),
+                            other[lattice_side_point(3, partner % 6, turn, u, v)]) <= tolerance;
     }
     if (fits) return turn;
   }
@@ -222,21 +223,16 @@ static bool apply_conditions(const CoarseMesh *mesh, const int *boundaries, Erro
   return true;
 }
 
-static int find_root(int *parents, int element) {
-  while (parents[element] != element) element = parents[element] = parents[parents[element]];
-  return element;
-}
-
 // Each piece would have a pressure level of its own.
 static bool check_connected(const CoarseMesh *mesh, int *parents, Error *error) {
   const int count = mesh->outline.element_count;
-  for (int element = 0; element < count; element++) parents[element] = element;
+  forest_init(count, parents);
   for (int face = 0; face < 6 * count; face = coarse_next_face(mesh, face)) {
     const int partner = coarse_face(mesh, face)->partner;
-    if (partner > face) parents[find_root(parents, partner / 6)] = find_root(parents, face / 6);
+    if (partner > face) forest_unite(parents, face / 6, partner / 6);
   }
   for (int element = 1; element < count; element++)
-    if (find_root(parents, element) != find_root(parents, 0))
+    if (forest_root(parents, element) != 0)
       return error_set(
           error, ERROR_INPUT,
           "the mesh is in several pieces: no path of faces leads from element 1 to element %d",

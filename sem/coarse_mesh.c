@@ -63,7 +63,7 @@ void coarse_mesh_add_translation(CoarseMesh *mesh, Point translation) {
 Point coarse_face_corner(const CoarseMesh *mesh, int face, int corner) {
   const int point = shape_corner(corner);
   return mesh->elements[face / 6]
-      .shape.points[shape_side_point(3, face % 6, 0, point % 3, point / 3)];
+      .shape.points[lattice_side_point(3, face % 6, 0, point % 3, point / 3)];
 }
 
 Point coarse_face_center(const CoarseMesh *mesh, int face) {

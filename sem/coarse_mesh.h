@@ -30,7 +30,7 @@ typedef struct {
 typedef struct {
   int label;
   int partner;  // the face that it is joined to; a reader gives only periodic ones
-  int turn;     // of a partner with a higher number, as shape_side_point takes it
+  int turn;     // of a partner with a higher number, as lattice_side_point takes it
   int boundary; // negative if it has a partner
 } CoarseFace;
 

@@ -1,20 +1,11 @@
 #include "sem/coarse_shape.h"
 
-static const int STRIDES[3] = {1, 3, 9};
-
 int shape_corner(int corner) {
   return (int[]){0, 2, 8, 6}[corner % 4] + 18 * (corner / 4);
 }
 
 int shape_next_corner(int corner) {
   return corner / 4 * 4 + (corner + 1) % 4;
-}
-
-int shape_side_point(int count, int side, int turn, int u, int v) {
-  const int axis = side / 2, strides[3] = {1, count, count * count};
-  const int along[2] = {turn & 1 ? count - 1 - u : u, turn & 2 ? count - 1 - v : v};
-  return side % 2 * (count - 1) * strides[axis] + along[turn / 4] * strides[axis == 0] +
-         along[1 - turn / 4] * strides[axis == 2 ? 1 : 2];
 }
 
 // The Boolean sum of linear interpolation along each axis on which the point lies midway: every
@@ -24,7 +15,8 @@ static Point blend(const Shape *shape, int point) {
   for (int other = 0; other < 27; other++) {
     double weight = other == point ? 0 : -1;
     for (int axis = 0; axis < 3; axis++) {
-      const int here = point / STRIDES[axis] % 3, there = other / STRIDES[axis] % 3;
+      const int here = point / lattice_stride(3, axis) % 3,
+                there = other / lattice_stride(3, axis) % 3;
       if (there != here) weight *= here == 1 ? -0.5 : 0;
     }
     if (weight != 0) sum = point_add(sum, weight, shape->points[other]);
@@ -71,7 +63,7 @@ static Point sphere_position(const Shape *shape, int side, Point reference) {
   const double u = reference.x[side / 2 == 0], v = reference.x[side / 2 == 2 ? 1 : 2];
   Point rays[4];
   for (int i = 0; i < 4; i++)
-    rays[i] = point_minus(shape->points[shape_side_point(3, side, 0, i % 2 * 2, i / 2 * 2)],
+    rays[i] = point_minus(shape->points[lattice_side_point(3, side, 0, i % 2 * 2, i / 2 * 2)],
                           sphere->center);
   const Point below = direction_between(rays[0], rays[1], u);
   const Point above = direction_between(rays[2], rays[3], u);

@@ -4,7 +4,8 @@
 
 #include <stdint.h>
 
-#include "sem/coarse_point.h"
+#include "sem/lattice.h"
+#include "sem/point.h"
 
 typedef struct {
   Point center;
@@ -33,9 +34,5 @@ void shape_complete(Shape *shape, int dimension, uint32_t given);
 
 // The image of a point of the reference element.
 Point shape_position(const Shape *shape, int dimension, Point reference);
-
-// A point of a side, in a lattice of `count` an axis. u and v run along the other axes, in order,
-// after `turn` has flipped u (bit 0), flipped v (bit 1) and swapped the two (bit 2).
-int shape_side_point(int count, int side, int turn, int u, int v);
 
 #endif

@@ -16,8 +16,8 @@ static bool weld_face(const FaceSearch *search, int face) {
   Point *other = mesh->elements[partner / 6].shape.points;
   bool moved = false;
   for (int i = 0; i < (mesh->outline.dimension == 3 ? 9 : 3); i++) {
-    Point *a = &own[shape_side_point(3, face % 6, 0, i % 3, i / 3)];
-    Point *b = &other[shape_side_point(3, partner % 6, turn, i % 3, i / 3)];
+    Point *a = &own[lattice_side_point(3, face % 6, 0, i % 3, i / 3)];
+    Point *b = &other[lattice_side_point(3, partner % 6, turn, i % 3, i / 3)];
     if (point_distance(*a, *b) > tolerance) continue;
     moved |= is_lower(*a, *b) || is_lower(*b, *a);
     if (is_lower(*a, *b))

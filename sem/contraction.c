@@ -30,18 +30,16 @@ void product_apply(const Product *product, const double *a, const double *b, dou
 // one for each outer index, with the matrix as B.
 Contraction contraction_plan(Pool *pool, ContractionShape shape, const double *matrix,
                              bool transposed, bool adds) {
-  double *rows = pool_doubles(pool, (size_t)shape.to * shape.from);
-  double *columns = pool_doubles(pool, (size_t)shape.to * shape.from);
-  if (!rows || !columns) return (Contraction){0};
+  double *copy = pool_doubles(pool, (size_t)shape.to * shape.from);
+  if (!copy) return (Contraction){0};
   for (int t = 0; t < shape.to; t++)
     for (int f = 0; f < shape.from; f++)
-      rows[t * shape.from + f] = columns[f * shape.to + t] =
+      copy[shape.inner == 1 ? f * shape.to + t : t * shape.from + f] =
           matrix[transposed ? f * shape.to + t : t * shape.from + f];
   const int m = shape.inner == 1 ? shape.to : shape.inner, k = shape.from;
   const int n = shape.inner == 1 ? shape.outer : shape.to;
-  return (Contraction){shape, mirror_plan(pool, shape, rows, adds),
-                       shape.inner == 1 ? columns : rows,
-                       product_plan((Product){m, n, k, m, k, m, adds, NULL})};
+  const Mirror mirror = shape.inner == 1 ? (Mirror){0} : mirror_plan(pool, shape, copy, adds);
+  return (Contraction){shape, mirror, copy, product_plan((Product){m, n, k, m, k, m, adds, NULL})};
 }
 
 void contraction_apply(const Contraction *contraction, const double *in, double *out) {

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "sem/basis.h"
+#include "sem/lattice.h"
 
 typedef struct {
   const Space *space;
@@ -15,12 +16,9 @@ typedef struct {
 
 // What a cell passes along an axis, under a unit slope by the reference coordinate.
 static double conductivity(const Assembly *self, const Geometry *geometry, int axis, int point) {
-  const int count = self->gauss.count, stride = axis == 0 ? 1 : axis == 1 ? count : count * count;
-  double square = 0;
-  for (int k = 0; k < self->space->mesh->dimension; k++)
-    square += pow(geometry->cofactors[axis][k][point], 2);
-  return square / fabs(geometry->jacobian[point]) * self->space->to_pressure->weights[point] /
-         self->gauss.weights[point / stride % count];
+  const int count = self->gauss.count, stride = lattice_stride(count, axis);
+  return geometry_area_squared(geometry, axis, point) / fabs(geometry->jacobian[point]) *
+         self->space->to_pressure->weights[point] / self->gauss.weights[point / stride % count];
 }
 
 static void connect(const Assembly *self, int64_t row, int64_t column, double conductance) {

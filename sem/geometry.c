@@ -1,5 +1,6 @@
 #include "sem/geometry.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "sem/basis.h"
@@ -30,7 +31,7 @@ static void fill_box(const Mesh *mesh, LocalIndex element, int count, const Geom
 
 Geometry geometry_evaluate(const Mesh *mesh, const Basis *basis, LocalIndex element, double *work) {
   const int dimension = mesh->dimension, count = basis->point_count, size = mesh->element_size;
-  Geometry geometry = {.jacobian = work + 9 * count};
+  Geometry geometry = {dimension, .jacobian = work + 9 * count};
   for (int i = 0; i < 9; i++) geometry.cofactors[i / 3][i % 3] = work + i * count;
   if (!mesh->element_positions) {
     fill_box(mesh, element, count, &geometry);
@@ -52,4 +53,11 @@ Geometry geometry_evaluate(const Mesh *mesh, const Basis *basis, LocalIndex elem
       for (int k = 0; k < dimension; k++) geometry.cofactors[a][k][i] = matrix[a][k];
   }
   return geometry;
+}
+
+double geometry_area_squared(const Geometry *geometry, int axis, int point) {
+  double square = 0;
+  for (int k = 0; k < geometry->dimension; k++)
+    square += pow(geometry->cofactors[axis][k][point], 2);
+  return square;
 }

@@ -100,7 +100,7 @@ static void list_sharers(Halo *halo, Pool *pool, int components, const Copy *cop
   }
 }
 
-bool halo_create(Pool *pool, const NodeSet *set, Halo **created, Error *error) {
+bool halo_create_for(Pool *pool, const NodeSet *set, Halo **created, Error *error) {
   Halo *halo = *created = pool_take(pool, 1, sizeof *halo);
   Pool scratch = {0};
   Records copies = {0};
@@ -112,6 +112,12 @@ bool halo_create(Pool *pool, const NodeSet *set, Halo **created, Error *error) {
   }
   pool_free(&scratch);
   return found && pool_agree(pool, set->mesh->comm, error);
+}
+
+bool halo_create(Pool *pool, const Mesh *mesh, Halo **created, Error *error) {
+  const NodeSet all = {mesh,           mesh->node_count,   mesh->border_count,
+                       mesh->node_ids, mesh->border_nodes, mesh->dimension};
+  return halo_create_for(pool, &all, created, error);
 }
 
 static void exchange(const Halo *halo, int components, const double *values) {

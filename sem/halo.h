@@ -21,8 +21,10 @@ typedef struct {
   int most_components;
 } NodeSet;
 
-// Collective. Finds who shares the border nodes. The halo lives in the pool.
-bool halo_create(Pool *pool, const NodeSet *set, Halo **created, Error *error);
+// Collective. Finds who shares the border nodes: the mesh's, or a set's. The halo lives in the
+// pool.
+bool halo_create(Pool *pool, const Mesh *mesh, Halo **created, Error *error);
+bool halo_create_for(Pool *pool, const NodeSet *set, Halo **created, Error *error);
 
 // Collective. `values` is [component][node]. Every rank takes the copies in the order of the ranks,
 // so that all get the same bits.

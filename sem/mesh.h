@@ -39,6 +39,7 @@ typedef struct {
   int dimension;
   int order;
   int element_size; // (order + 1)^dimension nodes
+  int side_size;    // those on one side
 
   // Global numbers do not depend on the number of ranks.
   LocalIndex element_count;
@@ -66,6 +67,9 @@ typedef struct {
 // Collective. For constructors: a mesh with its sizes and reference nodes, and no elements.
 Mesh *mesh_begin(MPI_Comm comm, int dimension, int order, Error *error);
 
+// For constructors: refuses more elements than a rank can number the points of.
+bool mesh_check_size(const Mesh *mesh, double elements, Error *error);
+
 // Collective. The communicator has box_usable_ranks ranks. It and the box's edges outlive the mesh.
 bool mesh_create_box(MPI_Comm comm, const Box *box, int order, Mesh **created, Error *error);
 
@@ -75,9 +79,10 @@ bool mesh_move(Mesh *mesh, const VectorFunction *map, Error *error);
 
 void mesh_destroy(Mesh **mesh);
 
-// On a box as it was made: an element's extent along each axis, and the positions of its nodes.
+// On a box as it was made: an element's extent along each axis; and along one axis, the position of
+// a node of the element that has this place in the whole box.
 void mesh_element_widths(const Mesh *mesh, LocalIndex element, double widths[3]);
-void mesh_box_positions(const Mesh *mesh, LocalIndex element, double *positions);
+double mesh_axis_position(const Mesh *mesh, int axis, int place, int node);
 
 // The positions of an element's nodes: [axis][element_size].
 void mesh_element_positions(const Mesh *mesh, LocalIndex element, double *positions);

@@ -1,14 +1,7 @@
 // The mesh of a box.
 #include "base/parallel.h"
+#include "sem/lattice.h"
 #include "sem/mesh.h"
-
-// Splits a number, x fastest, into an index along each axis.
-static void split_index(int number, const int extents[3], int index[3]) {
-  for (int axis = 0; axis < 3; axis++) {
-    index[axis] = number % extents[axis];
-    number /= extents[axis];
-  }
-}
 
 // The nodes along an axis of the whole box.
 static GlobalIndex axis_nodes(const Mesh *mesh, int axis) {
@@ -17,31 +10,21 @@ static GlobalIndex axis_nodes(const Mesh *mesh, int axis) {
   return (GlobalIndex)box->elements[axis] * mesh->order + !box->periodic[axis];
 }
 
-// Exact at both ends, so that neighbors agree on their shared nodes.
-static double axis_position(const Mesh *mesh, int axis, int element, int node) {
-  const double *edge = mesh->block.box.edges[axis] + element;
-  if (node == 0 || node == mesh->order) return edge[node > 0];
-  return edge[0] + (edge[1] - edge[0]) * (1 + mesh->lobatto[node]) / 2;
-}
-
 static bool place_block(Mesh *mesh, Error *error) {
   BoxBlock *block = &mesh->block;
   block->grid = box_choose_grid(&block->box, parallel_size(mesh->comm));
-  split_index(parallel_rank(mesh->comm), block->grid.ranks, block->position);
-  double local_values = mesh->element_size;
+  lattice_split(parallel_rank(mesh->comm), block->grid.ranks, block->position);
+  double own = 1;
   mesh->total_elements = 1;
   for (int axis = 0; axis < 3; axis++) {
     const int count = block->box.elements[axis], ranks = block->grid.ranks[axis];
     block->first_element[axis] = (int)parallel_share_start(count, ranks, block->position[axis]);
     block->elements[axis] = (int)parallel_share_start(count, ranks, block->position[axis] + 1) -
                             block->first_element[axis];
-    local_values *= block->elements[axis];
+    own *= block->elements[axis];
     mesh->total_elements *= count;
   }
-  if (local_values > INT32_MAX / 4)
-    return error_set(error, ERROR_INPUT,
-                     "a rank would hold %.3g points, and the limit is %d: use more ranks",
-                     local_values, INT32_MAX / 4);
+  if (!mesh_check_size(mesh, own, error)) return false;
   mesh->element_count = mesh->node_count = 1;
   for (int axis = 0; axis < 3; axis++) {
     block->nodes[axis] = block->grid.ranks[axis] == 1 ? (int)axis_nodes(mesh, axis)
@@ -56,7 +39,7 @@ static void number_nodes(Mesh *mesh) {
   const BoxBlock *block = &mesh->block;
   for (LocalIndex node = 0; node < mesh->node_count; node++) {
     int index[3];
-    split_index(node, block->nodes, index);
+    lattice_split(node, block->nodes, index);
     bool on_border = false;
     for (int axis = mesh->dimension - 1; axis >= 0; axis--) {
       const GlobalIndex along =
@@ -64,7 +47,7 @@ static void number_nodes(Mesh *mesh) {
           axis_nodes(mesh, axis);
       mesh->node_ids[node] = mesh->node_ids[node] * axis_nodes(mesh, axis) + along;
       mesh->positions[(size_t)axis * mesh->node_count + node] =
-          axis_position(mesh, axis, (int)(along / mesh->order), (int)(along % mesh->order));
+          mesh_axis_position(mesh, axis, (int)(along / mesh->order), (int)(along % mesh->order));
       on_border |= block->grid.ranks[axis] > 1 && index[axis] % (block->nodes[axis] - 1) == 0;
     }
     if (on_border) mesh->border_nodes[mesh->border_count++] = node;
@@ -75,7 +58,7 @@ static void number_element(Mesh *mesh, LocalIndex element) {
   const BoxBlock *block = &mesh->block;
   const int points = mesh->order + 1;
   int place[3];
-  split_index(element, block->elements, place);
+  lattice_split(element, block->elements, place);
   for (int axis = 2; axis >= 0; axis--)
     mesh->element_ids[element] = mesh->element_ids[element] * block->box.elements[axis] +
                                  block->first_element[axis] + place[axis];
@@ -83,7 +66,7 @@ static void number_element(Mesh *mesh, LocalIndex element) {
   LocalIndex *nodes = mesh->element_nodes + (size_t)element * mesh->element_size;
   for (int i = 0; i < mesh->element_size; i++) {
     int index[3];
-    split_index(i, (int[]){points, points, points}, index);
+    lattice_split(i, (int[]){points, points, points}, index);
     for (int axis = 2; axis >= 0; axis--)
       nodes[i] = nodes[i] * block->nodes[axis] +
                  (place[axis] * mesh->order + index[axis]) % block->nodes[axis];
@@ -126,26 +109,4 @@ bool mesh_create_box(MPI_Comm comm, const Box *box, int order, Mesh **created, E
   for (LocalIndex element = 0; element < mesh->element_count; element++)
     number_element(mesh, element);
   return true;
-}
-
-void mesh_element_widths(const Mesh *mesh, LocalIndex element, double widths[3]) {
-  const BoxBlock *block = &mesh->block;
-  int place[3];
-  split_index(element, block->elements, place);
-  for (int axis = 0; axis < 3 && axis < mesh->dimension; axis++) {
-    const double *edge = block->box.edges[axis] + block->first_element[axis] + place[axis];
-    widths[axis] = edge[1] - edge[0];
-  }
-}
-
-void mesh_box_positions(const Mesh *mesh, LocalIndex element, double *positions) {
-  const int points = mesh->order + 1;
-  int place[3], index[3];
-  split_index(element, mesh->block.elements, place);
-  for (int i = 0; i < mesh->element_size; i++) {
-    split_index(i, (int[]){points, points, points}, index);
-    for (int axis = 0; axis < 3 && axis < mesh->dimension; axis++)
-      positions[axis * mesh->element_size + i] =
-          axis_position(mesh, axis, mesh->block.first_element[axis] + place[axis], index[axis]);
-  }
 }

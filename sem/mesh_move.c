@@ -3,23 +3,20 @@
 #include <math.h>
 
 #include "sem/mesh.h"
+#include "sem/point.h"
 
 enum { MOST_SHIFTS = 64 };
 static const double SHIFT_TOLERANCE = 1e-6; // of an element's size
 
 // From a node to a periodic twin of it, before the map and after.
 typedef struct {
-  double before[3], after[3];
+  Point before, after;
 } Shift;
 
 typedef struct {
   int count;
   Shift items[MOST_SHIFTS];
 } Shifts;
-
-static double distance(const double a[3], const double b[3]) {
-  return hypot(hypot(a[0] - b[0], a[1] - b[1]), a[2] - b[2]);
-}
 
 static double diagonal(const Mesh *mesh, const double *positions) {
   double length = 0;
@@ -38,15 +35,15 @@ static bool keeps_shifts(const Mesh *mesh, LocalIndex element, const double *bef
     for (int axis = 0; axis < mesh->dimension; axis++) {
       const LocalIndex at =
           axis * mesh->node_count + mesh->element_nodes[(size_t)element * size + i];
-      shift.before[axis] = before[axis * size + i] - mesh->positions[at];
-      shift.after[axis] = after[axis * size + i] - moved_nodes[at];
+      shift.before.x[axis] = before[axis * size + i] - mesh->positions[at];
+      shift.after.x[axis] = after[axis * size + i] - moved_nodes[at];
     }
-    if (distance(shift.before, (double[3]){0}) <= same) continue;
+    if (point_norm(shift.before) <= same) continue;
     int match = 0;
-    while (match < known->count && distance(known->items[match].before, shift.before) > same)
+    while (match < known->count && point_distance(known->items[match].before, shift.before) > same)
       match++;
     if (match == known->count && match < MOST_SHIFTS) known->items[known->count++] = shift;
-    if (match < known->count && distance(known->items[match].after, shift.after) > kept)
+    if (match < known->count && point_distance(known->items[match].after, shift.after) > kept)
       return false;
   }
   return true;

@@ -65,10 +65,7 @@ static void *copy_into(Pool *pool, const void *items, size_t count, size_t size)
 // In the order that the elements first touch them, which keeps their gathers close together.
 static bool number_nodes(Mesh *mesh, Pool *scratch, const DealtElement *elements, Error *error) {
   const size_t points = (size_t)mesh->element_count * mesh->element_size;
-  if (points > INT32_MAX / 4)
-    return error_set(error, ERROR_INPUT,
-                     "a rank would hold %.3g points, and the limit is %d: use more ranks",
-                     (double)points, INT32_MAX / 4);
+  if (!mesh_check_size(mesh, mesh->element_count, error)) return false;
   Numbering numbering = {.mesh = mesh, .table_bits = 1};
   while ((size_t)1 << numbering.table_bits < points + points / 2) numbering.table_bits++;
   numbering.table = pool_take(scratch, (size_t)1 << numbering.table_bits, sizeof(LocalIndex));
@@ -146,9 +143,7 @@ static bool place_nodes(Mesh *mesh, Pool *scratch, Error *error) {
   const size_t nodes = mesh->node_count;
   double *depths = pool_doubles(scratch, nodes), *deepest = pool_doubles(scratch, nodes);
   Halo *halo = NULL;
-  const NodeSet set = {mesh,           mesh->node_count,   mesh->border_count,
-                       mesh->node_ids, mesh->border_nodes, mesh->dimension};
-  if (!halo_create(scratch, &set, &halo, error)) return false;
+  if (!halo_create(scratch, mesh, &halo, error)) return false;
   keep_lowest_copies(mesh, depths);
   memcpy(deepest, depths, nodes * sizeof *depths);
   halo_combine(halo, HALO_MAX, 1, deepest);

@@ -8,8 +8,8 @@
 // What differentiating the positions leaves of a zero, relative to the largest entry of its row.
 static const double ROUNDING = 1e-12;
 
-static void evaluate_row(const Geometry *geometry, MetricKind kind, int dimension, int count, int a,
-                         double *row) {
+static void evaluate_row(const Geometry *geometry, MetricKind kind, int count, int a, double *row) {
+  const int dimension = geometry->dimension;
   double *const(*cofactors)[3] = geometry->cofactors;
   for (int b = 0; b < dimension; b++, row += count) {
     if (kind == METRIC_STIFFNESS) {
@@ -58,7 +58,7 @@ Metric *metric_create(Pool *pool, const Mesh *mesh, const Basis *basis, MetricKi
     Metric *metric = &metrics[element];
     *metric = (Metric){.dimension = dimension, .point_count = count, .stride = count};
     for (int a = 0; a < dimension; a++) {
-      evaluate_row(&geometry, kind, dimension, count, a, row);
+      evaluate_row(&geometry, kind, count, a, row);
       const double noise = ROUNDING * largest_gap(dimension * count, row, 0);
       for (int b = 0; b < dimension; b++)
         metric->entries[a][b] = kind == METRIC_STIFFNESS && b < a

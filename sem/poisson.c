@@ -3,24 +3,18 @@
 #include "base/vector.h"
 #include "sem/basis.h"
 #include "sem/divergence.h"
-#include "sem/finite_volumes.h"
-#include "sem/lowest_order.h"
-#include "sem/schwarz.h"
+#include "sem/preconditioner.h"
 
 // Directions that are never reached cost no memory.
 enum { RESTART = 40 };
 
-// Schwarz stays if it gains this much in so many iterations. Slower than that, it loses to
-// multigrid on finite volumes, whose iterations cost about three times as much.
+// Schwarz stays if it gains this much in so many iterations. Any slower, it loses to multigrid.
 enum { TRIAL_ITERATIONS = 24 };
 static const double TRIAL_GAIN = 1e-4;
 
 struct Poisson {
   const Boundary *boundary;
-  Rims rims;
-  Multigrid *volumes; // in place of the next two, if they fail their trial
-  Schwarz *schwarz;
-  LowestOrder *lowest;
+  Preconditioner *preconditioner;
   double *weights; // turn a residual into a vector whose length is the RMS divergence
   double *gradient, *residual, *unweighted;
   double *directions[RESTART], *images[RESTART]; // the images are weighted and orthonormal
@@ -53,15 +47,7 @@ static void apply(const Poisson *self, const double *pressure, double *image) {
 static void precondition(const Poisson *self, double *direction) {
   for (size_t i = 0; i < self->boundary->space->pressure_size; i++)
     self->unweighted[i] = self->residual[i] / self->weights[i];
-  if (self->volumes) {
-    Profiler *profiler = self->boundary->space->mesh->profiler;
-    const int timer = profiler_enter(profiler, "multigrid");
-    multigrid_apply(self->volumes, self->unweighted, direction);
-    profiler_leave(profiler, timer);
-  } else {
-    schwarz_apply(self->schwarz, self->unweighted, direction);
-    lowest_order_add(self->lowest, self->unweighted, direction);
-  }
+  preconditioner_apply(self->preconditioner, self->unweighted, direction);
   solver_remove_constant(self->boundary, direction);
 }
 
@@ -155,17 +141,11 @@ bool poisson_create(Pool *pool, const Boundary *boundary, const Problem *problem
   if (!pool_agree(pool, space->mesh->comm, error)) return false;
   *self = plan;
   fill_weights(self);
-  if (!rims_init(&self->rims, pool, space->mesh, error) ||
-      !schwarz_create(pool, space, problem, &self->rims, &self->schwarz, error) ||
-      !lowest_order_create(pool, boundary, problem, &self->lowest, error))
-    return false;
-  if (schwarz_is_quick(self)) return true;
-  lowest_order_release(self->lowest);
-  return finite_volumes_create(boundary, problem, &self->rims, &self->volumes, error);
+  return preconditioner_create(pool, boundary, problem, &self->preconditioner, error) &&
+         (schwarz_is_quick(self) ||
+          preconditioner_use_multigrid(self->preconditioner, problem, error));
 }
 
 void poisson_release(Poisson *self) {
-  if (!self) return;
-  lowest_order_release(self->lowest);
-  multigrid_destroy(&self->volumes);
+  if (self) preconditioner_release(self->preconditioner);
 }

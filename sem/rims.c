@@ -1,16 +1,17 @@
 #include "sem/rims.h"
 
 #include "base/vector.h"
+#include "sem/lattice.h"
 
 static void list_side(Rims *rims, const Mesh *mesh, int side) {
-  const int n = mesh->order + 1, strides[3] = {1, n, n * n};
-  for (int i = 0; i < mesh->element_size / n; i++) {
+  const int n = mesh->order + 1;
+  for (int i = 0; i < mesh->side_size; i++) {
     const int node = mesh_side_point(mesh, side, i);
-    const int behind = node + (side % 2 ? -1 : 1) * strides[side / 2];
+    const int behind = node + (side % 2 ? -1 : 1) * lattice_stride(n, side / 2);
     int pressure = 0;
     bool inner = true;
     for (int axis = mesh->dimension == 3 ? 2 : 1; axis >= 0; axis--) {
-      const int index = behind / strides[axis] % n;
+      const int index = behind / lattice_stride(n, axis) % n;
       inner &= index > 0 && index < mesh->order;
       pressure = pressure * (n - 2) + index - 1;
     }
@@ -21,7 +22,7 @@ static void list_side(Rims *rims, const Mesh *mesh, int side) {
 }
 
 bool rims_init(Rims *rims, Pool *pool, const Mesh *mesh, Error *error) {
-  const int on_side = (mesh->order - 1) * (mesh->dimension == 3 ? mesh->order - 1 : 1);
+  const int on_side = lattice_stride(mesh->order - 1, mesh->dimension - 1);
   const size_t count = 2 * (size_t)mesh->dimension * on_side;
   *rims = (Rims){.element_count = mesh->element_count,
                  .on_side = on_side,

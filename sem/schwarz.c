@@ -6,6 +6,7 @@
 
 #include "base/vector.h"
 #include "sem/basis.h"
+#include "sem/lattice.h"
 #include "sem/line.h"
 
 typedef struct {
@@ -27,11 +28,8 @@ static void measure_widths(const Space *space, LocalIndex element, double widths
   const Geometry geometry = geometry_evaluate(mesh, space->nodal, element, space->scratch);
   for (int axis = 0; axis < mesh->dimension; axis++) {
     double area = 0;
-    for (int i = 0; i < mesh->element_size; i++) {
-      double square = 0;
-      for (int k = 0; k < mesh->dimension; k++) square += pow(geometry.cofactors[axis][k][i], 2);
-      area += weights[i] * sqrt(square) / 2;
-    }
+    for (int i = 0; i < mesh->element_size; i++)
+      area += weights[i] * sqrt(geometry_area_squared(&geometry, axis, i)) / 2;
     widths[axis] = vector_dot(mesh->element_size, weights, geometry.jacobian) / area;
   }
 }
@@ -53,7 +51,7 @@ static bool plan_axis(Local *local, Pool *pool, const Mesh *mesh, int axis, cons
   for (int mode = 0; mode < count; mode++)
     vector_copy(count, vectors + mode * count, matrix + mode * n + !below);
   for (int mode = count; mode < n; mode++) local->values[axis][mode] = 1;
-  const int inner = axis == 0 ? 1 : axis == 1 ? n : n * n;
+  const int inner = lattice_stride(n, axis);
   const ContractionShape shape = {mesh->element_size / inner / n, n, n, inner};
   local->to_modes[axis] = contraction_plan(pool, shape, matrix, false, false);
   local->from_modes[axis] = contraction_plan(pool, shape, matrix, true, false);

@@ -50,9 +50,7 @@ bool space_create(const Mesh *mesh, Space **created, Error *error) {
   space->scratch = pool_doubles(pool, SCRATCH_ARRAYS * mesh->element_size);
   space->divergence = metric_create(pool, mesh, space->to_pressure, METRIC_COFACTORS, NULL);
   space->stiffness = metric_create(pool, mesh, space->nodal, METRIC_STIFFNESS, NULL);
-  const NodeSet nodes = {mesh,           mesh->node_count,   mesh->border_count,
-                         mesh->node_ids, mesh->border_nodes, mesh->dimension};
-  if (!halo_create(pool, &nodes, &space->halo, error) ||
+  if (!halo_create(pool, mesh, &space->halo, error) ||
       !error_agree(mesh->comm, add_element_masses(space, error), error)) {
     space_destroy(created);
     return false;

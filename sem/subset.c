@@ -30,7 +30,7 @@ bool subset_init(Subset *subset, Pool *pool, const Mesh *mesh, int point_count, 
     for (LocalIndex i = 0; i < mesh->border_count; i++)
       if (places[mesh->border_nodes[i]])
         border[set.border_count++] = places[mesh->border_nodes[i]] - 1;
-    made = halo_create(pool, &set, &subset->halo, error);
+    made = halo_create_for(pool, &set, &subset->halo, error);
   }
   pool_free(&scratch);
   return made;

@@ -15,10 +15,6 @@ static void weighted_normal(const Space *space, const Geometry *geometry, int si
     normal[k] = k < space->mesh->dimension ? weight * geometry->cofactors[side / 2][k][point] : 0;
 }
 
-static int face_size(const Mesh *mesh) {
-  return mesh->element_size / (mesh->order + 1);
-}
-
 static void fill_term(const Space *space, int side, const double direction[3],
                       const GaugeTerm *term) {
   const Mesh *mesh = space->mesh;
@@ -27,7 +23,7 @@ static void fill_term(const Space *space, int side, const double direction[3],
   const Geometry geometry =
       geometry_evaluate(mesh, space->nodal, term->element, weights + 3 * size);
   vector_zero(size, weights);
-  for (int i = 0; i < face_size(mesh); i++) {
+  for (int i = 0; i < mesh->side_size; i++) {
     const int point = mesh_side_point(mesh, side, i);
     weighted_normal(space, &geometry, side, point, normal);
     weights[point] = vector_dot(dimension, normal, direction);
@@ -37,7 +33,7 @@ static void fill_term(const Space *space, int side, const double direction[3],
   // d . (grad u + grad u') n = the sum over c and k of (d_c n_k + d_k n_c) du_c/dx_k
   for (int c = 0; c < dimension; c++) {
     vector_zero(dimension * size, weights);
-    for (int i = 0; i < face_size(mesh); i++) {
+    for (int i = 0; i < mesh->side_size; i++) {
       const int point = mesh_side_point(mesh, side, i);
       weighted_normal(space, &geometry, side, point, normal);
       for (int axis = 0; axis < dimension; axis++)
@@ -67,7 +63,7 @@ void surface_add_areas(const Space *space, int boundary, double *areas) {
     if (face->boundary != boundary) continue;
     const LocalIndex *nodes = mesh->element_nodes + (size_t)face->element * mesh->element_size;
     const Geometry geometry = geometry_evaluate(mesh, space->nodal, face->element, space->scratch);
-    for (int i = 0; i < face_size(mesh); i++) {
+    for (int i = 0; i < mesh->side_size; i++) {
       const int point = mesh_side_point(mesh, face->side, i);
       double normal[3];
       weighted_normal(space, &geometry, face->side, point, normal);

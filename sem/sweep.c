@@ -89,12 +89,10 @@ static bool record_size(Sweep *sweep, Error *error) {
   const Clock *clock = &flow->state.clock;
   if (!flow->problem.stepping.variable || flow->recorded_steps) return true;
   if (clock->step >= sweep->size_capacity) {
-    const int64_t capacity = 2 * clock->step + 1024;
-    double *sizes = pool_doubles(sweep->pool, capacity);
+    double *sizes =
+        pool_grow(sweep->pool, sweep->sizes, sizeof *sizes, &sweep->size_capacity, clock->step);
+    if (sizes) sweep->sizes = sizes;
     if (!pool_agree(sweep->pool, flow->space->mesh->comm, error)) return false;
-    if (sweep->sizes) vector_copy(sweep->size_capacity, sweep->sizes, sizes);
-    sweep->sizes = sizes;
-    sweep->size_capacity = capacity;
   }
   sweep->sizes[clock->step] = clock->dt[0];
   return true;

@@ -1,11 +1,19 @@
 // Pressure iterations from a zero guess stay flat as the mesh grows, divides and stretches.
 #include <math.h>
+#include <string.h>
 
 #include "base/parallel.h"
 #include "fixture.h"
 
-// Those that project a smooth field, on the first `ranks` ranks.
-static double count_iterations(int ranks, Shape shape) {
+static bool has_timer(const Profiler *profiler, const char *name) {
+  for (int i = 0; i < profiler->timer_count; i++)
+    if (strcmp(profiler->timers[i].name, name) == 0) return true;
+  return false;
+}
+
+// Those that project a smooth field, on the first `ranks` ranks. Multigrid would make up for a
+// broken Schwarz, at three times the cost, so the caller says which it expects.
+static double count_iterations(int ranks, Shape shape, const char *preconditioner) {
   MPI_Comm comm = MPI_COMM_NULL;
   MPI_Comm_split(MPI_COMM_WORLD, parallel_rank(MPI_COMM_WORLD) < ranks ? 0 : MPI_UNDEFINED, 0,
                  &comm);
@@ -22,7 +30,10 @@ static double count_iterations(int ranks, Shape shape) {
     }
     boundary_mask(&fixture.flow->boundary, field);
     fixture.flow->solver->options.pressure_tolerance = 1e-8;
+    fixture.mesh->profiler = profiler_create(0, false);
     assert_succeeds(flow_project(fixture.flow, field, &error), &error);
+    assert_true(has_timer(fixture.mesh->profiler, preconditioner));
+    profiler_destroy(&fixture.mesh->profiler);
     iterations = (double)fixture.flow->solver->pressure_count.iterations;
     if (parallel_rank(comm) == 0)
       print_message("%d x %d elements, %d ranks: %.0f iterations\n", shape.elements[0],
@@ -38,18 +49,20 @@ static void with_elements_and_ranks(void **state) {
   (void)state;
   const Shape small = {3, {4, 4, 4}, .order = 5, .bend = 0.05};
   const Shape large = {3, {16, 16, 16}, .order = 5, .bend = 0.05};
-  const double few = count_iterations(1, small), many = count_iterations(1, large);
+  const double few = count_iterations(1, small, "Schwarz"),
+               many = count_iterations(1, large, "Schwarz");
   assert_true(few > 5 && many < 1.5 * few);
-  assert_true(count_iterations(8, small) < 1.5 * few);
-  assert_true(count_iterations(8, large) < 1.5 * many);
+  assert_true(count_iterations(8, small, "Schwarz") < 1.5 * few);
+  assert_true(count_iterations(8, large, "Schwarz") < 1.5 * many);
 }
 
 // Schwarz alone would take hundreds.
 static void with_thin_elements(void **state) {
   (void)state;
-  assert_true(count_iterations(3, (Shape){2, {3, 300}, .order = 7}) < 60);
-  assert_true(count_iterations(
-                  3, (Shape){3, {2, 60, 2}, {{BOUNDARY_WALL, BOUNDARY_OUTFLOW}}, .order = 5}) < 60);
+  assert_true(count_iterations(3, (Shape){2, {3, 300}, .order = 7}, "multigrid") < 60);
+  assert_true(
+      count_iterations(3, (Shape){3, {2, 60, 2}, {{BOUNDARY_WALL, BOUNDARY_OUTFLOW}}, .order = 5},
+                       "multigrid") < 60);
 }
 
 int main(void) {

@@ -1,6 +1,6 @@
 // Arithmetic on points in space. z is zero in 2D.
-#ifndef NEKADJ_SEM_COARSE_POINT_H
-#define NEKADJ_SEM_COARSE_POINT_H
+#ifndef NEKADJ_SEM_POINT_H
+#define NEKADJ_SEM_POINT_H
 
 #include <math.h>
 
