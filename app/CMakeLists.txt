@@ -1,5 +1,4 @@
 nekadj_layer(app)
-pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 target_link_libraries(nekadj_app PUBLIC nekadj_io nekadj_adjoint PkgConfig::JANSSON
                       PRIVATE PkgConfig::OPENBLAS PkgConfig::XXHASH)
 target_compile_definitions(nekadj_app PUBLIC NEKADJ_VERSION="${PROJECT_VERSION}")

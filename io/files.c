@@ -1,6 +1,5 @@
 #include "io/files.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
@@ -53,17 +52,6 @@ bool files_make_folder(const char *path, Error *error) {
         !make_one_folder(path_format("%.*s", (int)(slash - path), path).text, error))
       return false;
   return make_one_folder(path, error);
-}
-
-bool files_folder_has_entries(const char *path) {
-  DIR *folder = opendir(path);
-  if (!folder) return false;
-  const struct dirent *entry = readdir(folder);
-  while (entry && (!strcmp(entry->d_name, ".") || !strcmp(entry->d_name, "..")))
-    entry = readdir(folder);
-  const bool found = entry != NULL;
-  closedir(folder);
-  return found;
 }
 
 static dev_t device_of(const char *path) {

@@ -26,9 +26,6 @@ Path path_temporary(const char *path);
 // Makes a folder and its parents. One that exists is fine.
 bool files_make_folder(const char *path, Error *error);
 
-// Whether it is a folder, and not an empty one.
-bool files_folder_has_entries(const char *path);
-
 // Whether the paths, which need not exist yet, are on one file system.
 bool files_share_a_disk(const char *a, const char *b);
 

@@ -60,13 +60,10 @@ static void a_path_that_is_cut_names_no_other_file(void **state) {
   assert_string_equal(sandbox_read(*state, "case"), "mine");
 }
 
-static void folders_tell_their_entries_and_their_disk(void **state) {
+static void paths_tell_their_disk(void **state) {
   (void)state;
   Error error;
   assert_succeeds(files_make_folder("a/b", &error), &error);
-  assert_true(files_folder_has_entries("a"));
-  assert_false(files_folder_has_entries("a/b"));
-  assert_false(files_folder_has_entries("c"));
   assert_true(files_share_a_disk("a/b/not/yet", "c"));
   assert_false(files_share_a_disk("a", "/proc/not/yet"));
 }
@@ -76,6 +73,6 @@ int main(void) {
                                      sandbox_test(old_file_stays_until_the_new_one_is_whole),
                                      sandbox_test(only_a_missing_file_is_removed_in_vain),
                                      sandbox_test(a_path_that_is_cut_names_no_other_file),
-                                     sandbox_test(folders_tell_their_entries_and_their_disk)};
+                                     sandbox_test(paths_tell_their_disk)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
