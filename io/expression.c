@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/pool.h"
+#include "io/spelling.h"
 #include "io/text.h"
 
 enum { LONGEST_EXPRESSION = 4000, LONGEST_NAME = 63 }; // within muparser's limits
@@ -37,7 +38,8 @@ bool expression_is_builtin(const char *name) {
 }
 
 static void emit(Expression *expression, const char *text, size_t length) {
-  memcpy(expression->source + expression->length, text, length);
+  if (expression->length + length <= LONGEST_EXPRESSION)
+    memcpy(expression->source + expression->length, text, length);
   expression->length += length;
 }
 
@@ -88,21 +90,8 @@ static void rewrite_number(Expression *expression, const char **cursor) {
   }
 }
 
-// muparser would take "a < x < b" for "(a < x) < b".
-static bool starts_chain(const char *text) {
-  if (*text != '<' && *text != '>') return false;
-  text += 1 + (text[1] == '=');
-  for (int depth = 0; *text && depth >= 0; text++) {
-    depth += (*text == '(') - (*text == ')');
-    if (depth == 0 && strchr("<>=!&|?:,", *text)) return *text == '<' || *text == '>';
-  }
-  return false;
-}
-
 static bool rewrite_operator(Expression *expression, const char **cursor, Error *error) {
   const char *text = *cursor;
-  if (starts_chain(text))
-    return error_set(error, ERROR_INPUT, "comparisons cannot be chained; write a < x && x < b");
   size_t length = 1;
   if (text[0] == '*' && text[1] == '*') {
     length = 2;
@@ -125,8 +114,26 @@ static bool rewrite_operator(Expression *expression, const char **cursor, Error 
   return true;
 }
 
-static bool rewrite(Expression *expression, const char *text, Error *error) {
-  while (*text) {
+// After a comparison: the length of its right side, if that is the left side of another, or zero.
+static size_t shared_side(const char *text) {
+  int depth = 0;
+  for (const char *c = text; *c && depth >= 0; c++) {
+    depth += (*c == '(') - (*c == ')');
+    if (depth == 0 && strchr("<>=!&|?:,", *c)) return *c == '<' || *c == '>' ? c - text : 0;
+  }
+  return 0;
+}
+
+static bool refuse_length(Error *error) {
+  return error_set(error, ERROR_INPUT, "an expression has more than %d characters",
+                   LONGEST_EXPRESSION);
+}
+
+// muparser would take "a < x < b" for "(a < x) < b", so it gets "a < x & x < b".
+// NOLINTNEXTLINE(misc-no-recursion): one level for each chain inside another
+static bool rewrite(Expression *expression, const char *text, size_t length, Error *error) {
+  for (const char *end = text + length; text < end;) {
+    const bool compares = *text == '<' || *text == '>';
     if (text_is_digit(*text) || *text == '.') {
       rewrite_number(expression, &text);
     } else if (text_name_length(text) > 0) {
@@ -134,6 +141,11 @@ static bool rewrite(Expression *expression, const char *text, Error *error) {
     } else if (!rewrite_operator(expression, &text, error)) {
       return false;
     }
+    if (compares && shared_side(text) > 0) {
+      if (!rewrite(expression, text, shared_side(text), error)) return false;
+      emit(expression, "&", 1);
+    }
+    if (expression->length > LONGEST_EXPRESSION) return refuse_length(error);
   }
   return true;
 }
@@ -163,19 +175,17 @@ static void define_builtins(muParserHandle_t parser) {
 static bool compile(Expression *expression, const char *text, Error *error) {
   const size_t length = strlen(text);
   if (length == 0) return error_set(error, ERROR_INPUT, "a value is missing");
-  if (length > LONGEST_EXPRESSION)
-    return error_set(error, ERROR_INPUT, "an expression has more than %d characters",
-                     LONGEST_EXPRESSION);
+  if (length > LONGEST_EXPRESSION) return refuse_length(error);
   if (text[text_item_length(text)])
     return error_set(error, ERROR_INPUT,
                      "'%.*s' is not one number; write decimals with a point, not a comma",
                      text_excerpt(text), text);
-  expression->source = pool_take(&expression->pool, length + 1, 1);
+  expression->source = pool_take(&expression->pool, LONGEST_EXPRESSION + 1, 1);
   expression->uses = pool_take(&expression->pool, (size_t)expression->scope->count, sizeof(bool));
   if (!pool_check(&expression->pool, error)) return false;
   expression->parser = mupCreate(muBASETYPE_FLOAT);
   define_builtins(expression->parser);
-  if (!rewrite(expression, text, error)) return false;
+  if (!rewrite(expression, text, length, error)) return false;
   mupSetExpr(expression->parser, expression->source);
   mupEval(expression->parser); // it parses at the first evaluation
   if (!mupError(expression->parser)) return true;
