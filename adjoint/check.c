@@ -34,8 +34,7 @@ static double natural_size(const Check *check, int control, double speed) {
   double *uniform = check->work[0];
   for (size_t i = 0; i < flow->space->velocity_size; i++) uniform[i] = i < nodes ? speed : 0;
   const double span = fmax(1, (double)check->steps) * flow->problem.stepping.dt;
-  return design_part_norm(design_of(check), control, uniform) /
-         (about->kind == CONTROL_FORCE ? span : 1);
+  return design_part_norm(design, control, uniform) / (about->kind == CONTROL_FORCE ? span : 1);
 }
 
 // Truncation grows with the square of the distance, and rounding with its inverse: the more so, the
@@ -99,7 +98,7 @@ static bool make_direction(const Check *check, int control, int index, double *p
     direction_rough(design->flow->space, index, part);
   design_mask(design, control, part);
   if (check->continuous && !design_project(design, control, part, error)) return false;
-  const double norm = design_part_norm(design_of(check), control, part);
+  const double norm = design_part_norm(design, control, part);
   if (norm > 0) vector_scale(size, 1 / norm, part);
   return true;
 }
@@ -189,13 +188,13 @@ static bool measure_distance(const Check *check, int control, const double *refe
   vector_copy(size, reference, whole);
   vector_copy(size, reference, gap);
   vector_add(size, -1, gradient_part(check, control), gap);
-  distance->plain = ratio(design_part_norm(design_of(check), control, gap),
-                          design_part_norm(design_of(check), control, whole));
+  distance->plain =
+      ratio(design_part_norm(design, control, gap), design_part_norm(design, control, whole));
   if (!design_project(design, control, gap, error) ||
       !design_project(design, control, whole, error))
     return false;
-  distance->projected = ratio(design_part_norm(design_of(check), control, gap),
-                              design_part_norm(design_of(check), control, whole));
+  distance->projected =
+      ratio(design_part_norm(design, control, gap), design_part_norm(design, control, whole));
   return true;
 }
 

@@ -4,6 +4,7 @@
 #include "app/bench.h"
 #include "base/parallel.h"
 #include "io/files.h"
+#include "io/text.h"
 
 enum { BENCH_FORMAT = 1, NARROWEST_COLUMN = 10, TEXT_COLUMN = 18 };
 
@@ -25,16 +26,14 @@ static void print_row(json_t *row, bool heading, Log *log) {
   const char *key = NULL;
   json_t *value = NULL;
   json_object_foreach(row, key, value) {
-    const size_t used = strlen(line);
     const int width = json_is_string(value)            ? -TEXT_COLUMN
                       : strlen(key) > NARROWEST_COLUMN ? (int)strlen(key)
                                                        : NARROWEST_COLUMN;
     if (heading || json_is_string(value))
-      snprintf(line + used, sizeof line - used, "  %*s", width,
-               heading ? key : json_string_value(value));
+      text_append(line, sizeof line, "  %*s", width, heading ? key : json_string_value(value));
     else
-      snprintf(line + used, sizeof line - used, "  %*.*g", width, json_is_integer(value) ? 12 : 4,
-               json_number_value(value));
+      text_append(line, sizeof line, "  %*.*g", width, json_is_integer(value) ? 12 : 4,
+                  json_number_value(value));
   }
   log_line(log, "%s", line);
 }

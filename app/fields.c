@@ -32,7 +32,7 @@ static Stem nek_stem(const OutputRule *output, const char *suffix) {
 }
 
 bool fields_have_room(const OutputRule *output, const char *folder, Error *error) {
-  // The flow's own files have no suffix.
+  // Every vector that stands alone. The flow's own files have no suffix.
   static const char *const SUFFIXES[] = {"",
                                          FIELD_INITIAL_VELOCITY,
                                          FIELD_GRADIENT_INITIAL,

@@ -4,18 +4,7 @@
 
 #include "app/settings.h"
 #include "io/field_file.h"
-
-// The datasets of a run. Stored files have these names. Modes aside, which are never written in
-// Nek5000's format, a new vector belongs in the list of fields.c too.
-#define FIELD_INITIAL_VELOCITY "/initial/velocity"
-#define FIELD_FINAL_VELOCITY "/final/velocity"
-#define FIELD_FINAL_PRESSURE "/final/pressure"
-#define FIELD_GRADIENT_INITIAL "/gradient/initial"
-#define FIELD_GRADIENT_FORCE "/gradient/force"
-#define FIELD_GRADIENT_BOUNDARY "/gradient/boundary"
-#define FIELD_GRADIENT_DIFFERENCES "/gradient/differences"
-#define FIELD_OPTIMUM_FORCE "/optimum/force"
-#define FIELD_OPTIMUM_BOUNDARY "/optimum/boundary"
+#include "io/field_name.h"
 
 // One writing of the fields. The datasets include /final/velocity and /final/pressure.
 typedef struct {

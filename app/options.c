@@ -1,7 +1,8 @@
 #include "app/options.h"
 
 #include <string.h>
-#include <strings.h>
+
+#include "io/case_file.h"
 
 const char USAGE[] =
     "usage: [mpirun] nekadj [COMMAND] CASE.par [OPTION...]\n"
@@ -123,11 +124,9 @@ static bool take_word(Arguments *rest, Options *options, Error *error) {
 }
 
 static const char *default_folder(Pool *pool, const Options *options) {
-  const char *slash = strrchr(options->case_path, '/');
-  const char *name = slash ? slash + 1 : options->case_path, *dot = strrchr(name, '.');
-  const size_t length = dot && !strcasecmp(dot, ".par") ? (size_t)(dot - name) : strlen(name);
+  const char *stem = case_path_stem(pool, options->case_path);
   const char *command = COMMAND_WORDS[options->command];
-  return pool_format(pool, "%.*s%s%s.out", (int)length, name, *command ? "." : "", command);
+  return stem ? pool_format(pool, "%s%s%s.out", stem, *command ? "." : "", command) : NULL;
 }
 
 static bool only_if(bool allowed, bool given, const char *option, const char *place, Error *error) {

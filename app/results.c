@@ -102,7 +102,7 @@ static bool remove_ours(const char *folder, const char *name, Error *error) {
 }
 
 bool results_include(const char *folder, const char *path) {
-  const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+  const char *name = path_name(path);
   struct stat given, ours;
   return stat(path, &given) == 0 && stat(path_join(folder, name).text, &ours) == 0 &&
          given.st_dev == ours.st_dev && given.st_ino == ours.st_ino && is_ours(folder, name);

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "app/settings_codes.h"
+#include "io/spelling.h"
 #include "io/text.h"
 
 static const Label SIDES[] = {{"xmin", 0, false}, {"xmax", 0, false}, {"ymin", 0, false},
@@ -31,8 +32,7 @@ static bool refuse_name(const Label *labels, int count, const char *name, Error 
   char list[512] = "";
   for (int i = 0; i < count; i++) {
     spelling_consider(&spelling, labels[i].name);
-    const size_t used = strlen(list);
-    snprintf(list + used, sizeof list - used, "%s%s", used ? ", " : "", labels[i].name);
+    text_append(list, sizeof list, "%s%s", i > 0 ? ", " : "", labels[i].name);
   }
   return error_set(error, ERROR_INPUT, "the mesh has no boundary '%.*s'; it has %s%s",
                    text_excerpt(name), name, count ? list : "none", spelling.hint);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "io/spelling.h"
 #include "io/text.h"
 
 static const Control BUILT_IN[] = {{CONTROL_INITIAL, REACHES_INITIAL, "initial", 0},

@@ -6,6 +6,7 @@
 
 #include "io/case_private.h"
 #include "io/case_syntax.h"
+#include "io/files.h"
 #include "io/text.h"
 
 CaseEntry *case_entry_find(const CaseFile *file, const char *section, const char *key) {
@@ -57,11 +58,14 @@ const char *case_file_key(const CaseFile *file, const char *section, int index) 
   return NULL;
 }
 
-const char *case_file_stem(CaseFile *file) {
-  const char *slash = strrchr(file->path, '/'), *name = slash ? slash + 1 : file->path;
-  const char *dot = strrchr(name, '.');
+const char *case_path_stem(Pool *pool, const char *path) {
+  const char *name = path_name(path), *dot = strrchr(name, '.');
   const size_t length = dot && text_equal(dot, ".par") ? (size_t)(dot - name) : strlen(name);
-  return pool_format(&file->pool, "%.*s", (int)length, name);
+  return pool_format(pool, "%.*s", (int)length, name);
+}
+
+const char *case_file_stem(CaseFile *file) {
+  return case_path_stem(&file->pool, file->path);
 }
 
 bool case_file_blame(const CaseFile *file, const char *section, const char *key, Error *error) {

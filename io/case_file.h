@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "base/log.h"
+#include "base/pool.h"
 
 typedef struct CaseFile CaseFile;
 
@@ -25,6 +26,7 @@ const char *case_file_key(const CaseFile *file, const char *section, int index);
 
 // The file's name without its folder and its ".par"; NULL if there is no memory.
 const char *case_file_stem(CaseFile *file);
+const char *case_path_stem(Pool *pool, const char *path);
 
 // Sets an ERROR_INPUT that starts with where the key was given: "FILE:LINE: " or "--set TEXT: ",
 // or "FILE: " if it was not. Returns false.

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "io/spelling.h"
 #include "io/text.h"
 
 static bool matches(const char *pattern, const char *name) {

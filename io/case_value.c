@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "io/case_private.h"
+#include "io/spelling.h"
 #include "io/text.h"
 
 CaseValue case_value_or(CaseFile *file, const char *section, const char *key,
@@ -54,20 +55,16 @@ bool case_value_choice(CaseValue value, const Choice *choices, int *chosen, Erro
   if (!case_value_require(value, error)) return false;
   const Choice *match = choices;
   while (match->name && !text_equal(match->name, value.text)) match++;
-  if (match->name && match->value != CHOICE_UNSUPPORTED) {
+  if (match->name) {
     *chosen = match->value;
     return true;
   }
   Spelling spelling = {.word = value.text};
   char list[256] = "";
   for (const Choice *choice = choices; choice->name; choice++) {
-    if (choice->value == CHOICE_UNSUPPORTED) continue;
     spelling_consider(&spelling, choice->name);
     text_append(list, sizeof list, "%s%s", list[0] ? ", " : "", choice->name);
   }
-  if (match->name)
-    return case_value_refuse(value, error, "'%s' is not supported by this version, which has %s",
-                             match->name, list);
   return case_value_refuse(value, error, "'%.*s' is not one of %s%s", text_excerpt(value.text),
                            value.text, list, spelling.hint);
 }

@@ -27,8 +27,6 @@ typedef struct {
   int value;
 } Choice;
 
-enum { CHOICE_UNSUPPORTED = -1 }; // as a value: refused by name
-
 #define LARGEST_COUNT (INT64_C(1) << 53) // a double holds every whole number up to here
 
 // The key's text, or its default. A default that is asked for joins the case as it was run.

@@ -3,6 +3,7 @@
 #include "base/parallel.h"
 #include "io/files.h"
 #include "io/xdmf.h"
+#include "sem/lattice.h"
 
 // The cells and the points come first, as xdmf.h asks.
 enum { MASS = XDMF_FIELDS, MESH_ARRAYS };
@@ -50,7 +51,7 @@ static void fill_pressure(const void *context, LocalIndex element, Number *rows)
 }
 
 static int cells_in_element(const Mesh *mesh) {
-  return mesh->order * mesh->order * (mesh->dimension == 3 ? mesh->order : 1);
+  return lattice_stride(mesh->order, mesh->dimension);
 }
 
 // A cell's corners run counter-clockwise, the bottom ones and then the top ones.

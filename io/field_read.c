@@ -18,7 +18,7 @@ static bool open_field(FieldName name, OpenField *field, Error *error) {
       (fread(start, 1, sizeof start, field->stream) == 0 && ferror(field->stream)))
     return error_set(error, ERROR_INPUT, "%s", strerror(errno));
   if (memcmp(start, "#std", sizeof start) != 0)
-    return field_source_open_hdf5(name.path, name.dataset ? name.dataset : "/final/velocity",
+    return field_source_open_hdf5(name.path, name.dataset ? name.dataset : FIELD_FINAL_VELOCITY,
                                   &field->source, error);
   if (name.dataset)
     return error_set(error, ERROR_INPUT, "a Nek5000 field file has no datasets; leave out ':%s'",

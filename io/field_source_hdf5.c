@@ -8,6 +8,7 @@
 #include "io/field_file.h"
 #include "io/field_source.h"
 #include "io/hdf5_read.h"
+#include "sem/lattice.h"
 #include "sem/polynomial.h"
 
 typedef struct {
@@ -79,9 +80,8 @@ static bool check_table(const Source *source, const Table *table, Error *error) 
 static bool attach(FieldSource *base, const Mesh *mesh, Error *error) {
   Source *source = (Source *)base;
   if (base->order == 0) base->order = mesh->order;
-  const hsize_t line = (hsize_t)base->order + 1;
   source->mesh = mesh;
-  source->element_rows = line * line * (mesh->dimension == 3 ? line : 1);
+  source->element_rows = lattice_stride(base->order + 1, mesh->dimension);
   source->rows = pool_doubles(&base->pool, 3 * source->element_rows);
   return pool_check(&base->pool, error) && check_table(source, &source->velocity, error) &&
          (!base->has_positions || check_table(source, &source->points, error));

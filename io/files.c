@@ -25,6 +25,11 @@ Path path_join(const char *folder, const char *name) {
   return path_format("%s/%s", folder, name);
 }
 
+const char *path_name(const char *path) {
+  const char *slash = strrchr(path, '/');
+  return slash ? slash + 1 : path;
+}
+
 Path path_temporary(const char *path) {
   return path_format("%s" FILES_TEMPORARY_SUFFIX, path);
 }

@@ -20,6 +20,9 @@ Path path_format(const char *format, ...) PRINTF_LIKE(1);
 Path path_of(const char *text);
 Path path_join(const char *folder, const char *name);
 
+// What follows the last slash, if there is one.
+const char *path_name(const char *path);
+
 // Where the file lies while it is being written.
 Path path_temporary(const char *path);
 

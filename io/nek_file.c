@@ -24,7 +24,7 @@ typedef struct {
 // Of the file's name. Files on users' disks carry it, so the hash must never change.
 static Signature signature_of(const char *path) {
   uint32_t hash = 0;
-  for (const char *c = strrchr(path, '/') + 1; *c; c++) hash = 65599 * hash + (unsigned char)*c;
+  for (const char *c = path_name(path); *c; c++) hash = 65599 * hash + (unsigned char)*c;
   Signature signature;
   snprintf(signature.text, sizeof signature.text, "nekadj:%08" PRIx32, hash);
   return signature;

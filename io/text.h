@@ -33,13 +33,4 @@ int text_excerpt(const char *text);
 // 1 for yes, true or on; 0 for no, false or off; otherwise -1. The digits count too.
 int text_truth(const char *text);
 
-// The search for what a misspelled word was meant to be. Start with {.word = word}.
-typedef struct {
-  const char *word;
-  int distance;   // of the best candidate, in edits
-  char hint[128]; // "; did you mean 'best'?", or empty while no candidate is near
-} Spelling;
-
-void spelling_consider(Spelling *spelling, const char *candidate);
-
 #endif
