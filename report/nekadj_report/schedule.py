@@ -2,6 +2,7 @@
 from typing import Any, Iterator
 
 import numpy as np
+from matplotlib.ticker import EngFormatter  # type: ignore[import]
 
 from . import style
 from .content import Facts, Item, Picture
@@ -76,8 +77,7 @@ def diagram(table: dict[str, Array], strides: list[int]) -> Picture:
 
 
 def in_bytes(count: float) -> str:
-    power = min(int(np.log10(max(count, 1)) // 3), 5)
-    return f"{count / 1000**power:.4g} {('B', 'kB', 'MB', 'GB', 'TB', 'PB')[power]}"
+    return str(EngFormatter("B")(float(f"{count:.4g}")))
 
 
 def facts(checkpoint: Json) -> Iterator[tuple[str, Any]]:
