@@ -7,14 +7,15 @@ target_compile_definitions(checkpoint_test_support PUBLIC
                            COUNTS_TABLE="${CMAKE_CURRENT_SOURCE_DIR}/schedule-counts.csv"
                            STORED_RUN="${CMAKE_CURRENT_SOURCE_DIR}/suspended-run")
 
-foreach(name counts files interface kills prediction property ranks reader resume shortage strides
-             tiers)
+foreach(name counts durability files interface kills prediction property ranks reader resume
+             shortage strides tiers)
   add_executable(checkpoint_test_${name} test_${name}.c)
   target_link_libraries(checkpoint_test_${name} PRIVATE checkpoint_test_support)
   add_test(NAME checkpoint_${name} COMMAND checkpoint_test_${name})
   # Several tests would show their fault as a hang.
   set_tests_properties(checkpoint_${name} PROPERTIES TIMEOUT 300)
 endforeach()
+target_link_options(checkpoint_test_durability PRIVATE -Wl,--wrap=fsync)
 target_link_options(checkpoint_test_kills PRIVATE -Wl,--wrap=rename)
 target_link_options(checkpoint_test_shortage PRIVATE -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc)
 set_tests_properties(checkpoint_counts checkpoint_kills checkpoint_prediction checkpoint_property

@@ -17,6 +17,11 @@ enum { MODEL_STEPS = 5000, MODEL_WIDTH = 8, NEVER = -1 };
 
 typedef enum { CALL_STEP, CALL_REPLAY, CALL_REVERSE, CALL_FLUSH, CALL_COPY } Call;
 
+typedef struct {
+  Call call;
+  int64_t step;
+} Moment;
+
 // What the adjoint reads: the field before the step, its flux after it, or both.
 typedef enum { READS_BEFORE, READS_AFTER, READS_BOTH } Reading;
 

@@ -95,6 +95,14 @@ void team_suspend_after(Team *team, int64_t steps) {
   team->ranks[team->size - 1].suspends_after = steps;
 }
 
+Team *team_suspend(Team *team, int64_t steps) {
+  team_suspend_after(team, steps);
+  team_run(team, model_resume);
+  team_assert_failed(team, CKPT_SUSPENDED, steps < team->ranks[0].steps ? "forward" : "reverse");
+  team_suspend_after(team, NEVER);
+  return team;
+}
+
 void team_assert_result(const Team *team) {
   for (int rank = 0; rank < team->size; rank++) {
     model_assert_result(&team->ranks[rank]);

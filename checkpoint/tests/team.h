@@ -33,6 +33,10 @@ int team_communicate(Model *model, Call call, int64_t step);
 // Sets when the last rank alone asks to suspend.
 void team_suspend_after(Team *team, int64_t steps);
 
+// Resumes the run as new processes would, and asserts that it is suspended after that many steps:
+// in the first sweep if they are fewer than the run's. Returns the team.
+Team *team_suspend(Team *team, int64_t steps);
+
 // Asserts model_assert_result on every rank, and that all got the same warnings.
 void team_assert_result(const Team *team);
 

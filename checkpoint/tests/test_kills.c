@@ -55,11 +55,6 @@ static bool run_in_child(Team *team, long moments) {
   return WIFSIGNALED(status);
 }
 
-typedef struct {
-  Call call;
-  int64_t step;
-} Moment;
-
 static int die(Model *model, Call call, int64_t step) {
   const Moment *moment = model->hook_data;
   if (call == moment->call && step == moment->step) kill(getpid(), SIGKILL);

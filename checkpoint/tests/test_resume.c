@@ -17,16 +17,8 @@ static ckpt_options named_options(void) {
   return options;
 }
 
-static Team *suspend(Team *team, int64_t steps_done) {
-  team_suspend_after(team, steps_done);
-  team_run(team, model_resume);
-  team_assert_failed(team, CKPT_SUSPENDED, steps_done < STEPS ? "forward" : "reverse");
-  team_suspend_after(team, NEVER);
-  return team;
-}
-
 static Team *suspended(const Path *folder, int size, int64_t steps_done) {
-  return suspend(team_create(size, folder, STEPS, named_options()), steps_done);
+  return team_suspend(team_create(size, folder, STEPS, named_options()), steps_done);
 }
 
 static int count_files(const Team *team) {
@@ -140,7 +132,7 @@ static Team *resume_with_other_rounding(const Path *folder, const char *arithmet
   Team *team = team_create(1, folder, STEPS, named_options());
   Model *model = &team->ranks[0];
   model->padding_words = 1;
-  suspend(team, STEPS + 1);
+  team_suspend(team, STEPS + 1);
   model->options.arithmetic = arithmetic;
   model->hook = round_otherwise;
   if (norm) model->callbacks.norm = norm;
@@ -168,7 +160,7 @@ static void a_norm_may_come_with_the_other_arithmetic(void **state) {
   Team *team = team_create(1, *state, STEPS, named_options());
   Model *model = &team->ranks[0];
   model->callbacks.norm = NULL;
-  suspend(team, STEPS + 1);
+  team_suspend(team, STEPS + 1);
   model->options.arithmetic = "a later build";
   model->callbacks.norm = another_norm;
   team_run(team, model_resume);
@@ -254,7 +246,8 @@ static void a_run_that_is_never_reversed_keeps_only_its_latest(void **state) {
 static void so_does_one_whose_jobs_are_shorter_than_a_stride(void **state) {
   Team *team = team_create(3, *state, STEPS, named_options());
   for (int rank = 0; rank < 3; rank++) team->ranks[rank].callbacks.reverse = NULL;
-  for (int job = 0; job < 6; job++) assert_int_equal(count_files(suspend(team, STRIDE - 1)), 3 * 2);
+  for (int job = 0; job < 6; job++)
+    assert_int_equal(count_files(team_suspend(team, STRIDE - 1)), 3 * 2);
   team_run(team, model_resume);
   team_assert_result(team);
   assert_int_equal(team->ranks[0].first_steps, STEPS - 6 * (STRIDE - 1));
@@ -265,7 +258,7 @@ static void so_does_one_whose_jobs_are_shorter_than_a_stride(void **state) {
 static void a_discard_removes_our_files_and_no_others(void **state) {
   ckpt_options options = named_options();
   options.name = "a neighbor";
-  Team *neighbor = suspend(team_create(3, *state, STEPS, options), IN_REVERSE);
+  Team *neighbor = team_suspend(team_create(3, *state, STEPS, options), IN_REVERSE);
   const Path folder = neighbor->ranks[0].directory;
   const int theirs = count_files(neighbor);
   Team *team = suspended(*state, 5, IN_FORWARD);
@@ -297,7 +290,7 @@ static Team *on_two_nodes(const Path *folder, int size) {
 }
 
 static void a_discard_clears_nodes_that_had_other_ranks(void **state) {
-  team_destroy(suspend(on_two_nodes(*state, 4), IN_FORWARD));
+  team_destroy(team_suspend(on_two_nodes(*state, 4), IN_FORWARD));
   Team *team = on_two_nodes(*state, 3);
   team_run(team, model_discard);
   assert_int_equal(rmdir(team->ranks[2].directory.text), 0);
@@ -328,7 +321,7 @@ static void a_failed_run_resumes_from_its_adjoint_interval(void **state) {
 static void a_run_that_ends_where_it_was_suspended_saves_its_adjoint(void **state) {
   Team *team = team_create(3, *state, STEPS, named_options());
   for (int rank = 0; rank < 3; rank++) team->ranks[rank].hides_steps = true;
-  suspend(team, IN_FORWARD);
+  team_suspend(team, IN_FORWARD);
   for (int rank = 0; rank < 3; rank++) team->ranks[rank].steps = IN_FORWARD;
   team_set_hook(team, fail_reversing_step_9, NULL);
   team_run(team, model_resume);
@@ -344,7 +337,7 @@ static void no_reversal_is_skipped_without_an_adjoint_state(void **state) {
   Team *team = team_create(1, *state, STEPS, named_options());
   team->ranks[0].width = 0;
   team->ranks[0].callbacks.resumed = NULL;
-  suspend(team, IN_REVERSE);
+  team_suspend(team, IN_REVERSE);
   team_run(team, model_resume);
   assert_int_equal(team->ranks[0].status, CKPT_ERROR_ARGUMENT);
   assert_contains(ckpt_message(team->ranks[0].handle), "CKPT_ADJOINT_STATE");

@@ -34,12 +34,7 @@ static Team *suspended(const Path *folder, int size, int64_t steps_done) {
   options.snapshots = 2;
   options.stride = 4;
   options.name = "short";
-  Team *team = team_create(size, folder, STEPS, options);
-  team_suspend_after(team, steps_done);
-  team_run(team, model_resume);
-  team_assert_failed(team, CKPT_SUSPENDED, steps_done < STEPS ? "forward" : "reverse");
-  team_suspend_after(team, NEVER);
-  return team;
+  return team_suspend(team_create(size, folder, STEPS, options), steps_done);
 }
 
 // Keeps the handle, whose creation is not collective.

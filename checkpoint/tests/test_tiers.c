@@ -158,6 +158,21 @@ static void suspensions_keep_to_the_disk_limit(void **state) {
   }
 }
 
+// Two snapshots, the next, and the final state. A resume must not count those that are gone.
+static void a_run_that_is_never_reversed_needs_room_for_four_files(void **state) {
+  ckpt_options options = tiered_options(false);
+  options.name = "named";
+  Team *team = team_create(1, *state, STEPS, options);
+  Model *model = &team->ranks[0];
+  model->callbacks.reverse = NULL;
+  team_suspend(team, 4 * STRIDE);
+  model->options.disk_limit = 2 * folder_bytes(&model->directory);
+  team_run(team, model_resume);
+  team_assert_result(team);
+  assert_int_equal(model->warnings, 0);
+  team_finish(team);
+}
+
 static void room_is_left_for_the_results(void **state) {
   ckpt_options options = tiered_options(false);
   options.disk_reserve = INT64_MAX;
@@ -241,6 +256,7 @@ int main(void) {
       FOLDER_TEST(the_archive_may_be_the_directory),
       FOLDER_TEST(the_disk_limit_lets_the_last_stride_grow),
       FOLDER_TEST(suspensions_keep_to_the_disk_limit),
+      FOLDER_TEST(a_run_that_is_never_reversed_needs_room_for_four_files),
       FOLDER_TEST(room_is_left_for_the_results),
       FOLDER_TEST(compression_is_lossless_and_saves_room),
       FOLDER_TEST(a_probe_measures_and_leaves_nothing),
