@@ -30,6 +30,17 @@ int team_communicate(Model *model, Call call, int64_t step) {
   return call == CALL_COPY ? 0 : agree(model, NULL, -1);
 }
 
+void team_set_options(Team *team, ckpt_options options) {
+  for (int rank = 0; rank < team->size; rank++) {
+    Model *model = &team->ranks[rank];
+    model->options = options;
+    model->options.directory = model->directory.text;
+    if (options.archive) model->options.archive = model->archive.text;
+    model->options.rank = rank;
+    model->options.ranks = team->size;
+  }
+}
+
 Team *team_create(int size, const Path *folder, int64_t steps, ckpt_options options) {
   static const int widths[TEAM_LIMIT] = {2, 0, MODEL_WIDTH, 1, 3};
   Team *team = calloc(1, sizeof *team);
@@ -39,16 +50,12 @@ Team *team_create(int size, const Path *folder, int64_t steps, ckpt_options opti
   for (int rank = 0; rank < size; rank++) {
     Model *model = &team->ranks[rank];
     model_init(model, folder, steps);
-    model->options = options;
-    model->options.directory = model->directory.text;
-    if (options.archive) model->options.archive = model->archive.text;
-    model->options.rank = rank;
-    model->options.ranks = size;
     model->callbacks.agree = agree;
     model->width = widths[rank];
     model->seed = (uint64_t)rank + 1;
     model->team = team;
   }
+  team_set_options(team, options);
   return team;
 }
 

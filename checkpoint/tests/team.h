@@ -18,9 +18,11 @@ typedef struct Team {
   } offers[TEAM_LIMIT];
 } Team;
 
-// Every rank gets the options, with its own rank number, and the model's archive if they have any.
 Team *team_create(int size, const Path *folder, int64_t steps, ckpt_options options);
 void team_destroy(Team *team);
+
+// Every rank gets the options, with its own rank number, and the model's archive if they have any.
+void team_set_options(Team *team, ckpt_options options);
 
 void team_set_hook(Team *team, int (*hook)(Model *, Call, int64_t), void *data);
 

@@ -1,6 +1,7 @@
 // Seeded random runs: each step is reversed once, in order and from the right state, within the
 // budget, whatever the strategy, the sizes, the speed of the disk and the interruptions.
 #include <stdio.h>
+#include <unistd.h>
 
 #include "team.h"
 
@@ -113,10 +114,68 @@ static void any_run_is_right_after_suspensions(void **state) {
   assert_true(suspensions > TRIALS / 4);
 }
 
+// The last rank fails once it has taken this many steps of any kind.
+static int fail_late(Model *model, Call call, int64_t step) {
+  const int64_t *allowed = model->hook_data;
+  team_communicate(model, call, step);
+  return model->options.rank == model->team->size - 1 &&
+         model->first_steps + model->replays + model->reversals > *allowed;
+}
+
+static void harm_a_file(uint64_t *seed, const Path *folder) {
+  Path files[FOLDER_LIMIT];
+  const int count = folder_list(folder, "*", files);
+  if (count == 0) return;
+  const Path *file = &files[draw(seed, 0, count - 1) % FOLDER_LIMIT];
+  Bytes content = file_load(file);
+  content.data[draw(seed, 0, (int64_t)content.bytes - 1)] ^= 1;
+  file_save(file, content.data, content.bytes);
+  if (draw(seed, 0, 1)) unlink(file->text);
+}
+
+// Draws all but the name and the tiers anew.
+static void change_options(uint64_t *seed, Team *team, const char *archive) {
+  ckpt_options options = draw_options(seed, team->ranks[0].steps);
+  const bool is_resilient = !team->ranks[0].hides_steps && draw(seed, 0, 2) == 0;
+  options.strategy = is_resilient ? CKPT_RESILIENT : CKPT_TWOLEVEL;
+  options.memory = 0;
+  options.name = "named";
+  options.archive = archive;
+  team_set_options(team, options);
+}
+
+static void any_run_is_right_after_failures_damage_and_other_options(void **state) {
+  int resumes = 0;
+  for (uint64_t trial = 2 * TRIALS; trial < 2 * TRIALS + TRIALS / 7; trial++) {
+    uint64_t seed = trial;
+    Team *team = draw_team(&seed, *state);
+    const Model *model = &team->ranks[0];
+    const char *archive = model->options.archive;
+    for (int rounds_left = 4; rounds_left >= 0; rounds_left--) {
+      int64_t allowed = rounds_left > 0 ? draw(&seed, 0, 3 * model->steps) : INT64_MAX;
+      change_options(&seed, team, archive);
+      team_set_hook(team, fail_late, &allowed);
+      team_suspend_after(team, rounds_left > 0 ? draw(&seed, 0, 2 * model->steps) : NEVER);
+      team_run(team, model_resume);
+      resumes += ckpt_get_report(model->handle).resumed_state > 0;
+      if (model->status == CKPT_OK || rounds_left == 0)
+        team_assert_result(team);
+      else if (model->status != CKPT_SUSPENDED)
+        team_assert_failed(team, CKPT_ERROR_CALLBACK, "failed");
+      for (int rank = 0; rank < team->size; rank++) ckpt_destroy(&team->ranks[rank].handle);
+      for (int64_t count = draw(&seed, 0, 3); count > 0; count--)
+        harm_a_file(&seed, archive && count % 2 ? &model->archive : &model->directory);
+    }
+    team_finish(team);
+  }
+  assert_true(resumes > TRIALS / 7);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       FOLDER_TEST(any_run_is_right),
       FOLDER_TEST(any_run_is_right_after_suspensions),
+      FOLDER_TEST(any_run_is_right_after_failures_damage_and_other_options),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
