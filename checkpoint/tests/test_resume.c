@@ -302,19 +302,23 @@ static int fail_reversing_step_9(Model *model, Call call, int64_t step) {
   return call == CALL_REVERSE && step == 9;
 }
 
-static void a_failed_run_resumes_from_its_adjoint_interval(void **state) {
-  ckpt_options options = named_options();
-  options.stride = STEPS;
-  options.adjoint_interval = 5;
-  Team *team = team_create(3, *state, STEPS, options);
+static void assert_reversals_after_failure(Team *team, int64_t reversals) {
   team_set_hook(team, fail_reversing_step_9, NULL);
   team_run(team, model_resume);
   team_assert_failed(team, CKPT_ERROR_CALLBACK, "adjoint of step 9");
   team_set_hook(team, NULL, NULL);
   team_run(team, model_resume);
   team_assert_result(team);
-  assert_int_equal(team->ranks[0].reversals, 10);
+  assert_int_equal(team->ranks[0].reversals, reversals);
   team_finish(team);
+}
+
+static void a_failed_run_resumes_from_its_adjoint_interval(void **state) {
+  ckpt_options options = named_options();
+  options.stride = STEPS;
+  options.adjoint_interval = 5;
+  Team *team = team_create(3, *state, STEPS, options);
+  assert_reversals_after_failure(team, 10);
 }
 
 // Its last stride is then empty.
@@ -323,14 +327,7 @@ static void a_run_that_ends_where_it_was_suspended_saves_its_adjoint(void **stat
   for (int rank = 0; rank < 3; rank++) team->ranks[rank].hides_steps = true;
   team_suspend(team, IN_FORWARD);
   for (int rank = 0; rank < 3; rank++) team->ranks[rank].steps = IN_FORWARD;
-  team_set_hook(team, fail_reversing_step_9, NULL);
-  team_run(team, model_resume);
-  team_assert_failed(team, CKPT_ERROR_CALLBACK, "adjoint of step 9");
-  team_set_hook(team, NULL, NULL);
-  team_run(team, model_resume);
-  team_assert_result(team);
-  assert_int_equal(team->ranks[0].reversals, 3 * STRIDE);
-  team_finish(team);
+  assert_reversals_after_failure(team, 3 * STRIDE);
 }
 
 static void no_reversal_is_skipped_without_an_adjoint_state(void **state) {
