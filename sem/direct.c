@@ -13,6 +13,8 @@ typedef struct {
   int dimension;
   MPI_Comm lines[3]; // the ranks along each axis
   Modes modes[3][MODES_KINDS];
+  int slab_axis; // the last that is divided, or -1
+  Slab slab;
   Separable velocity[3], pressure;
   double *pressure_block;
   double *work[2];
@@ -77,21 +79,47 @@ static void split_lines(Direct *direct, const Mesh *mesh) {
     MPI_Comm_split(mesh->comm, rank - block->position[axis] * stride, rank, &direct->lines[axis]);
 }
 
+// For a velocity component, or for -1 the pressure.
+static Separable plan_scalar(Direct *direct, int component) {
+  SeparableAxis axes[3] = {0};
+  for (int axis = 0; axis < direct->dimension; axis++) {
+    const ModesKind kind = component < 0       ? MODES_PRESSURE
+                           : axis == component ? MODES_NORMAL
+                                               : MODES_TANGENTIAL;
+    const bool condensed = component >= 0 && axis == direct->slab_axis;
+    axes[axis] = (SeparableAxis){direct->lines[axis], &direct->modes[axis][kind],
+                                 condensed ? &direct->slab : NULL, kind};
+  }
+  return separable_plan(&direct->solver.pool, direct->dimension, axes);
+}
+
 static void plan(Direct *direct) {
   Pool *pool = &direct->solver.pool;
-  const Modes *modes[3] = {0};
-  for (int axis = 0; axis < direct->dimension; axis++)
-    modes[axis] = &direct->modes[axis][MODES_PRESSURE];
-  direct->pressure = separable_plan(pool, direct->dimension, direct->lines, modes);
+  direct->pressure = plan_scalar(direct, -1);
   size_t work_size = direct->pressure.work_size;
   for (int c = 0; c < direct->dimension; c++) {
-    for (int axis = 0; axis < direct->dimension; axis++)
-      modes[axis] = &direct->modes[axis][axis == c ? MODES_NORMAL : MODES_TANGENTIAL];
-    direct->velocity[c] = separable_plan(pool, direct->dimension, direct->lines, modes);
+    direct->velocity[c] = plan_scalar(direct, c);
     if (direct->velocity[c].work_size > work_size) work_size = direct->velocity[c].work_size;
   }
   for (int i = 0; i < 2; i++) direct->work[i] = pool_doubles(pool, work_size);
   direct->pressure_block = pool_doubles(pool, direct->solver.boundary->space->pressure_size);
+}
+
+static bool diagonalize(Direct *direct, const Mesh *mesh, const Problem *problem, int axis,
+                        Error *error) {
+  Pool *pool = &direct->solver.pool;
+  Modes *modes = direct->modes[axis];
+  if (!modes_init(&modes[MODES_PRESSURE], pool, mesh, problem, axis, MODES_PRESSURE, error))
+    return false;
+  if (axis == direct->slab_axis)
+    return slab_init(&direct->slab, pool, mesh, problem, axis, direct->lines[axis], error);
+  if (!modes_init(&modes[MODES_NORMAL], pool, mesh, problem, axis, MODES_NORMAL, error))
+    return false;
+  modes[MODES_TANGENTIAL] = modes[MODES_NORMAL];
+  const bool alike = problem->boundaries[2 * axis].kind != BOUNDARY_SYMMETRY &&
+                     problem->boundaries[2 * axis + 1].kind != BOUNDARY_SYMMETRY;
+  return alike ||
+         modes_init(&modes[MODES_TANGENTIAL], pool, mesh, problem, axis, MODES_TANGENTIAL, error);
 }
 
 bool direct_create(const Boundary *boundary, const Problem *problem, Solver **created,
@@ -104,18 +132,11 @@ bool direct_create(const Boundary *boundary, const Problem *problem, Solver **cr
   direct->solver.boundary = boundary;
   direct->dimension = mesh->dimension;
   split_lines(direct, mesh);
-
-  Pool *pool = &direct->solver.pool;
-  for (int axis = 0; axis < mesh->dimension; axis++) {
-    Modes *modes = direct->modes[axis];
-    const bool alike = problem->boundaries[2 * axis].kind != BOUNDARY_SYMMETRY &&
-                       problem->boundaries[2 * axis + 1].kind != BOUNDARY_SYMMETRY;
-    for (int kind = 0; kind < MODES_KINDS; kind++)
-      if (kind == MODES_TANGENTIAL && alike)
-        modes[kind] = modes[MODES_NORMAL];
-      else if (!modes_init(&modes[kind], pool, mesh, problem, axis, kind, error))
-        return false;
-  }
+  direct->slab_axis = mesh->dimension - 1;
+  while (direct->slab_axis >= 0 && mesh->block.grid.ranks[direct->slab_axis] == 1)
+    direct->slab_axis--;
+  for (int axis = 0; axis < mesh->dimension; axis++)
+    if (!diagonalize(direct, mesh, problem, axis, error)) return false;
   plan(direct);
-  return pool_agree(pool, mesh->comm, error);
+  return pool_agree(&direct->solver.pool, mesh->comm, error);
 }

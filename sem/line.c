@@ -23,8 +23,12 @@ typedef struct {
   double *stiffness, *mass;
 } Pencil;
 
+bool line_fixes(BoundaryKind end, ModesKind kind) {
+  return boundary_fixes(end, 0, kind == MODES_NORMAL ? 0 : 1);
+}
+
 static bool end_is_fixed(const Line *line, int end, ModesKind kind) {
-  return boundary_fixes(line->ends[end], 0, kind == MODES_NORMAL ? 0 : 1);
+  return line_fixes(line->ends[end], kind);
 }
 
 int line_unknown_count(const Line *line, ModesKind kind) {
@@ -42,15 +46,28 @@ static double half_width(const Line *line, int element) {
   return (line->edges[element + 1] - line->edges[element]) / 2;
 }
 
+static double reference_stiffness(const Rule *rule, int i, int j) {
+  double sum = 0;
+  for (int q = 0; q < rule->count; q++)
+    sum += rule->weights[q] * lagrange_slope(rule->count, rule->points, i, rule->points[q]) *
+           lagrange_slope(rule->count, rule->points, j, rule->points[q]);
+  return sum;
+}
+
+double line_end_column(const Line *line, int end, double *stiffness) {
+  const int element = end * (line->elements - 1), node = end * line->order;
+  const double half = half_width(line, element);
+  vector_zero(line->nodes, stiffness);
+  for (int i = 0; i <= line->order; i++)
+    stiffness[element * line->order + i] = reference_stiffness(&line->lobatto, i, node) / half;
+  return line->lobatto.weights[node] * half;
+}
+
 static void assemble_velocity(const Line *line, ModesKind kind, const Pencil *pencil) {
   const Rule *rule = &line->lobatto;
   for (int i = 0; i < rule->count; i++)
     for (int j = 0; j < rule->count; j++) {
-      double stiffness = 0;
-      for (int q = 0; q < rule->count; q++)
-        stiffness += rule->weights[q] *
-                     lagrange_slope(rule->count, rule->points, i, rule->points[q]) *
-                     lagrange_slope(rule->count, rule->points, j, rule->points[q]);
+      const double stiffness = reference_stiffness(rule, i, j);
       for (int element = 0; element < line->elements; element++) {
         const int row = line_unknown(line, kind, element * line->order + i);
         const int column = line_unknown(line, kind, element * line->order + j);

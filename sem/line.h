@@ -18,6 +18,13 @@ typedef struct {
 
 Line line_describe(int order, int elements, const double *edges, const BoundaryKind ends[2]);
 
+// Whether an end of this kind fixes a velocity component.
+bool line_fixes(BoundaryKind end, ModesKind kind);
+
+// Of a line that is not periodic: fills in the stiffness between an end node and each node, and
+// returns the end's mass.
+double line_end_column(const Line *line, int end, double *stiffness);
+
 int line_unknown_count(const Line *line, ModesKind kind);
 
 // The unknown of a point counted from the lower end, or -1 if it is fixed.

@@ -18,17 +18,18 @@ static void spread_rows(Modes *modes, const Line *line, ModesKind kind, int rank
   }
 }
 
-static bool compute(Modes *modes, Pool *scratch, const Line *line, ModesKind kind, int ranks,
-                    Error *error) {
-  double *vectors = pool_doubles(scratch, (size_t)modes->count * modes->count);
-  if (!pool_check(scratch, error) ||
-      !(modes->pairs > 0
-            ? line_diagonalize_by_parity(line, kind, &modes->even_count, vectors, modes->values,
-                                         error)
-            : line_diagonalize(line, kind, 0, modes->count, vectors, modes->values, error)))
-    return false;
-  spread_rows(modes, line, kind, ranks, vectors);
-  return true;
+static bool compute(Modes *modes, const Line *line, ModesKind kind, int ranks, Error *error) {
+  Pool scratch = {0};
+  double *vectors = pool_doubles(&scratch, (size_t)modes->count * modes->count);
+  const bool computed =
+      pool_check(&scratch, error) &&
+      (modes->pairs > 0
+           ? line_diagonalize_by_parity(line, kind, &modes->even_count, vectors, modes->values,
+                                        error)
+           : line_diagonalize(line, kind, 0, modes->count, vectors, modes->values, error));
+  if (computed) spread_rows(modes, line, kind, ranks, vectors);
+  pool_free(&scratch);
+  return computed;
 }
 
 static void allocate(Modes *modes, Pool *pool, const Line *line, ModesKind kind, int ranks) {
@@ -66,13 +67,15 @@ bool modes_init(Modes *modes, Pool *pool, const Mesh *mesh, const Problem *probl
   if (!pool_agree(pool, mesh->comm, error)) return false;
 
   // One rank computes: eigenvectors are not unique, and all ranks must use the same.
-  Pool scratch = {0};
-  const bool computed =
-      parallel_rank(mesh->comm) > 0 || compute(modes, &scratch, &line, kind, ranks, error);
-  pool_free(&scratch);
+  const bool computed = parallel_rank(mesh->comm) > 0 || compute(modes, &line, kind, ranks, error);
   if (!error_agree(mesh->comm, computed, error)) return false;
   MPI_Bcast(modes->vectors, modes->rows * modes->count, MPI_DOUBLE, 0, mesh->comm);
   MPI_Bcast(&modes->even_count, 1, MPI_INT, 0, mesh->comm);
   MPI_Bcast(modes->values, modes->count, MPI_DOUBLE, 0, mesh->comm);
   return true;
+}
+
+bool modes_init_locally(Modes *modes, Pool *pool, const Line *line, Error *error) {
+  allocate(modes, pool, line, MODES_NORMAL, 1);
+  return pool_check(pool, error) && compute(modes, line, MODES_NORMAL, 1, error);
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/parallel.h"
+#include "sem/lattice.h"
 
 static void make_room(Separable *separable) {
   const int *extents = separable->extents;
@@ -11,45 +12,71 @@ static void make_room(Separable *separable) {
 }
 
 // Undivided axes come first, so that each transpose can share out the modes of the axis before it.
-static void order_axes(int dimension, const MPI_Comm lines[3], int order[3]) {
+static void order_axes(int dimension, const SeparableAxis axes[3], int order[3]) {
   int count = 0;
   for (int divided = 0; divided < 2; divided++)
     for (int axis = 0; axis < dimension; axis++)
-      if ((parallel_size(lines[axis]) > 1) == divided) order[count++] = axis;
+      if ((parallel_size(axes[axis].ranks) > 1) == divided) order[count++] = axis;
 }
 
-Separable separable_plan(Pool *pool, int dimension, const MPI_Comm lines[3],
-                         const Modes *const modes[3]) {
-  Separable separable = {.dimension = dimension, .extents = {1, 1, 1}};
-  int *extents = separable.extents, order[3] = {0};
-  order_axes(dimension, lines, order);
+// The product of the extents of the axes from `first` to before `end`.
+static int span(const Separable *separable, int first, int end) {
+  int product = 1;
+  for (int axis = first; axis < end; axis++) product *= separable->extents[axis];
+  return product;
+}
+
+// `shared` is the axis of the stage before.
+static void plan_stage(Separable *separable, Pool *pool, SeparableAxis along, int axis,
+                       int shared) {
+  Stage *stage = &separable->stages[separable->stage_count++];
+  int *extents = separable->extents;
+  const int ranks = parallel_size(along.ranks);
+  stage->divided = ranks > 1;
+  if (stage->divided) {
+    stage->transpose =
+        transpose_plan(pool, along.ranks, extents, axis, along.modes->row_starts, shared);
+    separable->values[shared] +=
+        parallel_share_start(extents[shared], ranks, parallel_rank(along.ranks));
+    memcpy(extents, stage->transpose.after.extents, sizeof separable->extents);
+    make_room(separable);
+  }
+  stage->transform =
+      transform_plan(pool, along.modes, span(separable, axis + 1, 3), span(separable, 0, axis));
+  separable->values[axis] = along.modes->values;
+  extents[axis] = along.modes->count;
+  make_room(separable);
+}
+
+static void plan_slab(Separable *separable, Pool *pool, SeparableAxis along, int axis) {
+  const int outer = span(separable, axis + 1, 3), inner = span(separable, 0, axis);
+  int extents[3], index[3];
+  for (int other = 0; other < 3; other++)
+    extents[other] = other == axis ? 1 : separable->extents[other];
+  double *across = pool_doubles(pool, (size_t)outer * inner);
+  for (int line = 0; across && line < outer * inner; line++) {
+    lattice_split(line, extents, index);
+    for (int other = 0; other < 3; other++)
+      if (separable->values[other]) across[line] += separable->values[other][index[other]];
+  }
+  separable->last_axis = slab_plan(pool, along.slab, along.kind, outer, inner, across);
+}
+
+Separable separable_plan(Pool *pool, int dimension, const SeparableAxis axes[3]) {
+  Separable separable = {.extents = {1, 1, 1}};
+  int order[3] = {0};
+  order_axes(dimension, axes, order);
   for (int axis = 0; axis < dimension; axis++) {
-    const int *start = modes[axis]->row_starts + parallel_rank(lines[axis]);
-    extents[axis] = start[1] - start[0];
-    separable.values[axis] = modes[axis]->values;
+    const SeparableAxis along = axes[axis];
+    const int *start = along.slab ? along.slab->inside.row_starts
+                                  : along.modes->row_starts + parallel_rank(along.ranks);
+    separable.extents[axis] = start[1] - start[0];
   }
-  for (int s = 0; s < dimension; s++) {
-    const int axis = order[s];
-    Stage *stage = &separable.stages[s];
-    stage->divided = s > 0 && parallel_size(lines[axis]) > 1;
-    if (stage->divided) {
-      const int shared = order[s - 1];
-      stage->transpose =
-          transpose_plan(pool, lines[axis], extents, axis, modes[axis]->row_starts, shared);
-      separable.values[shared] += parallel_share_start(extents[shared], parallel_size(lines[axis]),
-                                                       parallel_rank(lines[axis]));
-      memcpy(extents, stage->transpose.after.extents, sizeof separable.extents);
-      make_room(&separable);
-    }
-    int outer = 1, inner = 1;
-    for (int other = 0; other < 3; other++) {
-      if (other < axis) inner *= extents[other];
-      if (other > axis) outer *= extents[other];
-    }
-    stage->transform = transform_plan(pool, modes[axis], outer, inner);
-    extents[axis] = modes[axis]->count;
-    make_room(&separable);
-  }
+  for (int s = 0; s < dimension; s++)
+    if (axes[order[s]].slab)
+      plan_slab(&separable, pool, axes[order[s]], order[s]);
+    else
+      plan_stage(&separable, pool, axes[order[s]], order[s], order[s - (s > 0)]);
   return separable;
 }
 
@@ -68,7 +95,7 @@ static void divide(const Separable *separable, double shift, double scale, doubl
 
 void separable_solve(const Separable *separable, double shift, double scale, const double *in,
                      double *out, double *const work[2], Profiler *profiler) {
-  const Stage *first = separable->stages, *end = first + separable->dimension;
+  const Stage *first = separable->stages, *end = first + separable->stage_count;
   Buffers buffers = {work[0], work[1]};
   transform_to_modes(&first->transform, in, buffers.data);
   for (const Stage *stage = first + 1; stage < end; stage++) {
@@ -76,7 +103,10 @@ void separable_solve(const Separable *separable, double shift, double scale, con
     transform_to_modes(&stage->transform, buffers.data, buffers.spare);
     buffers_swap(&buffers);
   }
-  divide(separable, shift, scale, buffers.data);
+  if (separable->last_axis.slab)
+    slab_solve(&separable->last_axis, shift, scale, profiler, &buffers);
+  else
+    divide(separable, shift, scale, buffers.data);
   for (const Stage *stage = end - 1; stage > first; stage--) {
     transform_to_points(&stage->transform, buffers.data, buffers.spare);
     buffers_swap(&buffers);

@@ -5,8 +5,7 @@
 #ifndef NEKADJ_SEM_SEPARABLE_H
 #define NEKADJ_SEM_SEPARABLE_H
 
-#include "sem/transform.h"
-#include "sem/transpose.h"
+#include "sem/slab.h"
 
 // The change between points and modes along one axis, after a transpose if the axis is divided.
 typedef struct {
@@ -16,16 +15,25 @@ typedef struct {
 } Stage;
 
 typedef struct {
-  int dimension;
+  int stage_count;
   Stage stages[3];
+  SlabSolver last_axis;    // in place of its stage, if it has a slab
   int extents[3];          // of this rank's block of modes
-  const double *values[3]; // their eigenvalues; NULL beyond the dimension
+  const double *values[3]; // their eigenvalues; NULL for an axis without a stage
   size_t work_size;
 } Separable;
 
-// `lines` holds, for each axis, the communicator of the ranks along it. Check the pool after.
-Separable separable_plan(Pool *pool, int dimension, const MPI_Comm lines[3],
-                         const Modes *const modes[3]);
+// Along each axis of a scalar: the ranks, and its modes. A velocity component may instead have a
+// slab, along the last axis that is divided.
+typedef struct {
+  MPI_Comm ranks;
+  const Modes *modes;
+  const Slab *slab;
+  ModesKind kind;
+} SeparableAxis;
+
+// Check the pool after.
+Separable separable_plan(Pool *pool, int dimension, const SeparableAxis axes[3]);
 
 // Collective. `in` and `out` are the rank's block of points, and may be one array. Each work array
 // has work_size doubles. A mode whose divisor is zero is dropped.
