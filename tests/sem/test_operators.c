@@ -62,6 +62,7 @@ static void check_velocity_solve(const Fixture *fixture) {
   double *wanted = fixture->fields[0], *load = fixture->fields[1], *found = fixture->fields[2];
   space_weigh(space, 30, wanted, load);
   stiffness_add(space, 1, wanted, load);
+  boundary_mask(&fixture->flow->boundary, load); // or a solve could find the zeros unasked
   Error error;
   assert_succeeds(solver_velocity(fixture->flow->solver, (VelocitySolve){30, 1, false, found}, load,
                                   found, &error),
