@@ -1,6 +1,30 @@
+// For madvise.
+#ifndef _DEFAULT_SOURCE
+#define _DEFAULT_SOURCE // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+#endif
+
 #include "memory.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
+
+#ifdef MADV_HUGEPAGE
+#include <malloc.h>
+#include <unistd.h>
+
+// Faulting in small pages takes several times as long as filling them. The advice covers all the
+// block's pages, since realloc cannot move a mapping that is split, and would copy it instead.
+static void ask_for_huge_pages(char *data) {
+  enum { LEAST_BYTES = 1 << 25 };
+  const size_t bytes = malloc_usable_size(data);
+  const size_t before = (uintptr_t)data % (size_t)sysconf(_SC_PAGESIZE);
+  if (bytes >= LEAST_BYTES) madvise(data - before, before + bytes, MADV_HUGEPAGE);
+}
+#else
+static void ask_for_huge_pages(char *data) {
+  (void)data;
+}
+#endif
 
 static bool grow(Memory *memory, size_t needed) {
   // A tape of unknown length grows at every step; the margin keeps the cost of that linear. Its
@@ -10,6 +34,7 @@ static bool grow(Memory *memory, size_t needed) {
   const size_t capacity = needed > ample ? needed : ample;
   char *data = realloc(memory->data, capacity);
   if (!data) return false;
+  ask_for_huge_pages(data);
   memory->data = data;
   memory->capacity = capacity;
   return true;
