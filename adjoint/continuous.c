@@ -71,7 +71,7 @@ static bool project_start(Continuous *self, const double *by_final, Error *error
 static bool start(Adjoint *adjoint, const double *by_final, Error *error) {
   Continuous *self = (Continuous *)adjoint;
   flow_state_reset(&self->state, 0, by_final);
-  boundary_load_to_field(&adjoint->flow->boundary, self->state.velocity);
+  boundary_load_to_field(&adjoint->flow->boundary, self->state.velocity, self->state.velocity);
   return take_explicit_terms(self, error) &&
          (!adjoint->sensitivity.boundary || project_start(self, by_final, error));
 }

@@ -74,8 +74,7 @@ static bool reverse_projection(Discrete *self, double beta, Error *error) {
   Flow *flow = self->adjoint.flow;
   const Space *space = flow->space;
   double *field = flow->load, *potential = flow->potential;
-  vector_copy(space->velocity_size, self->velocity, field);
-  boundary_load_to_field(&flow->boundary, field);
+  boundary_load_to_field(&flow->boundary, self->velocity, field);
   vector_copy(space->pressure_size, self->pressure, potential);
   vector_scale(space->pressure_size, -beta, potential);
   divergence_add(space, -1, field, potential);

@@ -30,7 +30,7 @@ static bool go_out_and_back(void *context, const double *vector, double *image, 
       !frozen_reverse(self->frozen, self->steps, 0, error))
     return false;
   adjoint->methods->finish(adjoint, self->field);
-  boundary_load_to_field(&flow->boundary, self->field);
+  boundary_load_to_field(&flow->boundary, self->field, self->field);
   if (!flow_project(flow, self->field, error)) return false;
   packing_pack(&self->packing, image);
   return true;

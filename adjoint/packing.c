@@ -38,7 +38,7 @@ void packing_pack(const Packing *packing, double *vector) {
     const size_t size = length(packing, array);
     vector_copy(size, array->data, vector);
     vector_scale(size, array->scale, vector);
-    if (array->kind == PACKED_LOAD) boundary_load_to_field(packing->boundary, vector);
+    if (array->kind == PACKED_LOAD) boundary_load_to_field(packing->boundary, vector, vector);
     if (array->kind == PACKED_PRESSURE)
       solver_remove_constant(packing->boundary, vector);
     else
@@ -58,7 +58,8 @@ void packing_unpack(const Packing *packing, const double *vector) {
       solver_remove_constant(packing->boundary, array->data);
     else
       weigh(packing, array->data);
-    if (array->kind == PACKED_FIELD) boundary_load_to_field(packing->boundary, array->data);
+    if (array->kind == PACKED_FIELD)
+      boundary_load_to_field(packing->boundary, array->data, array->data);
     vector += size;
   }
 }

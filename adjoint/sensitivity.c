@@ -133,8 +133,7 @@ bool sensitivity_finish(const Sensitivity *self, const double *slopes, double *g
     double *part = design_part(design, gradient, i);
     switch (design->goal.controls[i].kind) {
     case CONTROL_INITIAL:
-      vector_copy(size, self->initial, part);
-      boundary_load_to_field(&design->flow->boundary, part);
+      boundary_load_to_field(&design->flow->boundary, self->initial, part);
       break;
     case CONTROL_FORCE:
       vector_copy(size, self->force, part);

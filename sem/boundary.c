@@ -220,8 +220,9 @@ void boundary_mask(const Boundary *boundary, double *field) {
     if (boundary->free_inverse_mass[i] == 0) field[i] = 0;
 }
 
-void boundary_load_to_field(const Boundary *boundary, double *load) {
-  space_assemble(boundary->space, load);
+void boundary_load_to_field(const Boundary *boundary, const double *load, double *field) {
+#pragma omp simd
   for (size_t i = 0; i < boundary->space->velocity_size; i++)
-    load[i] *= boundary->free_inverse_mass[i];
+    field[i] = boundary->free_inverse_mass[i] * load[i];
+  space_assemble(boundary->space, field);
 }

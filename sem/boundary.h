@@ -62,7 +62,7 @@ void boundary_impose(const Boundary *boundary, double *field);
 // field = M field
 void boundary_mask(const Boundary *boundary, double *field);
 
-// Collective. Turns a load into the field M B^-1 load, in place.
-void boundary_load_to_field(const Boundary *boundary, double *load);
+// Collective. field = M B^-1 load. The two may be one array.
+void boundary_load_to_field(const Boundary *boundary, const double *load, double *field);
 
 #endif

@@ -136,7 +136,7 @@ bool flow_project(Flow *flow, double *field, Error *error) {
 void flow_unproject(const Flow *flow, const double *potential, double *field) {
   vector_zero(flow->space->velocity_size, field);
   divergence_transpose_add(flow->space, 1, potential, field);
-  boundary_load_to_field(&flow->boundary, field);
+  boundary_load_to_field(&flow->boundary, field, field);
   vector_add(flow->space->velocity_size, 1, flow->state.velocity, field);
 }
 

@@ -55,7 +55,7 @@ static void update_preconditioner(Helmholtz *self, VelocitySolve solve) {
 static double start(const Helmholtz *self, VelocitySolve solve, double *load, double *field) {
   const Boundary *boundary = self->boundary;
   const Space *space = boundary->space;
-  boundary_load_to_field(boundary, load);
+  boundary_load_to_field(boundary, load, load);
   if (step_is_short(self)) {
     for (size_t i = 0; i < space->velocity_size; i++) field[i] = load[i] * (1 / solve.beta);
   } else {

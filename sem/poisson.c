@@ -37,7 +37,7 @@ static void apply(const Poisson *self, const double *pressure, double *image) {
   const Space *space = self->boundary->space;
   vector_zero(space->velocity_size, self->gradient);
   divergence_transpose_add(space, 1, pressure, self->gradient);
-  boundary_load_to_field(self->boundary, self->gradient);
+  boundary_load_to_field(self->boundary, self->gradient, self->gradient);
   vector_zero(space->pressure_size, image);
   divergence_add(space, 1, self->gradient, image);
   solver_remove_constant(self->boundary, image);
