@@ -11,6 +11,14 @@ static inline int lattice_stride(int count, int axis) {
   return stride;
 }
 
+// The number of points across the axes from `first` to before `end`.
+static inline int lattice_span(const int extents[3], int first, int end) {
+  int product = 1;
+  for (int axis = 0; axis < 3; axis++)
+    if (axis >= first && axis < end) product *= extents[axis];
+  return product;
+}
+
 // A point's index along each axis.
 static inline void lattice_split(int point, const int extents[3], int index[3]) {
   for (int axis = 0; axis < 3; axis++) {

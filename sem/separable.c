@@ -19,13 +19,6 @@ static void order_axes(int dimension, const SeparableAxis axes[3], int order[3])
       if ((parallel_size(axes[axis].ranks) > 1) == divided) order[count++] = axis;
 }
 
-// The product of the extents of the axes from `first` to before `end`.
-static int span(const Separable *separable, int first, int end) {
-  int product = 1;
-  for (int axis = first; axis < end; axis++) product *= separable->extents[axis];
-  return product;
-}
-
 // `shared` is the axis of the stage before.
 static void plan_stage(Separable *separable, Pool *pool, SeparableAxis along, int axis,
                        int shared) {
@@ -41,15 +34,16 @@ static void plan_stage(Separable *separable, Pool *pool, SeparableAxis along, in
     memcpy(extents, stage->transpose.after.extents, sizeof separable->extents);
     make_room(separable);
   }
-  stage->transform =
-      transform_plan(pool, along.modes, span(separable, axis + 1, 3), span(separable, 0, axis));
+  stage->transform = transform_plan(pool, along.modes, lattice_span(extents, axis + 1, 3),
+                                    lattice_span(extents, 0, axis));
   separable->values[axis] = along.modes->values;
   extents[axis] = along.modes->count;
   make_room(separable);
 }
 
 static void plan_slab(Separable *separable, Pool *pool, SeparableAxis along, int axis) {
-  const int outer = span(separable, axis + 1, 3), inner = span(separable, 0, axis);
+  const int outer = lattice_span(separable->extents, axis + 1, 3),
+            inner = lattice_span(separable->extents, 0, axis);
   int extents[3], index[3];
   for (int other = 0; other < 3; other++)
     extents[other] = other == axis ? 1 : separable->extents[other];

@@ -3,16 +3,11 @@
 #include <string.h>
 
 #include "base/parallel.h"
-
-static size_t extent_product(const Cut *cut, int first_axis, int end_axis) {
-  size_t product = 1;
-  for (int axis = first_axis; axis < end_axis; axis++) product *= cut->extents[axis];
-  return product;
-}
+#include "sem/lattice.h"
 
 static void count_pieces(Cut *cut, Pool *pool, int ranks) {
   const int slice =
-      (int)(extent_product(cut, 0, cut->axis) * extent_product(cut, cut->axis + 1, 3));
+      lattice_span(cut->extents, 0, cut->axis) * lattice_span(cut->extents, cut->axis + 1, 3);
   cut->counts = pool_take(pool, ranks, sizeof(int));
   cut->offsets = pool_take(pool, ranks, sizeof(int));
   for (int rank = 0; cut->counts && cut->offsets && rank < ranks; rank++) {
@@ -40,8 +35,8 @@ Transpose transpose_plan(Pool *pool, MPI_Comm comm, const int extents[3], int ga
 
 // Moves between the array's own order and one piece after another.
 static void reorder(const Cut *cut, int ranks, bool packing, Buffers *buffers) {
-  const size_t inner = extent_product(cut, 0, cut->axis);
-  const size_t outer = extent_product(cut, cut->axis + 1, 3);
+  const size_t inner = lattice_span(cut->extents, 0, cut->axis);
+  const size_t outer = lattice_span(cut->extents, cut->axis + 1, 3);
   if (outer == 1) return;
   for (int rank = 0; rank < ranks; rank++) {
     const size_t run = inner * (cut->starts[rank + 1] - cut->starts[rank]);
