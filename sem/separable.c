@@ -11,14 +11,6 @@ static void make_room(Separable *separable) {
   if (size > separable->work_size) separable->work_size = size;
 }
 
-// Undivided axes come first, so that each transpose can share out the modes of the axis before it.
-static void order_axes(int dimension, const SeparableAxis axes[3], int order[3]) {
-  int count = 0;
-  for (int divided = 0; divided < 2; divided++)
-    for (int axis = 0; axis < dimension; axis++)
-      if ((parallel_size(axes[axis].ranks) > 1) == divided) order[count++] = axis;
-}
-
 // `shared` is the axis of the stage before.
 static void plan_stage(Separable *separable, Pool *pool, SeparableAxis along, int axis,
                        int shared) {
@@ -58,19 +50,23 @@ static void plan_slab(Separable *separable, Pool *pool, SeparableAxis along, int
 
 Separable separable_plan(Pool *pool, int dimension, const SeparableAxis axes[3]) {
   Separable separable = {.extents = {1, 1, 1}};
-  int order[3] = {0};
-  order_axes(dimension, axes, order);
   for (int axis = 0; axis < dimension; axis++) {
     const SeparableAxis along = axes[axis];
     const int *start = along.slab ? along.slab->inside.row_starts
                                   : along.modes->row_starts + parallel_rank(along.ranks);
     separable.extents[axis] = start[1] - start[0];
   }
-  for (int s = 0; s < dimension; s++)
-    if (axes[order[s]].slab)
-      plan_slab(&separable, pool, axes[order[s]], order[s]);
-    else
-      plan_stage(&separable, pool, axes[order[s]], order[s], order[s - (s > 0)]);
+  // Undivided axes come first, so that each transpose can share out the modes of the axis before
+  // it.
+  for (int divided = 0, before = 0; divided < 2; divided++)
+    for (int axis = 0; axis < dimension; axis++) {
+      if ((parallel_size(axes[axis].ranks) > 1) != divided) continue;
+      if (axes[axis].slab)
+        plan_slab(&separable, pool, axes[axis], axis);
+      else
+        plan_stage(&separable, pool, axes[axis], axis, before);
+      before = axis;
+    }
   return separable;
 }
 
