@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "app/case_text.h"
 #include "app/footprint.h"
 #include "io/case_value.h"
 #include "io/mesh_file.h"
@@ -50,14 +51,11 @@ static bool evaluate(const VectorFunction *function, Error *error) {
 
 // The case as it was run must be a case too.
 static void read_printed(const Settings *settings) {
-  char *text = NULL;
-  size_t size = 0;
-  FILE *stream = open_memstream(&text, &size);
-  case_file_print(settings->file, stream);
-  fclose(stream);
+  char *text = case_text(settings->file);
+  if (!text) abort();
   Error error;
   Settings *again = NULL;
-  if (!parse(text, size, &again, &error)) {
+  if (!parse(text, strlen(text), &again, &error)) {
     fprintf(stderr, "%s\n%s\n", text, error.message);
     abort();
   }

@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "base/vector.h"
 #include "sem/basis.h"
 #include "sem/mesh.h"
 #include "support/support.h"
@@ -32,12 +33,6 @@ static double cubic(const Rule *rule, int dimension, int point, int derivative) 
   return product;
 }
 
-static double dot(int count, const double *a, const double *b) {
-  double sum = 0;
-  for (int i = 0; i < count; i++) sum += a[i] * b[i];
-  return sum;
-}
-
 static void check_basis(int dimension, const Rule *nodes, const Rule *points) {
   Pool pool = {0};
   const Basis *basis = basis_create(&pool, dimension, nodes, points);
@@ -56,7 +51,7 @@ static void check_basis(int dimension, const Rule *nodes, const Rule *points) {
         assert_near(results[(axis + 1) * q + i],
                     wanted >> (axis + 1) & 1 ? cubic(points, dimension, i, axis) : 0, 1e-10);
     basis_evaluate_transpose(basis, wanted >> 1, values, results + q, back);
-    assert_near(dot(n, nodal, back) / dot(4 * q, results, results), 1, 1e-12);
+    assert_near(vector_dot(n, nodal, back) / vector_dot(4 * q, results, results), 1, 1e-12);
   }
   pool_free(&pool);
 }

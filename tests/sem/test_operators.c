@@ -89,9 +89,7 @@ static void check_projection(const Fixture *fixture) {
 }
 
 static double pair(const Fixture *fixture, const double *field, const double *load) {
-  double sum = 0;
-  for (size_t i = 0; i < fixture->space->velocity_size; i++) sum += field[i] * load[i];
-  return parallel_sum(fixture->comm, sum);
+  return parallel_sum(fixture->comm, vector_dot(fixture->space->velocity_size, field, load));
 }
 
 // Convection is quadratic, so a central difference of any length is its derivative.
