@@ -13,7 +13,8 @@ HERE = Path(__file__).resolve().parent
 SHIPPED = HERE.parent.parent / "cases"
 
 # Open MPI then starts no daemon for a lone rank, and does not linger after a rank's failure.
-PROMPT = {"OMPI_MCA_ess_singleton_isolated": "1", "OMPI_MCA_odls_base_sigkill_timeout": "0"}
+os.environ.setdefault("OMPI_MCA_ess_singleton_isolated", "1")
+os.environ.setdefault("OMPI_MCA_odls_base_sigkill_timeout", "0")
 
 
 def case_path(case):
@@ -154,7 +155,7 @@ class Runner:
         process = subprocess.Popen(
             command_line(case, *overrides, flags=["--out", str(out), *flags], **how),
             stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, cwd=self.folder,
-            env={**PROMPT, **os.environ, **(environment or {})})
+            env={**os.environ, **(environment or {})})
         return Started(process, out, how.get("ranks", 1))
 
     def __call__(self, case, *overrides, expect=0, **how):

@@ -1,5 +1,4 @@
 """Damaged files, full disks and failing ranks cost time or give a message, never a wrong result."""
-import os
 import resource
 import shutil
 import signal
@@ -7,7 +6,7 @@ import subprocess
 
 import pytest
 
-from harness import PROMPT, at_step, checkpoint, command_line
+from harness import at_step, checkpoint, command_line
 
 DAMAGES = {
     "flip": lambda data: data[:len(data) // 2] + bytes([data[len(data) // 2] ^ 1])
@@ -68,7 +67,7 @@ def test_checkpoints_leave_room_for_the_output(run, tmp_path):
     keys = ["GENERAL.numSteps=1000", *checkpoint(stride=2, snapshots=50)]
     process = subprocess.run(
         [*mount, *command_line("tiny.par", *keys, flags=["--out", str(tmp_path / "out")])],
-        capture_output=True, text=True, env={**PROMPT, **os.environ})
+        capture_output=True, text=True)
     assert process.returncode == 0 and "nearly full" in process.stderr, process.stderr
     assert f"{run('tiny.par', *keys).summary['gradient']['initial']['norm']:.12e}" in process.stdout
 

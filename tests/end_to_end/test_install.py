@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import HERE, PROMPT, SHIPPED, Result
+from harness import HERE, SHIPPED, Result
 
 CONSUMER = """cmake_minimum_required(VERSION 3.21)
 project(outside C)
@@ -17,7 +17,7 @@ target_link_libraries(ode PRIVATE nekadj::checkpoint m)
 
 def call(folder, *words):
     return subprocess.run(words, cwd=folder, check=True, stdout=subprocess.PIPE, text=True,
-                          env={**PROMPT, **os.environ}, timeout=240).stdout
+                          timeout=240).stdout
 
 
 @pytest.fixture(scope="module")

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from harness import PROMPT, SHIPPED, at_step, checkpoint
+from harness import SHIPPED, at_step, checkpoint
 
 WRONG_NUMBERS = ["VELOCITY.viscosity=0.03", "PARAMETERS.lidSpeed=0.4",
                  "ADJOINT.controls=viscosity, lidSpeed"]
@@ -168,7 +168,7 @@ def test_scipy_example_recovers_the_twin(run, tmp_path):
         [sys.executable, SHIPPED.parent / "examples" / "scipy_optimize.py", guess,
          "lidspeed=0.4:0:2", "viscosity=0.03:0.001:0.05",
          "--nekadj", shlex.quote(os.environ["NEKADJ"])],
-        cwd=tmp_path, env={**PROMPT, **os.environ}, stdout=subprocess.PIPE, check=True)
+        cwd=tmp_path, stdout=subprocess.PIPE, check=True)
     assert json.loads(process.stdout)["controls"] == pytest.approx(
         {"viscosity": 0.01, "lidspeed": 1}, rel=1e-5)
 

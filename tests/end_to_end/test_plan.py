@@ -5,12 +5,12 @@ import subprocess
 
 import pytest
 
-from harness import PROMPT, checkpoint
+from harness import checkpoint
 
 
 def plan(*words, expect=0):
     process = subprocess.run([os.environ["NEKADJ"], "plan", *map(str, words)], text=True,
-                             capture_output=True, env={**PROMPT, **os.environ})
+                             capture_output=True)
     assert process.returncode == expect, process.stderr
     return process
 

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from harness import HERE, PROMPT, Result
+from harness import HERE, Result
 
 ROOT = HERE.parent.parent
 
@@ -15,8 +15,7 @@ def test_the_tutorial(tmp_path):
     (tmp_path / "nekadj").symlink_to(os.environ["NEKADJ"])
     (tmp_path / "nekadj-report").symlink_to(ROOT / "report/nekadj-report")
     done = subprocess.run(["sh", "-ec", "".join(re.findall(r"```sh\n(.*?)```", text, re.DOTALL))],
-                          cwd=tmp_path, env={**PROMPT, **os.environ}, capture_output=True,
-                          text=True)
+                          cwd=tmp_path, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
     first, faster, small, optimized = (Result(tmp_path / f"{name}.out")
                                        for name in ("lid", "faster", "small", "lid.optimize"))

@@ -4,12 +4,12 @@ import subprocess
 
 import pytest
 
-from harness import PROMPT, SHIPPED
+from harness import SHIPPED
 
 
 def validate(*words, **environment):
     return subprocess.run([SHIPPED.parent / "scripts" / "validate", *words], text=True,
-                          capture_output=True, env={**PROMPT, **os.environ, **environment})
+                          capture_output=True, env={**os.environ, **environment})
 
 
 def test_the_quick_flows_match_their_references():
