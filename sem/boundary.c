@@ -50,7 +50,7 @@ static bool mark_face(const Space *space, const Problem *problem, BoundaryFace f
                      "symmetry plane must be normal to x, y or z",
                      mesh->element_ids[face.element] + 1);
   const double claim = claim_of(problem, face.boundary);
-  const LocalIndex *nodes = mesh->element_nodes + (size_t)face.element * mesh->element_size;
+  const LocalIndex *nodes = mesh_nodes_of(mesh, face.element);
   for (int i = 0; i < mesh->side_size; i++) {
     const LocalIndex node = nodes[mesh_side_point(mesh, face.side, i)];
     if (claim > claims[node]) claims[node] = claim;
@@ -94,7 +94,7 @@ static void collect_lifted(Boundary *boundary, const Problem *problem, const dou
                            bool *reached) {
   const Mesh *mesh = boundary->space->mesh;
   for (LocalIndex element = 0; element < mesh->element_count; element++) {
-    const LocalIndex *nodes = mesh->element_nodes + (size_t)element * mesh->element_size;
+    const LocalIndex *nodes = mesh_nodes_of(mesh, element);
     bool touches = false;
     for (int i = 0; i < mesh->element_size; i++)
       touches |= claims[nodes[i]] > 0 && claims[nodes[i]] <= problem->boundary_count;

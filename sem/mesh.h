@@ -84,6 +84,11 @@ void mesh_destroy(Mesh **mesh);
 void mesh_element_widths(const Mesh *mesh, LocalIndex element, double widths[3]);
 double mesh_axis_position(const Mesh *mesh, int axis, int place, int node);
 
+// An element's nodes: [element_size].
+static inline const LocalIndex *mesh_nodes_of(const Mesh *mesh, LocalIndex element) {
+  return mesh->element_nodes + (size_t)element * mesh->element_size;
+}
+
 // The positions of an element's nodes: [axis][element_size].
 void mesh_element_positions(const Mesh *mesh, LocalIndex element, double *positions);
 

@@ -12,15 +12,14 @@ static bool is_run(const LocalIndex *nodes) {
 
 // An element's rows lie in more places than a processor can follow, so we ask for the next one's.
 static const LocalIndex *next_nodes(const Mesh *mesh, LocalIndex element) {
-  return mesh->element_nodes + (size_t)(element + 1) % mesh->element_count * mesh->element_size;
+  return mesh_nodes_of(mesh, (element + 1) % mesh->element_count);
 }
 
 void mesh_gather(const Mesh *mesh, LocalIndex element, int components, const double *restrict field,
                  double *restrict values) {
   const int size = mesh->element_size;
   const size_t count = mesh->node_count;
-  const LocalIndex *nodes = mesh->element_nodes + (size_t)element * size;
-  const LocalIndex *next = next_nodes(mesh, element);
+  const LocalIndex *nodes = mesh_nodes_of(mesh, element), *next = next_nodes(mesh, element);
   int i = 0;
   for (; i + RUN <= size; i += RUN) {
     const bool run = is_run(nodes + i);
@@ -42,8 +41,7 @@ void mesh_scatter_add(const Mesh *mesh, LocalIndex element, int components,
                       const double *restrict values, double *restrict field) {
   const int size = mesh->element_size;
   const size_t count = mesh->node_count;
-  const LocalIndex *nodes = mesh->element_nodes + (size_t)element * size;
-  const LocalIndex *next = next_nodes(mesh, element);
+  const LocalIndex *nodes = mesh_nodes_of(mesh, element), *next = next_nodes(mesh, element);
   int i = 0;
   for (; i + RUN <= size; i += RUN) {
     const bool run = is_run(nodes + i);

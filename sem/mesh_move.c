@@ -33,8 +33,7 @@ static bool keeps_shifts(const Mesh *mesh, LocalIndex element, const double *bef
   for (int i = 0; i < size; i++) {
     Shift shift = {0};
     for (int axis = 0; axis < mesh->dimension; axis++) {
-      const LocalIndex at =
-          axis * mesh->node_count + mesh->element_nodes[(size_t)element * size + i];
+      const LocalIndex at = axis * mesh->node_count + mesh_nodes_of(mesh, element)[i];
       shift.before.x[axis] = before[axis * size + i] - mesh->positions[at];
       shift.after.x[axis] = after[axis * size + i] - moved_nodes[at];
     }

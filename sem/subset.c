@@ -6,7 +6,7 @@ static void number(Subset *subset, const Mesh *mesh, int point_count, const int 
   LocalIndex *slot = subset->slots;
   for (LocalIndex element = 0; element < mesh->element_count; element++)
     for (int i = 0; i < point_count; i++) {
-      const LocalIndex node = mesh->element_nodes[(size_t)element * mesh->element_size + points[i]];
+      const LocalIndex node = mesh_nodes_of(mesh, element)[points[i]];
       if (!places[node]) {
         ids[subset->count] = mesh->node_ids[node];
         places[node] = ++subset->count;

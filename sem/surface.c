@@ -61,7 +61,7 @@ void surface_add_areas(const Space *space, int boundary, double *areas) {
   const Mesh *mesh = space->mesh;
   for (const BoundaryFace *face = mesh->faces; face < mesh->faces + mesh->face_count; face++) {
     if (face->boundary != boundary) continue;
-    const LocalIndex *nodes = mesh->element_nodes + (size_t)face->element * mesh->element_size;
+    const LocalIndex *nodes = mesh_nodes_of(mesh, face->element);
     const Geometry geometry = geometry_evaluate(mesh, space->nodal, face->element, space->scratch);
     for (int i = 0; i < mesh->side_size; i++) {
       const int point = mesh_side_point(mesh, face->side, i);
