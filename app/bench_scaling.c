@@ -114,12 +114,10 @@ bool bench_counts(const Job *job, json_t *root, Error *error) {
   bool counted = true;
   for (int i = box.in_blocks; counted && i < 2; i++) {
     Cavity cavity;
-    Profiler *profiler = profiler_create(clock_seconds(), false);
+    Profiler *profiler = NULL;
     counted =
         cavity_describe(&cavity, job, ORDER, box.elements, KEYS[i], error) &&
-        error_agree(job->comm,
-                    profiler || error_set(error, ERROR_RUN, "out of memory for the profiler"),
-                    error) &&
+        error_agree(job->comm, profiler_create(clock_seconds(), false, &profiler, error), error) &&
         cavity_start(&cavity, job, error) &&
         count_steps(job, &cavity, profiler, json_append(root, "counts", json_object()), error);
     cavity_close(&cavity);

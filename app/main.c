@@ -47,9 +47,8 @@ static bool execute(const Options *options, double start_seconds, Log *log, Erro
     return false;
   job.settings = settings;
   const bool measured = options->profile || options->trace;
-  if (measured) job.profiler = profiler_create(start_seconds, options->trace);
   const bool ready =
-      !measured || job.profiler || error_set(error, ERROR_RUN, "out of memory for the profiler");
+      !measured || profiler_create(start_seconds, options->trace, &job.profiler, error);
   const bool succeeded = error_agree(MPI_COMM_WORLD, ready, error) && dispatch(&job, error);
   profiler_destroy(&job.profiler);
   settings_destroy(&settings);

@@ -11,13 +11,13 @@ enum { TRACED_DEPTH = 2, DEEPEST = 32 };
 
 const char *const PHASE_NAMES[PHASES] = {"forward", "replay", "adjoint"};
 
-Profiler *profiler_create(double origin, bool traced) {
+bool profiler_create(double origin, bool traced, Profiler **created, Error *error) {
   Pool pool = {0};
   Profiler *profiler = pool_take(&pool, 1, sizeof *profiler);
   Span *spans = traced ? pool_take(&pool, MOST_SPANS, sizeof *spans) : NULL;
   if (pool.refused_bytes > 0 || !profiler) {
     pool_free(&pool);
-    return NULL;
+    return error_set(error, ERROR_RUN, "out of memory for the profiler");
   }
   profiler->pool = pool;
   profiler->origin = origin;
@@ -25,7 +25,8 @@ Profiler *profiler_create(double origin, bool traced) {
   for (int thread = 0; thread < THREADS; thread++)
     profiler->timers[profiler->timer_count++] =
         (Timer){.thread = thread, .parent = thread, .calls = 1};
-  return profiler;
+  *created = profiler;
+  return true;
 }
 
 void profiler_destroy(Profiler **profiler) {

@@ -63,8 +63,8 @@ typedef struct {
   Span *spans;        // NULL without a trace
 } Profiler;
 
-// Its root began at `origin`. NULL if there is no memory.
-Profiler *profiler_create(double origin, bool traced);
+// Its root began at `origin`.
+bool profiler_create(double origin, bool traced, Profiler **created, Error *error);
 
 void profiler_destroy(Profiler **profiler);
 

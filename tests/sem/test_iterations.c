@@ -30,7 +30,7 @@ static double count_iterations(int ranks, Shape shape, const char *preconditione
     }
     boundary_mask(&fixture.flow->boundary, field);
     fixture.flow->solver->options.pressure_tolerance = 1e-8;
-    fixture.mesh->profiler = profiler_create(0, false);
+    assert_succeeds(profiler_create(0, false, &fixture.mesh->profiler, &error), &error);
     assert_succeeds(flow_project(fixture.flow, field, &error), &error);
     assert_true(has_timer(fixture.mesh->profiler, preconditioner));
     profiler_destroy(&fixture.mesh->profiler);
