@@ -7,6 +7,7 @@ import shlex
 import statistics
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 from typing import Iterator, Sequence
 
@@ -35,10 +36,12 @@ class Program:
     def call(self, *words: object, ranks: int = 1) -> str:
         launcher = [*shlex.split(os.environ.get("MPIEXEC", "mpirun")), "-n", ranks]
         command = [*(launcher if ranks > 1 else []), self.path, *words]
-        # Open MPI then starts no daemon for a lone rank.
-        environment = {"OMPI_MCA_ess_singleton_isolated": "1", **os.environ}
-        return subprocess.run(list(map(str, command)), check=True, stdout=subprocess.PIPE,
-                              text=True, env=environment).stdout
+        with tempfile.TemporaryDirectory() as mpi_files:
+            # Open MPI then starts no daemon for a lone rank, and no other job removes its files.
+            environment = {"OMPI_MCA_ess_singleton_isolated": "1",
+                           "OMPI_MCA_orte_tmpdir_base": mpi_files, **os.environ}
+            return subprocess.run(list(map(str, command)), check=True, stdout=subprocess.PIPE,
+                                  text=True, env=environment).stdout
 
     def run(self, name: str, *words: object, ranks: int = 1) -> Folder:
         self.runs.mkdir(parents=True, exist_ok=True)

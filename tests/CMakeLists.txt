@@ -1,14 +1,20 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
-# Lets Open MPI start quickly, as root, and on more ranks than there are cores.
-set(NEKADJ_TEST_ENVIRONMENT
-    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
-    OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_hwloc_base_binding_policy=none
-    OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_ess_singleton_isolated=1)
-if(NEKADJ_SANITIZE)
-  list(APPEND NEKADJ_TEST_ENVIRONMENT ASAN_OPTIONS=fast_unwind_on_malloc=0
-       LSAN_OPTIONS=print_suppressions=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.txt)
-endif()
+# nekadj_test_environment(TEST [VARIABLE=VALUE...]) lets Open MPI start quickly, as root, and on
+# more ranks than there are cores. Each test has its own folder for Open MPI's files, since a job
+# that ends removes a shared one from under a job that starts.
+function(nekadj_test_environment test)
+  set(environment
+      OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+      OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_hwloc_base_binding_policy=none
+      OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_ess_singleton_isolated=1
+      OMPI_MCA_orte_tmpdir_base=${PROJECT_BINARY_DIR}/tests/mpi/${test})
+  if(NEKADJ_SANITIZE)
+    list(APPEND environment ASAN_OPTIONS=fast_unwind_on_malloc=0
+         LSAN_OPTIONS=print_suppressions=0:suppressions=${PROJECT_SOURCE_DIR}/tests/support/leaks.txt)
+  endif()
+  set_property(TEST ${test} PROPERTY ENVIRONMENT ${environment} ${ARGN})
+endfunction()
 
 add_library(test_support STATIC support/support.c)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
@@ -30,7 +36,10 @@ function(nekadj_test name)
              COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:test_${name}>)
     list(APPEND runs ${name}_on_${ranks})
   endforeach()
-  set_tests_properties(${runs} PROPERTIES ENVIRONMENT "${NEKADJ_TEST_ENVIRONMENT}" TIMEOUT 300)
+  foreach(run ${runs})
+    nekadj_test_environment(${run})
+  endforeach()
+  set_tests_properties(${runs} PROPERTIES TIMEOUT 300)
 endfunction()
 
 add_subdirectory(base)

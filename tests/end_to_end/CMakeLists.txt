@@ -16,7 +16,7 @@ target_link_libraries(nekadj_spoiled PRIVATE nekadj_app)
 target_link_options(nekadj_spoiled PRIVATE
                     LINKER:--wrap=gradient_reverse,--wrap=flow_step,--wrap=rename)
 
-set(environment ${NEKADJ_TEST_ENVIRONMENT} PYTHONDONTWRITEBYTECODE=1 MPIEXEC=${MPIEXEC_EXECUTABLE}
+set(environment PYTHONDONTWRITEBYTECODE=1 MPIEXEC=${MPIEXEC_EXECUTABLE}
     NEKADJ=$<TARGET_FILE:nekadj> NEKADJ_SPOILED=$<TARGET_FILE:nekadj_spoiled>)
 
 # Each test_NAME.py is one test. Only those that say so are quick enough for the sanitizers.
@@ -24,7 +24,8 @@ file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
 foreach(script ${scripts})
   string(REGEX REPLACE ".*/test_(.*)\\.py" "end_to_end_\\1" name ${script})
   add_test(NAME ${name} COMMAND ${NEKADJ_TEST_PYTHON} -m pytest -q -p no:cacheprovider ${script})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 1200)
+  nekadj_test_environment(${name} ${environment})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 1200)
   file(STRINGS ${script} quick REGEX "^QUICK = True")
   if(NOT quick)
     set_tests_properties(${name} PROPERTIES LABELS slow)

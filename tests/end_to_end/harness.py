@@ -3,6 +3,7 @@ import json
 import os
 import signal
 import subprocess
+import tempfile
 import time
 from pathlib import Path
 
@@ -15,6 +16,10 @@ SHIPPED = HERE.parent.parent / "cases"
 # Open MPI then starts no daemon for a lone rank, and does not linger after a rank's failure.
 os.environ.setdefault("OMPI_MCA_ess_singleton_isolated", "1")
 os.environ.setdefault("OMPI_MCA_odls_base_sigkill_timeout", "0")
+# Without a daemon all lone ranks have the same job number, and one that ends removes the folder
+# that another is making. So Open MPI's files go where no other process puts its own.
+MPI_FILES = tempfile.TemporaryDirectory(prefix="nekadj-mpi-")
+os.environ["OMPI_MCA_orte_tmpdir_base"] = MPI_FILES.name
 
 
 def case_path(case):
@@ -152,10 +157,11 @@ class Runner:
     def start(self, case, *overrides, out=None, environment=None, flags=(), **how):
         self.count += 1
         out = out or self.folder / f"run {self.count}"
+        own = {"OMPI_MCA_orte_tmpdir_base": tempfile.mkdtemp(dir=MPI_FILES.name)}
         process = subprocess.Popen(
             command_line(case, *overrides, flags=["--out", str(out), *flags], **how),
             stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, cwd=self.folder,
-            env={**os.environ, **(environment or {})})
+            env={**os.environ, **own, **(environment or {})})
         return Started(process, out, how.get("ranks", 1))
 
     def __call__(self, case, *overrides, expect=0, **how):
