@@ -47,6 +47,12 @@ static bool apply_override(CaseFile *file, const char *override, Error *error) {
   if (!section || !key || !text) return pool_check(&file->pool, error);
   if (is_private(section)) return true;
   if (!case_keys_check_section(section, error)) return false;
+  // The case is written out as it ran, and must read back.
+  if (strpbrk(key, ":#;") || key[0] == '[')
+    return error_set(error, ERROR_INPUT, "a key cannot hold ':', '#' or ';', or start with '['%s",
+                     text_equal(section, "BOUNDARY")
+                         ? "; call a boundary of such a name by its ID, as in 'id3'"
+                         : "");
   text = unquoted(text);
   CaseEntry *entry = case_entry_find(file, section, key);
   if (!text[0]) {

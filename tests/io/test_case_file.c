@@ -126,6 +126,9 @@ static void overrides_replace_add_and_remove(void **state) {
   expect_printed(file, "[GENERAL]\ndt = 3\n\n[PARAMETERS]\nnew = 0.5\n\n"
                        "[BOUNDARY]\nymax = velocity(x==1,0)\n");
   expect_refusal("", "dt=0.1", "--set dt=0.1: expected SECTION.key=value, on one line");
+  expect_refusal("", "BOUNDARY.wall #2=wall",
+                 "--set BOUNDARY.wall #2=wall: a key cannot hold ':', '#' or ';', or start with "
+                 "'['; call a boundary of such a name by its ID, as in 'id3'");
   expect_refusal(
       "", "GENERAL.numStep=",
       "--set GENERAL.numStep=: unknown key 'numStep' in [GENERAL]; did you mean 'numSteps'?");
