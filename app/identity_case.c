@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "app/case_text.h"
+#include "app/json.h"
 #include "io/case_keys.h"
 #include "io/case_syntax.h"
 #include "io/case_value.h"
@@ -43,13 +44,11 @@ static bool collect(void *context, const CaseLine *line, Error *error) {
   const CaseKey *key = case_keys_find(line->section, line->key);
   const bool given = case_file_has(collection->file, line->section, line->key) &&
                      !(key && key->fallback && text_equal(key->fallback, line->value));
-  // JSON must be UTF-8, and a path need not be.
-  char *text = strdup(names_digested_file(line, name) ? "a file" : line->value);
-  for (char *c = text; c && *c; c++)
-    if ((unsigned char)*c > 127) *c = '?';
-  const int failed = json_object_set_new(given ? collection->given : collection->defaults, name,
-                                         json_string(text));
-  free(text);
+  json_t *spelling = json_text(name);
+  const int failed = json_object_set_new(
+      given ? collection->given : collection->defaults, json_string_value(spelling),
+      json_text(names_digested_file(line, name) ? "a file" : line->value));
+  json_decref(spelling);
   return !failed;
 }
 

@@ -1,5 +1,19 @@
 #include "app/json.h"
 
+#include <stdlib.h>
+#include <string.h>
+
+json_t *json_text(const char *value) {
+  json_t *text = json_string(value);
+  if (text) return text;
+  char *plain = strdup(value);
+  for (char *c = plain; c && *c; c++)
+    if ((unsigned char)*c > 127) *c = '?';
+  text = json_string(plain);
+  free(plain);
+  return text;
+}
+
 void json_set_real(json_t *object, const char *key, double value) {
   json_object_set_new(object, key, json_real(value));
 }
@@ -9,7 +23,7 @@ void json_set_count(json_t *object, const char *key, int64_t value) {
 }
 
 void json_set_text(json_t *object, const char *key, const char *value) {
-  json_object_set_new(object, key, json_string(value));
+  json_object_set_new(object, key, json_text(value));
 }
 
 json_t *json_section(json_t *object, const char *key) {

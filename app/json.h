@@ -6,6 +6,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+// JSON must be UTF-8, and a path or a name need not be. In a text that is not, '?' stands for each
+// byte beyond ASCII. NULL if there is no memory.
+json_t *json_text(const char *value);
+
 // JSON has no NaN or infinity, so such a key is left out.
 void json_set_real(json_t *object, const char *key, double value);
 void json_set_count(json_t *object, const char *key, int64_t value);

@@ -16,8 +16,20 @@ bool record_exists(const char *folder) {
   return exists;
 }
 
-static void copy_text(const json_t *object, const char *key, char *text, size_t size) {
-  snprintf(text, size, "%s", json_text_at(object, key));
+// A path must come back exactly, so one that is not UTF-8 is stored as a list of its bytes.
+static void set_path(json_t *object, const char *key, const char *path) {
+  if (json_object_set_new(object, key, json_string(path)) == 0) return;
+  for (const char *c = path; *c; c++) json_append(object, key, json_integer((unsigned char)*c));
+}
+
+static Path path_at(const json_t *object, const char *key) {
+  Path path = path_of(json_text_at(object, key));
+  const json_t *bytes = json_object_get(object, key);
+  for (size_t i = 0; i < json_array_size(bytes) && i + 1 < sizeof path.text; i++) {
+    path.text[i] = (char)json_integer_value(json_array_get(bytes, i));
+    path.text[i + 1] = '\0';
+  }
+  return path;
 }
 
 bool record_read(const char *folder, Record *record, Error *error) {
@@ -30,9 +42,9 @@ bool record_read(const char *folder, Record *record, Error *error) {
   if (known) {
     const json_t *stored = json_object_get(root, "checkpoints");
     Storage *storage = &record->storage;
-    copy_text(stored, "name", storage->name, sizeof storage->name);
-    copy_text(stored, "directory", storage->directory.text, sizeof storage->directory.text);
-    copy_text(stored, "archive", storage->archive.text, sizeof storage->archive.text);
+    snprintf(storage->name, sizeof storage->name, "%s", json_text_at(stored, "name"));
+    storage->directory = path_at(stored, "directory");
+    storage->archive = path_at(stored, "archive");
     record->abandoned = json_is_true(json_object_get(root, "abandoned"));
     record->identity = json_incref(json_object_get(root, "identity"));
   } else {
@@ -47,8 +59,8 @@ bool record_write(const char *folder, const Record *record, Error *error) {
   const Storage *storage = &record->storage;
   json_t *stored = json_object();
   json_set_text(stored, "name", storage->name);
-  json_set_text(stored, "directory", storage->directory.text);
-  json_set_text(stored, "archive", storage->archive.text);
+  set_path(stored, "directory", storage->directory.text);
+  set_path(stored, "archive", storage->archive.text);
   json_t *root =
       json_pack("{si ss sb so sO}", "format", RECORD_FORMAT, "nekadj", NEKADJ_VERSION, "abandoned",
                 record->abandoned, "checkpoints", stored, "identity", record->identity);

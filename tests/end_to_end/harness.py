@@ -160,8 +160,8 @@ class Runner:
         own = {"OMPI_MCA_orte_tmpdir_base": tempfile.mkdtemp(dir=MPI_FILES.name)}
         process = subprocess.Popen(
             command_line(case, *overrides, flags=["--out", str(out), *flags], **how),
-            stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, cwd=self.folder,
-            env={**os.environ, **own, **(environment or {})})
+            stdout=subprocess.PIPE, stderr=subprocess.PIPE, errors="surrogateescape",
+            cwd=self.folder, env={**os.environ, **own, **(environment or {})})
         return Started(process, out, how.get("ranks", 1))
 
     def __call__(self, case, *overrides, expect=0, **how):
