@@ -33,6 +33,7 @@ function(nekadj_find_library target header library)
                         INTERFACE_INCLUDE_DIRECTORIES ${${target}_INCLUDE_DIR})
 endfunction()
 
+nekadj_find_library(CSV csv.h csv)
 nekadj_find_library(METIS metis.h metis)
 nekadj_find_library(HYPRE HYPRE.h HYPRE hypre)
 

@@ -161,13 +161,16 @@ bool flow_advance(Flow *flow, FlowState *state, double *load, StepData data, Err
   return true;
 }
 
-bool flow_step(Flow *flow, Error *error) {
+// A product does not gather rounding errors, as a sum of fixed steps would.
+double flow_time_after(const Flow *flow, const Clock *clock) {
   const Stepping *stepping = &flow->problem.stepping;
+  return stepping->variable ? clock->time + clock->dt[0]
+                            : stepping->start_time + (double)(clock->step + 1) * stepping->dt;
+}
+
+bool flow_step(Flow *flow, Error *error) {
   FlowState *state = &flow->state;
-  // A product does not gather rounding errors, as a sum of fixed steps would.
-  const double later = stepping->variable
-                           ? state->clock.time + state->clock.dt[0]
-                           : stepping->start_time + (double)(state->clock.step + 1) * stepping->dt;
+  const double later = flow_time_after(flow, &state->clock);
   if ((flow->problem.force.unsteady && !evaluate_force(flow, state->clock.time, error)) ||
       (flow->boundary.unsteady && !boundary_evaluate(&flow->boundary, later, error))) {
     error->kind = ERROR_RUN; // too late to be refused as bad input

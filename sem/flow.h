@@ -51,6 +51,10 @@ void flow_start(Flow *flow, const double *velocity);
 
 bool flow_step(Flow *flow, Error *error);
 
+// Not collective. The time that the clock's next step reaches, to the bit. Data that switch at an
+// instant make that last bit matter, so nothing else may work it out.
+double flow_time_after(const Flow *flow, const Clock *clock);
+
 // The CFL number that a step of unit length would have now.
 double flow_cfl_rate(const Flow *flow);
 

@@ -5,17 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "base/error.h"
-
-// A vector function of position and time. A zeroed one is zero everywhere.
-typedef struct {
-  // Not collective. Positions and values hold `count` numbers for each axis, one axis after
-  // another. Fails if a value is not finite.
-  bool (*evaluate)(void *context, double time, size_t count, const double *positions,
-                   double *values, Error *error);
-  void *context;
-  bool unsteady; // it depends on time
-} VectorFunction;
+#include "sem/function.h"
 
 typedef enum {
   BOUNDARY_WALL,
