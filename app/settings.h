@@ -13,10 +13,11 @@
 #include "sem/coarse_mesh.h"
 #include "sem/problem.h"
 
-// When to write fields along the way. Both are zero for never.
+// When to write fields along the way. All are zero for never.
 typedef struct {
   int64_t every_steps;
   double every_time;
+  double every_seconds; // on the wall clock
 } WriteRule;
 
 // What [OUTPUT] asks for.
