@@ -50,6 +50,9 @@ bool multigrid_create(MPI_Comm comm, Rows rows, int row_length, Multigrid **crea
     lengths[i] = row_length;
   }
   HYPRE_Init();
+  // A hypre that is built for GPUs would take our arrays for the device's.
+  HYPRE_SetMemoryLocation(HYPRE_MEMORY_HOST);
+  HYPRE_SetExecutionPolicy(HYPRE_EXEC_HOST);
   HYPRE_ClearAllErrors();
   HYPRE_IJMatrixCreate(comm, first, last, first, last, &self->matrix);
   HYPRE_IJMatrixSetObjectType(self->matrix, HYPRE_PARCSR);
