@@ -3,6 +3,7 @@ project(nekadj VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "Spectral-element Navier-Stokes solver with adjoints and checkpointing")
 
 option(NEKADJ_NATIVE "Tune for the processor that builds" ON)
+option(NEKADJ_LIBXSMM "Use LIBXSMM for small matrix products, if it is found" ON)
 option(NEKADJ_WERROR "Treat compiler warnings as errors" OFF)
 set(NEKADJ_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 

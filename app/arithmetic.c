@@ -19,7 +19,7 @@ static int hash_build(struct dl_phdr_info *object, size_t size, void *context) {
   uint64_t *hash = context;
   const char *name = object->dlpi_name;
   if (*name && !strstr(name, "/libm.") && !strstr(name, "blas") && !strstr(name, "lapack") &&
-      !strstr(name, "HYPRE") && !strstr(name, "/libmpi."))
+      !strstr(name, "HYPRE") && !strstr(name, "xsmm") && !strstr(name, "/libmpi"))
     return 0;
   for (int i = 0; i < object->dlpi_phnum; i++) {
     const ElfW(Phdr) *segment = &object->dlpi_phdr[i];

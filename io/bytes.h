@@ -3,6 +3,7 @@
 #ifndef NEKADJ_IO_BYTES_H
 #define NEKADJ_IO_BYTES_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 #include "base/error.h"

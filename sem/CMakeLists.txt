@@ -1,4 +1,4 @@
 nekadj_layer(sem)
 target_link_libraries(nekadj_sem PUBLIC nekadj_base
-                      PRIVATE XSMM::XSMM PkgConfig::LAPACKE PkgConfig::OPENBLAS METIS::METIS
-                              HYPRE::HYPRE)
+                      PRIVATE $<TARGET_NAME_IF_EXISTS:XSMM::XSMM> PkgConfig::LAPACKE
+                              PkgConfig::OPENBLAS METIS::METIS HYPRE::HYPRE)

@@ -1,31 +1,5 @@
 #include "sem/contraction.h"
 
-#include <cblas.h>
-#include <libxsmm.h>
-
-// Beyond this a product needs blocking for the cache, which BLAS has.
-enum { LARGEST_SMALL_SUM = 128 };
-
-Product product_plan(Product shape) {
-  const double alpha = 1, beta = shape.adds ? 1 : 0;
-  const int flags = LIBXSMM_GEMM_FLAG_NONE, prefetch = LIBXSMM_GEMM_PREFETCH_NONE;
-  // Its kernels hold offsets in 32 bits.
-  const double reach = 8.0 * ((double)shape.a_stride * shape.k + (double)shape.c_stride * shape.n);
-  if (shape.m > 0 && shape.n > 0 && shape.k > 0 && shape.k <= LARGEST_SMALL_SUM &&
-      reach < INT32_MAX)
-    shape.kernel = libxsmm_dmmdispatch(shape.m, shape.n, shape.k, &shape.a_stride, &shape.b_stride,
-                                       &shape.c_stride, &alpha, &beta, &flags, &prefetch);
-  return shape;
-}
-
-void product_apply(const Product *product, const double *a, const double *b, double *c) {
-  if (product->kernel)
-    product->kernel(a, b, c);
-  else if (product->m > 0 && product->n > 0)
-    cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, product->m, product->n, product->k, 1, a,
-                product->a_stride, b, product->b_stride, product->adds, c, product->c_stride);
-}
-
 // Along the fastest axis a contraction is one product, with the matrix as A; along another it is
 // one for each outer index, with the matrix as B.
 Contraction contraction_plan(Pool *pool, ContractionShape shape, const double *matrix,

@@ -1,22 +1,9 @@
-// Small matrix products, and a small matrix applied along one axis of a tensor: the only code that
-// knows LIBXSMM.
+// A small matrix applied along one axis of a tensor.
 #ifndef NEKADJ_SEM_CONTRACTION_H
 #define NEKADJ_SEM_CONTRACTION_H
 
 #include "sem/mirror.h"
-
-// C (m x n) = A (m x k) B (k x n), column-major, with those distances between columns.
-typedef struct {
-  int m, n, k;
-  int a_stride, b_stride, c_stride;
-  bool adds;                                                        // to C, instead of replacing it
-  void (*kernel)(const double *a, const double *b, double *c, ...); // NULL: use BLAS
-} Product;
-
-// Fills in the kernel.
-Product product_plan(Product shape);
-
-void product_apply(const Product *product, const double *a, const double *b, double *c);
+#include "sem/product.h"
 
 typedef struct {
   ContractionShape shape;

@@ -63,6 +63,16 @@ def process_status(pid):
     return state, int(parent)
 
 
+def last_descendants(pid):
+    """Those that have no children of their own."""
+    parents = {int(name): status[1] for name in os.listdir("/proc")
+               if name.isdigit() and (status := process_status(name))}
+    family = [pid]
+    for member in family:
+        family += [child for child, parent in parents.items() if parent == member]
+    return sorted(set(family[1:]) - set(parents.values()))
+
+
 class Result:
     def __init__(self, folder, code=None, stdout="", stderr=""):
         self.folder, self.code, self.stdout, self.stderr = folder, code, stdout, stderr
@@ -120,11 +130,8 @@ class Started:
         self.process.__exit__(None, None, None)
 
     def pids(self):
-        """Of the ranks."""
-        if self.ranks == 1:
-            return [self.process.pid]
-        return sorted(int(name) for name in os.listdir("/proc") if name.isdigit()
-                      and (process_status(name) or "??")[1] == self.process.pid)
+        """Of the ranks, which are children of Open MPI's mpiexec and grandchildren of MPICH's."""
+        return [self.process.pid] if self.ranks == 1 else last_descendants(self.process.pid)
 
     def send(self, number, pids=None):
         for pid in pids or self.pids():

@@ -1,7 +1,14 @@
 nekadj_test(basis LINK nekadj_sem)
-add_test(NAME basis_without_libxsmm COMMAND test_basis)
-set_tests_properties(basis_without_libxsmm PROPERTIES ENVIRONMENT LIBXSMM_TARGET=generic)
+nekadj_test(product LINK nekadj_sem)
 nekadj_test(contraction LINK nekadj_sem)
+if(TARGET XSMM::XSMM)
+  # For a generic processor LIBXSMM makes no kernels, so the plain loops serve.
+  foreach(name basis product contraction)
+    add_test(NAME ${name}_without_libxsmm COMMAND test_${name})
+    nekadj_test_environment(${name}_without_libxsmm LIBXSMM_TARGET=generic)
+  endforeach()
+endif()
+nekadj_test(multigrid LINK nekadj_sem HYPRE::HYPRE RANKS 3)
 nekadj_test(multistep LINK nekadj_sem)
 nekadj_test(box LINK nekadj_sem)
 
