@@ -27,11 +27,25 @@ static bool dispatch(Job *job, Error *error) {
   return error_agree(MPI_COMM_WORLD, succeeded, error);
 }
 
+// Without a process management interface (PMI) that MPI knows, each of srun's tasks takes itself
+// for the whole program. Other counts may differ: mpirun starts one task for each node.
+static bool check_launch(Error *error) {
+  const char *text = getenv("SLURM_STEP_NUM_TASKS");
+  const long tasks = text ? strtol(text, NULL, 10) : 1;
+  if (tasks <= 1 || parallel_size(MPI_COMM_WORLD) > 1) return true;
+  return error_set(error, ERROR_INPUT,
+                   "nekadj: srun started %ld tasks, but MPI has not joined them, so each would run "
+                   "alone; give srun --mpi=pmix or another of `srun --mpi=list`, or use mpirun. If "
+                   "they are meant to run alone, unset SLURM_STEP_NUM_TASKS",
+                   tasks);
+}
+
 static bool execute(const Options *options, double start_seconds, Log *log, Error *error) {
   if (options->command == COMMAND_HELP || options->command == COMMAND_VERSION) {
     log_line(log, "%s", options->command == COMMAND_HELP ? USAGE : "nekadj " NEKADJ_VERSION);
     return true;
   }
+  if (!check_launch(error)) return false;
   log->quiet = options->quiet || options->json;
   Job job = {.launched_ranks = parallel_size(MPI_COMM_WORLD),
              .start_seconds = start_seconds,
