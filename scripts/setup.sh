@@ -49,7 +49,7 @@ install_packages() {
     say "Installing ${missing[*]}"
     # One unreachable source fails the update, yet the others may have all that is needed.
     apt_get update || true
-    apt_get install --yes --no-install-recommends "${missing[@]}" ||
+    apt_get install --yes --no-remove --no-install-recommends "${missing[@]}" ||
       say "That failed. If the build does too, run as root: apt-get install ${missing[*]}"
   fi
 }

@@ -1,18 +1,18 @@
 """read_with_vtk.py FILE...: saves what VTK finds in the last frame of each, as FILE.npz.
 
-It runs in a Python of its own, which has VTK 9.3 or later.
+It runs in a Python of its own, which has VTK. Nek5000's files need version 9.3 or later.
 """
 import sys
 
 import numpy as np
+from vtkmodules import vtkIOParallel
 from vtkmodules.util.numpy_support import vtk_to_numpy
 from vtkmodules.vtkCommonExecutionModel import vtkStreamingDemandDrivenPipeline
 from vtkmodules.vtkFiltersVerdict import vtkCellSizeFilter
-from vtkmodules.vtkIOParallel import vtkNek5000Reader
 from vtkmodules.vtkIOXdmf2 import vtkXdmfReader
 
 for path in sys.argv[1:]:
-    reader = vtkXdmfReader() if path.endswith(".xdmf") else vtkNek5000Reader()
+    reader = vtkXdmfReader() if path.endswith(".xdmf") else vtkIOParallel.vtkNek5000Reader()
     reader.SetFileName(path)
     reader.UpdateInformation()
     if not path.endswith(".xdmf"):

@@ -1,20 +1,29 @@
-"""VTK's readers, which are ParaView's, find in our files what HDF5 does."""
+"""VTK's readers, which are ParaView's, find in our files what HDF5 does.
+
+NEKADJ_VTK_PYTHON names the Python that has VTK, which must then read XDMF. Without that variable
+the tests are skipped unless this Python has their readers.
+"""
 import os
 import subprocess
+import sys
 
 import numpy as np
 import pytest
 
 from harness import HERE
 
-pytestmark = pytest.mark.skipif("NEKADJ_VTK_PYTHON" not in os.environ,
-                                reason="NEKADJ_VTK_PYTHON names no Python that has VTK")
+PYTHON = os.environ.get("NEKADJ_VTK_PYTHON", sys.executable)
 SHORT = ["GENERAL.stopAt=numSteps", "GENERAL.numSteps=4", "GENERAL.writeInterval=2",
          "OBJECTIVE.type=energy", "VELOCITY.density=2"]
 
 
+def lacks(module, reader):
+    return subprocess.run([PYTHON, "-c", f"from vtkmodules.{module} import {reader}"],
+                          capture_output=True).returncode != 0
+
+
 def read_with_vtk(folder, *names):
-    subprocess.run([os.environ["NEKADJ_VTK_PYTHON"], HERE / "read_with_vtk.py", *names],
+    subprocess.run([PYTHON, HERE / "read_with_vtk.py", *names],
                    cwd=folder, check=True, timeout=120)
     return [np.load(folder / f"{name}.npz") for name in names]
 
@@ -28,6 +37,8 @@ def assert_finds(found, result, names, precision):
                                    atol=precision * abs(expected).max())
 
 
+@pytest.mark.skipif("NEKADJ_VTK_PYTHON" not in os.environ and lacks("vtkIOXdmf2", "vtkXdmfReader"),
+                    reason="no VTK that reads XDMF, as that of Debian's python3-paraview does")
 @pytest.mark.parametrize("case", ["cylinder.par", "pipe.par"])
 def test_xdmf(run, case):
     result = run(case, *SHORT, ranks=3)
@@ -38,6 +49,8 @@ def test_xdmf(run, case):
     assert series["times"] == pytest.approx(result.table("history.csv")["time"][[2, 4]])
 
 
+@pytest.mark.skipif(lacks("vtkIOParallel", "vtkNek5000Reader"),
+                    reason="no VTK that reads Nek5000's files; Debian 12's is too old")
 @pytest.mark.parametrize("name", ["cylinder", "pipe"])
 def test_nek5000(run, name):
     """VTK reads these in single precision."""
