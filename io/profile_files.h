@@ -4,7 +4,7 @@
 
 #include "base/profiler.h"
 
-// The lengths of a run's strides, each of which becomes a phase.
+// The lengths of a run's strides, each of which gets a row for each phase.
 typedef struct {
   int64_t count;
   const int64_t *lengths;

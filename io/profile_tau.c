@@ -53,6 +53,7 @@ static int print_flat_row(const Sheet *sheet, int index, FILE *stream) {
 }
 
 // The strides divide the phases' time in another way, so they have none that is theirs alone.
+// In the group TAU_PHASE, ParaProf would open on one of them and hide all else.
 static int print_strides(const Sheet *sheet, FILE *stream) {
   int rows = 0;
   for (int64_t i = 0, first = 0; i < sheet->strides.count; first += sheet->strides.lengths[i++]) {
@@ -62,7 +63,7 @@ static int print_strides(const Sheet *sheet, FILE *stream) {
       snprintf(name, sizeof name, "%s [stride %" PRId64 "]", PHASE_NAMES[phase], i + 1);
       if (times.calls[phase] > 0)
         rows += print_row(stream, name, (Row){times.calls[phase], 0, 0, times.seconds[phase]},
-                          "TAU_PHASE");
+                          "STRIDE");
     }
   }
   return rows;

@@ -18,6 +18,8 @@ def read_tau(path):
         re.fullmatch(r'"(.+)" (\d+) (\d+) (\d+) (\d+) 0 GROUP="\w+"', line)
         for line in lines[2:2 + count]
     ]
+    # ParaProf would open on such a row, and show nothing else.
+    assert not any("TAU_PHASE" in line for line in lines)
     assert lines[2 + count] == "0 aggregates" and rows[0][1] == ".TAU application"
     events = [
         re.fullmatch(r'"(.+)" (\S+) (\S+) (\S+) (\S+) (\S+)', line) for line in lines[5 + count:]
