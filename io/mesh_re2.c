@@ -166,11 +166,16 @@ static int partner_of(Reader *reader, const Record *record) {
   return 6 * (int)(number - 1) + SIDES[face - 1];
 }
 
+// What the converters from Exodus, Gmsh and CGNS write.
+static bool stands_for_id(const char *code) {
+  return text_equal(code, "EXO") || text_equal(code, "MSH") || text_equal(code, "CGN");
+}
+
 static bool add_boundary(Reader *reader, const Record *record) {
   const int face = 6 * record->element + SIDES[record->side];
   Label label = {0};
   if (!record->code[0] || text_equal(record->code, "E")) return true;
-  if (text_equal(record->code, "EXO") || text_equal(record->code, "MSH")) {
+  if (stands_for_id(record->code)) {
     label.id = (int)bytes_within(reader->bytes, record->reals[4], 0, INT32_MAX, "a boundary's ID");
     snprintf(label.name, sizeof label.name, "id%d", label.id);
   } else {

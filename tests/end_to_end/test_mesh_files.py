@@ -133,10 +133,12 @@ def test_numbers_and_axes_of_the_elements_do_not_matter(run_on, counts):
                                    rtol=0, atol=1e-9)
 
 
-def test_boundary_ids_take_types_from_nek5000s_maps(run_on):
+@pytest.mark.parametrize("code", [b"EXO", b"MSH", b"CGN"])
+def test_boundary_ids_take_types_from_nek5000s_maps(run_on, code):
     flow = ["GENERAL.numSteps=2", "GENERAL.polynomialOrder=3", "BOUNDARY.v=velocity(y, 0)"]
     by_code = run_on(box((2, 2), ["v", "O", "W", "SYM"]), *flow)
-    by_id = run_on(box((2, 2), [5, 2, 8, 3]), *flow, "MESH.boundaryIDMap=2, 3, 5, 8",
+    by_id = run_on(box((2, 2), [5, 2, 8, 3]).to_bytes().replace(b"EXO", code), *flow,
+                   "MESH.boundaryIDMap=2, 3, 5, 8",
                    "VELOCITY.boundaryTypeMap=outlet, wall, inlet, W", "BOUNDARY.id3=symmetry")
     np.testing.assert_array_equal(by_id.field("/final/velocity"), by_code.field("/final/velocity"))
 
