@@ -14,7 +14,7 @@
 #define FIELD_OPTIMUM_BOUNDARY "/optimum/boundary"
 
 typedef struct {
-  const char *path;    // of an HDF5 file, or a Nek5000 field file
+  const char *path;    // of an HDF5 file, or any one of the files of a Nek5000 field
   const char *dataset; // NULL for the file's final velocity
 } FieldName;
 

@@ -3,8 +3,6 @@
 #ifndef NEKADJ_IO_FIELD_SOURCE_H
 #define NEKADJ_IO_FIELD_SOURCE_H
 
-#include <stdio.h>
-
 #include "sem/mesh.h"
 
 typedef struct FieldSource FieldSource;
@@ -27,10 +25,10 @@ struct FieldSource {
   void (*close)(FieldSource *source);
 };
 
-// These leave a source to be closed even if they fail. The stream outlives its source.
+// These leave a source to be closed even if they fail. The path outlives its source.
 bool field_source_open_hdf5(const char *path, const char *dataset, FieldSource **source,
                             Error *error);
-bool field_source_open_nek(FILE *stream, FieldSource **source, Error *error);
+bool field_source_open_nek(const char *path, FieldSource **source, Error *error);
 
 void field_source_close(FieldSource **source);
 

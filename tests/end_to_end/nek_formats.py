@@ -80,13 +80,25 @@ def box(counts, codes, place=None, seed=None):
     return mesh
 
 
-def field_bytes(points, velocity, time, width=8, order="<", numbers=None, positions=True):
-    """A field file. The arrays are [element][point][component], and `numbers` orders them."""
+def field_header(path):
+    """The words that Nek5000 takes from a field file's header, by their meanings."""
+    kinds = {"tag": str, "width": int, "nx": int, "ny": int, "nz": int, "held": int,
+             "elements": int, "time": float, "step": int, "index": int, "files": int,
+             "letters": str, "mean_pressure": float, "coarse_pressure": str, "refinement": str}
+    words = path.read_bytes()[:132].decode("ascii").split()
+    return {name: kind(word) for (name, kind), word in zip(kinds.items(), words)}
+
+
+def field_bytes(points, velocity, time, width=8, order="<", numbers=None, positions=True,
+                part=(0, 1)):
+    """A field file. The arrays are [element][point][component], and `numbers` lists the elements
+    that it holds. `part` is its index, and the count of files."""
     count, size, dimension = velocity.shape
     line = round(size ** (1 / dimension))
-    numbers = np.arange(count) if numbers is None else np.array(numbers)
-    header = (f"#std {width} {line:2} {line:2} {line if dimension == 3 else 1:2} {count:10} "
-              f"{count:10} {time:20.13E} {7:9} {0:6} {1:6} {'XU' if positions else 'U'}")
+    numbers = np.arange(count) if numbers is None else np.array(numbers, int)
+    header = (f"#std {width} {line:2} {line:2} {line if dimension == 3 else 1:2} {len(numbers):10} "
+              f"{count:10} {time:20.13E} {7:9} {part[0]:6} {part[1]:6} "
+              f"{'XU' if positions else 'U'}")
     return b"".join(
         [header.ljust(132).encode(), struct.pack(order + "f", 6.54321),
          (numbers + 1).astype(order + "i4").tobytes()] +

@@ -69,6 +69,45 @@ def test_nek5000_files_with_their_elements_in_any_order(run, solid, tmp_path, wi
     assert result.summary["time"] == 2.5
 
 
+def split_field(solid, folder, files, count):
+    """Writes the velocity in several files, of a case whose name ends in a digit."""
+    points, velocity = (solid.field(name).reshape(12, -1, 3)
+                        for name in ("/mesh/points", "/final/velocity"))
+    shares = np.array_split(np.random.default_rng(1).permutation(12), files)
+    paths = [folder / f"re10{index:0{len(str(count))}}.f00004" for index in range(files)]
+    for index, (path, numbers) in enumerate(zip(paths, shares)):
+        path.write_bytes(field_bytes(points, velocity, 2.5, numbers=numbers, part=(index, count)))
+    return paths
+
+
+# Asked for 2 files on 3 ranks, Nek5000 writes 3.
+@pytest.mark.parametrize("files,count,named,ranks", [(5, 5, 0, 3), (10, 10, 7, 1), (3, 2, 0, 1)])
+def test_a_field_that_is_split_over_files(run, solid, tmp_path, files, count, named, ranks):
+    path = split_field(solid, tmp_path, files, count)[named]
+    result = run("cavity2d.par", *SOLID, "VELOCITY.initial=", f"GENERAL.startFrom={path}",
+                 ranks=ranks)
+    assert_holds_the_polynomial(result, 1e-14)
+    assert result.summary["time"] == 2.5
+
+
+def edited(old, new):
+    return lambda path: path.write_bytes(path.read_bytes().replace(old, new, 1))
+
+
+@pytest.mark.parametrize("index,change,message", [
+    (2, lambda path: path.unlink(), "re102.f00004: No such file"),
+    (2, lambda path: path.write_bytes(path.read_bytes()[:-9]), "re102.f00004: byte 41615: "),
+    (1, edited(b"2.50", b"3.50"), "re101.f00004: it is of another field: its time is 3.5, not 2.5"),
+    (1, edited(b"1      3 XU", b"2      3 XU"), "its header is not that of this field's file 1"),
+    (0, edited(b"0      3 XU", b"1      3 XU"), "ends as Nek5000 made it, in 1.fNNNNN"),
+    (0, edited(b"0      3 XU", b"0      1 XU"), "it holds 4 of 12 elements, and is the only file")])
+def test_a_split_field_with_a_wrong_part_is_refused(run, solid, tmp_path, index, change, message):
+    paths = split_field(solid, tmp_path, 3, 3)
+    change(paths[index])
+    result = run("cavity2d.par", *SOLID, f"GENERAL.startFrom={paths[0]}", expect=2)
+    assert result.stderr.count(message) == 1, result.stderr
+
+
 @needs_reference
 def test_a_mesh_and_a_field_that_nek5000_wrote(run):
     ours = run("cavity2d.par", "OBJECTIVE.type=")
