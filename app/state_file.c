@@ -3,11 +3,10 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/hash.h"
 #include "base/parallel.h"
-#include "io/files.h"
+#include "io/shared_file.h"
 
 enum { FORMAT = 1, WORD = sizeof(uint64_t) };
 
@@ -28,49 +27,25 @@ static Header header_of(MPI_Comm comm, const void *words, size_t count) {
   return header;
 }
 
-// The ranks' blocks follow one another.
-static off_t block_start(MPI_Comm comm, size_t count) {
-  const int64_t bytes = (int64_t)(sizeof(Header) + count * WORD);
-  int64_t end = 0;
-  MPI_Scan(&bytes, &end, 1, MPI_INT64_T, MPI_SUM, comm);
-  return end - bytes;
-}
-
-static bool write_block(const char *path, off_t start, Header header, const void *words,
-                        Error *error) {
-  FILE *stream = fopen(path, "r+b");
-  if (!stream) return files_fail(error, "write", path, errno);
-  const bool written = fseeko(stream, start, SEEK_SET) == 0 &&
-                       fwrite(&header, sizeof header, 1, stream) == 1 &&
-                       fwrite(words, WORD, header.count, stream) == header.count &&
-                       fflush(stream) == 0 && fsync(fileno(stream)) == 0;
-  const int cause = errno;
-  return (fclose(stream) == 0 && written) ||
-         files_fail(error, "write", path, written ? errno : cause);
-}
-
-static bool create_empty(const char *path, Error *error) {
-  FILE *stream = fopen(path, "wb");
-  return (stream && fclose(stream) == 0) || files_fail(error, "write", path, errno);
+static int64_t block_bytes(size_t count) {
+  return (int64_t)(sizeof(Header) + count * WORD);
 }
 
 bool state_file_write(MPI_Comm comm, const char *path, const void *words, size_t count,
                       Error *error) {
-  const Path temporary = path_temporary(path);
-  const bool first = parallel_rank(comm) == 0;
-  const off_t start = block_start(comm, count);
+  const int64_t start = shared_file_block_start(comm, block_bytes(count));
   const Header header = header_of(comm, words, count);
-  if (error_agree(comm, !first || create_empty(temporary.text, error), error) &&
-      error_agree(comm, write_block(temporary.text, start, header, words, error), error) &&
-      error_agree(comm, !first || files_replace(temporary.text, path, error), error))
-    return true;
-  if (first) unlink(temporary.text);
-  return false;
+  SharedFile file;
+  if (!shared_file_open(&file, comm, path, error)) return false;
+  shared_file_reserve(&file, start + block_bytes(count));
+  shared_file_put(&file, start, &header, sizeof header);
+  shared_file_put(&file, start + (int64_t)sizeof header, words, count * WORD);
+  return shared_file_close(&file);
 }
 
 static bool read_block(MPI_Comm comm, const char *path, void *words, size_t count,
                        StateFound *found, Error *error) {
-  const off_t start = block_start(comm, count);
+  const int64_t start = shared_file_block_start(comm, block_bytes(count));
   FILE *stream = fopen(path, "rb");
   *found = STATE_MISSING;
   if (!stream) return errno == ENOENT || files_fail(error, "read", path, errno);

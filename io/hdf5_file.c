@@ -1,13 +1,9 @@
 #include "io/hdf5_file.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <hdf5.h>
-#include <string.h>
-#include <unistd.h>
 
 #include "base/parallel.h"
-#include "io/files.h"
+#include "io/draft.h"
 
 enum {
   BATCH_VALUES = 1 << 19, // 4 MiB a rank; the largest element has 54,872
@@ -19,8 +15,7 @@ enum {
 typedef struct {
   const FileContents *contents;
   MPI_Comm comm;
-  const char *path, *temporary;
-  int descriptor; // of the temporary file
+  Draft draft;
   Number *batch;
   hid_t file;
   bool sound;
@@ -37,7 +32,7 @@ static hid_t note(Writer *writer, hid_t result) {
   if (result >= 0 || !writer->sound) return result;
   error_set(writer->error, ERROR_RUN, "HDF5 gave no reason");
   H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_innermost, writer->error);
-  writer->sound = error_prefix(writer->error, "cannot write %s: ", writer->path);
+  writer->sound = error_prefix(writer->error, "cannot write %s: ", writer->draft.path);
   return result;
 }
 
@@ -127,34 +122,11 @@ static off_t largest_size(const FileContents *contents) {
   return bytes;
 }
 
-// Collective. Claims the file's space on the disk. MPI-IO loses the reason for a failed write, or
-// the failure itself, and HDF5 does not survive a file that it cannot close, so a full disk has to
-// show here.
+// Collective. MPI-IO loses the reason for a failed write, and HDF5 does not survive a file that it
+// cannot close, so a full disk has to show here.
 static bool reserve(Writer *writer) {
-  if (parallel_rank(writer->comm) == 0) {
-    const int descriptor = open(writer->temporary, O_RDWR | O_CREAT, 0666);
-    const int cause =
-        descriptor < 0 ? errno : posix_fallocate(descriptor, 0, largest_size(writer->contents));
-    if (descriptor >= 0) close(descriptor);
-    if (cause && cause != EOPNOTSUPP)
-      writer->sound = files_fail(writer->error, "write", writer->path, cause);
-  }
-  return agree(writer);
-}
-
-// Collective. The folder may be one that only some machines have.
-static bool reach(Writer *writer) {
-  writer->descriptor = open(writer->temporary, O_RDWR);
-  if (writer->descriptor < 0)
-    writer->sound = files_fail(writer->error, "write", writer->path, errno);
-  return agree(writer);
-}
-
-// ROMIO, the MPI-IO of MPICH and of Open MPI on some file systems, takes what comes before a colon
-// for the name of a file system.
-static Path name_for_mpi(const Writer *writer) {
-  return strchr(writer->temporary, ':') ? path_format("/dev/fd/%d", writer->descriptor)
-                                        : path_of(writer->temporary);
+  writer->sound = draft_reserve(&writer->draft, largest_size(writer->contents), writer->error);
+  return writer->sound;
 }
 
 // Collective. A rank that fails to write metadata hangs the others inside HDF5, so only rank 0,
@@ -168,8 +140,8 @@ static bool create(Writer *writer) {
   note(writer, H5Pget_mdc_config(parallel, &cache));
   cache.metadata_write_strategy = H5AC_METADATA_WRITE_STRATEGY__PROCESS_0_ONLY;
   note(writer, H5Pset_mdc_config(parallel, &cache));
-  writer->file =
-      note(writer, H5Fcreate(name_for_mpi(writer).text, H5F_ACC_TRUNC, H5P_DEFAULT, parallel));
+  const Path name = draft_name_for_mpi(&writer->draft);
+  writer->file = note(writer, H5Fcreate(name.text, H5F_ACC_TRUNC, H5P_DEFAULT, parallel));
   H5Pclose(parallel);
   return agree(writer);
 }
@@ -191,22 +163,11 @@ static bool write_and_close(Writer *writer) {
 bool hdf5_file_write(const char *path, const FileContents *contents, Error *error) {
   H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
   Pool pool = {0};
-  const Path temporary = path_temporary(path);
-  Writer writer = {.contents = contents,
-                   .comm = contents->mesh->comm,
-                   .path = path,
-                   .temporary = temporary.text,
-                   .descriptor = -1,
-                   .error = error};
+  Writer writer = {.contents = contents, .comm = contents->mesh->comm, .error = error};
   writer.batch = pool_take(&pool, BATCH_VALUES, sizeof(Number));
-  writer.sound = pool_check(&pool, error);
-  const bool whole = agree(&writer) && reserve(&writer) && reach(&writer) && create(&writer) &&
+  const bool whole = draft_create(&writer.draft, writer.comm, path, error) &&
+                     pool_agree(&pool, writer.comm, error) && reserve(&writer) && create(&writer) &&
                      write_and_close(&writer);
-  if (writer.descriptor >= 0) close(writer.descriptor);
-  if (parallel_rank(writer.comm) == 0) {
-    writer.sound = whole && files_replace(writer.temporary, path, error);
-    if (!writer.sound) unlink(writer.temporary);
-  }
   pool_free(&pool);
-  return agree(&writer);
+  return draft_finish(&writer.draft, whole, error);
 }

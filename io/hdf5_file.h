@@ -1,7 +1,4 @@
 // Writing HDF5 files of arrays that have a block of rows for each element.
-//
-// Set OMPI_MCA_sharedfp=^lockedfile,sm before MPI starts. HDF5 has no use for shared file pointers,
-// and those of Open MPI 4.1 overflow a buffer on a long path and hang if one rank cannot make them.
 #ifndef NEKADJ_IO_HDF5_FILE_H
 #define NEKADJ_IO_HDF5_FILE_H
 
@@ -36,7 +33,7 @@ typedef struct {
   const FileArray *arrays;
 } FileContents;
 
-// Collective. Writes through a temporary name, with the elements in global order.
+// Collective. Writes through a draft (see draft.h), with the elements in global order.
 bool hdf5_file_write(const char *path, const FileContents *contents, Error *error);
 
 #endif

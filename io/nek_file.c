@@ -1,7 +1,5 @@
 #include "io/nek_file.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -9,14 +7,14 @@
 #include <unistd.h>
 
 #include "base/parallel.h"
-#include "io/files.h"
+#include "io/shared_file.h"
 
 #define FRAME_SUFFIX "0.f%05d"
 
 enum { POSITIONS, VELOCITY, PRESSURE, FIELD_COUNT };
 enum { STEP_WORD = 8 }; // of the header, from 0
 
-// It stands where readers do not look: at the end of a header, and in a comment of the index.
+// It stands where readers do not look: after a header's last word, and in a comment of the index.
 typedef struct {
   char text[sizeof "nekadj:00000000"];
 } Signature;
@@ -33,30 +31,17 @@ static Signature signature_of(const char *path) {
 typedef struct {
   const Space *space;
   const NekFrame *frame;
-  const char *path, *temporary;
-  double *values; // [3][element_size]
-  float *singles; // the same
-  int descriptor;
-  int cause; // the errno value of the first failure
+  SharedFile file;
+  double *values;        // [3][element_size]
+  float *singles;        // the same
+  float (*ranges)[3][2]; // [element][component]: the least and the most
 } Writer;
-
-static void put(Writer *writer, const void *data, size_t size, int64_t offset) {
-  for (size_t done = 0; done < size && !writer->cause;) {
-    const ssize_t count =
-        pwrite(writer->descriptor, (const char *)data + done, size - done, offset + (off_t)done);
-    if (count > 0)
-      done += (size_t)count;
-    else if (count == 0 || errno != EINTR)
-      writer->cause = count == 0 ? EIO : errno;
-  }
-}
 
 static int word_size(const NekFrame *frame) {
   return frame->single ? sizeof(float) : sizeof(double);
 }
 
-static void put_header(Writer *writer) {
-  enum { BATCH = 1024 };
+static void put_header(Writer *writer, const char *path) {
   const Mesh *mesh = writer->space->mesh;
   const NekFrame *frame = writer->frame;
   const int line = mesh->order + 1;
@@ -66,16 +51,19 @@ static void put_header(Writer *writer) {
       "#std %d %2d %2d %2d %10" PRId64 " %10" PRId64 " %20.13E %9d %6d %6d %-10s", word_size(frame),
       line, line, mesh->dimension == 3 ? line : 1, mesh->total_elements, mesh->total_elements,
       frame->time, (int)(frame->step % 1000000000), 0, 1, frame->pressure ? "XUP" : "XU");
-  snprintf(header + length, sizeof header - length, "%15.7E F%*s", 0.0,
-           NEK_HEADER_BYTES - length - 17, signature_of(writer->path).text);
-  put(writer, header, NEK_HEADER_BYTES, 0);
-  put(writer, &(float){6.54321F}, sizeof(float), NEK_HEADER_BYTES);
-  for (int64_t first = 0; first < mesh->total_elements; first += BATCH) {
-    int32_t numbers[BATCH];
-    size_t count = 0;
-    for (; count < BATCH && first + (int64_t)count < mesh->total_elements; count++)
-      numbers[count] = (int32_t)(first + (int64_t)count + 1);
-    put(writer, numbers, count * sizeof *numbers, NEK_NUMBERS_START + 4 * first);
+  // The mean pressure, that the pressure is on the velocity's nodes, and that no element was split.
+  static const char LAST_WORDS[] = "  0.0000000E+00 F 0000";
+  snprintf(header + length, sizeof header - length, "%s%*s", LAST_WORDS,
+           NEK_HEADER_BYTES - length - (int)strlen(LAST_WORDS), signature_of(path).text);
+  shared_file_put(&writer->file, 0, header, NEK_HEADER_BYTES);
+  shared_file_put(&writer->file, NEK_HEADER_BYTES, &(float){6.54321F}, sizeof(float));
+}
+
+static void put_numbers(Writer *writer) {
+  const Mesh *mesh = writer->space->mesh;
+  for (LocalIndex element = 0; element < mesh->element_count; element++) {
+    const GlobalIndex id = mesh->element_ids[element];
+    shared_file_put(&writer->file, NEK_NUMBERS_START + 4 * id, &(int32_t){(int32_t)(id + 1)}, 4);
   }
 }
 
@@ -102,14 +90,12 @@ static void put_values(Writer *writer, int components, int64_t offset) {
   const size_t count = (size_t)components * writer->space->mesh->element_size;
   const bool single = writer->frame->single;
   for (size_t i = 0; single && i < count; i++) writer->singles[i] = (float)writer->values[i];
-  put(writer, single ? (void *)writer->singles : (void *)writer->values,
-      count * word_size(writer->frame), offset);
+  shared_file_put(&writer->file, offset, single ? (void *)writer->singles : (void *)writer->values,
+                  count * word_size(writer->frame));
 }
 
-// In 3D the file ends with the range of each component on each element.
-static void put_ranges(Writer *writer, int components, int64_t offset) {
+static void find_ranges(const Writer *writer, int components, float ranges[3][2]) {
   const int size = writer->space->mesh->element_size;
-  float ranges[3][2];
   for (int c = 0; c < components; c++) {
     double least = INFINITY, most = -INFINITY;
     for (int i = c * size; i < (c + 1) * size; i++) {
@@ -119,47 +105,45 @@ static void put_ranges(Writer *writer, int components, int64_t offset) {
     ranges[c][0] = (float)least;
     ranges[c][1] = (float)most;
   }
-  put(writer, ranges, components * sizeof *ranges, offset);
+}
+
+// The file has a block for each field, element and component, in that order. In 3D a range for each
+// block follows them.
+static int64_t blocks_before(const Writer *writer, int field, LocalIndex element) {
+  const Mesh *mesh = writer->space->mesh;
+  return field * mesh->dimension * mesh->total_elements +
+         mesh->element_ids[element] * component_count(writer, field);
 }
 
 static void put_fields(Writer *writer) {
   const Mesh *mesh = writer->space->mesh;
-  const int64_t elements = mesh->total_elements, start = NEK_NUMBERS_START + 4 * elements;
+  const int64_t blocks =
+      (2 * mesh->dimension + component_count(writer, PRESSURE)) * mesh->total_elements;
   const int64_t block = (int64_t)mesh->element_size * word_size(writer->frame),
-                range = 2 * sizeof(float);
-  const int64_t end =
-      start + (2 * mesh->dimension + component_count(writer, PRESSURE)) * elements * block;
-  for (int field = 0; field < FIELD_COUNT; field++) {
+                range = mesh->dimension == 3 ? 2 * sizeof(float) : 0;
+  const int64_t start = NEK_NUMBERS_START + 4 * mesh->total_elements, end = start + blocks * block;
+  shared_file_reserve(&writer->file, end + blocks * range);
+  put_numbers(writer);
+  for (int field = 0; field < FIELD_COUNT && component_count(writer, field) > 0; field++) {
     const int components = component_count(writer, field);
-    for (LocalIndex element = 0; components > 0 && element < mesh->element_count; element++) {
-      const int64_t before =
-          field * mesh->dimension * elements + mesh->element_ids[element] * components;
+    for (LocalIndex element = 0; element < mesh->element_count; element++) {
       fill_element(writer, field, element);
-      put_values(writer, components, start + before * block);
-      if (mesh->dimension == 3) put_ranges(writer, components, end + before * range);
+      put_values(writer, components, start + blocks_before(writer, field, element) * block);
+      if (range > 0) find_ranges(writer, components, writer->ranges[element]);
     }
+    for (LocalIndex element = 0; element < mesh->element_count; element++)
+      shared_file_put(&writer->file, end + blocks_before(writer, field, element) * range,
+                      writer->ranges[element], (size_t)(components * range));
   }
 }
 
-static bool open_file(Writer *writer, int flags, Error *error) {
-  writer->descriptor = open(writer->temporary, O_WRONLY | flags, 0666);
-  return writer->descriptor >= 0 || files_fail(error, "write", writer->path, errno);
-}
-
 // The header comes first, so that whatever a kill leaves behind is signed, or empty.
-static bool create_file(Writer *writer, Error *error) {
-  if (!open_file(writer, O_CREAT | O_TRUNC, error)) return false;
-  put_header(writer);
-  return true;
-}
-
-// Each rank writes and syncs its own elements.
-static bool write_share(Writer *writer, bool first, Error *error) {
-  if (!first && !open_file(writer, 0, error)) return false;
+static bool write_file(Writer *writer, const char *path, Error *error) {
+  MPI_Comm comm = writer->space->mesh->comm;
+  if (!shared_file_open(&writer->file, comm, path, error)) return false;
+  if (parallel_rank(comm) == 0) put_header(writer, path);
   put_fields(writer);
-  if (fsync(writer->descriptor) != 0 && !writer->cause) writer->cause = errno;
-  if (close(writer->descriptor) != 0 && !writer->cause) writer->cause = errno;
-  return !writer->cause || files_fail(error, "write", writer->path, writer->cause);
+  return shared_file_close(&writer->file);
 }
 
 static Path frame_path(const NekFrame *frame, int number) {
@@ -181,25 +165,20 @@ static bool print_index(const void *context, FILE *stream) {
 }
 
 bool nek_file_write(const Space *space, const NekFrame *frame, Error *error) {
-  MPI_Comm comm = space->mesh->comm;
-  const bool first = parallel_rank(comm) == 0;
-  if (space->mesh->total_elements > INT32_MAX)
+  const Mesh *mesh = space->mesh;
+  if (mesh->total_elements > INT32_MAX)
     return error_set(error, ERROR_RUN, "a Nek5000 file cannot number so many elements");
   Pool pool = {0};
-  const Path path = frame_path(frame, frame->frame), temporary = path_temporary(path.text);
-  Writer writer = {.space = space, .frame = frame, .path = path.text, .temporary = temporary.text};
-  writer.singles = pool_take(&pool, 3 * (size_t)space->mesh->element_size, sizeof(float));
-  writer.values = pool_doubles(&pool, 3 * (size_t)space->mesh->element_size);
-  const bool opened = pool_agree(&pool, comm, error) &&
-                      error_agree(comm, !first || create_file(&writer, error), error);
-  bool written = opened && error_agree(comm, write_share(&writer, first, error), error);
-  if (first && opened) {
-    written = written && files_replace(writer.temporary, writer.path, error) &&
-              files_write(index_path(frame).text, print_index, frame, error);
-    if (!written) unlink(writer.temporary);
-  }
+  Writer writer = {.space = space, .frame = frame};
+  writer.singles = pool_take(&pool, 3 * (size_t)mesh->element_size, sizeof(float));
+  writer.values = pool_doubles(&pool, 3 * (size_t)mesh->element_size);
+  writer.ranges = pool_take(&pool, (size_t)mesh->element_count, sizeof *writer.ranges);
+  const Path path = frame_path(frame, frame->frame);
+  bool written = pool_agree(&pool, mesh->comm, error) && write_file(&writer, path.text, error);
+  if (written && parallel_rank(mesh->comm) == 0)
+    written = files_write(index_path(frame).text, print_index, frame, error);
   pool_free(&pool);
-  return error_agree(comm, written, error);
+  return error_agree(mesh->comm, written, error);
 }
 
 static bool remove_ending(char *text, const char *ending) {

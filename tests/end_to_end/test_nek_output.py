@@ -2,10 +2,12 @@
 import shutil
 import signal
 
+import h5py
 import numpy as np
 import pytest
 
 from harness import at_step
+from nek_formats import field_header
 
 SHORT = ["GENERAL.numSteps=10", "GENERAL.writeInterval=4", "GENERAL.writeDoublePrecision=yes"]
 NEK, BOTH = "OUTPUT.format=nek", "OUTPUT.format=both"
@@ -48,6 +50,38 @@ def test_both_formats_hold_the_same_values(run):
             ("tiny_gradient_initial0.f00001", "U", "/gradient/initial", "fields.h5")]:
         found = read_nek(result.folder / name)[1][letter]
         assert np.array_equal(found, result.field(dataset, file).reshape(len(found), -1)[:, :2])
+
+
+@pytest.mark.parametrize("double,width", [("yes", 8), ("no", 4)])
+def test_every_word_that_nek5000_reads_in_a_header_is_one_that_it_knows(run, double, width):
+    result = run("tiny.par", *SHORT, BOTH, f"GENERAL.writeDoublePrecision={double}")
+    with h5py.File(result.folder / "fields.h5") as fields:
+        line, elements = fields.attrs["order"] + 1, fields.attrs["elements"]
+    assert field_header(result.folder / "tiny0.f00003") == {
+        "tag": "#std", "width": width, "nx": line, "ny": line, "nz": 1, "held": elements,
+        "elements": elements, "time": pytest.approx(result.summary["time"], rel=1e-13), "step": 10,
+        "index": 0, "files": 1, "letters": "XUP", "mean_pressure": 0, "coarse_pressure": "F",
+        "refinement": "0000"}
+
+
+def test_frames_of_the_first_release_are_ours_and_can_be_read(run):
+    """Their headers have blanks in the place of the refinement."""
+    suspended = run("tiny.par", *SHORT, NEK, **at_step(6), expect=75)
+    frame = suspended.folder / "tiny0.f00001"
+    frame.write_bytes(frame.read_bytes().replace(b" F 0000  nekadj:", b" F       nekadj:"))
+    assert field_header(frame)["refinement"].startswith("nekadj:")
+    started = run("tiny.par", "GENERAL.numSteps=1", f"GENERAL.startFrom={frame}")
+    np.testing.assert_allclose(started.field("/initial/velocity")[:, :2], read_nek(frame)[1]["U"],
+                               rtol=0, atol=1e-14)
+    assert frame_steps(run.resume(suspended, "tiny.par", *SHORT, NEK).folder) == [4, 8, 10]
+    assert not nek_files(run("tiny.par", *SHORT, out=suspended.folder).folder)
+
+
+def test_romio_writes_the_same_files(run, tmp_path):
+    """It is MPICH's MPI-IO, and takes what comes before a colon for a file system."""
+    romio = run("tiny.par", *SHORT, NEK, ranks=3, out=tmp_path / "at 12:30",
+                environment={"OMPI_MCA_io": "^ompio"})
+    assert nek_files(romio.folder) == nek_files(run("tiny.par", *SHORT, NEK, ranks=3).folder)
 
 
 def test_a_shorter_run_replaces_every_file_and_has_its_last_step_once(run):

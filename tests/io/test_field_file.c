@@ -3,9 +3,11 @@
 #include <hdf5.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/parallel.h"
+#include "io/draft.h"
 #include "io/field_file.h"
 #include "io/files.h"
 #include "io/hdf5_read.h"
@@ -15,6 +17,15 @@
 static const double EDGES[] = {1, 1.5, 2.5, 3, 4, 6};
 static const Box SQUARE = {2, {5, 4, 1}, {EDGES, EDGES}, .periodic = {true, false}};
 static const Box CUBE = {3, {4, 2, 2}, {EDGES, EDGES, EDGES}, .periodic = {false}};
+
+// This takes the place of the C library's, to act as a file system that cannot allocate ahead.
+static bool cannot_allocate;
+int fallocate(int descriptor, int mode, off_t offset, off_t bytes);
+int fallocate(int descriptor, int mode, off_t offset, off_t bytes) {
+  assert_int_equal(mode, 0);
+  errno = cannot_allocate ? EOPNOTSUPP : posix_fallocate(descriptor, offset, bytes);
+  return errno ? -1 : 0;
+}
 
 // Writes a velocity of twice the position, and a pressure of three times the element's number.
 static bool write_fields(const Box *box, int order, const char *folder, const char *stem,
@@ -189,6 +200,21 @@ static void full_disk_fails_all_and_keeps_the_old_file(void **state) {
   assert_int_equal(access("f.h5" FILES_TEMPORARY_SUFFIX, F_OK), -1);
 }
 
+static void disk_that_cannot_allocate_is_not_filled_block_by_block(void **state) {
+  cannot_allocate = true;
+  Error error;
+  Draft draft;
+  assert_succeeds(draft_create(&draft, MPI_COMM_WORLD, "draft", &error), &error);
+  sandbox_expect_failure(draft_reserve(&draft, INT64_MAX, &error), &error, "write draft", ENOSPC);
+  assert_succeeds(draft_reserve(&draft, 1 << 24, &error), &error);
+  assert_succeeds(draft_finish(&draft, true, &error), &error);
+  struct stat status;
+  assert_int_equal(stat("draft", &status), 0);
+  assert_in_range(status.st_blocks, 0, 8);
+  full_disk_fails_all_and_keeps_the_old_file(state);
+  cannot_allocate = false;
+}
+
 static void write_that_fails_on_one_rank_fails_all(void **state) {
   (void)state;
   if (parallel_rank(MPI_COMM_WORLD) == parallel_size(MPI_COMM_WORLD) - 1)
@@ -200,14 +226,16 @@ static void write_that_fails_on_one_rank_fails_all(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {sandbox_test(periodic_square_is_written_in_global_order),
-                                     sandbox_test(cube_is_written_in_global_order),
-                                     sandbox_test(large_slab_is_written_in_batches),
-                                     sandbox_test(series_lists_its_members_with_their_times),
-                                     sandbox_test(attribute_is_read_without_a_lock),
-                                     sandbox_test(attribute_of_two_numbers_is_refused),
-                                     sandbox_test(folder_that_one_rank_lacks_fails_all),
-                                     sandbox_test(full_disk_fails_all_and_keeps_the_old_file),
-                                     sandbox_test(write_that_fails_on_one_rank_fails_all)};
+  const struct CMUnitTest tests[] = {
+      sandbox_test(periodic_square_is_written_in_global_order),
+      sandbox_test(cube_is_written_in_global_order),
+      sandbox_test(large_slab_is_written_in_batches),
+      sandbox_test(series_lists_its_members_with_their_times),
+      sandbox_test(attribute_is_read_without_a_lock),
+      sandbox_test(attribute_of_two_numbers_is_refused),
+      sandbox_test(folder_that_one_rank_lacks_fails_all),
+      sandbox_test(full_disk_fails_all_and_keeps_the_old_file),
+      sandbox_test(disk_that_cannot_allocate_is_not_filled_block_by_block),
+      sandbox_test(write_that_fails_on_one_rank_fails_all)};
   return cmocka_run_group_tests(tests, start_mpi, stop_mpi);
 }

@@ -1,0 +1,33 @@
+// The temporary file into which several ranks write, and which then takes the place of the real
+// one. Everything here is collective, but for draft_name_for_mpi.
+//
+// Set OMPI_MCA_sharedfp=^lockedfile,sm before MPI starts. We have no use for shared file pointers,
+// and those of Open MPI 4.1 overflow a buffer on a long path and hang if one rank cannot make them.
+#ifndef NEKADJ_IO_DRAFT_H
+#define NEKADJ_IO_DRAFT_H
+
+#include <stdint.h>
+
+#include "io/files.h"
+
+typedef struct {
+  MPI_Comm comm;
+  const char *path; // of the finished file; it outlives the draft
+  Path temporary;
+  int descriptor;
+} Draft;
+
+// Makes an empty file that every rank can write. Even if that fails, draft_finish must follow.
+bool draft_create(Draft *draft, MPI_Comm comm, const char *path, Error *error);
+
+// Claims rank 0's number of bytes on the disk, so that a full one shows before the writes.
+bool draft_reserve(const Draft *draft, int64_t bytes, Error *error);
+
+// The name by which MPI-IO is to open it.
+Path draft_name_for_mpi(const Draft *draft);
+
+// Puts the draft in place if it is whole, on which the ranks must agree, and otherwise removes it.
+// Each rank must have synced its own writes.
+bool draft_finish(Draft *draft, bool whole, Error *error);
+
+#endif

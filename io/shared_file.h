@@ -1,0 +1,37 @@
+// A file of which each rank writes some bytes. They go through MPI-IO, which takes the locks that
+// NFS needs when several machines write to one page. A rank's first failure sticks, and is reported
+// to all when the file is closed.
+#ifndef NEKADJ_IO_SHARED_FILE_H
+#define NEKADJ_IO_SHARED_FILE_H
+
+#include "base/pool.h"
+#include "io/draft.h"
+
+typedef struct {
+  Pool pool;
+  Draft draft;
+  MPI_File handle;
+  char *batch; // pieces that follow one another, and are yet to be written
+  int64_t batch_start;
+  size_t batch_size;
+  bool sound;
+  Error *error;
+} SharedFile;
+
+// Collective. Unless this fails, shared_file_close must follow. The path and the error outlive it.
+bool shared_file_open(SharedFile *file, MPI_Comm comm, const char *path, Error *error);
+
+// Not collective. No two ranks may put the same byte.
+void shared_file_put(SharedFile *file, int64_t offset, const void *data, size_t size);
+
+// Collective. Writes what was put so far, and then claims the disk up to the furthest of the ranks'
+// ends, which must be the file's.
+void shared_file_reserve(SharedFile *file, int64_t end);
+
+// Collective. The old file stays until the new one is whole and on the disk.
+bool shared_file_close(SharedFile *file);
+
+// Collective. Where this rank's block starts, if the ranks' blocks follow one another.
+int64_t shared_file_block_start(MPI_Comm comm, int64_t bytes);
+
+#endif
