@@ -6,9 +6,9 @@
 #include "app/settings_parts.h"
 #include "io/text.h"
 
-// [[HOURS:]MINUTES:]SECONDS, or Slurm's DAYS-HOURS:MINUTES:SECONDS. Negative for any other text.
+// Slurm's [HOURS:]MINUTES:SECONDS and DAYS-HOURS[:MINUTES[:SECONDS]]. Negative for any other text.
 static double seconds_on_clock(const char *text) {
-  double days = 0, seconds = 0;
+  double days = -1, seconds = 0;
   char *end = NULL;
   int fields = 0;
   for (bool first = true;; first = false, text = end + 1) {
@@ -22,7 +22,8 @@ static double seconds_on_clock(const char *text) {
     seconds = 60 * seconds + field;
     if (*end != ':') break;
   }
-  return *end || fields > 3 || (days > 0 && fields < 3) ? -1 : 86400 * days + seconds;
+  if (*end || fields > 3) return -1;
+  return days < 0 ? seconds : 86400 * days + seconds * pow(60, 3 - fields);
 }
 
 // A number with a unit, such as 1.5h, or several, such as 1h30m. Negative for any other text.
@@ -52,8 +53,11 @@ static double seconds_in_units(const char *text) {
 bool settings_read_wall_time(Settings *settings, Error *error) {
   const CaseValue value = case_value(settings->file, "GENERAL", "wallTime");
   if (!value.text) return true;
+  if (case_value_is(value, "unlimited") || case_value_is(value, "infinite")) return true;
+  const bool on_clock =
+      strchr(value.text, ':') || value.text[strspn(value.text, "0123456789")] == '-';
   const double seconds = settings->wall_seconds =
-      strchr(value.text, ':') ? seconds_on_clock(value.text) : seconds_in_units(value.text);
+      on_clock ? seconds_on_clock(value.text) : seconds_in_units(value.text);
   return (seconds > 0 && isfinite(seconds)) ||
          case_value_refuse(value, error,
                            "expected a positive time such as 90s, 12h or 01:30:00, not '%.*s'",

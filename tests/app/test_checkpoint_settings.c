@@ -60,11 +60,15 @@ static void reads_wall_times(void **state) {
   const struct {
     const char *text;
     double seconds; // zero: refused
-  } times[] = {
-      {"90s", 90},    {"90", 90},     {"12H", 43200},     {"1.5 h", 5400}, {"1h30m", 5400},
-      {"10min", 600}, {"2d", 172800}, {"01:30:00", 5400}, {"08:09", 489},  {"1-00:00:01", 86401},
-      {"0s", 0},      {"-5s", 0},     {"1h30", 0},        {"1,5h", 0},     {"1:60:00", 0},
-      {"1:2:3:4", 0}, {"1-12:00", 0}, {"soon", 0},        {"inf", 0},      {"nan", 0}};
+  } times[] = {{"90s", 90},           {"90", 90},          {"12H", 43200},
+               {"1.5 h", 5400},       {"1h30m", 5400},     {"10min", 600},
+               {"2d", 172800},        {"01:30:00", 5400},  {"08:09", 489},
+               {"1-00:00:01", 86401}, {"0s", 0},           {"-5s", 0},
+               {"1h30", 0},           {"1,5h", 0},         {"1:60:00", 0},
+               {"1:2:3:4", 0},        {"1-12:00", 129600}, {"0-12:30", 45000},
+               {"2-6", 194400},       {"0-0:0:5", 5},      {"1-", 0},
+               {"1-2-3", 0},          {"1-2:60", 0},       {"1e-3s", 1e-3},
+               {"soon", 0},           {"inf", 0},          {"nan", 0}};
   for (size_t i = 0; i < sizeof times / sizeof *times; i++) {
     char override[64];
     snprintf(override, sizeof override, "GENERAL.wallTime=%s", times[i].text);
@@ -77,6 +81,9 @@ static void reads_wall_times(void **state) {
     assert_near(settings->wall_seconds, times[i].seconds, 0);
     settings_destroy(&settings);
   }
+  Settings *unlimited = accepted((const char *[]){"GENERAL.wallTime=UNLIMITED", NULL});
+  assert_near(unlimited->wall_seconds, 0, 0);
+  settings_destroy(&unlimited);
 }
 
 int main(void) {
