@@ -17,8 +17,10 @@ static bool is_called(const Label *label, const char *name) {
   return text_equal(label->name, name) || (label->id > 0 && text_equal(alias, name));
 }
 
-// The one that has this name or is "idN", ignoring case; -1 if there is none.
+// The one that has this name or is "idN", ignoring case if need be; -1 if there is none.
 static int find_label(const Label *labels, int count, const char *name) {
+  for (int i = 0; i < count; i++)
+    if (strcmp(labels[i].name, name) == 0) return i;
   for (int i = 0; i < count; i++)
     if (text_equal(labels[i].name, name)) return i;
   for (int i = 0; i < count; i++)
@@ -102,29 +104,43 @@ static bool read_box_boundaries(Settings *settings, BoundaryCondition *condition
   return true;
 }
 
+// Keys ignore letter case, except where a mesh has two codes, such as 'O' and 'o', that do not.
+static bool names_code(const char *key, const char *code, const char *const *codes, int count) {
+  if (!code || !text_equal(key, code)) return false;
+  for (int i = 0; i < count; i++)
+    if (codes[i] && strcmp(codes[i], key) == 0) return !settings_codes_differ(key, code);
+  return true;
+}
+
 // The key that gives a label its condition: its name or ID, or else its code. NULL if none does.
-static bool find_key(const CaseFile *file, const Label *labels, int count, int label,
-                     const char *code, const char **found, Error *error) {
-  const char *key = NULL;
+static bool find_key(const CaseFile *file, const Label *labels, const char *const *codes, int count,
+                     int label, const char **found, Error *error) {
+  const char *key = NULL, *by_code = NULL;
   for (int index = 0; (key = case_file_key(file, "BOUNDARY", index)) != NULL; index++) {
-    if (!text_equal(labels[label].name, key) && find_label(labels, count, key) != label) continue;
+    if (names_code(key, codes[label], codes, count)) by_code = key;
+    const bool same_name = text_equal(labels[label].name, key);
+    if (same_name ? labels[label].is_code : find_label(labels, count, key) != label) continue;
     if (*found)
       return case_file_refuse(file, "BOUNDARY", key, error, "'%s' and '%s' are the same boundary",
                               *found, key);
     *found = key;
   }
-  if (!*found && code && case_file_has(file, "BOUNDARY", code)) *found = code;
+  if (!*found) *found = by_code;
   return true;
 }
 
 // Gives a label the next boundary number, unless it is periodic or has no condition.
-static bool number_label(Settings *settings, int label, const char *code,
+static bool number_label(Settings *settings, int label, const char *const *codes,
                          BoundaryCondition *condition, int *number, Error *error) {
   const CoarseOutline *outline = &settings->coarse->outline;
-  const char *key = NULL;
+  const char *key = NULL, *code = codes[label];
   *number = COARSE_UNSET;
-  if (!find_key(settings->file, outline->labels, outline->label_count, label, code, &key, error))
+  if (!find_key(settings->file, outline->labels, codes, outline->label_count, label, &key, error))
     return false;
+  if (!key && code && strcmp(code, "o") == 0 && !outline->labels[label].is_code)
+    return case_value_refuse(case_value(settings->file, "VELOCITY", "boundaryTypeMap"), error,
+                             "'o' is an outflow at a pressure that the user gives, which is not "
+                             "supported; write 'O' for the natural outflow");
   if (key && !read_condition(case_value(settings->file, "BOUNDARY", key), settings->dimension,
                              condition, error))
     return false;
@@ -147,8 +163,7 @@ static bool read_file_boundaries(Settings *settings, BoundaryCondition *conditio
     return false;
   for (int label = 0; label < count; label++) {
     BoundaryCondition condition = {0};
-    if (!number_label(settings, label, codes[label], &condition, &numbers[label], error))
-      return false;
+    if (!number_label(settings, label, codes, &condition, &numbers[label], error)) return false;
     if (numbers[label] < 0) continue;
     names[numbers[label]] = outline->labels[label];
     conditions[numbers[label]] = condition;

@@ -28,7 +28,8 @@ static const Choice TYPES[] = {{"wall", CODE_WALL},
                                {"E", CODE_NONE},
                                {NULL, 0}};
 
-// In a mesh, letter case matters: 'o' is an outflow whose pressure comes from the user's code.
+// Letter case matters: 'o' is an outflow whose pressure comes from the user's code. Nek5000 gives
+// 'w' and 'p' no meaning of their own.
 bool settings_code_condition(const char *code, BoundaryKind *kind) {
   if (!code) return false;
   if (text_equal(code, "W"))
@@ -42,6 +43,12 @@ bool settings_code_condition(const char *code, BoundaryKind *kind) {
   else
     return false;
   return true;
+}
+
+bool settings_codes_differ(const char *a, const char *b) {
+  BoundaryKind kind = BOUNDARY_WALL;
+  return !text_equal(a, b) ||
+         settings_code_condition(a, &kind) != settings_code_condition(b, &kind);
 }
 
 // `ids` is NULL for 1, 2, and so on.
@@ -60,7 +67,7 @@ static bool apply_map(int length, const CaseValue *types, const CaseValue *ids, 
       if (ids && given[label])
         return case_value_refuse(ids[i], error, "%d is listed twice", labels[label].id);
       given[label] = true;
-      codes[label] = CODES[type];
+      codes[label] = strcmp(types[i].text, "o") == 0 ? "o" : CODES[type];
     }
   }
   return true;

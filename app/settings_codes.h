@@ -11,4 +11,7 @@ bool settings_read_codes(CaseFile *file, const Label *labels, int count, const c
 // Whether a code, which may be NULL, stands for a condition that needs no more said; and which.
 bool settings_code_condition(const char *code, BoundaryKind *kind);
 
+// Whether two codes differ by more than a letter case that has no bearing on their conditions.
+bool settings_codes_differ(const char *a, const char *b);
+
 #endif
