@@ -33,6 +33,7 @@ const CaseKey CASE_KEYS[] = {
     {"GENERAL", "meanVelocity", KEY_IGNORED, NULL},
     {"GENERAL", "meanVolumetricFlow", KEY_IGNORED, NULL},
     {"GENERAL", "writeNFiles", KEY_IGNORED, NULL},
+    {"GENERAL", "parVersion", KEY_IGNORED, NULL},
     {"GENERAL", "logLevel", KEY_IGNORED, NULL},
     {"GENERAL", "optLevel", KEY_IGNORED, NULL},
     {"GENERAL", "minNumProcesses", KEY_IGNORED, NULL},
@@ -147,3 +148,49 @@ const CaseKey CASE_KEYS[] = {
 };
 
 const size_t CASE_KEY_COUNT = sizeof CASE_KEYS / sizeof *CASE_KEYS;
+
+static const char NO_SCALARS[] = "remove it, to solve for the velocity alone";
+static const char NO_FILTER[] = "refine the mesh if the flow needs a filter";
+static const char NO_SUBSTEPS[] = "keep the CFL number at about 0.5, by dt or targetCFL";
+static const char OWN_DEALIASING[] = "remove it, as 'dealiasing' chooses its own grid";
+static const char LINEAR_COMMANDS[] = "for linear modes, use 'nekadj eigen' or 'nekadj growth'";
+static const char NO_USER_CODE[] = "give 'initial', 'force' and [BOUNDARY] as expressions";
+
+// Those that the table of keys lacks are nekRS's.
+const CaseAdvice CASE_ADVICE[] = {
+    {"GENERAL", "initialDt", "remove it, as variableDt chooses the first step too"},
+    {"GENERAL", "polynomialOrderDealias", OWN_DEALIASING},
+    {"GENERAL", "cubaturePolynomialOrder", OWN_DEALIASING},
+    {"GENERAL", "pnpnFormulation", "the method is PN-PN-2"},
+    {"GENERAL", "subCyclingSteps", NO_SUBSTEPS},
+    {"GENERAL", "extrapolation", NO_SUBSTEPS},
+    {"GENERAL", "regularization", NO_FILTER},
+    {"GENERAL", "filtering", NO_FILTER},
+    {"GENERAL", "constFlowRate", "drive the flow by [VELOCITY] force"},
+    {"GENERAL", "checkpointControl", "use 'writeControl'"},
+    {"GENERAL", "checkpointInterval", "use 'writeInterval'"},
+    {"GENERAL", "elapsedTime", "use 'wallTime'"},
+    {"GENERAL", "udf", NO_USER_CODE},
+    {"GENERAL", "oudf", NO_USER_CODE},
+    {"GENERAL", "usr", NO_USER_CODE},
+    {"PROBLEMTYPE", "equation",
+     "for an adjoint use [OBJECTIVE], and for linear modes 'nekadj eigen'"},
+    {"PROBLEMTYPE", "variableProperties", "give a constant viscosity and density"},
+    {"PROBLEMTYPE", "stressFormulation", "a constant viscosity needs no other form"},
+    {"PROBLEMTYPE", "axiSymmetry", "use a 3D mesh"},
+    {"PROBLEMTYPE", "swirl", "use a 3D mesh"},
+    {"PROBLEMTYPE", "cyclicBoundaries", "mesh the whole circle"},
+    {"PROBLEMTYPE", "solveBaseFlow", LINEAR_COMMANDS},
+    {"PROBLEMTYPE", "perturbations", LINEAR_COMMANDS},
+    {"PROBLEMTYPE", "numberOfPerturbations", "use [MODES] count"},
+    {"MESH", "motion", "'map' gives the mesh a fixed shape"},
+    {"MESH", "hrefine", "refine the mesh itself, or raise polynomialOrder"},
+    {"TEMPERATURE", NULL, NO_SCALARS},
+    {"SCALAR##", NULL, NO_SCALARS},
+    {"CVODE", NULL, NO_SCALARS},
+    {"CASEDATA", NULL, "use [PARAMETERS]"},
+    {"FLUID VELOCITY", NULL, "use [VELOCITY]"},
+    {"FLUID PRESSURE", NULL, "use [PRESSURE]"},
+};
+
+const size_t CASE_ADVICE_COUNT = sizeof CASE_ADVICE / sizeof *CASE_ADVICE;

@@ -18,6 +18,15 @@ const CaseKey *case_keys_find(const char *section, const char *name) {
   return NULL;
 }
 
+// Ends the message with the table's advice, or else with the fallback. Returns false.
+static bool advise(const char *section, const char *name, const char *fallback, Error *error) {
+  for (const CaseAdvice *advice = CASE_ADVICE; advice < CASE_ADVICE + CASE_ADVICE_COUNT; advice++)
+    if (matches(advice->section, section) &&
+        (name && advice->name ? matches(advice->name, name) : name == advice->name))
+      return error_suffix(error, "; %s", advice->text);
+  return error_suffix(error, "%s", fallback);
+}
+
 bool case_keys_check_section(const char *section, Error *error) {
   Spelling spelling = {.word = section};
   bool known = false;
@@ -28,9 +37,13 @@ bool case_keys_check_section(const char *section, Error *error) {
     }
     if (!strchr(key->section, '#')) spelling_consider(&spelling, key->section);
   }
-  if (known) return error_set(error, ERROR_INPUT, "[%s] is not supported by this version", section);
-  return error_set(error, ERROR_INPUT, "unknown section [%.*s]%s", text_excerpt(section), section,
-                   spelling.hint);
+  if (known)
+    error_set(error, ERROR_INPUT, "[%s] is not supported by this version", section);
+  else
+    error_set(error, ERROR_INPUT, "unknown section [%.*s]", text_excerpt(section), section);
+  return advise(section, NULL,
+                spelling.hint[0] ? spelling.hint : "; remove it, or start its name with '_'",
+                error);
 }
 
 bool case_keys_check_name(const char *section, const char *name, Error *error) {
@@ -48,8 +61,10 @@ bool case_keys_check_name(const char *section, const char *name, Error *error) {
   if (home)
     return error_set(error, ERROR_INPUT, "unknown key '%s' in [%s]; it belongs in [%s]", name,
                      section, home);
-  return error_set(error, ERROR_INPUT, "unknown key '%.*s' in [%s]%s", text_excerpt(name), name,
-                   section, spelling.hint);
+  error_set(error, ERROR_INPUT, "unknown key '%.*s' in [%s]", text_excerpt(name), name, section);
+  return advise(section, name,
+                spelling.hint[0] ? spelling.hint : "; remove it, or move it to [PARAMETERS]",
+                error);
 }
 
 // Nek5000 turns some features off with "none", and others with "no".
@@ -65,11 +80,13 @@ static bool is_default(const CaseKey *key, const char *value) {
 
 bool case_keys_check_value(const CaseKey *key, const char *value, Error *error) {
   if (key->use == KEY_UNSUPPORTED)
-    return error_set(error, ERROR_INPUT, "'%s' in [%s] is not supported by this version", key->name,
-                     key->section);
-  if (key->use == KEY_FIXED && !is_default(key, value))
-    return error_set(error, ERROR_INPUT,
-                     "'%s = %.*s' in [%s] is not supported by this version; only '%s' is",
-                     key->name, text_excerpt(value), value, key->section, key->fallback);
-  return true;
+    error_set(error, ERROR_INPUT, "'%s' in [%s] is not supported by this version", key->name,
+              key->section);
+  else if (key->use == KEY_FIXED && !is_default(key, value))
+    error_set(error, ERROR_INPUT,
+              "'%s = %.*s' in [%s] is not supported by this version; only '%s' is", key->name,
+              text_excerpt(value), value, key->section, key->fallback);
+  else
+    return true;
+  return advise(key->section, key->name, "", error);
 }

@@ -24,6 +24,14 @@ typedef struct {
 extern const CaseKey CASE_KEYS[];
 extern const size_t CASE_KEY_COUNT;
 
+// What to do in place of a key, or with a NULL name a section, that is refused.
+typedef struct {
+  const char *section, *name, *text;
+} CaseAdvice;
+
+extern const CaseAdvice CASE_ADVICE[];
+extern const size_t CASE_ADVICE_COUNT;
+
 // NULL if there is no such key.
 const CaseKey *case_keys_find(const char *section, const char *name);
 

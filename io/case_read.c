@@ -14,17 +14,27 @@ static bool is_private(const char *section) {
   return section[0] == '_';
 }
 
+static bool is_refused(const char *section) {
+  Error unsaid;
+  return !case_keys_check_section(section, &unsaid);
+}
+
+// A section that is refused gets one entry with an empty key, so that it is reported in its turn.
 static bool take_line(void *context, const CaseLine *line, Error *error) {
   CaseFile *file = context;
-  if (is_private(line->section)) return true;
-  if (!line->key) return case_keys_check_section(line->section, error);
-  if (!line->section[0])
-    return error_set(error, ERROR_INPUT, "'%s' comes before any [SECTION]", line->key);
-  const CaseEntry *earlier = case_entry_find(file, line->section, line->key);
+  const char *section = line->section, *key = line->key ? line->key : "";
+  if (!section[0] && line->key) {
+    if (!text_equal(key, "parVersion"))
+      return error_set(error, ERROR_INPUT, "'%s' comes before any [SECTION]", key);
+    section = "GENERAL";
+  }
+  const bool kept = line->key ? !is_refused(section) : is_refused(section);
+  if (is_private(section) || !kept) return true;
+  const CaseEntry *earlier = line->key ? case_entry_find(file, section, key) : NULL;
   if (earlier)
-    return error_set(error, ERROR_INPUT, "duplicate key '%s' in [%s]; it is also on line %d",
-                     line->key, line->section, earlier->line);
-  CaseEntry *entry = case_entry_add(file, line->section, line->key, line->value);
+    return error_set(error, ERROR_INPUT, "duplicate key '%s' in [%s]; it is also on line %d", key,
+                     section, earlier->line);
+  CaseEntry *entry = case_entry_add(file, section, key, line->key ? line->value : "");
   if (entry) entry->line = line->number;
   return pool_check(&file->pool, error);
 }
@@ -69,9 +79,48 @@ static bool apply_override(CaseFile *file, const char *override, Error *error) {
 }
 
 static bool check_entry(const CaseEntry *entry, Error *error) {
-  if (!case_keys_check_name(entry->section, entry->key, error)) return false;
+  if (!case_keys_check_section(entry->section, error) ||
+      !case_keys_check_name(entry->section, entry->key, error))
+    return false;
   if (!entry->text[0]) return error_set(error, ERROR_INPUT, "%s: a value is missing", entry->key);
   return case_keys_check_value(case_keys_find(entry->section, entry->key), entry->text, error);
+}
+
+static void name_briefly(const CaseEntry *entry, char *list, size_t size) {
+  char item[128];
+  snprintf(item, sizeof item, entry->key[0] ? "%.40s" : "[%.40s]",
+           entry->key[0] ? entry->key : entry->section);
+  if (entry->line) text_append(item, sizeof item, " (line %d)", entry->line);
+  static const char CUT[] = ", ...";
+  if (strstr(list, CUT)) return;
+  if (strlen(list) + strlen(", ") + strlen(item) + sizeof CUT <= size)
+    text_append(list, size, "%s%s", list[0] ? ", " : "", item);
+  else
+    text_append(list, size, "%s", CUT);
+}
+
+// One message has a line for each fault. Those that find no room are counted, and named briefly.
+static bool check_entries(const CaseFile *file, Error *error) {
+  char others[400] = "";
+  const size_t room = sizeof error->message - sizeof others - sizeof "\nand 2147483647 more: ";
+  int told = 0, untold = 0;
+  for (const CaseEntry *entry = file->entries; entry; entry = entry->next) {
+    Error fault;
+    if (check_entry(entry, &fault)) continue;
+    case_entry_locate(file, entry, &fault);
+    if (told == 0) {
+      *error = fault;
+      told++;
+    } else if (untold == 0 && strlen(error->message) + strlen(fault.message) < room) {
+      error_suffix(error, "\n%s", fault.message);
+      told++;
+    } else {
+      name_briefly(entry, others, sizeof others);
+      untold++;
+    }
+  }
+  if (untold > 0) error_suffix(error, "\nand %d more: %s", untold, others);
+  return told == 0;
 }
 
 // Keys are judged last, so that an override can remove one that would be refused.
@@ -81,9 +130,7 @@ static bool fill(CaseFile *file, const char *text, size_t size, int override_cou
   for (int i = 0; i < override_count; i++)
     if (!apply_override(file, overrides[i], error))
       return case_entry_locate(file, &(CaseEntry){.override = overrides[i]}, error);
-  for (const CaseEntry *entry = file->entries; entry; entry = entry->next)
-    if (!check_entry(entry, error)) return case_entry_locate(file, entry, error);
-  return case_parameters_resolve(file, error);
+  return check_entries(file, error) && case_parameters_resolve(file, error);
 }
 
 bool case_file_parse(const char *path, const char *text, size_t size, int override_count,

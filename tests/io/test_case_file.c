@@ -3,6 +3,7 @@
 
 #include "base/pool.h"
 #include "io/case_formulas.h"
+#include "io/text.h"
 #include "support/support.h"
 
 static CaseFile *parse(const char *text, int override_count, const char *const *overrides) {
@@ -89,20 +90,60 @@ static void refuses_what_is_unknown_or_unsupported(void **state) {
   const char *const cases[][2] = {
       {"[velocity]\nviscocity = 1",
        "a.par:2: unknown key 'viscocity' in [VELOCITY]; did you mean 'viscosity'?"},
-      {"[VELOCITY]\ncolor = 1", "a.par:2: unknown key 'color' in [VELOCITY]"},
+      {"[VELOCITY]\ncolor = 1",
+       "a.par:2: unknown key 'color' in [VELOCITY]; remove it, or move it to [PARAMETERS]"},
       {"[MESH]\ndt = 1", "a.par:2: unknown key 'dt' in [MESH]; it belongs in [GENERAL]"},
       {"\n[BOUNDRY]", "a.par:2: unknown section [BOUNDRY]; did you mean 'BOUNDARY'?"},
-      {"[TEMPERATURE]", "a.par:1: [TEMPERATURE] is not supported by this version"},
-      {"[SCALAR01]", "a.par:1: [SCALAR01] is not supported by this version"},
-      {"[GENERAL]\ninitialDt = 1",
-       "a.par:2: 'initialDt' in [GENERAL] is not supported by this version"},
+      {"[TEMPERATURE]", "a.par:1: [TEMPERATURE] is not supported by this version; remove it, to "
+                        "solve for the velocity alone"},
+      {"[SCALAR01]", "a.par:1: [SCALAR01] is not supported by this version; remove it, to solve "
+                     "for the velocity alone"},
+      {"[GENERAL]\ninitialDt = 1", "a.par:2: 'initialDt' in [GENERAL] is not supported by this "
+                                   "version; remove it, as variableDt chooses the first step too"},
       {"[GENERAL]\nextrapolation = OIFS", "a.par:2: 'extrapolation = OIFS' in [GENERAL] is not "
-                                          "supported by this version; only 'standard' is"},
+                                          "supported by this version; only 'standard' is; keep the "
+                                          "CFL number at about 0.5, by dt or targetCFL"},
       {"[PROBLEMTYPE]\nstressFormulation = yes",
        "a.par:2: 'stressFormulation = yes' in [PROBLEMTYPE] is not supported by this version; only "
-       "'no' is"}};
+       "'no' is; a constant viscosity needs no other form"}};
   for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
     expect_refusal(cases[i][0], NULL, cases[i][1]);
+}
+
+static void one_message_has_every_refusal(void **state) {
+  (void)state;
+  expect_refusal(
+      "[GENERAL]\nnumStep = 1\ndt = 1\n[CASEDATA]\na = 1\nb = 2\n[MESH]\nhrefine = 2\n[REMARKS]",
+      "MESH.dt=1",
+      "a.par:2: unknown key 'numStep' in [GENERAL]; did you mean 'numSteps'?\n"
+      "a.par:4: unknown section [CASEDATA]; use [PARAMETERS]\n"
+      "a.par:8: 'hrefine' in [MESH] is not supported by this version; refine the mesh "
+      "itself, or raise polynomialOrder\n"
+      "a.par:9: unknown section [REMARKS]; remove it, or start its name with '_'\n"
+      "--set MESH.dt=1: unknown key 'dt' in [MESH]; it belongs in [GENERAL]");
+}
+
+static void refusals_without_room_are_counted(void **state) {
+  (void)state;
+  for (int count = 30; count <= 300; count += 270) {
+    char text[4096] = "[MESH]\n";
+    for (int i = 0; i < count; i++) text_append(text, sizeof text, "key%d = 1\n", i);
+    Error error;
+    CaseFile *file = NULL;
+    assert_false(case_file_parse("a.par", text, strlen(text), 0, NULL, &file, &error));
+    int told = 0;
+    for (const char *c = error.message; *c; c++) told += *c == '\n';
+    char rest[64];
+    snprintf(rest, sizeof rest, "\nand %d more: key%d (line %d), ", count - told, told, told + 2);
+    assert_non_null(strstr(error.message, rest));
+    assert_string_equal(strrchr(error.message, ','), count == 30 ? ", key29 (line 31)" : ", ...");
+  }
+}
+
+static void a_version_may_come_first(void **state) {
+  (void)state;
+  expect_printed(parse("parVersion = 1.0\n[GENERAL]\ndt = 1", 0, NULL),
+                 "[GENERAL]\ndt = 1\nparVersion = 1.0\n");
 }
 
 static void accepts_harmless_nek5000_keys(void **state) {
@@ -209,6 +250,9 @@ int main(void) {
       cmocka_unit_test(quotes_protect_a_value),
       cmocka_unit_test(refuses_bad_syntax),
       cmocka_unit_test(refuses_what_is_unknown_or_unsupported),
+      cmocka_unit_test(one_message_has_every_refusal),
+      cmocka_unit_test(refusals_without_room_are_counted),
+      cmocka_unit_test(a_version_may_come_first),
       cmocka_unit_test(accepts_harmless_nek5000_keys),
       cmocka_unit_test(overrides_replace_add_and_remove),
       cmocka_unit_test(refusals_name_the_place),
