@@ -3,6 +3,8 @@
 #include <math.h>
 #include <unistd.h>
 
+#include "base/clock.h"
+#include "base/parallel.h"
 #include "io/xdmf.h"
 
 // The user may have taken frames away, to make room.
@@ -22,13 +24,25 @@ static bool write_series(const Frames *frames, Error *error) {
   return written;
 }
 
-static bool frame_is_due(const Settings *settings, const Clock *clock) {
+// A step that ends on a multiple of the interval reaches it, whichever way it was rounded.
+static double intervals_passed(const Settings *settings, double time, double last_step) {
+  const double since = time - settings->problem.stepping.start_time + 1e-6 * last_step;
+  return floor(fmax(0, since) / settings->write.every_time);
+}
+
+// The ranks' clocks differ, and they must all write or none.
+static bool wall_clock_is_due(const Frames *frames) {
+  return parallel_max(frames->folder->comm, clock_seconds() - frames->written_at) >=
+         frames->settings->write.every_seconds;
+}
+
+static bool frame_is_due(const Frames *frames, const Clock *clock) {
+  const Settings *settings = frames->settings;
   const WriteRule rule = settings->write;
+  if (rule.every_seconds > 0) return wall_clock_is_due(frames);
   if (rule.every_time == 0) return rule.every_steps > 0 && clock->step % rule.every_steps == 0;
-  // A step that ends on a multiple of the interval reaches it, whichever way it was rounded.
-  const double since =
-      clock->time - settings->problem.stepping.start_time + 1e-6 * settings->problem.stepping.dt;
-  return floor(since / rule.every_time) > floor((since - clock->dt[1]) / rule.every_time);
+  return intervals_passed(settings, clock->time, clock->dt[1]) >
+         intervals_passed(settings, clock->time - clock->dt[1], clock->dt[2]);
 }
 
 // A pending run's files end up in the root.
@@ -52,6 +66,7 @@ static bool write_frame(Frames *frames, const Flow *flow, Error *error) {
       frames->folder->path.text, stem, next.number, state->clock.time, next.step, 2, datasets};
   if (!fields_write(&frames->settings->output, flow->space, &frame, error)) return false;
   frames->last = next;
+  frames->written_at = clock_seconds();
   return true;
 }
 
@@ -64,7 +79,7 @@ bool frames_cut(Frames *frames, int64_t step, Error *error) {
 }
 
 bool frames_see(Frames *frames, const Flow *flow, Error *error) {
-  return !frame_is_due(frames->settings, &flow->state.clock) || write_frame(frames, flow, error);
+  return !frame_is_due(frames, &flow->state.clock) || write_frame(frames, flow, error);
 }
 
 // In Nek5000's format the final state ends the series, and may be there already.

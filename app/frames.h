@@ -10,6 +10,7 @@ typedef struct {
   const Folder *folder;
   const Settings *settings;
   FrameMark last;
+  double written_at; // clock_seconds() after the last frame, or when this process began its sweep
 } Frames;
 
 // Before any work. Refuses a folder in which the fields would overwrite someone else's files.

@@ -3,13 +3,17 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/clock.h"
+
 bool recorder_open(Recorder *recorder, const Folder *folder, const Settings *settings,
                    const Instruments *instruments, Suspension suspension, Log *log, Error *error) {
-  *recorder = (Recorder){.folder = folder,
-                         .log = log,
-                         .frames = {.folder = folder, .settings = settings},
-                         .warnings = {.log = log},
-                         .suspension = suspension};
+  *recorder =
+      (Recorder){.folder = folder,
+                 .log = log,
+                 .frames = {.folder = folder, .settings = settings, .written_at = clock_seconds()},
+                 .warnings = {.log = log},
+                 .suspension = suspension};
+  warnings_note_ignored_stops(settings, log);
   const bool opened =
       tables_open(&recorder->tables, folder, instruments, settings->has_objective, log, error);
   if (error_agree(folder->comm, opened, error)) return true;
@@ -45,7 +49,7 @@ static void report_forward(Recorder *recorder, const Sweep *sweep) {
   progress_report(&recorder->progress, forward_fraction(sweep),
                   "step %" PRId64 "  t %.5g  CFL %.2f%s", clock->step, clock->time, sweep->cfl,
                   extra);
-  if (steady && sweep->finished && !(sweep->change < stepping->steady_tolerance))
+  if (steady && sweep->finished && !sweep_is_steady(sweep))
     log_warning(recorder->log,
                 "the flow is not steady after numSteps = %" PRId64
                 ": the RMS of du/dt is %.3g, and steadyTol is %g",

@@ -40,7 +40,7 @@ static bool split_options(Pool *pool, CaseValue *name, CaseValue *time, Error *e
 
 bool settings_open_start(Settings *settings, bool reads, Error *error) {
   CaseValue name = case_value(settings->file, "GENERAL", "startFrom"), time = name;
-  if (!name.text) return true;
+  if (!name.text || case_value_is(name, "0")) return true; // as in Nek5000
   time.text = NULL;
   double *start_time = &settings->problem.stepping.start_time;
   if (!split_options(&settings->pool, &name, &time, error) ||

@@ -8,9 +8,11 @@ static const Choice STEPPERS[] = {{"bdf1", 1},   {"bdf2", 2},   {"bdf3", 3}, {"t
 static const Choice STOPS[] = {
     {"numSteps", STOP_AT_STEP}, {"endTime", STOP_AT_TIME}, {"steady", STOP_WHEN_STEADY}, {NULL, 0}};
 
-enum { WRITE_BY_STEP, WRITE_BY_TIME };
-static const Choice WRITE_CONTROLS[] = {
-    {"timeStep", WRITE_BY_STEP}, {"runTime", WRITE_BY_TIME}, {NULL, 0}};
+enum { WRITE_BY_STEP, WRITE_BY_TIME, WRITE_BY_WALL_CLOCK };
+static const Choice WRITE_CONTROLS[] = {{"timeStep", WRITE_BY_STEP},
+                                        {"runTime", WRITE_BY_TIME},
+                                        {"elapsedTime", WRITE_BY_WALL_CLOCK},
+                                        {NULL, 0}};
 
 static CaseValue general(CaseFile *file, const char *key) {
   return case_value(file, "GENERAL", key);
@@ -27,9 +29,10 @@ static bool read_step(CaseFile *file, Stepping *stepping, Error *error) {
       !case_value_number(dt, &stepping->dt, error))
     return false;
   stepping->dt = fabs(stepping->dt); // as in Nek5000
-  if (!isnormal(stepping->dt)) return case_value_refuse(dt, error, "must not be zero");
-  return case_value_boolean(general(file, "variableDt"), &stepping->variable, error) &&
-         case_value_positive(general(file, "targetCFL"), &stepping->target_cfl, error);
+  if (!case_value_boolean(general(file, "variableDt"), &stepping->variable, error)) return false;
+  if (!isnormal(stepping->dt) && !(stepping->variable && stepping->dt == 0))
+    return case_value_refuse(dt, error, "must not be zero, unless variableDt = yes");
+  return case_value_positive(general(file, "targetCFL"), &stepping->target_cfl, error);
 }
 
 static bool read_stop_kind(CaseFile *file, StopKind *stop, Error *error) {
@@ -47,6 +50,21 @@ static bool read_stop_kind(CaseFile *file, StopKind *stop, Error *error) {
   return true;
 }
 
+// A variable step without a ceiling gets the whole run for one.
+static bool fit_span(CaseValue end, Stepping *stepping, Error *error) {
+  const double span = stepping->end_time - stepping->start_time;
+  if (stepping->start_time == 0 && span < 0)
+    return case_value_refuse(end, error, "must not be negative, as the run starts at t = 0");
+  if (stepping->start_time != 0 && stepping_has_ended(stepping, stepping->start_time))
+    return case_value_refuse(end, error,
+                             "the run starts at t = %g, so there is nothing to do; give a later "
+                             "one, or add 'time=0' to startFrom",
+                             stepping->start_time);
+  if (stepping->dt == 0) stepping->dt = span;
+  return span <= (double)LARGEST_COUNT * stepping->dt ||
+         case_value_refuse(end, error, "it takes too many steps of dt = %g", stepping->dt);
+}
+
 // The keys of the other ways to stop have no effect, but must still make sense.
 static bool read_stop(CaseFile *file, Stepping *stepping, Error *error) {
   if (!read_stop_kind(file, &stepping->stop, error)) return false;
@@ -60,16 +78,8 @@ static bool read_stop(CaseFile *file, Stepping *stepping, Error *error) {
                              limits[stepping->stop].key);
   if (steps.text && !case_value_count(steps, 0, LARGEST_COUNT, &stepping->steps, error))
     return false;
-  if (end.text && !read_duration(end, &stepping->end_time, error)) return false;
-  if (stepping->stop == STOP_AT_TIME && stepping->start_time != 0 &&
-      stepping_has_ended(stepping, stepping->start_time))
-    return case_value_refuse(end, error,
-                             "the run starts at t = %g, so there is nothing to do; give a later "
-                             "one, or add 'time=0' to startFrom",
-                             stepping->start_time);
-  if (stepping->stop == STOP_AT_TIME &&
-      (stepping->end_time - stepping->start_time) / stepping->dt > (double)LARGEST_COUNT)
-    return case_value_refuse(end, error, "it takes too many steps of dt = %g", stepping->dt);
+  if (end.text && !case_value_number(end, &stepping->end_time, error)) return false;
+  if (stepping->stop == STOP_AT_TIME && !fit_span(end, stepping, error)) return false;
   return !tolerance.text || case_value_positive(tolerance, &stepping->steady_tolerance, error);
 }
 
@@ -79,6 +89,7 @@ static bool read_write_rule(CaseFile *file, WriteRule *rule, Error *error) {
     return false;
   const CaseValue interval = general(file, "writeInterval");
   if (control == WRITE_BY_TIME) return read_duration(interval, &rule->every_time, error);
+  if (control == WRITE_BY_WALL_CLOCK) return read_duration(interval, &rule->every_seconds, error);
   return case_value_count(interval, 0, LARGEST_COUNT, &rule->every_steps, error);
 }
 
@@ -91,5 +102,6 @@ bool settings_read_stepping(Settings *settings, Error *error) {
 int64_t settings_fewest_steps(const Settings *settings) {
   Stepping longest = settings->problem.stepping;
   longest.variable = false;
+  if (longest.stop == STOP_AT_TIME && longest.dt == 0) return 0;
   return stepping_known_steps(&longest);
 }

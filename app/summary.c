@@ -25,12 +25,20 @@ void summary_start(Summary *summary, const Flow *flow, int launched_ranks, doubl
   json_set_real(json_section(root, "seconds"), "setup", setup_seconds);
 }
 
+static void add_steady(json_t *root, const Sweep *sweep) {
+  json_t *steady = json_section(root, "steady");
+  json_object_set_new(steady, "reached", json_boolean(sweep_is_steady(sweep)));
+  json_set_real(steady, "change", sweep->change);
+  json_set_real(steady, "tolerance", sweep->flow->problem.stepping.steady_tolerance);
+}
+
 void summary_add_sweep(Summary *summary, const Sweep *sweep, bool finished, double seconds) {
   const Clock *clock = &sweep->flow->state.clock;
   json_t *root = summary->root, *times = json_section(root, "seconds");
   json_set_count(root, "steps", clock->step);
   json_set_real(root, "time", clock->time);
   if (finished) json_set_real(root, "kinetic_energy", sweep->energy);
+  if (finished && sweep->flow->problem.stepping.stop == STOP_WHEN_STEADY) add_steady(root, sweep);
   json_set_real(times, "forward", seconds);
   json_set_real(times, "forward_step", sweep->step_seconds / (double)sweep->timed_steps);
   const Solver *solver = sweep->flow->solver;

@@ -17,6 +17,21 @@ static const double HIGH_CFL = 0.6;
 // A stable flow's transient growth seldom reaches this far.
 enum { GROWTH_DECADES = 3 };
 
+void warnings_note_ignored_stops(const Settings *settings, Log *log) {
+  static const struct {
+    const char *key, *stop_at;
+  } STOPS[] = {[STOP_AT_STEP] = {"numSteps", "numSteps"},
+               [STOP_AT_TIME] = {"endTime", "endTime"},
+               [STOP_WHEN_STEADY] = {"steadyTol", "steady"}};
+  const StopKind chosen = settings->problem.stepping.stop;
+  for (StopKind stop = STOP_AT_STEP; stop <= STOP_WHEN_STEADY; stop++) {
+    const bool heeded = stop == chosen || (stop == STOP_AT_STEP && chosen == STOP_WHEN_STEADY);
+    if (!heeded && case_file_has(settings->file, "GENERAL", STOPS[stop].key))
+      log_line(log, "note: ignoring %s, as the run stops by %s; to use it, set stopAt = %s",
+               STOPS[stop].key, STOPS[chosen].key, STOPS[stop].stop_at);
+  }
+}
+
 // The pressure basis sums to one, so the entries of D g sum to the flow out of the domain.
 static void check_net_flow(Warnings *warnings, Flow *flow) {
   const Space *space = flow->space;

@@ -2,6 +2,7 @@
 #ifndef NEKADJ_APP_WARNINGS_H
 #define NEKADJ_APP_WARNINGS_H
 
+#include "app/settings.h"
 #include "base/log.h"
 #include "sem/sweep.h"
 
@@ -19,6 +20,9 @@ typedef struct {
   double largest_flow; // across and along the boundary
   Rise rise;
 } Warnings;
+
+// Not collective. A note for each key that is given to stop the run, but has no say.
+void warnings_note_ignored_stops(const Settings *settings, Log *log);
 
 // Collective. After each state of the first sweep. Uses the flow's scratch.
 void warnings_see_state(Warnings *warnings, const Sweep *sweep);

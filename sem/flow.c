@@ -6,9 +6,7 @@
 #include "base/vector.h"
 #include "sem/cfl.h"
 #include "sem/divergence.h"
-
-// How much longer than the last a variable step may be.
-static const double STEP_GROWTH = 1.2;
+#include "sem/step_size.h"
 
 static bool evaluate_force(Flow *flow, double time, Error *error) {
   if (!space_sample(flow->space, &flow->problem.force, time, flow->force, error)) return false;
@@ -18,13 +16,16 @@ static bool evaluate_force(Flow *flow, double time, Error *error) {
   return true;
 }
 
-// Steady data is evaluated here alone. Boundary values are first needed a step after the start.
+// Steady data is evaluated here alone. Boundary values are first needed a step after the start,
+// which for a variable step may be far short of its ceiling.
 static bool evaluate_data(Flow *flow, Error *error) {
   const Stepping *stepping = &flow->problem.stepping;
   const bool capped = stepping->variable && stepping->stop == STOP_AT_TIME;
   const double first =
       fmin(stepping->start_time + stepping->dt, capped ? stepping->end_time : INFINITY);
-  return boundary_evaluate(&flow->boundary, first, error) &&
+  const double soon = stepping->start_time + 1e-9 * (first - stepping->start_time);
+  return (boundary_evaluate(&flow->boundary, first, error) ||
+          (stepping->variable && boundary_evaluate(&flow->boundary, soon, error))) &&
          (!flow->force || evaluate_force(flow, stepping->start_time, error));
 }
 
@@ -42,17 +43,26 @@ static bool add_potential(Flow *flow, Error *error) {
   return pool_agree(&flow->pool, flow->space->mesh->comm, error);
 }
 
+// A flow at rest sets no step. With no end time either, the only time that the problem has is that
+// in which viscosity crosses the domain.
+static double viscous_time(const Space *space, double viscosity) {
+  return pow(space->volume, 2.0 / space->mesh->dimension) / viscosity;
+}
+
 bool flow_create(const Space *space, const Problem *problem, Flow **created, Error *error) {
   Flow *flow = *created = pool_create_owner(space->mesh->comm, sizeof *flow, error);
   if (!flow) return false;
   Pool *pool = &flow->pool;
   flow->space = space;
   flow->problem = *problem;
+  if (problem->stepping.dt == 0)
+    flow->problem.stepping.dt = viscous_time(space, problem->viscosity);
   flow->convection = convection_create(pool, space, problem->dealias);
   flow->courant = cfl_create_metric(pool, space);
   flow->force = problem->force.evaluate ? pool_doubles(pool, space->velocity_size) : NULL;
   flow->load = pool_doubles(pool, space->velocity_size);
   flow->potential = pool_doubles(pool, space->pressure_size);
+  flow->forecast = problem->stepping.variable ? pool_doubles(pool, space->velocity_size) : NULL;
   flow_state_init(&flow->state, pool, space, &problem->stepping);
 
   if (boundary_init(&flow->boundary, pool, space, problem, error) && evaluate_data(flow, error) &&
@@ -95,21 +105,18 @@ void flow_repeat_steps(Flow *flow, int64_t count, const double *sizes) {
   flow->recorded_steps = sizes;
 }
 
-static double next_step(const Flow *flow) {
+static double next_step(Flow *flow, double rate_before) {
   const Stepping *stepping = &flow->problem.stepping;
   const Clock *clock = &flow->state.clock;
   if (!stepping->variable) return stepping->dt;
   if (flow->recorded_steps && clock->step < stepping->steps)
     return flow->recorded_steps[clock->step];
-  double dt = fmin(stepping->dt, stepping->target_cfl / flow_cfl_rate(flow));
-  if (clock->step > 0) dt = fmin(dt, STEP_GROWTH * clock->dt[1]);
-  const bool ahead = stepping->stop == STOP_AT_TIME && !stepping_has_ended(stepping, clock->time);
-  return ahead ? fmin(dt, stepping->end_time - clock->time) : dt;
+  return step_size_choose(flow, rate_before);
 }
 
 void flow_start(Flow *flow, const double *velocity) {
   flow_state_reset(&flow->state, flow->problem.stepping.start_time, velocity);
-  flow->state.clock.dt[0] = next_step(flow);
+  flow->state.clock.dt[0] = next_step(flow, 0);
 }
 
 bool flow_project_to(Flow *flow, double *field, StepData data, Error *error) {
@@ -171,6 +178,7 @@ double flow_time_after(const Flow *flow, const Clock *clock) {
 bool flow_step(Flow *flow, Error *error) {
   FlowState *state = &flow->state;
   const double later = flow_time_after(flow, &state->clock);
+  const double rate_before = step_size_follows_trend(flow) ? flow_cfl_rate(flow) : 0;
   if ((flow->problem.force.unsteady && !evaluate_force(flow, state->clock.time, error)) ||
       (flow->boundary.unsteady && !boundary_evaluate(&flow->boundary, later, error))) {
     error->kind = ERROR_RUN; // too late to be refused as bad input
@@ -187,6 +195,6 @@ bool flow_step(Flow *flow, Error *error) {
   if (!flow_advance(flow, state, flow->load, (StepData){.moving = true}, error))
     return error_prefix(error, "step %" PRId64 ": ", state->clock.step + 1);
   state->clock.time = later;
-  state->clock.dt[0] = next_step(flow);
+  state->clock.dt[0] = next_step(flow, rate_before);
   return true;
 }

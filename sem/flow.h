@@ -13,6 +13,7 @@ typedef struct {
   const Space *space;
   Problem problem;
   const double *recorded_steps; // see flow_repeat_steps
+  bool looks_ahead; // variable steps heed the data to come; a run begun without that must stay so
   Boundary boundary;
   Convection *convection;
   Solver *solver;
@@ -26,9 +27,11 @@ typedef struct {
   // Scratch: nothing in these outlives a call.
   double *load;
   double *potential;
+  double *forecast; // of the velocity, if the step varies
 } Flow;
 
-// The space, and what the problem points at, outlive the flow.
+// The space, and what the problem points at, outlive the flow. In the flow's own copy of the
+// problem every step has a ceiling.
 bool flow_create(const Space *space, const Problem *problem, Flow **created, Error *error);
 
 void flow_destroy(Flow **flow);

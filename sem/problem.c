@@ -3,9 +3,12 @@
 #include <float.h>
 #include <math.h>
 
-// How far short of the end time a run may stop, for rounding's sake.
+// How far short of the end time a run may stop, for rounding's sake. A ceiling may be far longer
+// than any step.
 static double time_slack(const Stepping *stepping) {
-  return 1e-9 * stepping->dt + 4 * DBL_EPSILON * fabs(stepping->end_time);
+  const double span = fabs(stepping->end_time - stepping->start_time);
+  return 1e-9 * (stepping->variable ? fmin(stepping->dt, span) : stepping->dt) +
+         4 * DBL_EPSILON * fmax(fabs(stepping->start_time), fabs(stepping->end_time));
 }
 
 bool stepping_has_ended(const Stepping *stepping, double time) {

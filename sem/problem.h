@@ -24,7 +24,7 @@ typedef enum { STOP_AT_STEP, STOP_AT_TIME, STOP_WHEN_STEADY } StopKind;
 
 typedef struct {
   int order;     // of the backward difference: 1 to 3
-  double dt;     // the step; the ceiling of a variable one
+  double dt;     // the step; the ceiling of a variable one, or 0 for none
   bool variable; // follow target_cfl
   double target_cfl;
   double start_time;

@@ -19,11 +19,15 @@ void sweep_init(Sweep *sweep, Pool *pool, Flow *flow) {
   parts_add(&sweep->parts, "change", &sweep->change, sizeof sweep->change);
 }
 
+bool sweep_is_steady(const Sweep *sweep) {
+  return sweep->change < sweep->flow->problem.stepping.steady_tolerance;
+}
+
 static bool is_finished(const Sweep *sweep) {
   const Stepping *stepping = &sweep->flow->problem.stepping;
   const Clock *clock = &sweep->flow->state.clock;
   if (stepping->stop == STOP_WHEN_STEADY)
-    return sweep->change < stepping->steady_tolerance || clock->step >= stepping->steps;
+    return sweep_is_steady(sweep) || clock->step >= stepping->steps;
   const int64_t steps = stepping_known_steps(stepping);
   return steps < 0 ? stepping_has_ended(stepping, clock->time) : clock->step >= steps;
 }
@@ -73,7 +77,8 @@ static bool check_bounded(const Sweep *sweep, double cfl_before, double energy_b
   const Clock *clock = &sweep->flow->state.clock;
   const bool finite = isfinite(sweep->energy);
   const bool runaway = cfl_before > RUNAWAY_CFL && sweep->energy > RUNAWAY_GROWTH * energy_before;
-  const bool stalled = !sweep->finished && clock->dt[0] < SMALLEST_STEP_RATIO * stepping->dt &&
+  const double longest = fmin(stepping->dt, clock->time - stepping->start_time);
+  const bool stalled = !sweep->finished && clock->dt[0] < SMALLEST_STEP_RATIO * longest &&
                        sweep->energy > energy_before;
   if (finite && !runaway && !stalled) return true;
   error_set(error, ERROR_RUN,

@@ -49,6 +49,9 @@ bool sweep_start(Sweep *sweep, const double *velocity, Error *error);
 // Fails if the flow has blown up.
 bool sweep_step(Sweep *sweep, Error *error);
 
+// Whether a run that stops on a steady flow has reached one. Not collective.
+bool sweep_is_steady(const Sweep *sweep);
+
 // Makes every later run take the `count` steps of the last one, which began at 0. Not collective.
 void sweep_freeze_steps(Sweep *sweep, int64_t count);
 

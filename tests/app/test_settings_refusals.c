@@ -31,7 +31,7 @@ static void refuses_an_impossible_flow(void **state) {
       {{"GENERAL.dt=small"}, "dt: unknown name 'small'"},
       {{"GENERAL.dt=1/0"}, "dt: '1/0' is not finite"},
       {{"GENERAL.numSteps=-1"}, "numSteps: must be at least 0, not -1"},
-      {{"GENERAL.endTime=-1"}, "endTime: must not be negative"},
+      {{"GENERAL.endTime=-1", "GENERAL.numSteps="}, "endTime: must not be negative"},
       {{"GENERAL.endTime=1e20", "GENERAL.numSteps="},
        "endTime: it takes too many steps of dt = 0.01"},
       {{"GENERAL.stopAt=steady"}, "stopAt: needs 'steadyTol' in [GENERAL]"},

@@ -39,3 +39,21 @@ def test_adjoint_of_an_unstable_flow(run):
     norms = result.table("adjoint.csv")["norm"]
     assert norms[-1] > 1000 * norms[0]
     assert result.stderr.count("the adjoint grows exponentially") == 1
+
+
+@pytest.mark.parametrize("stop,ignored", [
+    ("", ["endTime", "steadyTol"]), ("endTime", ["numSteps", "steadyTol"]),
+    ("steady", ["endTime"])])
+def test_stopping_keys_without_a_say_are_noted(run, stop, ignored):
+    result = run("tiny.par", "GENERAL.numSteps=2", "GENERAL.endTime=0.04", "GENERAL.steadyTol=1e9",
+                 f"GENERAL.stopAt={stop}")
+    assert re.findall(r"note: ignoring (\w+), as", result.stdout) == ignored
+    assert ("steady" in result.summary) == (stop == "steady")
+
+
+@pytest.mark.parametrize("tolerance,reached", [(1e9, True), (1e-9, False)])
+def test_summary_says_whether_the_flow_became_steady(run, tolerance, reached):
+    result = run("tiny.par", "GENERAL.stopAt=steady", f"GENERAL.steadyTol={tolerance}")
+    steady = result.summary["steady"]
+    assert steady["reached"] is reached and steady["tolerance"] == tolerance
+    assert (steady["change"] < tolerance) == reached != ("is not steady" in result.stderr)
