@@ -21,7 +21,6 @@ bool adjoint_create(Flow *flow, AdjointMethod method, const Objective *objective
 
 bool adjoint_start(Adjoint *adjoint, const double *by_final, Error *error) {
   parts_zero(&adjoint->parts);
-  if (adjoint->sensitivity.design) sensitivity_start(&adjoint->sensitivity);
   return adjoint->methods->start(adjoint, by_final, error);
 }
 

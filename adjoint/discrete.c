@@ -89,7 +89,7 @@ static bool reverse_projection(Discrete *self, double beta, Error *error) {
 static bool reverse_solve(const Discrete *self, double beta, double *right_side, Error *error) {
   const Flow *flow = self->adjoint.flow;
   const Sensitivity *by = &self->adjoint.sensitivity;
-  const double later = flow->state.clock.time + flow->state.clock.dt[0];
+  const double later = flow_time_after(flow, &flow->state.clock);
   const VelocitySolve solve = {beta, flow->problem.viscosity, false, self->right_sides[0]};
   if ((by->boundary && !sensitivity_add_boundary(by, 1, self->velocity, later, error)) ||
       !solver_velocity(flow->solver, solve, self->velocity, right_side, error))

@@ -81,6 +81,9 @@ typedef struct {
   // Not collective. Makes every function of the case act as if each control that is a number had
   // its offset added, and gives the coefficients that follow.
   bool (*shift)(void *context, const double *offsets, Coefficients *coefficients, Error *error);
+  // Not collective. The transpose of that: adds to slopes[control] the derivative of the sum of
+  // the weights times the coefficients.
+  bool (*shift_transpose)(void *context, const Coefficients *weights, double *slopes, Error *error);
   void *context;
 } Goal;
 

@@ -8,7 +8,7 @@ static bool differentiate(Integrand *integrand, double factor, double *load, dou
   (void)pressure;
   (void)error;
   const Flow *flow = integrand->flow;
-  stiffness_add_weighted(flow->space, 2 * factor * integrand->coefficients.viscosity,
+  stiffness_add_weighted(flow->space, 2 * factor * integrand->goal->coefficients.viscosity,
                          integrand->weight, flow->state.velocity, load);
   return true;
 }
@@ -22,7 +22,19 @@ static bool measure(Integrand *integrand, double *value, Error *error) {
   return true;
 }
 
-static const IntegrandMethods METHODS = {sizeof(Integrand), NULL, measure, differentiate};
+static void differentiate_data(Integrand *integrand, IntegrandData *by) {
+  const Flow *flow = integrand->flow;
+  const size_t nodes = flow->space->mesh->node_count;
+  double *density = flow->load;
+  vector_zero(nodes, density);
+  stiffness_add_density(flow->space, 1, flow->state.velocity, density);
+  by->coefficients.viscosity +=
+      integrand->weight ? vector_dot(nodes, integrand->weight, density) : vector_sum(nodes, density);
+  if (by->weight) vector_add(nodes, integrand->goal->coefficients.viscosity, density, by->weight);
+}
+
+static const IntegrandMethods METHODS = {sizeof(Integrand), NULL, measure, differentiate,
+                                         differentiate_data};
 
 const ObjectiveType DISSIPATION = {"dissipation", TAKES_WEIGHT, .running = true,
                                    .methods = &METHODS};

@@ -35,7 +35,17 @@ static bool differentiate(Integrand *integrand, double factor, double *load, dou
   return true;
 }
 
-static const IntegrandMethods MISFIT = {sizeof(Integrand), NULL, measure, differentiate};
+static void differentiate_data(Integrand *integrand, IntegrandData *by) {
+  const Space *space = integrand->flow->space;
+  const size_t nodes = space->mesh->node_count;
+  if (by->target) differentiate(integrand, -1, by->target, NULL, NULL);
+  for (size_t at = 0; by->weight && at < space->velocity_size; at += nodes)
+    for (size_t i = 0; i < nodes; i++)
+      by->weight[i] += space->mass[i] * misfit(integrand, at + i) * misfit(integrand, at + i) / 2;
+}
+
+static const IntegrandMethods MISFIT = {sizeof(Integrand), NULL, measure, differentiate,
+                                        differentiate_data};
 
 const ObjectiveType ENERGY = {"energy", TAKES_WEIGHT, .methods = &MISFIT};
 const ObjectiveType ENERGY_RATIO = {"energyRatio", TAKES_WEIGHT, .relative = true,

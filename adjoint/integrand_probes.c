@@ -42,7 +42,7 @@ static int64_t find_row(const ProbeRecord *record, double time) {
 static bool find_misfits(const ProbeMisfit *self, Error *error) {
   const Flow *flow = self->integrand.flow;
   const ProbeRecord *record = &self->integrand.goal->record;
-  const double time = flow->state.clock.time, *window = self->integrand.coefficients.window;
+  const double time = flow->state.clock.time, *window = self->integrand.goal->coefficients.window;
   const double first = record->times[0], last = record->times[record->row_count - 1];
   const double needed = fmin(fmax(time, window[0]), window[1]),
                slack = 1e-6 * flow->problem.stepping.dt;
@@ -81,4 +81,4 @@ static bool differentiate(Integrand *integrand, double factor, double *load, dou
   return true;
 }
 
-const IntegrandMethods PROBE_MISFIT = {sizeof(ProbeMisfit), prepare, measure, differentiate};
+const IntegrandMethods PROBE_MISFIT = {sizeof(ProbeMisfit), prepare, measure, differentiate, NULL};

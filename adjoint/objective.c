@@ -2,80 +2,22 @@
 
 #include <math.h>
 
-#include "adjoint/nudge.h"
-
-static const double CANCELLATION = 1e3;
-
-static bool changes_objective(const Goal *goal, int control) {
-  const unsigned through = REACHES_OBJECTIVE | (goal->type->running ? REACHES_VISCOSITY : 0);
-  return goal->controls[control].reaches & through;
-}
-
-static void allocate(Objective *objective, bool slopes) {
-  const Goal *goal = &objective->design->goal;
-  int count = 1;
-  for (int i = 0; slopes && i < goal->control_count; i++)
-    count += NUDGES * changes_objective(goal, i);
-  objective->slopes = pool_doubles(&objective->pool, goal->control_count);
-  objective->variants = pool_take(&objective->pool, count, sizeof(Variant));
-  TallySums *sums = pool_take(&objective->pool, count, sizeof *sums);
-  if (!objective->variants || !sums) return;
-  if (goal->type->running) parts_add(&objective->parts, "sums", sums, count * sizeof *sums);
-  objective->variants[objective->variant_count++] = (Variant){.control = -1, .sums = sums++};
-  for (int i = 0; slopes && i < NUDGES * goal->control_count; i++)
-    if (changes_objective(goal, i / NUDGES))
-      objective->variants[objective->variant_count++] =
-          (Variant){.control = i / NUDGES, .sums = sums++};
-}
-
-typedef struct {
-  Objective *objective;
-  Variant *variant;
-} Visit;
-
-static bool remake(void *context, const Coefficients *coefficients, double *value, Error *error) {
-  (void)value;
-  const Visit *visit = context;
-  const Design *design = visit->objective->design;
-  integrand_destroy(&visit->variant->integrand);
-  return integrand_create(design->flow, &design->goal, coefficients, &visit->variant->integrand,
-                          error);
-}
-
-static bool add(void *context, const Coefficients *coefficients, double *value, Error *error) {
-  (void)coefficients;
-  (void)value;
-  const Variant *variant = ((Visit *)context)->variant;
-  return tally_add(variant->sums, variant->integrand, error);
-}
-
-static bool finish(void *context, const Coefficients *coefficients, double *value, Error *error) {
-  (void)coefficients;
-  const Visit *visit = context;
-  double divisor = 1;
-  return tally_finish(visit->variant->sums, visit->variant->integrand,
-                      visit->objective->design->initial, value,
-                      visit->variant->control < 0 ? &visit->objective->divisor : &divisor, error);
-}
-
-// Takes a reading with the case's functions as the variant has them.
-static bool visit_variant(Objective *objective, int index, Reading reading, double *value,
-                          Error *error) {
-  const Design *design = objective->design;
-  Visit visit = {objective, &objective->variants[index]};
-  return index == 0 ? reading(&visit, &design->goal.coefficients, value, error)
-                    : nudge_read(design, visit.variant->control, visit.variant->offset, reading,
-                                 &visit, value, error);
-}
+#include "base/vector.h"
 
 bool objective_create(const Design *design, bool slopes, Objective **created, Error *error) {
+  const Goal *goal = &design->goal;
   MPI_Comm comm = design->flow->space->mesh->comm;
   Objective *objective = *created = pool_create_owner(comm, sizeof *objective, error);
   if (!objective) return false;
   objective->design = design;
   objective->divisor = 1;
-  allocate(objective, slopes);
-  if (pool_agree(&objective->pool, comm, error) && visit_variant(objective, 0, remake, NULL, error))
+  objective->slopes = pool_doubles(&objective->pool, goal->control_count);
+  for (int i = 0; slopes && i < goal->control_count; i++)
+    objective->has_slopes |= objective_depends_on(goal, i);
+  if (goal->type->running)
+    objective->sums = objective_sums_create(design, slopes, &objective->pool, &objective->parts);
+  if (pool_agree(&objective->pool, comm, error) &&
+      integrand_create(design->flow, goal, &objective->integrand, error))
     return true;
   objective_destroy(created);
   return false;
@@ -83,45 +25,97 @@ bool objective_create(const Design *design, bool slopes, Objective **created, Er
 
 void objective_destroy(Objective **objective) {
   if (!*objective) return;
-  for (int i = 0; i < (*objective)->variant_count; i++)
-    integrand_destroy(&(*objective)->variants[i].integrand);
+  integrand_destroy(&(*objective)->integrand);
   pool_free(&(*objective)->pool);
   *objective = NULL;
 }
 
 bool objective_start(Objective *objective, Error *error) {
-  const Design *design = objective->design;
-  for (Variant *group = objective->variants + 1;
-       group < objective->variants + objective->variant_count; group += NUDGES) {
-    const double step = nudge_step(design, group->control, design->flow->load);
-    for (int i = 0; i < NUDGES; i++) group[i].offset = NUDGE_OFFSETS[i] * step;
+  objective_sums_reset(&objective->sums);
+  return (!(objective->design->reaches & REACHES_OBJECTIVE) ||
+          integrand_revise(objective->integrand, error)) &&
+         objective_see(objective, error);
+}
+
+// The integrand at the flow's present state, and its derivatives in objective->slopes.
+static bool measure(Objective *objective, double *value, Error *error) {
+  return integrand_measure(objective->integrand, value, error) &&
+         (!objective->has_slopes || integrand_slopes(objective->integrand, objective->slopes, error));
+}
+
+// What the controls do to the last step's sums by moving one end of the window.
+static bool move_window(Objective *objective, int end, double earlier, double later, Error *error) {
+  const Goal *goal = &objective->design->goal;
+  const ObjectiveSums *sums = &objective->sums;
+  const TallySums by_end = tally_by_window(goal->coefficients.window, end,
+                                           &objective->design->flow->state.clock, earlier, later);
+  if (by_end.duration == 0) return true;
+  Coefficients weights = {0};
+  weights.window[end] = 1;
+  vector_zero(goal->control_count, objective->slopes);
+  if (!goal->shift_transpose(goal->context, &weights, objective->slopes, error)) return false;
+  for (int i = 0; i < sums->count; i++) {
+    TallySums *slope = objective_sums_slope(sums, i);
+    slope->integral += by_end.integral * objective->slopes[sums->controls[i]];
+    slope->duration += by_end.duration * objective->slopes[sums->controls[i]];
   }
-  const bool changes = design->reaches & (REACHES_OBJECTIVE | REACHES_VISCOSITY);
-  for (int i = 0; changes && i < objective->variant_count; i++)
-    if (!visit_variant(objective, i, remake, NULL, error)) return false;
-  return objective_see(objective, error);
+  return true;
 }
 
 bool objective_see(Objective *objective, Error *error) {
-  for (int i = 0; objective->design->goal.type->running && i < objective->variant_count; i++)
-    if (!visit_variant(objective, i, add, NULL, error)) return false;
+  const Goal *goal = &objective->design->goal;
+  if (!goal->type->running) return true;
+  const Clock *clock = &objective->design->flow->state.clock;
+  const double *window = goal->coefficients.window;
+  const ObjectiveSums *sums = &objective->sums;
+  objective_sums_upgrade(sums);
+
+  const double earlier = sums->value->last;
+  double value = 0;
+  vector_zero(goal->control_count, objective->slopes);
+  if (tally_counts(window, clock) && !measure(objective, &value, error)) return false;
+  tally_add(sums->value, window, clock, value);
+  for (int i = 0; i < sums->count; i++)
+    tally_add_slope(objective_sums_slope(sums, i), window, clock,
+                    objective->slopes[sums->controls[i]]);
+  return sums->count == 0 || (move_window(objective, 0, earlier, value, error) &&
+                              move_window(objective, 1, earlier, value, error));
+}
+
+// Leaves the slopes with what a mean's changing duration does to them.
+static bool close_integral(Objective *objective, Error *error) {
+  const ObjectiveSums *sums = &objective->sums;
+  const TallySums *total = sums->value;
+  if (total->duration == 0)
+    return error_set(error, ERROR_RUN,
+                     "the objective is a time integral, but the run, which ended at t = %g, took "
+                     "no step in its window",
+                     objective->design->flow->state.clock.time);
+  objective_sums_upgrade(sums);
+  objective->value = total->integral;
+  const double mean = objective->design->goal.type->mean ? total->integral / total->duration : 0;
+  vector_zero(objective->design->goal.control_count, objective->slopes);
+  for (int i = 0; i < sums->count; i++) {
+    const TallySums *slope = objective_sums_slope(sums, i);
+    objective->slopes[sums->controls[i]] = slope->integral - mean * slope->duration;
+  }
   return true;
 }
 
 bool objective_finish(Objective *objective, Error *error) {
-  if (!visit_variant(objective, 0, finish, &objective->value, error)) return false;
-  for (int first = 1; first < objective->variant_count; first += NUDGES) {
-    const Variant *group = &objective->variants[first];
-    double values[NUDGES] = {0};
-    for (int i = 0; i < NUDGES; i++)
-      if (!visit_variant(objective, first + i, finish, &values[i], error)) return false;
-    // A misfit near its zero, or a lift, is a small remainder of large terms.
-    const double size = CANCELLATION * fmax(fabs(values[0]), fabs(values[1]));
-    if (!nudge_combine(objective->design, group->control, group->offset, values, size,
-                       &objective->slopes[group->control], error))
-      return false;
-  }
-  return true;
+  const Design *design = objective->design;
+  const ObjectiveType *type = design->goal.type;
+  if (!(type->running ? close_integral(objective, error)
+                      : measure(objective, &objective->value, error)))
+    return false;
+  objective->divisor = type->mean       ? objective->sums.value->duration
+                       : type->relative ? space_dot(design->flow->space, design->initial, design->initial)
+                                        : 1;
+  objective->value /= objective->divisor;
+  if (objective->has_slopes)
+    vector_scale(design->goal.control_count, 1 / objective->divisor, objective->slopes);
+  return isfinite(objective->value) ||
+         error_set(error, ERROR_RUN, "the objective is too large to represent");
 }
 
 double objective_weight(const Objective *objective, bool final) {
@@ -134,7 +128,7 @@ double objective_weight(const Objective *objective, bool final) {
 
 bool objective_add_derivatives(const Objective *objective, double weight, double *load,
                                double *pressure, Error *error) {
-  return weight == 0 || integrand_differentiate(objective->variants[0].integrand,
+  return weight == 0 || integrand_differentiate(objective->integrand,
                                                 weight / objective->divisor, load, pressure, error);
 }
 

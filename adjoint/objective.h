@@ -3,24 +3,15 @@
 #ifndef NEKADJ_ADJOINT_OBJECTIVE_H
 #define NEKADJ_ADJOINT_OBJECTIVE_H
 
-#include "adjoint/design.h"
-#include "adjoint/tally.h"
-
-// A number may change the objective itself, besides the flow. Copies of the objective with that
-// number nudged up and down watch the same flow, and their difference is that part of the
-// derivative.
-typedef struct {
-  int control; // -1 for the objective itself
-  double offset;
-  Integrand *integrand;
-  TallySums *sums;
-} Variant;
+#include "adjoint/integrand.h"
+#include "adjoint/objective_sums.h"
 
 typedef struct {
   Pool pool;
   const Design *design;
-  int variant_count;
-  Variant *variants; // itself, and then a group for each such number
+  Integrand *integrand;
+  bool has_slopes;    // a number changes the objective itself, besides the flow
+  ObjectiveSums sums; // of a time integral
   StateParts parts;  // what the first sweep hands from state to state
 
   // After objective_finish.

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "adjoint/nudge.h"
 #include "base/vector.h"
 
 static unsigned reached_by_numbers(const Goal *goal) {
@@ -21,8 +20,8 @@ Sensitivity sensitivity_plan(const Design *design, Pool *pool, StateParts *parts
   const size_t size = design->flow->space->velocity_size;
   const int controls = design->goal.control_count;
   Sensitivity self = {design, .initial = pool_doubles(pool, size),
-                      .steps = pool_doubles(pool, controls), .scratch = pool_doubles(pool, size),
-                      .sample = pool_doubles(pool, size)};
+                      .slopes = pool_doubles(pool, controls), .scratch = pool_doubles(pool, size),
+                      .weighed = pool_doubles(pool, size)};
   if (design->reaches & REACHES_FORCE)
     self.force = parts_add_doubles(parts, pool, "by_force", size);
   if (design->reaches & REACHES_BOUNDARY)
@@ -34,101 +33,71 @@ Sensitivity sensitivity_plan(const Design *design, Pool *pool, StateParts *parts
   return self;
 }
 
-void sensitivity_start(const Sensitivity *self) {
+// Each adds this rank's part of what the numbers do through one kind of data, to self->slopes.
+static bool through_force(const Sensitivity *self, const double *field, double time, Error *error) {
+  const Flow *flow = self->design->flow;
+  space_weigh(flow->space, 1, field, self->weighed);
+  return space_sample_transpose(flow->space, &flow->problem.force, time, self->weighed,
+                                self->slopes, error);
+}
+
+static bool through_boundary(const Sensitivity *self, const double *load, double time,
+                             Error *error) {
+  return boundary_sample_transpose(&self->design->flow->boundary, time, load, self->slopes, error);
+}
+
+static bool through_steady_data(const Sensitivity *self, Error *error) {
   const Goal *goal = &self->design->goal;
-  for (int i = 0; i < goal->control_count; i++)
-    if (!control_is_field(&goal->controls[i]))
-      self->steps[i] = nudge_step(self->design, i, self->sample);
+  const Flow *flow = self->design->flow;
+  const unsigned steady = reached_by_numbers(goal) & ~unsteady_data(flow);
+  const double start = flow->problem.stepping.start_time;
+  const Coefficients by = {.viscosity = self->viscosity ? *self->viscosity : 0};
+  return (!(steady & REACHES_INITIAL) ||
+          space_sample_transpose(flow->space, &goal->initial, start, self->initial, self->slopes,
+                                 error)) &&
+         (!(steady & REACHES_FORCE) || through_force(self, self->force, start, error)) &&
+         (!(steady & REACHES_BOUNDARY) || through_boundary(self, self->boundary, start, error)) &&
+         (!self->viscosity || goal->shift_transpose(goal->context, &by, self->slopes, error));
 }
 
-// One kind of data at one time, and the derivative by it.
-typedef struct {
-  const Sensitivity *self;
-  unsigned kind;
-  const double *derivative;
-  double time, size; // the second is that of the product's terms
-} Pairing;
-
-// The product of the two, whose slope by a number is the objective's through that data.
-static bool pair(void *context, const Coefficients *coefficients, double *value, Error *error) {
-  Pairing *pairing = context;
-  const Design *design = pairing->self->design;
-  const Flow *flow = design->flow;
-  const Space *space = flow->space;
-  double *data = pairing->self->sample;
-  if (pairing->kind == REACHES_VISCOSITY) {
-    *value = mesh_sum(space->mesh, *pairing->derivative) * coefficients->viscosity;
-    pairing->size = fabs(*value);
-    return true;
-  }
-  if (pairing->kind == REACHES_BOUNDARY) vector_zero(space->velocity_size, data);
-  const VectorFunction *function =
-      pairing->kind == REACHES_FORCE ? &flow->problem.force : &design->goal.initial;
-  if (!(pairing->kind == REACHES_BOUNDARY
-            ? boundary_sample(&flow->boundary, pairing->time, data, error)
-            : space_sample(space, function, pairing->time, data, error)))
-    return false;
-  if (pairing->kind == REACHES_FORCE) space_weigh(space, 1, data, data);
-  double sums[2] = {vector_dot(space->velocity_size, pairing->derivative, data), 0};
-  for (size_t i = 0; i < space->velocity_size; i++)
-    sums[1] += fabs(pairing->derivative[i] * data[i]);
-  mesh_sums(space->mesh, 2, sums);
-  *value = sums[0];
-  pairing->size = sums[1];
+// Adds the ranks' parts up, if all have found theirs.
+static bool sum_slopes(const Sensitivity *self, bool found, Error *error) {
+  const Mesh *mesh = self->design->flow->space->mesh;
+  if (!error_agree(mesh->comm, found, error)) return false;
+  mesh_sums(mesh, self->design->goal.control_count, self->slopes);
   return true;
 }
 
-static bool add_slope(Pairing pairing, int control, double factor, double *sum, Error *error) {
-  const Sensitivity *self = pairing.self;
-  const Control *about = &self->design->goal.controls[control];
-  if (control_is_field(about) || !(about->reaches & pairing.kind)) return true;
-  double slope = 0;
-  if (!nudge_slope(self->design, control, self->steps[control], pair, &pairing, &pairing.size,
-                   &slope, error))
-    return false;
-  *sum += factor * slope;
-  return true;
-}
-
-static bool add_unsteady(Pairing pairing, double factor, Error *error) {
-  const Sensitivity *self = pairing.self;
-  if (!self->unsteady || !(unsteady_data(self->design->flow) & pairing.kind)) return true;
-  for (int i = 0; i < self->design->goal.control_count; i++)
-    if (!add_slope(pairing, i, factor, &self->unsteady[i], error)) return false;
+static bool add_unsteady(const Sensitivity *self, unsigned kind, double factor,
+                         const double *derivative, double time, Error *error) {
+  if (!self->unsteady || !(unsteady_data(self->design->flow) & kind)) return true;
+  const int controls = self->design->goal.control_count;
+  vector_zero(controls, self->slopes);
+  const bool found =
+      (kind == REACHES_FORCE ? through_force : through_boundary)(self, derivative, time, error);
+  if (!sum_slopes(self, found, error)) return false;
+  vector_add(controls, factor, self->slopes, self->unsteady);
   return true;
 }
 
 bool sensitivity_add_force(const Sensitivity *self, double factor, const double *field, double time,
                            Error *error) {
   vector_add(self->design->flow->space->velocity_size, factor, field, self->force);
-  return add_unsteady((Pairing){self, REACHES_FORCE, field, time, 0}, factor, error);
+  return add_unsteady(self, REACHES_FORCE, factor, field, time, error);
 }
 
 bool sensitivity_add_boundary(const Sensitivity *self, double factor, const double *load,
                               double time, Error *error) {
   boundary_add_patches(&self->design->flow->boundary, factor, load, self->boundary);
-  return add_unsteady((Pairing){self, REACHES_BOUNDARY, load, time, 0}, factor, error);
-}
-
-static bool finish_number(const Sensitivity *self, int control, double *sum, Error *error) {
-  const Flow *flow = self->design->flow;
-  const double start = flow->problem.stepping.start_time;
-  const Pairing pairings[] = {{self, REACHES_INITIAL, self->initial, start, 0},
-                              {self, REACHES_FORCE, self->force, start, 0},
-                              {self, REACHES_BOUNDARY, self->boundary, start, 0},
-                              {self, REACHES_VISCOSITY, self->viscosity, start, 0}};
-  if (self->unsteady) *sum += self->unsteady[control];
-  for (size_t i = 0; i < sizeof pairings / sizeof *pairings; i++)
-    if (!(unsteady_data(flow) & pairings[i].kind) &&
-        !add_slope(pairings[i], control, 1, sum, error))
-      return false;
-  return true;
+  return add_unsteady(self, REACHES_BOUNDARY, factor, load, time, error);
 }
 
 bool sensitivity_finish(const Sensitivity *self, const double *slopes, double *gradient,
                         Error *error) {
   const Design *design = self->design;
   const size_t size = design->flow->space->velocity_size;
+  vector_zero(design->goal.control_count, self->slopes);
+  if (!sum_slopes(self, through_steady_data(self, error), error)) return false;
   for (int i = 0; i < design->goal.control_count; i++) {
     double *part = design_part(design, gradient, i);
     switch (design->goal.controls[i].kind) {
@@ -143,8 +112,7 @@ bool sensitivity_finish(const Sensitivity *self, const double *slopes, double *g
       design_load_to_boundary(design, part);
       break;
     default:
-      *part = slopes[i];
-      if (!finish_number(self, i, part, error)) return false;
+      *part = slopes[i] + self->slopes[i] + (self->unsteady ? self->unsteady[i] : 0);
     }
   }
   return true;

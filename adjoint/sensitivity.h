@@ -13,17 +13,14 @@ typedef struct {
   double *boundary;  // a load, on the velocity boundaries: likewise
   double *viscosity; // this rank's part of a number
   double *unsteady;  // [control]: what a number does through functions of time
-  double *steps;     // [control]: of the numbers' differences
+  double *slopes;    // [control]: scratch
   double *scratch;   // a field, which an adjoint may use and pass here
-  double *sample;
+  double *weighed;   // a load: scratch
 } Sensitivity;
 
 // It lives in the pool, and adds what it hands from step to step to the parts. Check the pool
 // after.
 Sensitivity sensitivity_plan(const Design *design, Pool *pool, StateParts *parts);
-
-// Before a reverse sweep, in which those parts start from zero.
-void sensitivity_start(const Sensitivity *self);
 
 // Adds `factor` times the derivative by the force at a time, a field; or by the boundary values, a
 // load.

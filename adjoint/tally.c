@@ -1,5 +1,6 @@
 #include "adjoint/tally.h"
 
+#include <float.h>
 #include <math.h>
 
 // A step that only rounding brings into the window stays out.
@@ -21,35 +22,35 @@ StepShares tally_next_step(const double window[2], const Clock *clock) {
   return share(window, clock->time, clock->dt[0]);
 }
 
-bool tally_add(TallySums *sums, Integrand *integrand, Error *error) {
-  const Clock *clock = &integrand->flow->state.clock;
-  const double *window = integrand->coefficients.window;
-  if (clock->step == 0) *sums = (TallySums){0};
-  const StepShares last = tally_last_step(window, clock);
-  double value = 0;
-  if (last.later + tally_next_step(window, clock).earlier > 0 &&
-      !integrand_measure(integrand, &value, error))
-    return false;
-  sums->integral += last.earlier * sums->last + last.later * value;
-  sums->duration += last.earlier + last.later;
-  sums->last = value;
-  return true;
+bool tally_counts(const double window[2], const Clock *clock) {
+  return tally_last_step(window, clock).later + tally_next_step(window, clock).earlier > 0;
 }
 
-bool tally_finish(const TallySums *sums, Integrand *integrand, const double *initial, double *value,
-                  double *divisor, Error *error) {
-  const ObjectiveType *type = integrand->goal->type;
-  const Flow *flow = integrand->flow;
-  *value = sums->integral;
-  if (!type->running && !integrand_measure(integrand, value, error)) return false;
-  if (type->running && sums->duration == 0)
-    return error_set(error, ERROR_RUN,
-                     "the objective is a time integral, but the run, which ended at t = %g, took "
-                     "no step in its window",
-                     flow->state.clock.time);
-  *divisor = type->mean       ? sums->duration
-             : type->relative ? space_dot(flow->space, initial, initial)
-                              : 1;
-  *value /= *divisor;
-  return isfinite(*value) || error_set(error, ERROR_RUN, "the objective is too large to represent");
+void tally_add_slope(TallySums *sums, const double window[2], const Clock *clock, double slope) {
+  const StepShares last = tally_last_step(window, clock);
+  sums->integral += last.earlier * sums->last + last.later * slope;
+  sums->last = slope;
+}
+
+void tally_add(TallySums *sums, const double window[2], const Clock *clock, double value) {
+  if (clock->step == 0) *sums = (TallySums){0};
+  const StepShares last = tally_last_step(window, clock);
+  sums->duration += last.earlier + last.later;
+  tally_add_slope(sums, window, clock, value);
+}
+
+double tally_is_past(double moment, double time, double dt) {
+  const double slack = SLIVER * dt + 4 * DBL_EPSILON * fabs(time);
+  return moment > time + slack ? 1 : moment < time - slack ? 0 : 0.5;
+}
+
+TallySums tally_by_window(const double window[2], int end, const Clock *clock, double earlier,
+                          double later) {
+  if (clock->step == 0) return (TallySums){0};
+  const double dt = clock->dt[1], start = clock->time - dt;
+  const double inside =
+      tally_is_past(window[end], start, dt) - tally_is_past(window[end], clock->time, dt);
+  const double length = end ? inside : -inside;
+  const double place = fmin(fmax((window[end] - start) / dt, 0), 1);
+  return (TallySums){length * ((1 - place) * earlier + place * later), length, 0};
 }

@@ -37,7 +37,7 @@ static bool add_data(Identity *identity, const Simulation *simulation, double *s
     add_digest(identity, "target", digest_array(readings, record->velocities));
     add_digest(identity, "timing of the target", digest_array(record->row_count, record->times));
   }
-  if (!simulation->goal.target.evaluate) return true;
+  if (function_is_zero(&simulation->goal.target)) return true;
   if (!space_sample(flow->space, &simulation->goal.target, start, flow->load, error)) return false;
   add_digest(identity, "target", digest_field(mesh, flow->load, scratch));
   return true;

@@ -106,12 +106,12 @@ bool settings_read(MPI_Comm comm, const char *path, int override_count,
     return false;
   }
   case_file_note_ignored((*settings)->file, log);
+  settings_warn_of_controls(*settings, log);
   return true;
 }
 
 void settings_destroy(Settings **settings) {
   if (!*settings) return;
-  if ((*settings)->numbers) case_formulas_destroy(&(*settings)->numbers->formulas);
   case_file_destroy(&(*settings)->file);
   pool_free(&(*settings)->pool);
   *settings = NULL;

@@ -34,7 +34,7 @@ static bool read_type(Settings *settings, Error *error) {
   return true;
 }
 
-static bool follow_list(const Settings *settings, CaseValue value, int wanted, double *numbers,
+static bool follow_list(CaseValue value, int wanted, double *numbers,
                         Error *error) {
   int count = 0;
   const CaseValue *items = NULL;
@@ -42,13 +42,12 @@ static bool follow_list(const Settings *settings, CaseValue value, int wanted, d
   if (count != wanted)
     return case_value_refuse(value, error, "expected %d numbers, not %d", wanted, count);
   for (int i = 0; i < count; i++)
-    if (!case_formulas_follow(settings->numbers->formulas, items[i], &numbers[i], error))
+    if (!case_formulas_follow(items[i], &numbers[i], error))
       return false;
   return true;
 }
 
-// Infinite if only the run can tell.
-static double end_time(const Stepping *stepping) {
+double settings_end_time(const Stepping *stepping) {
   const int64_t steps = stepping_known_steps(stepping);
   if (!stepping->variable && steps >= 0) return stepping->start_time + (double)steps * stepping->dt;
   if (stepping->stop == STOP_AT_TIME) return stepping->end_time;
@@ -59,14 +58,14 @@ static bool read_window(const Settings *settings, Error *error) {
   const CaseValue value = objective(settings, "window");
   const Stepping *stepping = &settings->problem.stepping;
   double *window = settings->numbers->window;
-  if (value.text && !follow_list(settings, value, 2, window, error)) return false;
+  if (value.text && !follow_list(value, 2, window, error)) return false;
   if (window[1] <= window[0])
     return case_value_refuse(value, error, "its end, %g, must follow its start, %g", window[1],
                              window[0]);
-  return fmin(window[1], end_time(stepping)) > fmax(window[0], stepping->start_time) ||
+  return fmin(window[1], settings_end_time(stepping)) > fmax(window[0], stepping->start_time) ||
          case_value_refuse(value.text ? value : objective(settings, "type"), error,
                            "the time integral is empty: the run goes from t = %g to %g",
-                           stepping->start_time, end_time(stepping));
+                           stepping->start_time, settings_end_time(stepping));
 }
 
 static bool read_surface(Settings *settings, Error *error) {
@@ -74,7 +73,7 @@ static bool read_surface(Settings *settings, Error *error) {
   double *along = settings->numbers->direction;
   return settings_read_boundary_name(settings, objective(settings, "boundary"),
                                      &settings->goal.boundary, error) &&
-         (!direction.text || follow_list(settings, direction, settings->dimension, along, error)) &&
+         (!direction.text || follow_list(direction, settings->dimension, along, error)) &&
          (along[0] != 0 || along[1] != 0 || along[2] != 0 ||
           case_value_refuse(direction, error, "must not be zero"));
 }
@@ -94,8 +93,8 @@ static bool read_record(Settings *settings, CaseValue target, const char *path, 
         path, history.probe_count, settings->output.probe_count);
   const double first = history.times[0], last = history.times[history.row_count - 1];
   const double from = fmax(window[0], stepping->start_time),
-               to = fmin(window[1], end_time(stepping));
-  if (from < first - slack || (isfinite(end_time(stepping)) && to > last + slack))
+               to = fmin(window[1], settings_end_time(stepping));
+  if (from < first - slack || (isfinite(settings_end_time(stepping)) && to > last + slack))
     return case_value_refuse(
         target, error, "%s runs from t = %g to %g, but is needed from %g to %g; give a window",
         path, first, last, from, to);

@@ -5,7 +5,6 @@
 #include "app/footprint.h"
 #include "io/case_value.h"
 #include "io/field_read.h"
-#include "io/nodal_function.h"
 #include "sem/mesh_unstructured.h"
 
 double simulation_points(const Settings *settings) {
@@ -49,8 +48,8 @@ static bool load_stored(Simulation *simulation, VectorFunction *function, Error 
   if (!pool_agree(&simulation->pool, mesh->comm, error)) return false;
   if (!field_read(simulation->space, *name, field, error))
     return case_file_blame(key.file, key.section, key.key, error);
-  return error_agree(mesh->comm,
-                     nodal_function_create(&simulation->pool, mesh, field, function, error), error);
+  *function = (VectorFunction){.field = field};
+  return true;
 }
 
 static bool build_flow(Simulation *simulation, const Settings *settings, Error *error) {

@@ -1,7 +1,9 @@
 // The entries of a case file: finding them, naming their places, and printing them.
 #include "io/case_file.h"
 
+#include <search.h>
 #include <stdarg.h>
+#include <stdint.h>
 #include <string.h>
 
 #include "io/case_private.h"
@@ -9,10 +11,16 @@
 #include "io/files.h"
 #include "io/text.h"
 
+static int compare_entries(const void *left, const void *right) {
+  const CaseEntry *a = left, *b = right;
+  const int order = text_compare_start(a->key, b->key, SIZE_MAX);
+  return order != 0 ? order : text_compare_start(a->section, b->section, SIZE_MAX);
+}
+
 CaseEntry *case_entry_find(const CaseFile *file, const char *section, const char *key) {
-  for (CaseEntry *entry = file->entries; entry; entry = entry->next)
-    if (text_equal(entry->key, key) && text_equal(entry->section, section)) return entry;
-  return NULL;
+  const CaseEntry wanted = {.section = section, .key = key};
+  CaseEntry *const *found = tfind(&wanted, &file->entry_tree, compare_entries);
+  return found ? *found : NULL;
 }
 
 CaseEntry *case_entry_add(CaseFile *file, const char *section, const char *key, const char *text) {
@@ -21,10 +29,14 @@ CaseEntry *case_entry_add(CaseFile *file, const char *section, const char *key, 
   entry->section = pool_format(&file->pool, "%s", section);
   entry->key = pool_format(&file->pool, "%s", key);
   entry->text = pool_format(&file->pool, "%s", text);
+  entry->known = case_keys_find(section, key);
   if (!entry->section || !entry->key || !entry->text) return NULL;
-  CaseEntry **link = &file->entries;
-  while (*link) link = &(*link)->next;
-  *link = entry;
+  if (!tsearch(entry, &file->entry_tree, compare_entries)) {
+    file->pool.refused_bytes = sizeof *entry; // callers look there
+    return NULL;
+  }
+  *(file->entries ? file->entries_end : &file->entries) = entry;
+  file->entries_end = &entry->next;
   return entry;
 }
 
@@ -32,6 +44,8 @@ void case_entry_remove(CaseFile *file, const CaseEntry *entry) {
   CaseEntry **link = &file->entries;
   while (*link != entry) link = &(*link)->next;
   *link = entry->next;
+  if (!*link) file->entries_end = link;
+  tdelete(entry, &file->entry_tree, compare_entries);
 }
 
 bool case_entry_locate(const CaseFile *file, const CaseEntry *entry, Error *error) {
@@ -47,9 +61,9 @@ static bool is_given_in(const CaseEntry *entry, const char *section) {
 }
 
 bool case_file_has(const CaseFile *file, const char *section, const char *key) {
-  for (const CaseEntry *entry = file->entries; entry; entry = entry->next)
-    if (is_given_in(entry, section) && (!key || text_equal(entry->key, key))) return true;
-  return false;
+  if (!key) return case_file_key(file, section, 0) != NULL;
+  const CaseEntry *entry = case_entry_find(file, section, key);
+  return entry && is_given_in(entry, section);
 }
 
 const char *case_file_key(const CaseFile *file, const char *section, int index) {
@@ -99,7 +113,7 @@ void case_file_print(const CaseFile *file, FILE *stream) {
   const char *section = "";
   for (const CaseKey *key = CASE_KEYS; key < CASE_KEYS + CASE_KEY_COUNT; key++)
     for (const CaseEntry *entry = file->entries; entry; entry = entry->next) {
-      if (case_keys_find(entry->section, entry->key) != key) continue;
+      if (entry->known != key) continue;
       if (strcmp(section, key->section) != 0)
         fprintf(stream, "%s[%s]\n", *section ? "\n" : "", key->section);
       section = key->section;
@@ -111,9 +125,8 @@ void case_file_print(const CaseFile *file, FILE *stream) {
 
 void case_file_destroy(CaseFile **file) {
   if (!*file) return;
-  for (CaseVector *vector = (*file)->vectors; vector; vector = vector->next)
-    for (int axis = 0; axis < vector->dimension; axis++)
-      expression_destroy(&vector->components[axis]);
+  for (const CaseEntry *entry = (*file)->entries; entry; entry = entry->next)
+    tdelete(entry, &(*file)->entry_tree, compare_entries);
   pool_free(&(*file)->pool);
   *file = NULL;
 }

@@ -1,137 +1,166 @@
 #include "io/case_formulas.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "io/case_private.h"
-#include "io/text.h"
 
-typedef struct Formula {
-  struct Formula *next;
-  CaseValue source;
-  Expression *expression;
-  double offset, *target;
-} Formula;
+enum { WARNINGS_OF_A_KIND = 8 };
 
-struct CaseFormulas {
-  Pool pool;
-  CaseFile *file;
-  Formula **by_index;    // in the scope
-  Formula *first, **end; // each after those that it uses
-  bool *depends;         // [index][index]: the first on the second, or it is the second
-};
-
-static Formula *append(CaseFormulas *formulas, CaseValue source, double *target, Error *error) {
-  Formula *formula = pool_take(&formulas->pool, 1, sizeof *formula);
-  if (!pool_check(&formulas->pool, error) ||
-      !case_constant_create(formulas->file, source.text, &formula->expression, error))
+CaseFormula *case_formula_add(CaseValue source, Error *error) {
+  CaseFile *file = source.file;
+  CaseFormula *formula = pool_take(&file->pool, 1, sizeof *formula);
+  if (!formula) {
+    pool_check(&file->pool, error);
     return NULL;
-  formula->source = source;
+  }
+  *formula = (CaseFormula){.source = source, .control = -1};
+  if (expression_create(&file->pool, source.text, &file->scope, &formula->expression, error)) {
+    *file->formulas_end = formula;
+    file->formulas_end = &formula->next;
+    return formula;
+  }
+  if (error->kind == ERROR_INPUT) case_value_refuse(source, error, "%s", error->message);
+  return NULL;
+}
+
+bool case_formulas_follow(CaseValue value, double *target, Error *error) {
+  CaseFormula *formula =
+      case_value_number(value, target, error) ? case_formula_add(value, error) : NULL;
+  if (!formula) return false;
   formula->target = target;
-  *formulas->end = formula;
-  formulas->end = &formula->next;
+  formula->next_followed = value.file->followed;
+  value.file->followed = formula;
+  return true;
+}
+
+static bool is_active(const CaseFile *file, const CaseFormula *formula) {
+  int count = 0;
+  const int *used = expression_variables(formula->expression, &count);
+  for (int i = 0; i < count; i++)
+    if (file->scope.active[used[i]]) return true;
+  return formula->control >= 0;
+}
+
+void case_formulas_choose(CaseFile *file, int control_count, const int *parameters) {
+  for (int i = 0; i < control_count; i++)
+    if (parameters[i] >= 0) file->parameters[parameters[i]]->control = i;
+  file->active_count = 0;
+  for (int i = 0; i < file->parameter_count; i++) {
+    const int parameter = file->order[i];
+    if (!is_active(file, file->parameters[parameter])) continue;
+    file->scope.active[SCOPE_FIRST_PARAMETER + parameter] = true;
+    file->active[file->active_count++] = parameter;
+  }
+}
+
+static bool update(const CaseFormula *formula, const double *offsets, Error *error) {
+  *formula->target = expression_value(formula->expression) +
+                     (offsets && formula->control >= 0 ? offsets[formula->control] : 0);
+  return isfinite(*formula->target) ||
+         case_value_refuse(formula->source, error, "the value is not finite");
+}
+
+bool case_formulas_shift(CaseFile *file, const double *offsets, Error *error) {
+  for (int i = 0; i < file->active_count; i++)
+    if (!update(file->parameters[file->active[i]], offsets, error)) return false;
+  for (const CaseFormula *formula = file->followed; formula; formula = formula->next_followed)
+    if (!update(formula, NULL, error)) return false;
+  return true;
+}
+
+void case_formula_reverse(CaseFormula *formula, size_t count, const double *const *columns,
+                          const double *weights) {
+  formula->kinked |= !expression_differentiate(formula->expression, count, columns, weights, NULL,
+                                               formula->source.file->bars);
+}
+
+bool case_formulas_pull_back(CaseValue source, double *slopes, Error *error) {
+  CaseFile *file = source.file;
+  const char *culprit = NULL;
+  for (int i = file->active_count - 1; i >= 0; i--) {
+    CaseFormula *formula = file->parameters[file->active[i]];
+    const double bar = file->bars[SCOPE_FIRST_PARAMETER + file->active[i]];
+    file->bars[SCOPE_FIRST_PARAMETER + file->active[i]] = 0;
+    if (bar == 0) continue;
+    case_formula_reverse(formula, 1, NULL, &bar);
+    if (formula->control < 0) continue;
+    slopes[formula->control] += bar;
+    if (!isfinite(bar)) culprit = formula->source.key;
+  }
+  if (!culprit) return true;
+  error_set(error, ERROR_RUN,
+            "it has no finite derivative by the control '%s', as sqrt(a) has none at a = 0; start "
+            "from another value, or round the expression off",
+            culprit);
+  return case_file_blame(file, source.section, source.key, error);
+}
+
+static CaseFormula *followed_at(const CaseFile *file, const double *target) {
+  CaseFormula *formula = file->followed;
+  while (formula && formula->target != target) formula = formula->next_followed;
   return formula;
 }
 
-// The parameters that this one uses have been added.
-static bool add_parameter(CaseFormulas *formulas, int index, Error *error) {
-  const Scope *scope = &formulas->file->scope;
-  const CaseValue source = case_value(formulas->file, "PARAMETERS", scope->names[index]);
-  Formula *formula = append(formulas, source, &scope->values[index], error);
-  if (!formula) return false;
-  formulas->by_index[index] = formula;
-  const size_t count = scope->count;
-  bool *depends = formulas->depends + index * count;
-  for (size_t used = SCOPE_FIRST_PARAMETER; used < count; used++)
-    if (expression_uses(formula->expression, (int)used))
-      for (size_t i = 0; i < count; i++) depends[i] |= formulas->depends[used * count + i];
-  depends[index] = true;
-  return true;
+bool case_formulas_move(const CaseFile *file, const double *target) {
+  const CaseFormula *formula = followed_at(file, target);
+  return formula && is_active(file, formula);
 }
 
-bool case_formulas_create(CaseFile *file, CaseFormulas **created, Error *error) {
-  const Scope *scope = &file->scope;
-  Pool pool = {0};
-  CaseFormulas *formulas = *created = pool_take(&pool, 1, sizeof *formulas);
-  if (!formulas) return pool_check(&pool, error);
-  *formulas = (CaseFormulas){.pool = pool, .file = file, .end = &formulas->first};
-  formulas->by_index = pool_take(&formulas->pool, scope->count, sizeof(Formula *));
-  formulas->depends = pool_take(&formulas->pool, scope->count, scope->count * sizeof(bool));
-  if (!pool_check(&formulas->pool, error)) return false;
-  for (int i = 0; i < file->resolved_count; i++)
-    if (!add_parameter(formulas, file->resolved[i], error)) return false;
-  return true;
+bool case_formulas_differentiate(CaseFile *file, const double *target, double weight,
+                                 double *slopes, Error *error) {
+  CaseFormula *formula = followed_at(file, target);
+  if (!formula || weight == 0) return true;
+  case_formula_reverse(formula, 1, NULL, &weight);
+  return case_formulas_pull_back(formula->source, slopes, error);
 }
 
-void case_formulas_destroy(CaseFormulas **formulas) {
-  if (!*formulas) return;
-  for (Formula *formula = (*formulas)->first; formula; formula = formula->next)
-    expression_destroy(&formula->expression);
-  pool_free(&(*formulas)->pool);
-  *formulas = NULL;
+// A vector has a formula for each component, but one warning.
+typedef struct {
+  Log *log;
+  const CaseFormula *last;
+  int count;
+} Warnings;
+
+static void warn(Warnings *warnings, const CaseFormula *formula, Error *cause) {
+  const CaseValue *source = &formula->source;
+  const CaseValue *last = warnings->last ? &warnings->last->source : NULL;
+  if (last && last->key == source->key && last->section == source->section) return;
+  warnings->last = formula;
+  case_file_blame(source->file, source->section, source->key, cause);
+  if (++warnings->count == WARNINGS_OF_A_KIND) error_suffix(cause, " (others are not listed)");
+  if (warnings->count <= WARNINGS_OF_A_KIND) log_warning(warnings->log, "%s", cause->message);
 }
 
-bool case_formulas_follow(CaseFormulas *formulas, CaseValue value, double *target, Error *error) {
-  return case_value_number(value, target, error) && append(formulas, value, target, error);
-}
-
-int case_formulas_find(const CaseFormulas *formulas, const char *name, const char **spelling) {
-  const Scope *scope = &formulas->file->scope;
-  for (int i = SCOPE_FIRST_PARAMETER; i < scope->count; i++)
-    if (text_equal(scope->names[i], name)) {
-      *spelling = scope->names[i];
-      return i;
-    }
-  return -1;
-}
-
-double case_formulas_value(const CaseFormulas *formulas, int parameter) {
-  return *formulas->by_index[parameter]->target;
-}
-
-void case_formulas_offset(CaseFormulas *formulas, int parameter, double offset) {
-  formulas->by_index[parameter]->offset = offset;
-}
-
-bool case_formulas_update(CaseFormulas *formulas, Error *error) {
-  for (const Formula *formula = formulas->first; formula; formula = formula->next) {
-    *formula->target = expression_evaluate(formula->expression) + formula->offset;
-    if (!isfinite(*formula->target))
-      return case_value_refuse(formula->source, error, "the value is not finite");
+void case_formulas_warn_of_switches(const CaseFile *file, Log *log) {
+  Warnings warnings = {.log = log};
+  for (const CaseFormula *formula = file->formulas; formula; formula = formula->next) {
+    const char *name = expression_find_switch(formula->expression);
+    if (!name) continue;
+    Error cause;
+    error_set(&cause, ERROR_NONE,
+              "where '%s' switches depends on a control; the gradient holds the switch in place, "
+              "and misses any jump there; a smooth step such as tanh has none",
+              name);
+    warn(&warnings, formula, &cause);
   }
-  return true;
 }
 
-static bool text_reaches(const CaseFormulas *formulas, int parameter, const char *text) {
-  const Scope *scope = &formulas->file->scope;
-  while (*text) {
-    const size_t length = text_name_length(text);
-    for (int i = SCOPE_FIRST_PARAMETER; i < scope->count; i++)
-      if (formulas->depends[(size_t)i * scope->count + parameter] &&
-          strlen(scope->names[i]) == length && text_equal_start(text, scope->names[i], length))
-        return true;
-    // What looks like a name straight after a digit is a number's exponent.
-    const bool number = text_is_digit(*text) || *text == '.';
-    text += length > 0 ? length : 1 + (number ? text_name_length(text + 1) : 0);
+void case_formulas_warn_of_kinks(const CaseFile *file, MPI_Comm comm, Log *log) {
+  Warnings warnings = {.log = log};
+  // The ranks agree on the next formula that any has found kinked, by its place in the list.
+  const CaseFormula *formula = file->formulas;
+  while (warnings.count < WARNINGS_OF_A_KIND) {
+    int distance = 0;
+    for (const CaseFormula *ahead = formula; ahead && !ahead->kinked; ahead = ahead->next)
+      distance++;
+    MPI_Allreduce(MPI_IN_PLACE, &distance, 1, MPI_INT, MPI_MIN, comm);
+    for (; formula && distance > 0; distance--) formula = formula->next;
+    if (!formula) return;
+    Error cause;
+    error_set(&cause, ERROR_NONE,
+              "it has a kink at these controls, as abs(a) has at a = 0, and so no derivative; the "
+              "gradient takes the mean of the slopes on either side");
+    warn(&warnings, formula, &cause);
+    formula = formula->next;
   }
-  return false;
-}
-
-// The words of a path are not parameters.
-static const char *expressions_of(const CaseEntry *entry) {
-  if (!text_equal(entry->key, "startFrom"))
-    return case_text_names_file(entry->text) ? "" : entry->text;
-  const char *time = "";
-  for (const char *c = entry->text; *c; c++)
-    if (text_equal_start(c, "time=", strlen("time="))) time = c + strlen("time=");
-  return time;
-}
-
-bool case_formulas_reach(const CaseFormulas *formulas, int parameter, const char *section,
-                         const char *key) {
-  for (const CaseEntry *entry = formulas->file->entries; entry; entry = entry->next)
-    if (text_equal(entry->section, section) && (!key || text_equal(entry->key, key)) &&
-        text_reaches(formulas, parameter, expressions_of(entry)))
-      return true;
-  return false;
 }

@@ -1,32 +1,42 @@
-// Keeps a case's parameters, and numbers that depend on them, up to date while some are changed.
-// The case's vector functions follow by themselves. Nothing here is collective.
+// A case's expressions as functions of its controls. Some parameters are chosen as controls and
+// shifted; the other parameters, the numbers that are followed and the case's vector functions
+// change with them, and derivatives pass back the same way. Only the last function is collective.
 #ifndef NEKADJ_IO_CASE_FORMULAS_H
 #define NEKADJ_IO_CASE_FORMULAS_H
 
 #include "io/case_value.h"
 
-typedef struct CaseFormulas CaseFormulas;
+// Parameters are numbered from zero, in the order that they were given.
+int case_parameter_count(const CaseFile *file);
+int case_parameter_find(const CaseFile *file, const char *name); // -1 if there is none
+const char *case_parameter_name(const CaseFile *file, int parameter);
+double case_parameter_value(const CaseFile *file, int parameter);
 
-// The file outlives them. Call case_formulas_destroy whatever this returns.
-bool case_formulas_create(CaseFile *file, CaseFormulas **created, Error *error);
+// Sets the bits of `mark` in marks[parameter] for each parameter that a key (with NULL, any of the
+// section) names, or reaches through other parameters.
+void case_parameters_mark(const CaseFile *file, const char *section, const char *key, unsigned mark,
+                          unsigned *marks);
 
-void case_formulas_destroy(CaseFormulas **formulas);
+// Makes parameters[control] a control, for each that is not negative.
+void case_formulas_choose(CaseFile *file, int control_count, const int *parameters);
 
-// Evaluates a number into `target`, now and at each update.
-bool case_formulas_follow(CaseFormulas *formulas, CaseValue value, double *target, Error *error);
+// Evaluates a number into `target`, now and at each shift.
+bool case_formulas_follow(CaseValue value, double *target, Error *error);
 
-// A parameter's index and its name as the case spells it; -1 if there is none.
-int case_formulas_find(const CaseFormulas *formulas, const char *name, const char **spelling);
+// Adds offsets[control] to what each control's own formula gives, and updates all that follows.
+bool case_formulas_shift(CaseFile *file, const double *offsets, Error *error);
 
-double case_formulas_value(const CaseFormulas *formulas, int parameter);
+// Whether the number that is followed at `target`, if one is, depends on a control.
+bool case_formulas_move(const CaseFile *file, const double *target);
 
-// From the next update on, this is added to what the parameter's formula gives.
-void case_formulas_offset(CaseFormulas *formulas, int parameter, double offset);
+// Adds `weight` times its derivative by each control to slopes[control].
+bool case_formulas_differentiate(CaseFile *file, const double *target, double weight,
+                                 double *slopes, Error *error);
 
-bool case_formulas_update(CaseFormulas *formulas, Error *error);
+// Warns of each expression with a condition whose outcome depends on a control.
+void case_formulas_warn_of_switches(const CaseFile *file, Log *log);
 
-// Whether a key (with NULL, any of the section) names the parameter, or one that depends on it.
-bool case_formulas_reach(const CaseFormulas *formulas, int parameter, const char *section,
-                         const char *key);
+// Collective. Warns of each expression that has been differentiated at a kink, on any rank.
+void case_formulas_warn_of_kinks(const CaseFile *file, MPI_Comm comm, Log *log);
 
 #endif

@@ -16,11 +16,15 @@ static const struct {
 
 bool case_value_number(CaseValue value, double *number, Error *error) {
   if (!case_value_require(value, error)) return false;
-  Expression *constant = NULL;
-  if (!case_constant_create(value.file, value.text, &constant, error))
-    return error->kind == ERROR_INPUT && case_value_refuse(value, error, "%s", error->message);
-  *number = expression_evaluate(constant);
-  expression_destroy(&constant);
+  Pool scratch = {0};
+  Expression *expression = NULL;
+  const bool compiled =
+      expression_create(&scratch, value.text, &value.file->scope, &expression, error) ||
+      (error->kind == ERROR_INPUT && case_value_refuse(value, error, "%s", error->message));
+  const bool constant = compiled && case_require_constant(value, expression, error);
+  if (constant) *number = expression_value(expression);
+  pool_free(&scratch);
+  if (!constant) return false;
   return isfinite(*number) || case_value_refuse(value, error, "'%.*s' is not finite",
                                                 text_excerpt(value.text), value.text);
 }

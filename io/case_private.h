@@ -5,6 +5,7 @@
 #include "base/pool.h"
 #include "io/case_file.h"
 #include "io/case_keys.h"
+#include "io/case_value.h"
 #include "io/expression.h"
 #include "io/field_name.h"
 
@@ -12,30 +13,37 @@
 typedef struct CaseEntry {
   struct CaseEntry *next;
   const char *section, *key, *text;
+  const CaseKey *known; // NULL for an unknown key
   int line;
   const char *override;
 } CaseEntry;
 
-// The context of a VectorFunction.
-typedef struct CaseVector {
-  struct CaseVector *next;
-  CaseFile *file;
-  const char *section, *key;
-  int dimension;
-  Expression *components[3];
-  FieldName stored; // in their place
-} CaseVector;
+// An expression that is kept, to be evaluated again when the controls change.
+typedef struct CaseFormula {
+  struct CaseFormula *next, *next_followed;
+  CaseValue source;
+  Expression *expression;
+  double *target; // where a number's value goes
+  int control;    // the control that this parameter is, or -1
+  bool kinked;    // it has been differentiated at a kink, on this rank
+} CaseFormula;
 
-// The scope holds x, y, z and t, and then the parameters.
+// The scope holds x, y and z, which are its columns, then t, and then the parameters.
 enum { SCOPE_TIME = 3, SCOPE_FIRST_PARAMETER = 4 };
 
 struct CaseFile {
   Pool pool;
   const char *path;
-  CaseEntry *entries; // in the order that they were given
+  CaseEntry *entries, **entries_end; // in the order that they were given
+  void *entry_tree;                  // the same, for tfind
+
   Scope scope;
-  int resolved_count, *resolved; // the parameters' indices in it, each after those that it uses
-  CaseVector *vectors;
+  double *bars; // by the scope's index: derivatives on their way to the controls, and else zero
+  CaseFormula *formulas, **formulas_end;
+  CaseFormula *followed;
+  CaseFormula **parameters;
+  int parameter_count, *order; // each after those that it uses
+  int active_count, *active;   // likewise, those that depend on a control
 };
 
 // NULL if there is none.
@@ -52,8 +60,17 @@ bool case_entry_locate(const CaseFile *file, const CaseEntry *entry, Error *erro
 // Builds the scope, and evaluates the parameters.
 bool case_parameters_resolve(CaseFile *file, Error *error);
 
-// Compiles an expression that may not use x, y, z or t. The error's message has no place.
-bool case_constant_create(const CaseFile *file, const char *text, Expression **constant,
-                          Error *error);
+// Refuses an expression that uses x, y, z or t.
+bool case_require_constant(CaseValue source, const Expression *expression, Error *error);
+
+// Compiles a value's text, and keeps it with the file. NULL if that fails.
+CaseFormula *case_formula_add(CaseValue source, Error *error);
+
+// The two halves of a derivative by the controls. The first adds to the file's bars, as
+// expression_differentiate does. The second carries those through the parameters into
+// slopes[control], and blames the source if one is infinite.
+void case_formula_reverse(CaseFormula *formula, size_t count, const double *const *columns,
+                          const double *weights);
+bool case_formulas_pull_back(CaseValue source, double *slopes, Error *error);
 
 #endif

@@ -6,44 +6,69 @@
 #include "io/case_value.h"
 #include "io/text.h"
 
-static bool refuse_point(const CaseVector *vector, int component, Error *error) {
-  const Scope *scope = &vector->file->scope;
-  char point[128] = "";
-  for (int axis = 0; axis < vector->dimension; axis++)
-    text_append(point, sizeof point, "%s = %g, ", scope->names[axis], scope->values[axis]);
-  return case_file_refuse(vector->file, vector->section, vector->key, error,
-                          "%s: the %s component is not finite at %st = %g", vector->key,
-                          scope->names[component], point, scope->values[SCOPE_TIME]);
+// The context of a VectorFunction.
+typedef struct {
+  CaseValue source;
+  int dimension;
+  CaseFormula *components[3];
+  FieldName stored; // in their place
+} CaseVector;
+
+// x, y and z at some points; in 2D the last is NULL, for zeros.
+typedef struct {
+  const double *axes[3];
+} Columns;
+
+static Columns move_to(const CaseVector *vector, double time, size_t count,
+                       const double *positions) {
+  Columns columns = {0};
+  for (int axis = 0; axis < vector->dimension; axis++) columns.axes[axis] = positions + axis * count;
+  vector->source.file->scope.values[SCOPE_TIME] = time;
+  return columns;
+}
+
+static bool refuse_point(const CaseVector *vector, int component, Columns columns, size_t point,
+                         Error *error) {
+  const Scope *scope = &vector->source.file->scope;
+  char place[128] = "";
+  for (int axis = 0; axis < 3 && columns.axes[axis]; axis++)
+    text_append(place, sizeof place, "%s = %g, ", scope->names[axis], columns.axes[axis][point]);
+  return case_value_refuse(vector->source, error, "the %s component is not finite at %st = %g",
+                           scope->names[component], place, scope->values[SCOPE_TIME]);
 }
 
 static bool evaluate(void *context, double time, size_t count, const double *positions,
                      double *values, Error *error) {
   const CaseVector *vector = context;
-  double *variables = vector->file->scope.values;
-  variables[SCOPE_TIME] = time;
-  for (size_t i = 0; i < count; i++) {
-    for (int axis = 0; axis < 3; axis++)
-      variables[axis] = axis < vector->dimension ? positions[axis * count + i] : 0;
-    for (int axis = 0; axis < vector->dimension; axis++) {
-      values[axis * count + i] = expression_evaluate(vector->components[axis]);
-      if (!isfinite(values[axis * count + i])) return refuse_point(vector, axis, error);
-    }
+  const Columns columns = move_to(vector, time, count, positions);
+  for (int axis = 0; axis < vector->dimension; axis++, values += count) {
+    expression_evaluate(vector->components[axis]->expression, count, columns.axes, values);
+    for (size_t i = 0; i < count; i++)
+      if (!isfinite(values[i])) return refuse_point(vector, axis, columns, i, error);
   }
   return true;
+}
+
+static bool differentiate(void *context, double time, size_t count, const double *positions,
+                          const double *weights, double *slopes, Error *error) {
+  const CaseVector *vector = context;
+  const Columns columns = move_to(vector, time, count, positions);
+  for (int axis = 0; axis < vector->dimension; axis++)
+    case_formula_reverse(vector->components[axis], count, columns.axes, weights + axis * count);
+  return case_formulas_pull_back(vector->source, slopes, error);
 }
 
 static bool refuse_stored(void *context, double time, size_t count, const double *positions,
                           double *values, Error *error) {
   (void)time, (void)count, (void)positions, (void)values;
   const CaseVector *vector = context;
-  return case_file_refuse(vector->file, vector->section, vector->key, error,
-                          "%s: it must be given by expressions, not by a file", vector->key);
+  return case_value_refuse(vector->source, error, "it must be given by expressions, not by a file");
 }
 
 const FieldName *case_value_stored(const VectorFunction *function, CaseValue *key) {
   if (function->evaluate != refuse_stored) return NULL;
   const CaseVector *vector = function->context;
-  *key = (CaseValue){vector->file, vector->section, vector->key, NULL};
+  *key = vector->source;
   return &vector->stored;
 }
 
@@ -68,14 +93,13 @@ static bool compile(CaseVector *vector, const CaseValue *items, VectorFunction *
                     Error *error) {
   bool zero = true, unsteady = false;
   for (int axis = 0; axis < vector->dimension; axis++) {
-    Expression **component = &vector->components[axis];
-    if (!expression_create(items[axis].text, &vector->file->scope, component, error))
-      return error->kind == ERROR_INPUT &&
-             case_value_refuse(items[axis], error, "%s", error->message);
+    const CaseFormula *component = vector->components[axis] = case_formula_add(items[axis], error);
+    if (!component) return false;
     zero = zero && case_value_is(items[axis], "0");
-    unsteady = unsteady || expression_uses(*component, SCOPE_TIME);
+    unsteady = unsteady || expression_uses(component->expression, SCOPE_TIME);
   }
-  *function = zero ? (VectorFunction){0} : (VectorFunction){evaluate, vector, unsteady};
+  *function = zero ? (VectorFunction){0}
+                   : (VectorFunction){evaluate, differentiate, vector, .unsteady = unsteady};
   return true;
 }
 
@@ -86,17 +110,16 @@ static bool name_stored(CaseValue value, CaseVector *vector, VectorFunction *fun
   const char *start = strchr(strstr(whole, value.text), '(') + 1;
   while (text_is_blank(*start)) start++;
   CaseValue name = {0}, argument = {0};
-  *function = (VectorFunction){refuse_stored, vector, false};
+  *function = (VectorFunction){refuse_stored, .context = vector};
   return case_value_call(value, &name, &argument, error) &&
          case_value_field_name(argument, (size_t)(start - whole), &vector->stored, error);
 }
 
 static CaseVector *add_vector(CaseValue value, int dimension, Error *error) {
-  CaseFile *file = value.file;
-  CaseVector *vector = pool_take(&file->pool, 1, sizeof *vector);
+  CaseVector *vector = pool_take(&value.file->pool, 1, sizeof *vector);
   if (!case_value_require(value, error) || !vector) return NULL;
-  *vector = (CaseVector){file->vectors, file, value.section, value.key, dimension, {NULL}, {0}};
-  return file->vectors = vector;
+  *vector = (CaseVector){value, .dimension = dimension};
+  return vector;
 }
 
 bool case_value_scalar(CaseValue value, int dimension, VectorFunction *function, Error *error) {

@@ -1,220 +1,188 @@
-// muparser does the arithmetic. The text is first rewritten into its dialect, which is also where
-// names are looked up, and where what it would misread is refused.
+// Running a compiled expression: forward for its values, and then in reverse for their derivatives.
 #include "io/expression.h"
 
 #include <math.h>
-#include <muParserDLL.h>
-#include <string.h>
 
-#include "base/pool.h"
-#include "io/spelling.h"
-#include "io/text.h"
+#include "base/vector.h"
+#include "io/expression_program.h"
 
-enum { LONGEST_EXPRESSION = 4000, LONGEST_NAME = 63 }; // within muparser's limits
+// The points that one pass covers. The uniform instructions have a pass of their own.
+typedef struct {
+  bool uniform;
+  size_t first;
+  int count;
+} Pass;
 
-static const char *const BUILTINS[] = {
-    "pi",    "sin",   "cos",   "tan",  "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh",
-    "asinh", "acosh", "atanh", "exp",  "log",  "ln",   "log2", "log10", "sqrt", "pow",  "abs",
-    "sign",  "rint",  "floor", "ceil", "mod",  "erf",  "erfc", "min",   "max"};
-enum { BUILTIN_COUNT = sizeof BUILTINS / sizeof *BUILTINS };
+static const Pass UNIFORM_PASS = {true, 0, 1};
 
-struct Expression {
-  Pool pool;
-  muParserHandle_t parser;
-  const Scope *scope;
-  bool *uses;
-  char *source; // the text as muparser sees it
-  size_t length;
-};
-
-static const char *find_builtin(const char *name) {
-  for (int i = 0; i < BUILTIN_COUNT; i++)
-    if (text_equal(BUILTINS[i], name)) return BUILTINS[i];
-  return NULL;
+static Pass pass_from(size_t first, size_t count) {
+  return (Pass){false, first, count - first < BLOCK_POINTS ? (int)(count - first) : BLOCK_POINTS};
 }
 
-bool expression_is_builtin(const char *name) {
-  return find_builtin(name) != NULL;
+static Instruction *last_of(const Expression *expression) {
+  return &expression->instructions[expression->count - 1];
 }
 
-static void emit(Expression *expression, const char *text, size_t length) {
-  if (expression->length + length <= LONGEST_EXPRESSION)
-    memcpy(expression->source + expression->length, text, length);
-  expression->length += length;
+static int operand_count(const Instruction *instruction) {
+  return OPERATIONS[instruction->operation].operand_count;
 }
 
-// Returns the name as it is defined, or NULL.
-static const char *bind_name(Expression *expression, const char *name) {
-  const Scope *scope = expression->scope;
-  for (int i = 0; i < scope->count; i++)
-    if (text_equal(scope->names[i], name)) {
-      expression->uses[i] = true;
-      mupDefineVar(expression->parser, scope->names[i], &scope->values[i]);
-      return scope->names[i];
+static Instruction *operand_of(const Expression *expression, const Instruction *instruction, int k) {
+  return &expression->instructions[instruction->operands[k]];
+}
+
+static Block block_of(const Expression *expression, const Instruction *instruction, Pass pass) {
+  Block block = {instruction->operation, pass.count, .values = instruction->values};
+  for (int k = 0; k < operand_count(instruction); k++)
+    block.operands[k] = operand_of(expression, instruction, k)->values;
+  return block;
+}
+
+static void run_forward(const Expression *expression, Pass pass, const double *const *columns) {
+  for (const Instruction *now = expression->instructions; now <= last_of(expression); now++) {
+    if (now->uniform != pass.uniform) continue;
+    const int variable = now->operands[0];
+    if (now->operation == OP_NUMBER) {
+      *now->values = now->number;
+    } else if (now->operation != OP_VARIABLE) {
+      const Block block = block_of(expression, now, pass);
+      operation_apply(&block);
+    } else if (pass.uniform) {
+      *now->values = expression->scope->values[variable];
+    } else if (columns[variable]) {
+      vector_copy(pass.count, columns[variable] + pass.first, now->values);
+    } else {
+      vector_zero(pass.count, now->values);
     }
-  return find_builtin(name);
-}
-
-static bool rewrite_name(Expression *expression, const char **cursor, Error *error) {
-  const size_t length = text_name_length(*cursor);
-  if (length > LONGEST_NAME)
-    return error_set(error, ERROR_INPUT, "a name has more than %d characters", LONGEST_NAME);
-  char name[LONGEST_NAME + 1] = {0};
-  memcpy(name, *cursor, length);
-  const char *defined = bind_name(expression, name);
-  if (!defined) {
-    Spelling spelling = {.word = name};
-    for (int i = 0; i < expression->scope->count; i++)
-      spelling_consider(&spelling, expression->scope->names[i]);
-    for (int i = 0; i < BUILTIN_COUNT; i++) spelling_consider(&spelling, BUILTINS[i]);
-    return error_set(error, ERROR_INPUT, "unknown name '%s'%s", name, spelling.hint);
-  }
-  emit(expression, defined, length);
-  *cursor += length;
-  // muparser allows no blank between a function and its arguments.
-  const size_t blanks = strspn(*cursor, " \t");
-  if ((*cursor)[blanks] == '(') *cursor += blanks;
-  return true;
-}
-
-// Fortran writes an exponent with a 'd'.
-static void rewrite_number(Expression *expression, const char **cursor) {
-  const size_t mantissa = strspn(*cursor, "0123456789.");
-  emit(expression, *cursor, mantissa);
-  *cursor += mantissa;
-  const char *rest = *cursor;
-  if (*rest && strchr("eEdD", *rest) &&
-      text_is_digit(rest[1 + (rest[1] == '+' || rest[1] == '-')])) {
-    emit(expression, "e", 1);
-    ++*cursor;
   }
 }
 
-static bool rewrite_operator(Expression *expression, const char **cursor, Error *error) {
-  const char *text = *cursor;
-  size_t length = 1;
-  if (text[0] == '*' && text[1] == '*') {
-    length = 2;
-    emit(expression, "^", 1);
-  } else if (strchr("<>=!", text[0]) && text[1] == '=') {
-    length = 2;
-    emit(expression, text, 2);
-  } else if (strchr("&|", text[0]) && text[1] == text[0]) {
-    length = 2;
-    emit(expression, text, 1);
-  } else if (text[0] == '=') {
-    return error_set(error, ERROR_INPUT, "an expression cannot assign with '='; compare with '=='");
-  } else if (strchr("+-*/^(),<>?: \t", text[0])) {
-    emit(expression, text, 1);
-  } else {
-    while ((text[length] & 0xC0) == 0x80 && length < 4) length++; // the rest of it, in UTF-8
-    return error_set(error, ERROR_INPUT, "unexpected character '%.*s'", (int)length, text);
+double expression_value(Expression *expression) {
+  run_forward(expression, UNIFORM_PASS, NULL);
+  return *last_of(expression)->values;
+}
+
+void expression_evaluate(Expression *expression, size_t count, const double *const *columns,
+                         double *values) {
+  const Instruction *last = last_of(expression);
+  run_forward(expression, UNIFORM_PASS, NULL);
+  for (size_t i = 0; last->uniform && i < count; i++) values[i] = *last->values;
+  for (size_t first = 0; !last->uniform && first < count; first += BLOCK_POINTS) {
+    const Pass pass = pass_from(first, count);
+    run_forward(expression, pass, columns);
+    vector_copy(pass.count, last->values, values + first);
   }
-  *cursor += length;
-  return true;
 }
 
-// After a comparison: the length of its right side, if that is the left side of another, or zero.
-static size_t shared_side(const char *text) {
-  int depth = 0;
-  for (const char *c = text; *c && depth >= 0; c++) {
-    depth += (*c == '(') - (*c == ')');
-    if (depth == 0 && strchr("<>=!&|?:,", *c)) return *c == '<' || *c == '>' ? c - text : 0;
+static void mark_active(const Expression *expression) {
+  for (Instruction *now = expression->instructions; now <= last_of(expression); now++) {
+    now->active = now->operation == OP_VARIABLE && expression->scope->active[now->operands[0]];
+    for (int k = 0; k < operand_count(now); k++) now->active |= operand_of(expression, now, k)->active;
   }
-  return 0;
 }
 
-static bool refuse_length(Error *error) {
-  return error_set(error, ERROR_INPUT, "an expression has more than %d characters",
-                   LONGEST_EXPRESSION);
+static void clear_bars(const Expression *expression, Pass pass) {
+  for (Instruction *now = expression->instructions; now <= last_of(expression); now++) {
+    if (now->uniform != pass.uniform || !now->active) continue;
+    vector_zero(pass.count, now->bars);
+    now->kinks = 0;
+  }
 }
 
-// muparser would take "a < x < b" for "(a < x) < b", so it gets "a < x & x < b".
-// NOLINTNEXTLINE(misc-no-recursion): one level for each chain inside another
-static bool rewrite(Expression *expression, const char *text, size_t length, Error *error) {
-  for (const char *end = text + length; text < end;) {
-    const bool compares = *text == '<' || *text == '>';
-    if (text_is_digit(*text) || *text == '.') {
-      rewrite_number(expression, &text);
-    } else if (text_name_length(text) > 0) {
-      if (!rewrite_name(expression, &text, error)) return false;
-    } else if (!rewrite_operator(expression, &text, error)) {
-      return false;
+// Whether a slope that is zero stays so as the active variables change: a branch that is not taken,
+// or a product with a constant that is zero.
+static bool zero_slope_lasts(const Expression *expression, const Instruction *now, int k) {
+  if (now->operation == OP_MULTIPLY || now->operation == OP_DIVIDE)
+    return !operand_of(expression, now, 1 - k)->active;
+  return now->operation == OP_SELECT || now->operation == OP_MIN || now->operation == OP_MAX;
+}
+
+// An infinite slope outside a vanishing one, as in sqrt(a^2) at zero, makes a kink too.
+static PointSet find_kinks(const Expression *expression, const Instruction *now, const Block *block,
+                           int k, const double *slopes) {
+  PointSet kinks = 0;
+  for (int i = 0; i < block->count; i++) {
+    const bool inherited = now->kinks >> i & 1;
+    const bool kinked =
+        (slopes[i] != 0 && inherited) || (now->bars[i] != 0 && operation_has_kink(block, i)) ||
+        (slopes[i] == 0 && isinf(now->bars[i]) && !zero_slope_lasts(expression, now, k));
+    kinks |= (PointSet)kinked << i;
+  }
+  return kinks;
+}
+
+// The chain rule, in which zero times anything is zero. So a branch that is not taken may hold
+// values that are not finite.
+static void reverse_operation(const Expression *expression, const Instruction *now, Pass pass) {
+  const Block block = block_of(expression, now, pass);
+  double slopes[BLOCK_POINTS];
+  for (int k = 0; k < operand_count(now); k++) {
+    Instruction *operand = operand_of(expression, now, k);
+    if (!operand->active) continue;
+    operation_differentiate(&block, k, slopes);
+    for (int i = 0; i < pass.count; i++)
+      operand->bars[i] += now->bars[i] == 0 || slopes[i] == 0 ? 0 : now->bars[i] * slopes[i];
+    operand->kinks |= find_kinks(expression, now, &block, k, slopes);
+  }
+}
+
+// Returns whether no variable was reached through a kink.
+static bool run_reverse(const Expression *expression, Pass pass, double *const *by_columns,
+                        double *slopes) {
+  bool smooth = true;
+  for (int index = expression->count - 1; index >= 0; index--) {
+    const Instruction *now = &expression->instructions[index];
+    if (now->uniform != pass.uniform || !now->active) continue;
+    if (now->operation == OP_VARIABLE) {
+      const int variable = now->operands[0];
+      double *sum = pass.uniform ? &slopes[variable] : by_columns[variable] + pass.first;
+      vector_add(pass.count, 1, now->bars, sum);
+      smooth &= !now->kinks;
+    } else if (now->operation == OP_BROADCAST) {
+      Instruction *source = operand_of(expression, now, 0);
+      *source->bars += vector_sum(pass.count, now->bars);
+      source->kinks |= now->kinks != 0;
+    } else {
+      reverse_operation(expression, now, pass);
     }
-    if (compares && shared_side(text) > 0) {
-      if (!rewrite(expression, text, shared_side(text), error)) return false;
-      emit(expression, "&", 1);
-    }
-    if (expression->length > LONGEST_EXPRESSION) return refuse_length(error);
   }
-  return true;
+  return smooth;
 }
 
-static double both(double a, double b) {
-  return a != 0 && b != 0;
+bool expression_differentiate(Expression *expression, size_t count, const double *const *columns,
+                              const double *weights, double *const *by_columns, double *slopes) {
+  const Instruction *last = last_of(expression);
+  mark_active(expression);
+  if (!last->active) return true;
+  run_forward(expression, UNIFORM_PASS, NULL);
+  clear_bars(expression, UNIFORM_PASS);
+  if (last->uniform) *last->bars = vector_sum(count, weights);
+  bool smooth = true;
+  for (size_t first = 0; !last->uniform && first < count; first += BLOCK_POINTS) {
+    const Pass pass = pass_from(first, count);
+    run_forward(expression, pass, columns);
+    clear_bars(expression, pass);
+    vector_copy(pass.count, weights + first, last->bars);
+    smooth &= run_reverse(expression, pass, by_columns, slopes);
+  }
+  return run_reverse(expression, UNIFORM_PASS, by_columns, slopes) && smooth;
 }
 
-static double either(double a, double b) {
-  return a != 0 || b != 0;
+const int *expression_variables(const Expression *expression, int *count) {
+  *count = expression->variable_count;
+  return expression->variables;
 }
 
-static void define_builtins(muParserHandle_t parser) {
-  // In place of muparser's && and ||, which round constants towards zero first.
-  mupDefineOprt(parser, "|", either, 1, muOPRT_ASCT_LEFT, true);
-  mupDefineOprt(parser, "&", both, 2, muOPRT_ASCT_LEFT, true);
-  mupDefineConst(parser, "pi", M_PI);
-  mupDefineFun1(parser, "floor", floor, true);
-  mupDefineFun1(parser, "ceil", ceil, true);
-  mupDefineFun1(parser, "erf", erf, true);
-  mupDefineFun1(parser, "erfc", erfc, true);
-  mupDefineFun1(parser, "asinh", asinh, true); // muparser's own cancels for negative arguments
-  mupDefineFun2(parser, "pow", pow, true);
-  mupDefineFun2(parser, "mod", fmod, true);
-}
-
-static bool compile(Expression *expression, const char *text, Error *error) {
-  const size_t length = strlen(text);
-  if (length == 0) return error_set(error, ERROR_INPUT, "a value is missing");
-  if (length > LONGEST_EXPRESSION) return refuse_length(error);
-  if (text[text_item_length(text)])
-    return error_set(error, ERROR_INPUT,
-                     "'%.*s' is not one number; write decimals with a point, not a comma",
-                     text_excerpt(text), text);
-  expression->source = pool_take(&expression->pool, LONGEST_EXPRESSION + 1, 1);
-  expression->uses = pool_take(&expression->pool, (size_t)expression->scope->count, sizeof(bool));
-  if (!pool_check(&expression->pool, error)) return false;
-  expression->parser = mupCreate(muBASETYPE_FLOAT);
-  define_builtins(expression->parser);
-  if (!rewrite(expression, text, length, error)) return false;
-  mupSetExpr(expression->parser, expression->source);
-  mupEval(expression->parser); // it parses at the first evaluation
-  if (!mupError(expression->parser)) return true;
-  return error_set(error, ERROR_INPUT, "cannot read '%.*s': %s", text_excerpt(text), text,
-                   mupGetErrorMsg(expression->parser));
-}
-
-bool expression_create(const char *text, const Scope *scope, Expression **expression,
-                       Error *error) {
-  Pool pool = {0};
-  *expression = pool_take(&pool, 1, sizeof **expression);
-  if (!*expression) return pool_check(&pool, error);
-  **expression = (Expression){.pool = pool, .scope = scope};
-  if (compile(*expression, text, error)) return true;
-  expression_destroy(expression);
+bool expression_uses(const Expression *expression, int variable) {
+  for (int i = 0; i < expression->variable_count; i++)
+    if (expression->variables[i] == variable) return true;
   return false;
 }
 
-double expression_evaluate(Expression *expression) {
-  return mupEval(expression->parser);
-}
-
-bool expression_uses(const Expression *expression, int index) {
-  return expression->uses[index];
-}
-
-void expression_destroy(Expression **expression) {
-  if (!*expression) return;
-  if ((*expression)->parser) mupRelease((*expression)->parser);
-  pool_free(&(*expression)->pool);
-  *expression = NULL;
+const char *expression_find_switch(Expression *expression) {
+  mark_active(expression);
+  for (const Instruction *now = expression->instructions; now <= last_of(expression); now++)
+    for (int k = 0; k < OPERATIONS[now->operation].switching; k++)
+      if (operand_of(expression, now, k)->active) return OPERATIONS[now->operation].name;
+  return NULL;
 }

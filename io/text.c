@@ -20,8 +20,12 @@ bool text_is_letter(char c) {
   return isalpha((unsigned char)c);
 }
 
+int text_compare_start(const char *a, const char *b, size_t length) {
+  return strncasecmp(a, b, length);
+}
+
 bool text_equal_start(const char *a, const char *b, size_t length) {
-  return strncasecmp(a, b, length) == 0;
+  return text_compare_start(a, b, length) == 0;
 }
 
 bool text_equal(const char *a, const char *b) {

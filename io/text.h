@@ -12,6 +12,9 @@ bool text_is_letter(char c);
 bool text_equal(const char *a, const char *b);
 bool text_equal_start(const char *a, const char *b, size_t length);
 
+// As strncmp, but blind to letter case.
+int text_compare_start(const char *a, const char *b, size_t length);
+
 // Adds to a text in a buffer of `size` bytes, as far as there is room.
 void text_append(char *text, size_t size, const char *format, ...) PRINTF_LIKE(3);
 

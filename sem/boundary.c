@@ -148,11 +148,18 @@ bool boundary_init(Boundary *boundary, Pool *pool, const Space *space, const Pro
   return ready && pool_agree(pool, mesh->comm, error);
 }
 
+static void gather_patch(const Mesh *mesh, const Patch *patch, const double *field) {
+  for (int c = 0; c < mesh->dimension; c++)
+    for (LocalIndex i = 0; i < patch->count; i++)
+      patch->values[c * patch->count + i] = field[c * mesh->node_count + patch->nodes[i]];
+}
+
 bool boundary_sample(const Boundary *boundary, double time, double *field, Error *error) {
   const Mesh *mesh = boundary->space->mesh;
   bool evaluated = true;
   for (int p = 0; evaluated && p < boundary->patch_count; p++) {
     const Patch *patch = &boundary->patches[p];
+    if (patch->velocity.field) gather_patch(mesh, patch, patch->velocity.field);
     evaluated = !patch->velocity.evaluate ||
                 patch->velocity.evaluate(patch->velocity.context, time, patch->count,
                                          patch->positions, patch->values, error);
@@ -161,6 +168,19 @@ bool boundary_sample(const Boundary *boundary, double time, double *field, Error
         field[c * mesh->node_count + patch->nodes[i]] = patch->values[c * patch->count + i];
   }
   return error_agree(mesh->comm, evaluated, error);
+}
+
+bool boundary_sample_transpose(const Boundary *boundary, double time, const double *load,
+                               double *slopes, Error *error) {
+  for (int p = 0; p < boundary->patch_count; p++) {
+    const Patch *patch = &boundary->patches[p];
+    if (!patch->velocity.differentiate) continue;
+    gather_patch(boundary->space->mesh, patch, load);
+    if (!patch->velocity.differentiate(patch->velocity.context, time, patch->count,
+                                       patch->positions, patch->values, slopes, error))
+      return false;
+  }
+  return true;
 }
 
 // to = (to, if it is kept) + factor from, at the patches.

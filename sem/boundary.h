@@ -43,6 +43,10 @@ bool boundary_evaluate(Boundary *boundary, double time, Error *error);
 // Collective. Writes the functions' values into a field, at the patches.
 bool boundary_sample(const Boundary *boundary, double time, double *field, Error *error);
 
+// Adds this rank's part of the derivatives of load . values by the controls: [control].
+bool boundary_sample_transpose(const Boundary *boundary, double time, const double *load,
+                               double *slopes, Error *error);
+
 // to += factor from, at the patches.
 void boundary_add_patches(const Boundary *boundary, double factor, const double *from, double *to);
 

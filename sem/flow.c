@@ -59,7 +59,7 @@ bool flow_create(const Space *space, const Problem *problem, Flow **created, Err
     flow->problem.stepping.dt = viscous_time(space, problem->viscosity);
   flow->convection = convection_create(pool, space, problem->dealias);
   flow->courant = cfl_create_metric(pool, space);
-  flow->force = problem->force.evaluate ? pool_doubles(pool, space->velocity_size) : NULL;
+  flow->force = function_is_zero(&problem->force) ? NULL : pool_doubles(pool, space->velocity_size);
   flow->load = pool_doubles(pool, space->velocity_size);
   flow->potential = pool_doubles(pool, space->pressure_size);
   flow->forecast = problem->stepping.variable ? pool_doubles(pool, space->velocity_size) : NULL;

@@ -105,14 +105,21 @@ double space_rms(const Space *space, const double *field) {
 bool space_sample(const Space *space, const VectorFunction *function, double time, double *field,
                   Error *error) {
   const Mesh *mesh = space->mesh;
-  if (!function->evaluate) {
-    vector_zero(space->velocity_size, field);
-    return true;
-  }
+  if (function->field) vector_copy(space->velocity_size, function->field, field);
+  if (function_is_zero(function)) vector_zero(space->velocity_size, field);
+  if (!function->evaluate) return true;
   return error_agree(
       mesh->comm,
       function->evaluate(function->context, time, mesh->node_count, mesh->positions, field, error),
       error);
+}
+
+bool space_sample_transpose(const Space *space, const VectorFunction *function, double time,
+                            const double *load, double *slopes, Error *error) {
+  const Mesh *mesh = space->mesh;
+  return !function->differentiate ||
+         function->differentiate(function->context, time, mesh->node_count, mesh->positions, load,
+                                 slopes, error);
 }
 
 void space_element_mass(const Space *space, LocalIndex element, double *mass) {

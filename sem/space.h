@@ -50,6 +50,10 @@ void space_add_weighed(const Space *space, double factor, const double *field, d
 bool space_sample(const Space *space, const VectorFunction *function, double time, double *field,
                   Error *error);
 
+// Adds this rank's part of the derivatives of load . values by the controls: [control].
+bool space_sample_transpose(const Space *space, const VectorFunction *function, double time,
+                            const double *load, double *slopes, Error *error);
+
 // Collective. The L2 inner product and norm of fields.
 double space_dot(const Space *space, const double *a, const double *b);
 double space_norm(const Space *space, const double *field);

@@ -38,6 +38,26 @@ void stiffness_add(const Space *space, double factor, const double *field, doubl
   stiffness_add_weighted(space, factor, NULL, field, load);
 }
 
+void stiffness_add_density(const Space *space, double factor, const double *field,
+                           double *density) {
+  const Mesh *mesh = space->mesh;
+  const int size = mesh->element_size;
+  double *velocity = space->scratch, *gradient = velocity + 3 * size, *flux = gradient + 3 * size;
+  double *sums = flux + size;
+  for (LocalIndex element = 0; element < mesh->element_count; element++) {
+    mesh_gather(mesh, element, mesh->dimension, field, velocity);
+    vector_zero(size, sums);
+    for (int c = 0; c < mesh->dimension; c++) {
+      basis_evaluate(space->nodal, ALL_AXES, velocity + c * size, NULL, gradient);
+      for (int axis = 0; axis < mesh->dimension; axis++) {
+        metric_apply_row(&space->stiffness[element], axis, factor, gradient, flux);
+        for (int i = 0; i < size; i++) sums[i] += flux[i] * gradient[axis * size + i];
+      }
+    }
+    mesh_scatter_add(mesh, element, 1, sums, density);
+  }
+}
+
 void stiffness_add_diagonal(const Space *space, double *diagonal) {
   const Mesh *mesh = space->mesh;
   const int points = mesh->order + 1;

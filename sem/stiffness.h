@@ -13,6 +13,9 @@ void stiffness_add_element(const Space *space, LocalIndex element, double factor
 void stiffness_add_weighted(const Space *space, double factor, const double *weight,
                             const double *field, double *load);
 
+// Adds `factor` times the derivative of field' A field by that weight: [node].
+void stiffness_add_density(const Space *space, double factor, const double *field, double *density);
+
 // Adds this rank's part of the diagonal, [node], less what skew adds at the elements' edges.
 void stiffness_add_diagonal(const Space *space, double *diagonal);
 
