@@ -2,6 +2,7 @@
 #include "app/profile.h"
 #include "app/run.h"
 #include "app/storage.h"
+#include "io/case_formulas.h"
 
 static bool write_summary(Run *run, const Error *failure, Error *error) {
   const Folder *folder = &run->folder;
@@ -49,6 +50,7 @@ static void give_up(Run *run, Error *error) {
 }
 
 bool run_end(Run *run, bool succeeded, Error *error) {
+  case_formulas_warn_of_kinks(run->job->settings->file, run->job->comm, run->job->log);
   if (run->summary.started && (succeeded || error->kind == ERROR_SUSPENDED))
     profile_report(run->job, run->trajectory, run->folder.path.text, run->summary.root);
   const bool written = succeeded && run->owns_folder && write_results(run, error);

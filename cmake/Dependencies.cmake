@@ -25,7 +25,6 @@ if(NOT LAPACKE_FOUND)
 endif()
 pkg_check_modules(PARPACK REQUIRED IMPORTED_TARGET parpack)
 pkg_check_modules(INIH REQUIRED IMPORTED_TARGET inih)
-pkg_check_modules(MUPARSER REQUIRED IMPORTED_TARGET muparser)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 

@@ -158,7 +158,7 @@ void case_formulas_warn_of_kinks(const CaseFile *file, MPI_Comm comm, Log *log) 
     if (!formula) return;
     Error cause;
     error_set(&cause, ERROR_NONE,
-              "it has a kink at these controls, as abs(a) has at a = 0, and so no derivative; the "
+              "it has a kink where it was differentiated, as abs(a) has at a = 0; the "
               "gradient takes the mean of the slopes on either side");
     warn(&warnings, formula, &cause);
     formula = formula->next;

@@ -20,5 +20,6 @@ nekadj_fuzz(case 1000 nekadj_app)
 set_tests_properties(mutate_case PROPERTIES ENVIRONMENT "")
 target_link_options(target_case INTERFACE
                     LINKER:--wrap=access,--wrap=mesh_file_read,--wrap=field_read_time)
+nekadj_fuzz(expression 2000 nekadj_io)
 nekadj_fuzz(mesh 500 nekadj_io)
 nekadj_fuzz(field 200 nekadj_io)

@@ -1,4 +1,6 @@
 nekadj_test(expression LINK nekadj_io)
+pkg_check_modules(MPFR REQUIRED IMPORTED_TARGET mpfr)
+nekadj_test(expression_derivatives LINK nekadj_io PkgConfig::MPFR)
 nekadj_test(case_file LINK nekadj_io)
 nekadj_test(case_value LINK nekadj_io)
 nekadj_test(case_manual LINK nekadj_io)
