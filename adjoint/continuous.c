@@ -94,7 +94,8 @@ static bool integrate(const Continuous *self, Error *error) {
   boundary_add_stiffness(&flow->boundary, -flow->problem.viscosity, self->state.velocity,
                          by->scratch);
   divergence_transpose_add(space, 1, self->state.pressure, by->scratch);
-  return sensitivity_add_boundary(by, dt, by->scratch, flow_time_after(flow, &flow->state.clock), error);
+  return sensitivity_add_boundary(by, dt, by->scratch, flow_time_after(flow, &flow->state.clock),
+                                  error);
 }
 
 static bool step(Adjoint *adjoint, Error *error) {

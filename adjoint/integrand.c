@@ -76,7 +76,8 @@ bool integrand_slopes(Integrand *integrand, double *slopes, Error *error) {
   integrand->methods->differentiate_data(integrand, &by);
   const bool found =
       goal->shift_transpose(goal->context, &by.coefficients, slopes, error) &&
-      (!by.weight || space_sample_transpose(space, &goal->weight, time, by.weight, slopes, error)) &&
+      (!by.weight ||
+       space_sample_transpose(space, &goal->weight, time, by.weight, slopes, error)) &&
       (!by.target || space_sample_transpose(space, &goal->target, time, by.target, slopes, error));
   if (!error_agree(space->mesh->comm, found, error)) return false;
   mesh_sums(space->mesh, goal->control_count, slopes);

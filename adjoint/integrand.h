@@ -16,7 +16,8 @@ typedef struct {
   double *target; // a load, or NULL likewise
 } IntegrandData;
 
-// A type's own struct starts with an Integrand. All but the first method may use flow->load as scratch.
+// A type's own struct starts with an Integrand. All but the first method may use flow->load as
+// scratch.
 typedef struct IntegrandMethods {
   size_t size;
   bool (*prepare)(Integrand *integrand, Error *error); // optional
@@ -35,7 +36,7 @@ struct Integrand {
   const IntegrandMethods *methods;
   const Flow *flow;
   const Goal *goal;
-  double *weight, *target; // fields at the flow's present time, or NULL for one and for zero
+  double *weight, *target;       // fields at the flow's present time, or NULL for one and for zero
   double *by_weight, *by_target; // room for the derivatives by those that a control reaches
 };
 

@@ -28,8 +28,8 @@ static void differentiate_data(Integrand *integrand, IntegrandData *by) {
   double *density = flow->load;
   vector_zero(nodes, density);
   stiffness_add_density(flow->space, 1, flow->state.velocity, density);
-  by->coefficients.viscosity +=
-      integrand->weight ? vector_dot(nodes, integrand->weight, density) : vector_sum(nodes, density);
+  by->coefficients.viscosity += integrand->weight ? vector_dot(nodes, integrand->weight, density)
+                                                  : vector_sum(nodes, density);
   if (by->weight) vector_add(nodes, integrand->goal->coefficients.viscosity, density, by->weight);
 }
 

@@ -40,7 +40,8 @@ bool objective_start(Objective *objective, Error *error) {
 // The integrand at the flow's present state, and its derivatives in objective->slopes.
 static bool measure(Objective *objective, double *value, Error *error) {
   return integrand_measure(objective->integrand, value, error) &&
-         (!objective->has_slopes || integrand_slopes(objective->integrand, objective->slopes, error));
+         (!objective->has_slopes ||
+          integrand_slopes(objective->integrand, objective->slopes, error));
 }
 
 // What the controls do to the last step's sums by moving one end of the window.
@@ -108,9 +109,10 @@ bool objective_finish(Objective *objective, Error *error) {
   if (!(type->running ? close_integral(objective, error)
                       : measure(objective, &objective->value, error)))
     return false;
-  objective->divisor = type->mean       ? objective->sums.value->duration
-                       : type->relative ? space_dot(design->flow->space, design->initial, design->initial)
-                                        : 1;
+  objective->divisor = type->mean ? objective->sums.value->duration
+                       : type->relative
+                           ? space_dot(design->flow->space, design->initial, design->initial)
+                           : 1;
   objective->value /= objective->divisor;
   if (objective->has_slopes)
     vector_scale(design->goal.control_count, 1 / objective->divisor, objective->slopes);
@@ -128,8 +130,8 @@ double objective_weight(const Objective *objective, bool final) {
 
 bool objective_add_derivatives(const Objective *objective, double weight, double *load,
                                double *pressure, Error *error) {
-  return weight == 0 || integrand_differentiate(objective->integrand,
-                                                weight / objective->divisor, load, pressure, error);
+  return weight == 0 || integrand_differentiate(objective->integrand, weight / objective->divisor,
+                                                load, pressure, error);
 }
 
 void objective_add_direct(const Objective *objective, double *load) {

@@ -12,7 +12,7 @@ typedef struct {
   Integrand *integrand;
   bool has_slopes;    // a number changes the objective itself, besides the flow
   ObjectiveSums sums; // of a time integral
-  StateParts parts;  // what the first sweep hands from state to state
+  StateParts parts;   // what the first sweep hands from state to state
 
   // After objective_finish.
   double value, divisor;

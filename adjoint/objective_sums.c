@@ -94,8 +94,8 @@ void objective_sums_upgrade(const ObjectiveSums *sums) {
     TallySums *c = objective_sums_slope(sums, i);
     if (isnan(c[1].duration)) return;
     const double step = step_of(sums->design, sums->controls[i]);
-    store_slope(c, (TallySums){
-                       difference(c[0].integral, c[1].integral, c[2].integral, c[3].integral, step),
+    store_slope(
+        c, (TallySums){difference(c[0].integral, c[1].integral, c[2].integral, c[3].integral, step),
                        difference(c[0].duration, c[1].duration, c[2].duration, c[3].duration, step),
                        difference(c[0].last, c[1].last, c[2].last, c[3].last, step)});
   }

@@ -87,7 +87,8 @@ static bool shift_transpose(void *context, const Coefficients *by, double *slope
                {&direction[1], (by->direction[1] - along * direction[1]) / length},
                {&direction[2], (by->direction[2] - along * direction[2]) / length}};
   for (size_t i = 0; i < sizeof terms / sizeof *terms; i++)
-    if (!case_formulas_differentiate(numbers->file, terms[i].number, terms[i].weight, slopes, error))
+    if (!case_formulas_differentiate(numbers->file, terms[i].number, terms[i].weight, slopes,
+                                     error))
       return false;
   return true;
 }
@@ -191,8 +192,8 @@ bool settings_read_controls(Settings *settings, Error *error) {
     return false;
   Control *controls = pool_take(&settings->pool, goal->control_count, sizeof *controls);
   numbers->parameters = pool_take(&settings->pool, goal->control_count, sizeof(int));
-  unsigned *marks =
-      pool_take(&settings->pool, case_parameter_count(settings->file) + BUILT_IN_COUNT, sizeof *marks);
+  unsigned *marks = pool_take(&settings->pool,
+                              case_parameter_count(settings->file) + BUILT_IN_COUNT, sizeof *marks);
   if (!pool_check(&settings->pool, error)) return false;
   mark_uses(settings, marks);
   for (int i = 0; i < goal->control_count; i++)
@@ -218,10 +219,11 @@ void settings_warn_of_controls(const Settings *settings, Log *log) {
   for (int end = 0; end < 2; end++)
     if (isfinite(ends[end]) && case_formulas_move(settings->file, &window[end]) &&
         tally_is_past(window[end], ends[end], stepping->dt) == 0.5)
-      log_warning(log,
-                  "a control moves the window's %s, which lies on the run's, so the objective has a "
-                  "kink there; the gradient takes the mean of the slopes on either side",
-                  end ? "end" : "start");
+      log_warning(
+          log,
+          "a control moves the window's %s, which lies on the run's, so the objective has a "
+          "kink there; the gradient takes the mean of the slopes on either side",
+          end ? "end" : "start");
 }
 
 double settings_control_value(const Settings *settings, int control, double offset) {

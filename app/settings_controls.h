@@ -11,7 +11,7 @@ typedef struct Numbers {
   CaseFile *file;
   double viscosity, density;
   double added_viscosity; // by the control of that name
-  bool reciprocal; // the viscosity is given as minus its reciprocal
+  bool reciprocal;        // the viscosity is given as minus its reciprocal
   double window[2], direction[3];
   int control_count;
   const Control *controls;
@@ -27,7 +27,8 @@ bool settings_follow_fluid(Settings *settings, Error *error);
 // [ADJOINT] controls, and the goal's coefficients. Needs the objective.
 bool settings_read_controls(Settings *settings, Error *error);
 
-// Warns of the places where the gradient by a parameter cannot be trusted, as far as the case shows.
+// Warns of the places where the gradient by a parameter cannot be trusted, as far as the case
+// shows.
 void settings_warn_of_controls(const Settings *settings, Log *log);
 
 // The value that a control which is a number has now, with the offset that it was last shifted by.

@@ -34,16 +34,14 @@ static bool read_type(Settings *settings, Error *error) {
   return true;
 }
 
-static bool follow_list(CaseValue value, int wanted, double *numbers,
-                        Error *error) {
+static bool follow_list(CaseValue value, int wanted, double *numbers, Error *error) {
   int count = 0;
   const CaseValue *items = NULL;
   if (!case_value_list(value, &count, &items, error)) return false;
   if (count != wanted)
     return case_value_refuse(value, error, "expected %d numbers, not %d", wanted, count);
   for (int i = 0; i < count; i++)
-    if (!case_formulas_follow(items[i], &numbers[i], error))
-      return false;
+    if (!case_formulas_follow(items[i], &numbers[i], error)) return false;
   return true;
 }
 

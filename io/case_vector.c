@@ -22,7 +22,8 @@ typedef struct {
 static Columns move_to(const CaseVector *vector, double time, size_t count,
                        const double *positions) {
   Columns columns = {0};
-  for (int axis = 0; axis < vector->dimension; axis++) columns.axes[axis] = positions + axis * count;
+  for (int axis = 0; axis < vector->dimension; axis++)
+    columns.axes[axis] = positions + axis * count;
   vector->source.file->scope.values[SCOPE_TIME] = time;
   return columns;
 }

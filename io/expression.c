@@ -27,7 +27,8 @@ static int operand_count(const Instruction *instruction) {
   return OPERATIONS[instruction->operation].operand_count;
 }
 
-static Instruction *operand_of(const Expression *expression, const Instruction *instruction, int k) {
+static Instruction *operand_of(const Expression *expression, const Instruction *instruction,
+                               int k) {
   return &expression->instructions[instruction->operands[k]];
 }
 
@@ -77,7 +78,8 @@ void expression_evaluate(Expression *expression, size_t count, const double *con
 static void mark_active(const Expression *expression) {
   for (Instruction *now = expression->instructions; now <= last_of(expression); now++) {
     now->active = now->operation == OP_VARIABLE && expression->scope->active[now->operands[0]];
-    for (int k = 0; k < operand_count(now); k++) now->active |= operand_of(expression, now, k)->active;
+    for (int k = 0; k < operand_count(now); k++)
+      now->active |= operand_of(expression, now, k)->active;
   }
 }
 

@@ -39,7 +39,8 @@ static int refuse(Parser *parser, const char *expected) {
   while (*rest && (rest[length] & 0xC0) == 0x80 && length < 4) length++; // all of it, in UTF-8
   const bool paired = *rest && (strchr("&|=", *rest) ? rest[1] == *rest : !strncmp(rest, "!=", 2));
   if (*rest == '=' && !paired)
-    error_set(parser->error, ERROR_INPUT, "an expression cannot assign with '='; compare with '=='");
+    error_set(parser->error, ERROR_INPUT,
+              "an expression cannot assign with '='; compare with '=='");
   else if (!paired && !text_name_length(rest) && !strchr("0123456789.+-*/^(),<>?:", *rest))
     error_set(parser->error, ERROR_INPUT, "unexpected character '%.*s'", length, rest);
   else if (*rest)
@@ -80,7 +81,8 @@ static int emit(Parser *parser, Operation operation, int a, int b, int c) {
   for (int k = 0; k < count; k++) made.uniform &= parser->instructions[made.operands[k]].uniform;
   for (int k = 0; k < count && !made.uniform; k++)
     if (parser->instructions[made.operands[k]].uniform)
-      made.operands[k] = append(parser, (Instruction){OP_BROADCAST, .operands = {made.operands[k]}});
+      made.operands[k] =
+          append(parser, (Instruction){OP_BROADCAST, .operands = {made.operands[k]}});
   return append(parser, made);
 }
 

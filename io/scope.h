@@ -9,8 +9,8 @@ typedef struct {
   int count;
   int column_count; // the first so many differ from point to point, as x does
   const char *const *names;
-  double *values;   // of the others, which are uniform
-  bool *active;     // derivatives are wanted by these; none at first
+  double *values; // of the others, which are uniform
+  bool *active;   // derivatives are wanted by these; none at first
   const char *const **sorted;
 } Scope;
 

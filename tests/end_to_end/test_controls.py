@@ -182,7 +182,7 @@ def test_histories_as_people_save_them(run, tmp_path, text, cause):
         assert result.summary["objective"] == pytest.approx(np.trapz(misfit, history["time"]))
 
 
-def test_quickly_changing_expression_is_differenced_over_less(run):
+def test_quickly_changing_expression_has_its_derivative(run):
     # The phase is that of t + 1000, so it turns 1,000 times as fast with the parameter.
     found, wanted = (run("controls.par", "OBJECTIVE.type=energy", "ADJOINT.controls=pulse",
                          f"VELOCITY.force=y*sin({phase}), 0", "BOUNDARY.xmin=velocity(y*(2-y), 0)",
@@ -191,10 +191,9 @@ def test_quickly_changing_expression_is_differenced_over_less(run):
     assert found == pytest.approx(1000 * wanted, rel=1e-6)
 
 
-def test_expression_that_jumps_has_no_derivative(run):
-    result = run("controls.par", "OBJECTIVE.type=energy", "VELOCITY.force=t < pulse/5 ? y : 0, 0",
-                 expect=1)
-    assert "no derivative by pulse" in result.stderr and "gradient" not in result.summary
+def test_expression_that_jumps_is_warned_of(run):
+    result = run("controls.par", "OBJECTIVE.type=energy", "VELOCITY.force=t < pulse/5 ? y : 0, 0")
+    assert "force: where '<' switches depends on a control" in result.stderr
 
 
 def test_parameter_that_sets_the_start_time_is_refused(run):

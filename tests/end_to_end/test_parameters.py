@@ -100,10 +100,11 @@ def test_long_chain_of_parameters_takes_little_memory(run, tmp_path):
     plain = run("switch.par")
     before = peak()
     chain = "".join(f"p{i} = p{i + 1}\n" for i in range(count)) + f"p{count} = 1\n"
+    controls = ",".join(f"p{i}" for i in range(count))
     case = tmp_path / "chain.par"
     case.write_text((plain.folder / "case.par").read_text()
                     .replace("a = 1\n", "a = p0\n" + chain)
-                    .replace("controls = a", "controls = " + ",".join(f"p{i}" for i in range(count))))
+                    .replace("controls = a", f"controls = {controls}"))
     result = run(case)
     assert slope(result, f"p{count - 1}") == slope(plain, "a")
     assert peak() - before < 400e6

@@ -129,8 +129,8 @@ static void tells_where_there_is_no_derivative(void **state) {
                {"(y >= a)*a", 1, true}};
   for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
     double slopes[VARIABLES] = {0};
-    const bool smooth = expression_differentiate(compile(*state, cases[i].text), 1,
-                                                 (const double *[]){NULL}, &(double){1}, NULL, slopes);
+    const bool smooth = expression_differentiate(
+        compile(*state, cases[i].text), 1, (const double *[]){NULL}, &(double){1}, NULL, slopes);
     if (smooth != cases[i].smooth || slopes[A] != cases[i].slope)
       fail_msg("%s: slope %g, smooth %d", cases[i].text, slopes[A], smooth);
   }

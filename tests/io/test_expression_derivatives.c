@@ -25,23 +25,23 @@ static const struct {
   const char *pattern;
   Unary unary;
   Binary binary;
-} KINDS[] = {{"(@ + #)", .binary = mpfr_add},     {"(@ - #)", .binary = mpfr_sub},
-             {"(@*#)", .binary = mpfr_mul},       {"(@/#)", .binary = mpfr_div},
-             {"(@^#)", .binary = mpfr_pow},       {"atan2(@, #)", .binary = mpfr_atan2},
-             {"min(@, #)", .binary = mpfr_min},   {"max(@, #)", .binary = mpfr_max},
-             {"mod(@, #)", .binary = mpfr_fmod},  {"(@ < # ? 2*@ : @)", .binary = less_or_left},
-             {"(-@)", .unary = mpfr_neg},         {"(@^2)", .unary = mpfr_sqr},
-             {"sin(@)", .unary = mpfr_sin},       {"cos(@)", .unary = mpfr_cos},
-             {"tan(@)", .unary = mpfr_tan},       {"asin(@)", .unary = mpfr_asin},
-             {"acos(@)", .unary = mpfr_acos},     {"atan(@)", .unary = mpfr_atan},
-             {"sinh(@)", .unary = mpfr_sinh},     {"cosh(@)", .unary = mpfr_cosh},
-             {"tanh(@)", .unary = mpfr_tanh},     {"asinh(@)", .unary = mpfr_asinh},
-             {"acosh(@)", .unary = mpfr_acosh},   {"atanh(@)", .unary = mpfr_atanh},
-             {"exp(@)", .unary = mpfr_exp},       {"log(@)", .unary = mpfr_log},
-             {"ln(@)", .unary = mpfr_log},        {"log2(@)", .unary = mpfr_log2},
-             {"log10(@)", .unary = mpfr_log10},   {"sqrt(@)", .unary = mpfr_sqrt},
-             {"abs(@)", .unary = mpfr_abs},       {"floor(@)", .unary = mpfr_rint_floor},
-             {"erf(@)", .unary = mpfr_erf},       {"erfc(@)", .unary = mpfr_erfc}};
+} KINDS[] = {{"(@ + #)", .binary = mpfr_add},    {"(@ - #)", .binary = mpfr_sub},
+             {"(@*#)", .binary = mpfr_mul},      {"(@/#)", .binary = mpfr_div},
+             {"(@^#)", .binary = mpfr_pow},      {"atan2(@, #)", .binary = mpfr_atan2},
+             {"min(@, #)", .binary = mpfr_min},  {"max(@, #)", .binary = mpfr_max},
+             {"mod(@, #)", .binary = mpfr_fmod}, {"(@ < # ? 2*@ : @)", .binary = less_or_left},
+             {"(-@)", .unary = mpfr_neg},        {"(@^2)", .unary = mpfr_sqr},
+             {"sin(@)", .unary = mpfr_sin},      {"cos(@)", .unary = mpfr_cos},
+             {"tan(@)", .unary = mpfr_tan},      {"asin(@)", .unary = mpfr_asin},
+             {"acos(@)", .unary = mpfr_acos},    {"atan(@)", .unary = mpfr_atan},
+             {"sinh(@)", .unary = mpfr_sinh},    {"cosh(@)", .unary = mpfr_cosh},
+             {"tanh(@)", .unary = mpfr_tanh},    {"asinh(@)", .unary = mpfr_asinh},
+             {"acosh(@)", .unary = mpfr_acosh},  {"atanh(@)", .unary = mpfr_atanh},
+             {"exp(@)", .unary = mpfr_exp},      {"log(@)", .unary = mpfr_log},
+             {"ln(@)", .unary = mpfr_log},       {"log2(@)", .unary = mpfr_log2},
+             {"log10(@)", .unary = mpfr_log10},  {"sqrt(@)", .unary = mpfr_sqrt},
+             {"abs(@)", .unary = mpfr_abs},      {"floor(@)", .unary = mpfr_rint_floor},
+             {"erf(@)", .unary = mpfr_erf},      {"erfc(@)", .unary = mpfr_erfc}};
 enum { KIND_COUNT = sizeof KINDS / sizeof *KINDS, ARITHMETIC = 4, DIVISION = 3, LEAF = -1 };
 
 // A leaf is a variable, or with none a number. Operands come before the nodes that use them.
@@ -74,19 +74,22 @@ static int add(Tree *tree, Node node) {
 static int grow(Tree *tree, int depth) { // NOLINT(misc-no-recursion)
   if (depth > 0 && draw(tree) % 8 != 0) {
     const int kind = (int)(draw(tree) % (draw(tree) % 3 ? KIND_COUNT : ARITHMETIC));
-    const int first = grow(tree, depth - 1), second = KINDS[kind].binary ? grow(tree, depth - 1) : 0;
+    const int first = grow(tree, depth - 1),
+              second = KINDS[kind].binary ? grow(tree, depth - 1) : 0;
     return add(tree, (Node){kind, .operands = {first, second}});
   }
   const int variable = (int)(draw(tree) % (VARIABLES + 1)) - 1;
   const int leaf = add(tree, (Node){LEAF, .variable = variable, .number = draw_size(tree)});
   if (variable < 0 || draw(tree) % 5 == 0) return leaf;
-  const int scale = add(tree, (Node){LEAF, .variable = -1, .number = tree->scale * draw_size(tree)});
+  const int scale =
+      add(tree, (Node){LEAF, .variable = -1, .number = tree->scale * draw_size(tree)});
   return add(tree, (Node){DIVISION, .operands = {leaf, scale}});
 }
 
 static void print(const Tree *tree, int index, char *text) { // NOLINT(misc-no-recursion)
   const Node *node = &tree->nodes[index];
-  if (node->kind == LEAF && node->variable < 0) text_append(text, LONGEST_TEXT, "%.17g", node->number);
+  if (node->kind == LEAF && node->variable < 0)
+    text_append(text, LONGEST_TEXT, "%.17g", node->number);
   if (node->kind == LEAF && node->variable >= 0)
     text_append(text, LONGEST_TEXT, "%s", NAMES[node->variable]);
   for (const char *c = node->kind == LEAF ? "" : KINDS[node->kind].pattern; *c; c++)
@@ -103,7 +106,8 @@ static bool evaluate(const Tree *tree, int moved, int step, uint64_t noise, mpfr
     const Node *node = &tree->nodes[i];
     mpfr_ptr result = results[i], scratch = results[MOST_NODES];
     if (node->kind == LEAF) {
-      mpfr_set_d(result, node->variable < 0 ? node->number : tree->values[node->variable], MPFR_RNDN);
+      mpfr_set_d(result, node->variable < 0 ? node->number : tree->values[node->variable],
+                 MPFR_RNDN);
       mpfr_mul_2si(scratch, result, -STEP_BITS, MPFR_RNDN);
       if (i == moved) (step > 0 ? mpfr_add : mpfr_sub)(result, result, scratch, MPFR_RNDN);
     } else if (KINDS[node->kind].unary) {
@@ -126,7 +130,8 @@ static double difference(const Tree *tree, int leaf, uint64_t noise, mpfr_t *res
   mpfr_set(ahead, last, MPFR_RNDN);
   if (!evaluate(tree, leaf, -1, noise, results)) return NAN;
   mpfr_sub(ahead, ahead, last, MPFR_RNDN);
-  return ldexp(mpfr_get_d(ahead, MPFR_RNDN), STEP_BITS - 1) / tree->values[tree->nodes[leaf].variable];
+  return ldexp(mpfr_get_d(ahead, MPFR_RNDN), STEP_BITS - 1) /
+         tree->values[tree->nodes[leaf].variable];
 }
 
 // The derivative is the sum of those by the variable's leaves. Returns whether it could be judged:
