@@ -6,6 +6,7 @@
 #include "app/arithmetic.h"
 #include "app/results.h"
 #include "app/settings_checkpoint.h"
+#include "app/step_rule.h"
 #include "app/storage.h"
 #include "base/clock.h"
 #include "base/parallel.h"
@@ -169,6 +170,7 @@ bool run_begin(Run *run, const Job *job, Error *error) {
     recall(run);
     return true;
   }
+  if (!step_rule_settle(&run->folder, &run->identity, run->simulation.flow, error)) return false;
   if (!frames_have_room(&run->folder, &settings->output, error) || !prepare_trajectory(run, error))
     return false;
   if (found->start != START_RESUMED) storage_discard(&run->folder, &found->earlier, job->log);

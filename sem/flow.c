@@ -57,6 +57,7 @@ bool flow_create(const Space *space, const Problem *problem, Flow **created, Err
   flow->problem = *problem;
   if (problem->stepping.dt == 0)
     flow->problem.stepping.dt = viscous_time(space, problem->viscosity);
+  flow->looks_ahead = true;
   flow->convection = convection_create(pool, space, problem->dealias);
   flow->courant = cfl_create_metric(pool, space);
   flow->force = function_is_zero(&problem->force) ? NULL : pool_doubles(pool, space->velocity_size);
