@@ -1,6 +1,7 @@
 nekadj_test(settings LINK nekadj_app)
 nekadj_test(settings_refusals LINK nekadj_app)
 nekadj_test(settings_read LINK nekadj_app RANKS 1 3)
+nekadj_test(state_file LINK nekadj_app SOURCES ../io/sandbox.c RANKS 3)
 
 nekadj_test(faults LINK nekadj_app RANKS 3)
 set_tests_properties(faults_on_3 PROPERTIES LABELS slow)
