@@ -47,7 +47,8 @@ bool fields_have_room(const OutputRule *output, const char *folder, Error *error
 }
 
 bool fields_write(const OutputRule *output, const Space *space, const Frame *frame, Error *error) {
-  if (output->hdf5 && !field_file_write(space, frame->folder, frame->stem, frame->time, frame->step,
+  const Instant now = {frame->time, frame->step};
+  if (output->hdf5 && !field_file_write(space, frame->folder, frame->stem, frame->start_time, now,
                                         frame->dataset_count, frame->datasets, error))
     return false;
   if (!output->nek) return true;
@@ -66,7 +67,10 @@ bool fields_write(const OutputRule *output, const Space *space, const Frame *fra
   for (int i = 0; i < frame->dataset_count; i++) {
     nek.velocity = &frame->datasets[i];
     const Stem own_stem = nek_stem(output, nek.velocity->name);
+    const Instant own = dataset_instant(nek.velocity, frame->start_time, now);
     nek.stem = own_stem.text;
+    nek.time = own.time;
+    nek.step = own.step;
     if (stands_alone(nek.velocity) && !nek_file_write(space, &nek, error)) return false;
   }
   return true;

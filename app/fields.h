@@ -15,6 +15,7 @@ typedef struct {
   int64_t step;
   int dataset_count;
   const Dataset *datasets;
+  double start_time; // of the run
 } Frame;
 
 // Not collective. Fails if someone else's Nek5000 files in the folder have a name that a run of

@@ -62,8 +62,14 @@ static bool write_frame(Frames *frames, const Flow *flow, Error *error) {
   char stem[32];
   const FrameMark next = {frames->last.number + 1, state->clock.step};
   snprintf(stem, sizeof stem, RESULTS_FRAME, next.number);
-  const Frame frame = {
-      frames->folder->path.text, stem, next.number, state->clock.time, next.step, 2, datasets};
+  const Frame frame = {frames->folder->path.text,
+                       stem,
+                       next.number,
+                       state->clock.time,
+                       next.step,
+                       2,
+                       datasets,
+                       frames->settings->problem.stepping.start_time};
   if (!fields_write(&frames->settings->output, flow->space, &frame, error)) return false;
   frames->last = next;
   frames->written_at = clock_seconds();
@@ -93,7 +99,8 @@ bool frames_write_final(const Frames *frames, const Space *space, const Clock *c
                        clock->time,
                        clock->step,
                        dataset_count,
-                       datasets};
+                       datasets,
+                       frames->settings->problem.stepping.start_time};
   const OutputRule *output = &frames->settings->output;
   if (frames_have_room(frames->folder, output, error))
     return fields_write(output, space, &frame, error);

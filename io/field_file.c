@@ -1,6 +1,9 @@
 #include "io/field_file.h"
 
+#include <string.h>
+
 #include "base/parallel.h"
+#include "io/field_name.h"
 #include "io/files.h"
 #include "io/xdmf.h"
 #include "sem/lattice.h"
@@ -13,6 +16,7 @@ typedef struct {
   double *scratch; // [3][element_size]
   const double *values;
   double scale;
+  FileAttribute instant[2];
 } Source;
 
 // Turns the scratch's [component][point] into scaled rows, padded with zeros.
@@ -71,39 +75,51 @@ static void describe_mesh(const Source *source, FileArray *arrays) {
   const Mesh *mesh = source->space->mesh;
   const int size = mesh->element_size, corners = 1 << mesh->dimension;
   arrays[XDMF_CELLS] =
-      (FileArray){"/mesh/cells", true, cells_in_element(mesh), corners, fill_cells, mesh};
-  arrays[XDMF_POINTS] = (FileArray){"/mesh/points", false, size, 3, fill_points, source};
-  arrays[MASS] = (FileArray){"/mesh/mass", false, size, 1, fill_mass, source};
+      (FileArray){"/mesh/cells", true, cells_in_element(mesh), corners, fill_cells, mesh, 0, NULL};
+  arrays[XDMF_POINTS] = (FileArray){"/mesh/points", false, size, 3, fill_points, source, 0, NULL};
+  arrays[MASS] = (FileArray){"/mesh/mass", false, size, 1, fill_mass, source, 0, NULL};
 }
 
 static FileArray describe_dataset(const Dataset *dataset, const Source *source) {
   const int size = source->space->mesh->element_size;
   return dataset->kind == DATASET_VELOCITY
-             ? (FileArray){dataset->name, false, size, 3, fill_velocity, source}
-             : (FileArray){dataset->name, false, size, 1, fill_pressure, source};
+             ? (FileArray){dataset->name, false, size, 3, fill_velocity, source, 2, source->instant}
+             : (FileArray){dataset->name, false,  size, 1,
+                           fill_pressure, source, 2,    source->instant};
 }
 
-bool field_file_write(const Space *space, const char *folder, const char *stem, double time,
-                      int64_t step, int count, const Dataset *datasets, Error *error) {
+Instant dataset_instant(const Dataset *dataset, double start_time, Instant now) {
+  const bool final = strncmp(dataset->name, FIELD_FINAL, strlen(FIELD_FINAL)) == 0;
+  return final ? now : (Instant){start_time, 0};
+}
+
+bool field_file_write(const Space *space, const char *folder, const char *stem, double start_time,
+                      Instant now, int count, const Dataset *datasets, Error *error) {
   const Mesh *mesh = space->mesh;
   Pool pool = {0};
   double *scratch = pool_doubles(&pool, 3 * (size_t)mesh->element_size);
   Source *sources = pool_take(&pool, (size_t)count, sizeof *sources);
   FileArray *arrays = pool_take(&pool, MESH_ARRAYS + (size_t)count, sizeof *arrays);
-  const Source geometry = {space, scratch, NULL, 1};
+  const Source geometry = {.space = space, .scratch = scratch, .scale = 1};
   const FileAttribute attributes[] = {{"format", true, {.integer = FIELD_FILE_FORMAT}},
                                       {"dimension", true, {.integer = mesh->dimension}},
                                       {"order", true, {.integer = mesh->order}},
                                       {"elements", true, {.integer = mesh->total_elements}},
-                                      {"time", false, {.real = time}},
-                                      {"step", true, {.integer = step}}};
+                                      {"time", false, {.real = now.time}},
+                                      {"step", true, {.integer = now.step}}};
   const FileContents contents = {mesh, sizeof attributes / sizeof *attributes, attributes,
                                  MESH_ARRAYS + count, arrays};
   bool written = pool_agree(&pool, mesh->comm, error);
   if (written) {
     describe_mesh(&geometry, arrays);
     for (int i = 0; i < count; i++) {
-      sources[i] = (Source){space, scratch, datasets[i].values, datasets[i].scale};
+      const Instant own = dataset_instant(&datasets[i], start_time, now);
+      sources[i] =
+          (Source){space,
+                   scratch,
+                   datasets[i].values,
+                   datasets[i].scale,
+                   {{"time", false, {.real = own.time}}, {"step", true, {.integer = own.step}}}};
       arrays[MESH_ARRAYS + i] = describe_dataset(&datasets[i], &sources[i]);
     }
     written = hdf5_file_write(path_format("%s/%s.h5", folder, stem).text, &contents, error);

@@ -3,7 +3,8 @@
 // With P = elements x (order + 1)^dimension, a file holds /mesh/points (P x 3), /mesh/mass (P),
 // /mesh/cells (the corners of linear cells, for viewers) and the caller's datasets. Elements come
 // in global order, each with all of its nodes, x fastest. The root's attributes are format,
-// dimension, order, elements, time and step.
+// dimension, order, elements, time and step, and each of the caller's datasets has its own time and
+// step.
 #ifndef NEKADJ_IO_FIELD_FILE_H
 #define NEKADJ_IO_FIELD_FILE_H
 
@@ -23,9 +24,19 @@ typedef struct {
   double scale; // multiplies the values on their way out
 } Dataset;
 
+typedef struct {
+  double time;
+  int64_t step;
+} Instant;
+
+// When a dataset holds, in a file that is written at the instant `now`. Those under /final hold
+// then. The initial velocity, and the gradients, modes and steady controls that go with it, belong
+// to the run's start.
+Instant dataset_instant(const Dataset *dataset, double start_time, Instant now);
+
 // Collective. Writes folder/stem.h5 and folder/stem.xdmf. An old file stays until the new one is
 // whole.
-bool field_file_write(const Space *space, const char *folder, const char *stem, double time,
-                      int64_t step, int count, const Dataset *datasets, Error *error);
+bool field_file_write(const Space *space, const char *folder, const char *stem, double start_time,
+                      Instant now, int count, const Dataset *datasets, Error *error);
 
 #endif

@@ -4,8 +4,9 @@
 
 // The datasets of a run, modes aside. Stored files have these names.
 #define FIELD_INITIAL_VELOCITY "/initial/velocity"
-#define FIELD_FINAL_VELOCITY "/final/velocity"
-#define FIELD_FINAL_PRESSURE "/final/pressure"
+#define FIELD_FINAL "/final/"
+#define FIELD_FINAL_VELOCITY FIELD_FINAL "velocity"
+#define FIELD_FINAL_PRESSURE FIELD_FINAL "pressure"
 #define FIELD_GRADIENT_INITIAL "/gradient/initial"
 #define FIELD_GRADIENT_FORCE "/gradient/force"
 #define FIELD_GRADIENT_BOUNDARY "/gradient/boundary"

@@ -6,7 +6,7 @@
 #include "io/field_name.h"
 #include "sem/space.h"
 
-// Not collective. The file's time, or zero if it has none.
+// Not collective. The field's time, or else its file's, or else zero.
 bool field_read_time(FieldName name, double *time, Error *error);
 
 // Collective. Each rank reads its own elements, and refuses a file of another mesh. Where elements

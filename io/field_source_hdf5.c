@@ -134,8 +134,10 @@ bool field_source_open_hdf5(const char *path, const char *dataset, FieldSource *
                                .close = close_source};
   source->velocity.name = dataset;
   source->points.name = "/mesh/points";
+  // A dataset's own time, if it has one, comes before the file's.
   if (!open_file(source, path, error) || !read_attributes(source, error) ||
-      !open_table(source, &source->velocity, error))
+      !open_table(source, &source->velocity, error) ||
+      !hdf5_read_attribute(source->velocity.id, "time", &source->base.time, error))
     return false;
   // An answer that is not "no" comes from damage, which opening the points will report.
   source->base.has_positions = H5Lexists(source->file, "/mesh", H5P_DEFAULT) != 0 &&

@@ -45,10 +45,10 @@ static hid_t number_type(bool is_integer) {
   return is_integer ? H5T_NATIVE_INT64 : H5T_NATIVE_DOUBLE;
 }
 
-static void write_attribute(Writer *writer, const FileAttribute *attribute) {
+static void write_attribute(Writer *writer, hid_t owner, const FileAttribute *attribute) {
   const hid_t type = number_type(attribute->is_integer), scalar = H5Screate(H5S_SCALAR);
-  const hid_t id = note(
-      writer, H5Acreate2(writer->file, attribute->name, type, scalar, H5P_DEFAULT, H5P_DEFAULT));
+  const hid_t id =
+      note(writer, H5Acreate2(owner, attribute->name, type, scalar, H5P_DEFAULT, H5P_DEFAULT));
   note(writer, H5Awrite(id, type, &attribute->value));
   note(writer, H5Aclose(id));
   H5Sclose(scalar);
@@ -105,6 +105,8 @@ static void write_array(Writer *writer, const FileArray *array) {
   const hid_t dataset =
       note(writer, H5Dcreate2(writer->file, array->name, number_type(array->is_integer), shape,
                               linking, creation, H5P_DEFAULT));
+  for (int i = 0; i < array->attribute_count && agree(writer); i++)
+    write_attribute(writer, dataset, &array->attributes[i]);
   write_batches(writer, array, dataset, shape);
   note(writer, H5Dclose(dataset));
   H5Pclose(creation);
@@ -151,7 +153,7 @@ static bool write_and_close(Writer *writer) {
   // Creation emptied the file. Closing trims what is left over.
   if (reserve(writer))
     for (int i = 0; i < contents->attribute_count; i++)
-      write_attribute(writer, &contents->attributes[i]);
+      write_attribute(writer, writer->file, &contents->attributes[i]);
   for (int i = 0; i < contents->array_count && agree(writer); i++)
     write_array(writer, &contents->arrays[i]);
   // Each rank syncs its own writes; files_replace could only do so for one machine.

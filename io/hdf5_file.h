@@ -23,6 +23,8 @@ typedef struct {
   // Gives an element's values: [element_rows][columns].
   void (*fill)(const void *context, LocalIndex element, Number *values);
   const void *context;
+  int attribute_count;
+  const FileAttribute *attributes; // equal on all ranks
 } FileArray;
 
 typedef struct {

@@ -12,7 +12,7 @@
 #define FRAME_SUFFIX "0.f%05d"
 
 enum { POSITIONS, VELOCITY, PRESSURE, FIELD_COUNT };
-enum { STEP_WORD = 8 }; // of the header, from 0
+enum { STEP_WORD = 8, LETTERS_WORD = 11 }; // of the header, from 0
 
 // It stands where readers do not look: after a header's last word, and in a comment of the index.
 typedef struct {
@@ -200,6 +200,14 @@ bool nek_file_parse_name(const char *name, NekName *parsed) {
   return true;
 }
 
+static const char *word_of(const char *header, int index) {
+  for (int i = 0; i < index; i++) {
+    header += strcspn(header, " ");
+    header += strspn(header, " ");
+  }
+  return header;
+}
+
 bool nek_file_is_signed(const char *folder, const char *name, int64_t *step) {
   Path path = path_join(folder, name);
   char header[NEK_HEADER_BYTES + 1] = "";
@@ -207,12 +215,8 @@ bool nek_file_is_signed(const char *folder, const char *name, int64_t *step) {
   if (!stream) return false;
   header[fread(header, 1, NEK_HEADER_BYTES, stream)] = 0;
   fclose(stream);
-  const char *word = header;
-  for (int i = 0; i < STEP_WORD; i++) {
-    word += strcspn(word, " ");
-    word += strspn(word, " ");
-  }
-  *step = strtoll(word, NULL, 10);
+  const bool flow = strncmp(word_of(header, LETTERS_WORD), "XUP", strlen("XUP")) == 0;
+  *step = flow ? strtoll(word_of(header, STEP_WORD), NULL, 10) : INT64_MAX;
   remove_ending(path.text, FILES_TEMPORARY_SUFFIX);
   return strstr(header, signature_of(path.text).text) != NULL;
 }

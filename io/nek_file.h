@@ -31,8 +31,9 @@ typedef struct {
 // Whether a file's name is of the kind that nek_file_write gives.
 bool nek_file_parse_name(const char *name, NekName *parsed);
 
-// Whether nek_file_write wrote this file, and under this name; if so, a frame's step. The names
-// alone would not tell, for Nek5000's own files have the same.
+// Whether nek_file_write wrote this file, and under this name. The names alone would not tell, for
+// Nek5000's own files have the same. If so, the step after which a frame was written: INT64_MAX for
+// one with no pressure, which is a result of the whole run, whatever step its header has.
 bool nek_file_is_signed(const char *folder, const char *name, int64_t *step);
 
 #endif

@@ -84,6 +84,33 @@ def test_romio_writes_the_same_files(run, tmp_path):
     assert nek_files(romio.folder) == nek_files(run("tiny.par", *SHORT, NEK, ranks=3).folder)
 
 
+def test_each_field_has_its_own_time_and_step(run):
+    start = run("tiny.par", "GENERAL.numSteps=5").folder / "fields.h5"
+    result = run("tiny.par", *SHORT, BOTH, f"GENERAL.startFrom={start}", "VELOCITY.force=y, 0",
+                 "ADJOINT.controls=initial, force", "OPTIMIZE.iterations=1", command="optimize",
+                 ranks=3)
+    for name, dataset, time, step in [
+            ("tiny0.f00003", "/final/velocity", 0.15, 10),
+            ("tiny_initial_velocity0.f00001", "/initial/velocity", 0.05, 0),
+            ("tiny_gradient_initial0.f00001", "/gradient/initial", 0.05, 0),
+            ("tiny_gradient_force0.f00001", "/gradient/force", 0.05, 0),
+            ("tiny_optimum_force0.f00001", "/optimum/force", 0.05, 0)]:
+        with h5py.File(result.folder / "fields.h5") as fields:
+            for found in field_header(result.folder / name), fields[dataset].attrs:
+                assert (found["time"], found["step"]) == (pytest.approx(time, rel=1e-13), step)
+    for name in "tiny_initial_velocity0.f00001", "fields.h5:/initial/velocity":
+        again = run("tiny.par", "GENERAL.numSteps=1", f"GENERAL.startFrom={result.folder}/{name}")
+        assert again.summary["time"] == pytest.approx(0.06, rel=1e-13)
+
+
+def test_a_vector_of_step_0_is_no_frame_to_number_on_from(run):
+    """As a run leaves it that is killed while it writes its results."""
+    case = ["tiny.par", NEK, "GENERAL.numSteps=10"]
+    whole, suspended = run(*case), run(*case, **at_step(6), expect=75)
+    shutil.copy(whole.folder / "tiny_initial_velocity0.f00001", suspended.folder)
+    assert nek_files(run.resume(suspended, *case).folder) == nek_files(whole.folder)
+
+
 def test_a_shorter_run_replaces_every_file_and_has_its_last_step_once(run):
     first = run("tiny.par", *SHORT, BOTH)
     run("tiny.par", *SHORT, NEK, "GENERAL.numSteps=8", out=first.folder)

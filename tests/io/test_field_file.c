@@ -40,7 +40,8 @@ static bool write_fields(const Box *box, int order, const char *folder, const ch
       pressure[element * space->element_pressures + i] = (double)mesh->element_ids[element];
   const Dataset datasets[] = {{"/final/velocity", DATASET_VELOCITY, mesh->positions, 2},
                               {"/final/pressure", DATASET_PRESSURE, pressure, 3}};
-  const bool written = field_file_write(space, folder, stem, time, 7, 2, datasets, error);
+  const bool written =
+      field_file_write(space, folder, stem, 0, (Instant){time, 7}, 2, datasets, error);
   space_destroy(&space);
   mesh_destroy(&mesh);
   return written;
