@@ -12,10 +12,11 @@ typedef struct {
   double residual, target;
 } Convergence;
 
-// For a velocity whose RMS is `size`. The flow's tolerance is in the case's units, as in Nek5000,
-// unless its velocity is so small that this would be no bound.
-static inline double convergence_target(double tolerance, double size, bool moving) {
-  return tolerance * (moving ? fmin(size, 1) : size);
+// An iteration divides by squares of its residual. Those underflow once a flow or an adjoint has
+// decayed for long enough, and the quotient would pass for a blow-up.
+static inline double convergence_target(double wanted) {
+  const double smallest = 1e-135;
+  return fmax(wanted, smallest);
 }
 
 static inline bool convergence_goes_on(const Convergence *state) {

@@ -1,12 +1,15 @@
 // The residual is kept as a field, M B^-1 (load - H x), so that inner products are those of L2.
 #include "sem/helmholtz.h"
 
+#include <float.h>
+
 #include "base/vector.h"
 #include "sem/halo.h"
 #include "sem/stiffness.h"
 
 struct Helmholtz {
   const Boundary *boundary;
+  double length;
   double *stiffness;      // [node]: the diagonal of B^-1 A
   double stiffest;        // its largest
   double beta, viscosity; // of the preconditioner
@@ -14,10 +17,12 @@ struct Helmholtz {
   double *direction, *image;
 };
 
-bool helmholtz_create(Pool *pool, const Boundary *boundary, Helmholtz **created, Error *error) {
+bool helmholtz_create(Pool *pool, const Boundary *boundary, double length, Helmholtz **created,
+                      Error *error) {
   const Space *space = boundary->space;
   const Mesh *mesh = space->mesh;
   const Helmholtz plan = {.boundary = boundary,
+                          .length = length,
                           .stiffness = pool_doubles(pool, mesh->node_count),
                           .preconditioner = pool_doubles(pool, mesh->node_count),
                           .direction = pool_doubles(pool, space->velocity_size),
@@ -50,12 +55,51 @@ static void update_preconditioner(Helmholtz *self, VelocitySolve solve) {
     self->preconditioner[node] = 1 / fmax(solve.beta, solve.viscosity * self->stiffness[node]);
 }
 
-// Makes the load a field, starts from a guess, and returns the RMS of the velocity to be expected.
+// What H does to the smoothest fields.
+static double damping(const Helmholtz *self) {
+  return self->beta + self->viscosity / (self->length * self->length);
+}
+
+// The flow's peak speed, or the speed that its acceleration gives over the length scale, which is
+// all that there is to go by in a start from rest. `load` is a field.
+static double flow_speed(const Helmholtz *self, VelocitySolve solve, const double *load) {
+  const Space *space = self->boundary->space;
+  const size_t nodes = space->mesh->node_count;
+  const double *mass = space->mass, *free = self->boundary->free_inverse_mass;
+  const double *last = solve.guess, *imposed = self->boundary->values;
+  double peak = 0, square = 0;
+  for (size_t at = 0; at < space->velocity_size; at += nodes) {
+#pragma omp simd reduction(max : peak) reduction(+ : square)
+    for (size_t i = 0; i < nodes; i++) {
+      const size_t j = at + i;
+      const double open = free[j] != 0 ? solve.beta : 0;
+      const double acceleration = load[j] - open * last[j];
+      const double speed = fabs(last[j]) > fabs(imposed[j]) ? fabs(last[j]) : fabs(imposed[j]);
+      square += mass[i] * acceleration * acceleration;
+      peak = speed > peak ? speed : peak;
+    }
+  }
+  const double acceleration = sqrt(mesh_sum(space->mesh, square) / space->volume);
+  return fmax(mesh_max(space->mesh, peak), sqrt(acceleration * self->length));
+}
+
+// An adjoint or a tangent does not know the flow's speed. It takes the one that the step is fit
+// for, which crosses the smallest node spacing in a step.
+static double step_speed(const Helmholtz *self) {
+  return self->beta * sqrt(2 * self->boundary->space->mesh->dimension / self->stiffest);
+}
+
+// One over the flow's time scale: that of convection or of diffusion.
+static double fastest_rate(const Helmholtz *self, VelocitySolve solve, const double *load) {
+  const double speed = solve.moving ? flow_speed(self, solve, load) : step_speed(self);
+  return fmax(speed, self->viscosity / self->length) / self->length;
+}
+
+// Starts from a guess, and returns the RMS of the velocity to be expected. `load` is a field.
 // Where the step is short, leaving out viscosity is a better guess than the last velocity.
-static double start(const Helmholtz *self, VelocitySolve solve, double *load, double *field) {
+static double start(const Helmholtz *self, VelocitySolve solve, const double *load, double *field) {
   const Boundary *boundary = self->boundary;
   const Space *space = boundary->space;
-  boundary_load_to_field(boundary, load, load);
   if (step_is_short(self)) {
     for (size_t i = 0; i < space->velocity_size; i++) field[i] = load[i] * (1 / solve.beta);
   } else {
@@ -64,7 +108,7 @@ static double start(const Helmholtz *self, VelocitySolve solve, double *load, do
   }
   if (solve.moving) boundary_impose(boundary, field);
   const double size = space_rms(space, field);
-  return size > 0 ? size : space_rms(space, load) / solve.beta;
+  return size > 0 ? size : space_rms(space, load) / damping(self);
 }
 
 // image = viscosity A x, assembled; returns x' H x.
@@ -129,8 +173,12 @@ Convergence helmholtz_solve(Helmholtz *self, VelocitySolve solve, double toleran
                             double *field) {
   update_preconditioner(self, solve);
   double *residual = load;
-  Convergence state = {
-      .target = convergence_target(tolerance, start(self, solve, load, field), solve.moving)};
+  boundary_load_to_field(self->boundary, load, residual);
+  const double rate = fmin(fastest_rate(self, solve, residual), solve.beta);
+  const double size = start(self, solve, residual, field);
+  // A smaller residual would not show in the velocity's last digit.
+  const double rounding = DBL_EPSILON * damping(self);
+  Convergence state = {.target = convergence_target(size * fmax(tolerance * rate, rounding))};
   apply_stiffness(self, field);
   double product = reduce(self, 1, field, residual, &state);
   advance(self, 0, 0, residual, field);

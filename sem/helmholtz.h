@@ -9,10 +9,12 @@
 
 typedef struct Helmholtz Helmholtz;
 
-// It lives in the pool.
-bool helmholtz_create(Pool *pool, const Boundary *boundary, Helmholtz **created, Error *error);
+// It lives in the pool. `length` is the flow's length scale.
+bool helmholtz_create(Pool *pool, const Boundary *boundary, double length, Helmholtz **created,
+                      Error *error);
 
-// The residual is the RMS of an acceleration. Uses the load up.
+// The residual is the RMS of an acceleration, and the tolerance is relative to the RMS velocity
+// over the flow's time scale. Uses the load up.
 Convergence helmholtz_solve(Helmholtz *self, VelocitySolve solve, double tolerance, double *load,
                             double *field);
 

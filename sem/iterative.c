@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "sem/helmholtz.h"
+#include "sem/length_scale.h"
 #include "sem/poisson.h"
 
 typedef struct {
@@ -51,6 +52,7 @@ bool iterative_create(const Boundary *boundary, const Problem *problem, Solver *
   *created = &self->solver;
   self->solver.methods = &ITERATIVE;
   self->solver.boundary = boundary;
-  return helmholtz_create(&self->solver.pool, boundary, &self->helmholtz, error) &&
-         poisson_create(&self->solver.pool, boundary, problem, &self->poisson, error);
+  const double length = length_scale(boundary->space, problem);
+  return helmholtz_create(&self->solver.pool, boundary, length, &self->helmholtz, error) &&
+         poisson_create(&self->solver.pool, boundary, problem, length, &self->poisson, error);
 }

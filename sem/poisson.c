@@ -14,8 +14,9 @@ static const double TRIAL_GAIN = 1e-4;
 
 struct Poisson {
   const Boundary *boundary;
+  double length;
   Preconditioner *preconditioner;
-  double *weights; // turn a residual into a vector whose length is the RMS divergence
+  double *weights; // turn a residual into a vector whose norm is the RMS divergence
   double *gradient, *residual, *unweighted;
   double *directions[RESTART], *images[RESTART]; // the images are weighted and orthonormal
 };
@@ -51,7 +52,7 @@ static void precondition(const Poisson *self, double *direction) {
   solver_remove_constant(self->boundary, direction);
 }
 
-static double length(const Space *space, const double *x) {
+static double norm(const Space *space, const double *x) {
   return sqrt(mesh_sum(space->mesh, vector_dot(space->pressure_size, x, x)));
 }
 
@@ -79,7 +80,7 @@ static void run_cycle(const Poisson *self, Convergence *state, double *pressure)
     amounts[k] = sums[1] / column[k];
     vector_scale(size, 1 / column[k], image);
     vector_add(size, -amounts[k], image, self->residual);
-    state->residual = length(space, self->residual);
+    state->residual = norm(space, self->residual);
   }
   while (k-- > 0) {
     const double amount = amounts[k] / columns[k][k];
@@ -88,21 +89,45 @@ static void run_cycle(const Poisson *self, Convergence *state, double *pressure)
   }
 }
 
+// Starts from the guess if that is better than zero. An adjoint may
+// shrink by many digits in a step, and the rounding of its guess would then be above the target.
+static void start(const Poisson *self, const double *guess, Convergence *state, double *pressure) {
+  const Space *space = self->boundary->space;
+  const size_t size = space->pressure_size;
+  vector_zero(size, pressure);
+  if (!guess) return;
+  double *left = self->images[0];
+  apply(self, guess, left);
+  for (size_t i = 0; i < size; i++) left[i] = self->residual[i] - left[i];
+  const double residual = norm(space, left);
+  if (!(residual < state->residual)) return;
+  vector_copy(size, guess, pressure);
+  vector_copy(size, left, self->residual);
+  state->residual = residual;
+}
+
+// Without an outflow no pressure changes the mean divergence. Taking out a large mean leaves its
+// rounding behind, as where an adjoint has decayed and its pressure's constant has not.
+static void remove_mean_again(const Poisson *self, const double *right_side) {
+  const Space *space = self->boundary->space;
+  const size_t size = space->pressure_size;
+  const double mean = mesh_sum(space->mesh, vector_sum(size, right_side)) / space->volume;
+  for (size_t i = 0; i < size; i++) self->residual[i] -= mean / (space->volume * self->weights[i]);
+}
+
 Convergence poisson_solve(Poisson *self, PressureSolve solve, double tolerance, double *pressure) {
   const Space *space = self->boundary->space;
   const size_t size = space->pressure_size;
   for (size_t i = 0; i < size; i++) self->residual[i] = self->weights[i] * pressure[i];
-  Convergence state = {.residual = length(space, self->residual)};
-  // An adjoint's right side need not come from its velocity.
-  const double scale = fmax(space_rms(space, solve.field), state.residual);
-  state.target = convergence_target(tolerance, scale, solve.moving);
-  vector_zero(size, pressure);
-  if (solve.guess && scale > 0) {
-    vector_copy(size, solve.guess, pressure);
-    apply(self, pressure, self->images[0]);
-    vector_add(size, -1, self->images[0], self->residual);
-    state.residual = length(space, self->residual);
+  Convergence state = {.residual = norm(space, self->residual)};
+  // The right side is the larger in an impulsive start, or where an adjoint's pressure drives it.
+  const double scale = fmax(space_rms(space, solve.field) / self->length, state.residual);
+  state.target = convergence_target(tolerance * scale);
+  if (!solve.moving && !self->boundary->has_outflow) {
+    remove_mean_again(self, pressure);
+    state.residual = norm(space, self->residual);
   }
+  start(self, solve.guess, &state, pressure);
   while (convergence_goes_on(&state)) run_cycle(self, &state, pressure);
   if (!isfinite(state.residual)) vector_scale(size, NAN, pressure);
   return state;
@@ -119,16 +144,17 @@ static bool schwarz_is_quick(const Poisson *self) {
   }
   solver_remove_constant(self->boundary, self->residual);
   for (size_t i = 0; i < size; i++) self->residual[i] *= self->weights[i];
-  Convergence state = {MOST_ITERATIONS - TRIAL_ITERATIONS, length(space, self->residual), 0};
+  Convergence state = {MOST_ITERATIONS - TRIAL_ITERATIONS, norm(space, self->residual), 0};
   state.target = TRIAL_GAIN * state.residual;
   run_cycle(self, &state, self->unweighted);
   return state.residual <= state.target;
 }
 
-bool poisson_create(Pool *pool, const Boundary *boundary, const Problem *problem, Poisson **created,
-                    Error *error) {
+bool poisson_create(Pool *pool, const Boundary *boundary, const Problem *problem, double length,
+                    Poisson **created, Error *error) {
   const Space *space = boundary->space;
   Poisson plan = {.boundary = boundary,
+                  .length = length,
                   .weights = pool_doubles(pool, space->pressure_size),
                   .gradient = pool_doubles(pool, space->velocity_size),
                   .residual = pool_doubles(pool, space->pressure_size),

@@ -9,12 +9,14 @@
 typedef struct Poisson Poisson;
 
 // It lives in the pool. Call poisson_release before freeing that, even after a failure.
-bool poisson_create(Pool *pool, const Boundary *boundary, const Problem *problem, Poisson **created,
-                    Error *error);
+// `length` is the flow's length scale.
+bool poisson_create(Pool *pool, const Boundary *boundary, const Problem *problem, double length,
+                    Poisson **created, Error *error);
 
 void poisson_release(Poisson *self);
 
-// In place. The residual is the RMS of a divergence.
+// In place. The residual is the RMS of a divergence, and the tolerance is relative to the RMS
+// velocity over the length scale.
 Convergence poisson_solve(Poisson *self, PressureSolve solve, double tolerance, double *pressure);
 
 #endif

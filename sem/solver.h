@@ -1,6 +1,8 @@
 // The two linear solves of a step. Both are symmetric, so the adjoints use them too.
 //
 // A solver remembers nothing that could change a result, so a replayed step gives the same bits.
+// Its tolerances have no units: each is relative to the solve's own data and the mesh's length
+// scale.
 #ifndef NEKADJ_SEM_SOLVER_H
 #define NEKADJ_SEM_SOLVER_H
 
@@ -8,8 +10,8 @@
 
 typedef struct Solver Solver;
 
-// `moving` marks a solve for the flow itself. It has the boundary's values, and tolerances in the
-// case's units. Any other has zeros there, and no natural scale, so its tolerances are relative.
+// `moving` marks a solve for the flow itself, which has the boundary's values. Any other has zeros
+// there, and a size that says nothing of the flow's speed.
 typedef struct {
   double beta, viscosity;
   bool moving;

@@ -11,6 +11,7 @@ endif()
 nekadj_test(multigrid LINK nekadj_sem HYPRE::HYPRE RANKS 3)
 nekadj_test(multistep LINK nekadj_sem)
 nekadj_test(box LINK nekadj_sem)
+nekadj_test(length_scale LINK nekadj_sem RANKS 1 3)
 
 add_library(sem_fixture STATIC fixture.c)
 target_link_libraries(sem_fixture PUBLIC test_support nekadj_sem)
