@@ -1,9 +1,14 @@
 // Half the sum of squares, over probes and components, of the velocity less that of a record.
+// The record is linear between two rows that both have a reading. Across a gap it has no value, and
+// that reading adds nothing.
 #include <math.h>
 
 #include "adjoint/integrand.h"
 #include "base/vector.h"
 #include "sem/probe.h"
+
+// A step is on a row if it is within this share of the distance to the next.
+static const double ROUNDING = 1e-6;
 
 typedef struct {
   Integrand integrand;
@@ -18,14 +23,15 @@ static bool prepare(Integrand *integrand, Error *error) {
   const ProbeRecord *record = &integrand->goal->record;
   const int dimension = space->mesh->dimension;
   self->count = record->probe_count * dimension;
-  // Each probe's gauge for the pressure gives way to the next probe's first.
-  self->gauges = pool_take(&integrand->pool, self->count + 1, sizeof(Gauge));
+  self->gauges = pool_take(&integrand->pool, record->probe_count, (dimension + 1) * sizeof(Gauge));
   self->misfits = pool_doubles(&integrand->pool, self->count);
-  bool made = pool_agree(&integrand->pool, space->mesh->comm, error);
-  for (int p = 0; made && p < record->probe_count; p++)
-    made = probe_create(&integrand->pool, space, record->points + 3 * p,
-                        self->gauges + p * dimension, error);
-  return made;
+  if (!pool_agree(&integrand->pool, space->mesh->comm, error) ||
+      !probes_create(&integrand->pool, space, record->probe_count, record->points, self->gauges,
+                     error))
+    return false;
+  // The gauges for the pressure give way.
+  for (int i = 0; i < self->count; i++) self->gauges[i] = self->gauges[i + i / dimension];
+  return true;
 }
 
 // The last row at or before the time; or the first.
@@ -36,6 +42,14 @@ static int64_t find_row(const ProbeRecord *record, double time) {
     *(record->times[middle] <= time ? &low : &high) = middle;
   }
   return low;
+}
+
+// At a share of the way from one row's reading to the next's.
+static double find_misfit(double velocity, double before, double after, double share) {
+  if (isnan(after) && share < ROUNDING) after = before;
+  if (isnan(before) && share > 1 - ROUNDING) before = after;
+  if (isnan(before) || isnan(after)) return 0;
+  return velocity + (share - 1) * before - share * after;
 }
 
 // A window's ends lie between steps, so the record may stop a step short of the states that count.
@@ -59,8 +73,10 @@ static bool find_misfits(const ProbeMisfit *self, Error *error) {
   for (int i = 0; i < self->count; i++)
     self->misfits[i] = gauge_read_velocity(&self->gauges[i], flow->space, flow->state.velocity);
   mesh_sums(flow->space->mesh, self->count, self->misfits);
-  vector_add(self->count, share - 1, record->velocities + row * self->count, self->misfits);
-  vector_add(self->count, -share, record->velocities + next * self->count, self->misfits);
+  const double *before = record->velocities + row * self->count,
+               *after = record->velocities + next * self->count;
+  for (int i = 0; i < self->count; i++)
+    self->misfits[i] = find_misfit(self->misfits[i], before[i], after[i], share);
   return true;
 }
 

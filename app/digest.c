@@ -29,9 +29,18 @@ static void add_value(Sums *sums, uint64_t place, double value) {
   sums->probe += value * hash_to_real(key);
 }
 
+// What a NaN counts as. It is of the numbers' size, so that it neither hides them nor hides among
+// them, and its factor is not round, so that filling the gap does not give the same.
+static double find_stand_in(size_t count, const double *values) {
+  double largest = 0;
+  for (size_t i = 0; i < count; i++) largest = fmax(largest, fabs(values[i]));
+  return 2.718281828459045 * (largest > 0 ? largest : 1);
+}
+
 Digest digest_array(size_t count, const double *values) {
+  const double stand_in = find_stand_in(count, values);
   Sums sums = {0};
-  for (size_t i = 0; i < count; i++) add_value(&sums, i, values[i]);
+  for (size_t i = 0; i < count; i++) add_value(&sums, i, isnan(values[i]) ? stand_in : values[i]);
   return (Digest){sqrt((double)sums.squares / (double)count),
                   (double)sums.probe / sqrt((double)count), sums.bits};
 }

@@ -15,7 +15,7 @@ typedef struct {
 // Of a field, or for NULL of the nodes' positions. The scratch has room for one element's values.
 Digest digest_field(const Mesh *mesh, const double *field, double *scratch);
 
-// Not collective. Of numbers that every rank has.
+// Not collective. Of numbers that every rank has. NaNs are gaps, whose places count.
 Digest digest_array(size_t count, const double *values);
 
 // Of which rank holds which elements, and where it keeps their nodes.

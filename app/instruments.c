@@ -47,12 +47,8 @@ bool instruments_init(Instruments *self, Pool *pool, const Space *space, const S
           comm, self->header || error_set(error, ERROR_RUN, "out of memory for a table's header"),
           error))
     return false;
-  for (int p = 0; p < output->probe_count; p++)
-    if (!probe_create(pool, space, output->probes + 3 * p, self->gauges + p * (dimension + 1),
-                      error)) {
-      error_prefix(error, "probe %d: ", p + 1);
-      return case_file_blame(settings->file, "OUTPUT", "probes", error);
-    }
+  if (!probes_create(pool, space, output->probe_count, output->probes, self->gauges, error))
+    return case_file_blame(settings->file, "OUTPUT", "probes", error);
   for (int i = 0; i < output->force_count * dimension; i++) {
     double direction[3] = {0};
     direction[i % dimension] = 1;

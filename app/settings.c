@@ -107,6 +107,9 @@ bool settings_read(MPI_Comm comm, const char *path, int override_count,
   }
   case_file_note_ignored((*settings)->file, log);
   settings_warn_of_controls(*settings, log);
+  if ((*settings)->target_gaps)
+    log_line(log, "note: the misfit leaves out the gaps of %s (%s)", (*settings)->target_table,
+             (*settings)->target_gaps);
   return true;
 }
 

@@ -50,6 +50,7 @@ typedef struct {
   bool has_objective;
   Goal goal;
   const char *target_table; // where the goal's record came from, or NULL
+  const char *target_gaps;  // in words, what that table lacks, or NULL
   struct Numbers *numbers;  // what the goal's controls shift, or NULL
   ckpt_options checkpoint;  // directory is NULL unless the case names one
   double wall_seconds;      // 0: no limit

@@ -83,23 +83,25 @@ static bool read_record(Settings *settings, CaseValue target, const char *path, 
   if (objective(settings, "weight").text)
     return case_value_refuse(objective(settings, "weight"), error,
                              "it has no meaning when the target is a history of probes");
-  if (!history_read(path, settings->dimension, &settings->pool, &history, error))
+  const int probes = settings->output.probe_count;
+  if (!history_read(path, settings->dimension, probes, &settings->pool, &history, error))
     return case_file_blame(settings->file, "OBJECTIVE", "target", error);
-  if (history.probe_count != settings->output.probe_count)
-    return case_value_refuse(
-        target, error, "%s has %d probes, so [OUTPUT] probes must give as many points, not %d",
-        path, history.probe_count, settings->output.probe_count);
   const double first = history.times[0], last = history.times[history.row_count - 1];
   const double from = fmax(window[0], stepping->start_time),
                to = fmin(window[1], settings_end_time(stepping));
-  if (from < first - slack || (isfinite(settings_end_time(stepping)) && to > last + slack))
-    return case_value_refuse(
-        target, error, "%s runs from t = %g to %g, but is needed from %g to %g; give a window",
-        path, first, last, from, to);
+  if (from < first - slack || (isfinite(settings_end_time(stepping)) && to > last + slack)) {
+    case_value_refuse(target, error,
+                      "%s runs from t = %g to %g, but is needed from %g to %g; give a window", path,
+                      first, last, from, to);
+    return history.gaps && error_suffix(error, " (%s)", history.gaps);
+  }
+  if (!history_covers(&history, probes * settings->dimension, from - slack, to + slack))
+    return case_value_refuse(target, error, "%s has no readings from t = %g to %g", path, from, to);
   settings->goal.target = (VectorFunction){0};
   settings->target_table = path;
-  settings->goal.record = (ProbeRecord){history.probe_count, settings->output.probes,
-                                        history.row_count, history.times, history.velocities};
+  settings->target_gaps = history.gaps;
+  settings->goal.record = (ProbeRecord){probes, settings->output.probes, history.row_count,
+                                        history.times, history.velocities};
   return true;
 }
 

@@ -2,23 +2,32 @@
 
 #include "base/vector.h"
 
-static size_t velocity_count(const Space *space) {
-  return (size_t)space->mesh->dimension * space->mesh->element_size;
+static size_t velocity_count(const GaugeTerm *term, const Space *space) {
+  return (size_t)term->components * space->mesh->element_size;
+}
+
+// Where the term's components start in a field.
+static size_t field_offset(const GaugeTerm *term, const Space *space) {
+  return (size_t)term->first_component * space->mesh->node_count;
 }
 
 GaugeTerm *gauge_add_term(Gauge *gauge, Pool *pool, const Space *space, LocalIndex element) {
   GaugeTerm *term = pool_take(pool, 1, sizeof *term);
-  double *weights = pool_doubles(pool, velocity_count(space) + space->element_pressures);
-  if (!term || !weights) return NULL;
-  *term = (GaugeTerm){gauge->terms, element, weights, weights + velocity_count(space)};
+  if (!term) return NULL;
+  *term = (GaugeTerm){gauge->terms, element, .components = space->mesh->dimension};
+  term->velocity = pool_doubles(pool, velocity_count(term, space) + space->element_pressures);
+  if (!term->velocity) return NULL;
+  term->pressure = term->velocity + velocity_count(term, space);
   return gauge->terms = term;
 }
 
 double gauge_read_velocity(const Gauge *gauge, const Space *space, const double *field) {
   double sum = 0;
   for (const GaugeTerm *term = gauge->terms; term; term = term->next) {
-    mesh_gather(space->mesh, term->element, space->mesh->dimension, field, space->scratch);
-    sum += vector_dot(velocity_count(space), term->velocity, space->scratch);
+    if (!term->velocity) continue;
+    mesh_gather(space->mesh, term->element, term->components, field + field_offset(term, space),
+                space->scratch);
+    sum += vector_dot(velocity_count(term, space), term->velocity, space->scratch);
   }
   return sum;
 }
@@ -27,15 +36,18 @@ double gauge_read_pressure(const Gauge *gauge, const Space *space, const double 
   const size_t points = space->element_pressures;
   double sum = 0;
   for (const GaugeTerm *term = gauge->terms; term; term = term->next)
-    sum += vector_dot(points, term->pressure, pressure + term->element * points);
+    if (term->pressure)
+      sum += vector_dot(points, term->pressure, pressure + term->element * points);
   return sum;
 }
 
 void gauge_add_to_load(const Gauge *gauge, const Space *space, double factor, double *load) {
   for (const GaugeTerm *term = gauge->terms; term; term = term->next) {
-    vector_copy(velocity_count(space), term->velocity, space->scratch);
-    vector_scale(velocity_count(space), factor, space->scratch);
-    mesh_scatter_add(space->mesh, term->element, space->mesh->dimension, space->scratch, load);
+    if (!term->velocity) continue;
+    vector_copy(velocity_count(term, space), term->velocity, space->scratch);
+    vector_scale(velocity_count(term, space), factor, space->scratch);
+    mesh_scatter_add(space->mesh, term->element, term->components, space->scratch,
+                     load + field_offset(term, space));
   }
 }
 
@@ -43,5 +55,6 @@ void gauge_add_to_pressure(const Gauge *gauge, const Space *space, double factor
                            double *pressure) {
   const size_t points = space->element_pressures;
   for (const GaugeTerm *term = gauge->terms; term; term = term->next)
-    vector_add(points, factor, term->pressure, pressure + term->element * points);
+    if (term->pressure)
+      vector_add(points, factor, term->pressure, pressure + term->element * points);
 }

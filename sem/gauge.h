@@ -8,8 +8,9 @@
 typedef struct GaugeTerm {
   struct GaugeTerm *next;
   LocalIndex element;
-  double *velocity; // weights: [component][element_size]
-  double *pressure; // weights: [element_pressures]
+  int first_component, components; // those of the velocity that it reads, which may be none
+  double *velocity;                // weights: [component][element_size]; or NULL
+  double *pressure;                // weights: [element_pressures]; or NULL
 } GaugeTerm;
 
 // A zeroed one reads zero.
@@ -17,7 +18,8 @@ typedef struct {
   GaugeTerm *terms;
 } Gauge;
 
-// A new term, with zero weights. It lives in the pool; NULL if that has run out.
+// A new term that reads everything, with zero weights. It lives in the pool; NULL if that has run
+// out.
 GaugeTerm *gauge_add_term(Gauge *gauge, Pool *pool, const Space *space, LocalIndex element);
 
 // This rank's share of the velocity's part of the reading, and of the pressure's.

@@ -3,11 +3,14 @@
 #include <math.h>
 
 #include "base/vector.h"
+#include "sem/point_tree.h"
 #include "sem/polynomial.h"
 
 enum { NEWTON_STEPS = 30 };
 // In reference coordinates. A point on a curved wall may lie just outside its polynomial.
 static const double ROUNDING = 1e-9, REACH = 2e-3;
+// An element is searched for the points within this share of its extents.
+static const double MARGIN = 0.25;
 
 typedef struct {
   LocalIndex element;
@@ -27,17 +30,9 @@ static void fill_shapes(int dimension, int count, const double *nodes, const dou
     }
 }
 
-// `offsets` are the nodes' positions less the point's. Returns -1 if the point is far off.
+// `offsets` are the nodes' positions less the point's.
 static int nearest_node(const Mesh *mesh, const double *offsets) {
   const int size = mesh->element_size;
-  for (int axis = 0; axis < mesh->dimension; axis++) {
-    double lowest = INFINITY, highest = -INFINITY;
-    for (int i = 0; i < size; i++) {
-      lowest = fmin(lowest, offsets[axis * size + i]);
-      highest = fmax(highest, offsets[axis * size + i]);
-    }
-    if (fmax(lowest, -highest) > (highest - lowest) / 4) return -1;
-  }
   int nearest = 0;
   double least = INFINITY;
   for (int i = 0; i < size; i++) {
@@ -76,7 +71,6 @@ static Place search_element(const Space *space, LocalIndex element, const double
   mesh_element_positions(mesh, element, offsets);
   for (int i = 0; i < mesh->dimension * size; i++) offsets[i] -= point[i / size];
   const int start = nearest_node(mesh, offsets);
-  if (start < 0) return (Place){.overshoot = INFINITY};
   Place place = {
       element,
       {mesh->lobatto[start % n], mesh->lobatto[start / n % n], mesh->lobatto[start / n / n]},
@@ -90,37 +84,105 @@ static Place search_element(const Space *space, LocalIndex element, const double
   return place;
 }
 
-static void fill_gauges(Pool *pool, const Space *space, const Place *place, Gauge *gauges) {
+static void bound_element(const Space *space, LocalIndex element, double low[3], double high[3]) {
   const Mesh *mesh = space->mesh;
-  const Rule gauss = rule_gauss(mesh->order - 1);
-  for (int c = 0; c <= mesh->dimension; c++) {
-    const GaugeTerm *term = gauge_add_term(&gauges[c], pool, space, place->element);
-    if (term && c < mesh->dimension)
-      fill_shapes(mesh->dimension, mesh->order + 1, mesh->lobatto, place->reference, -1,
-                  term->velocity + c * mesh->element_size);
-    else if (term)
-      fill_shapes(mesh->dimension, gauss.count, gauss.points, place->reference, -1, term->pressure);
+  mesh_element_positions(mesh, element, space->scratch);
+  for (int axis = 0; axis < mesh->dimension; axis++) {
+    const double *positions = space->scratch + axis * mesh->element_size;
+    double lowest = INFINITY, highest = -INFINITY;
+    for (int i = 0; i < mesh->element_size; i++) {
+      lowest = fmin(lowest, positions[i]);
+      highest = fmax(highest, positions[i]);
+    }
+    low[axis] = lowest - MARGIN * (highest - lowest);
+    high[axis] = highest + MARGIN * (highest - lowest);
   }
 }
 
-bool probe_create(Pool *pool, const Space *space, const double point[3], Gauge *gauges,
-                  Error *error) {
-  const Mesh *mesh = space->mesh;
-  Place best = {.overshoot = INFINITY};
-  for (LocalIndex element = 0; element < mesh->element_count && best.overshoot > ROUNDING;
-       element++) {
-    const Place place = search_element(space, element, point);
-    if (place.overshoot < best.overshoot) best = place;
+typedef struct {
+  Pool pool;
+  PointTree tree;
+  Place *places; // [point]; the best of this rank's
+  int *near;     // the points around one element
+  double *bids;  // [point]; for the least over the ranks
+} Search;
+
+static void search_elements(const Search *search, const Space *space) {
+  const PointTree *tree = &search->tree;
+  for (int p = 0; p < tree->count; p++) search->places[p].overshoot = INFINITY;
+  for (LocalIndex element = 0; element < space->mesh->element_count; element++) {
+    double low[3] = {0}, high[3] = {0};
+    bound_element(space, element, low, high);
+    const int count = point_tree_find(tree, low, high, search->near);
+    for (int i = 0; i < count; i++) {
+      Place *best = &search->places[search->near[i]];
+      if (best->overshoot <= ROUNDING) continue;
+      const Place place = search_element(space, element, tree->points + 3 * search->near[i]);
+      if (place.overshoot < best->overshoot) *best = place;
+    }
   }
-  const double least = -mesh_max(mesh, -best.overshoot);
-  if (least > REACH)
-    return mesh->dimension == 2
-               ? error_set(error, ERROR_INPUT, "the point (%g, %g) is outside the mesh", point[0],
-                           point[1])
-               : error_set(error, ERROR_INPUT, "the point (%g, %g, %g) is outside the mesh",
-                           point[0], point[1], point[2]);
-  const double id = best.overshoot == least ? (double)mesh->element_ids[best.element] : INFINITY;
-  for (int c = 0; c <= mesh->dimension; c++) gauges[c] = (Gauge){0};
-  if (-mesh_max(mesh, -id) == id) fill_gauges(pool, space, &best, gauges);
-  return pool_agree(pool, mesh->comm, error);
+}
+
+static bool refuse_point(int dimension, int probe, const double point[3], Error *error) {
+  error_set(error, ERROR_INPUT, "probe %d: the point (%g, %g", probe + 1, point[0], point[1]);
+  if (dimension == 3) error_suffix(error, ", %g", point[2]);
+  return error_suffix(error, ") is outside the mesh");
+}
+
+// Collective. Leaves as each point's bid the global number of the element that gets it.
+static bool choose_elements(const Search *search, const Mesh *mesh, Error *error) {
+  const int count = search->tree.count;
+  double *bids = search->bids;
+  for (int p = 0; p < count; p++) bids[p] = search->places[p].overshoot;
+  mesh_reduce(mesh, bids, count, MPI_DOUBLE, MPI_MIN);
+  for (int p = 0; p < count; p++) {
+    const Place *place = &search->places[p];
+    if (bids[p] > REACH)
+      return refuse_point(mesh->dimension, p, search->tree.points + 3 * p, error);
+    bids[p] = place->overshoot == bids[p] ? (double)mesh->element_ids[place->element] : INFINITY;
+  }
+  mesh_reduce(mesh, bids, count, MPI_DOUBLE, MPI_MIN);
+  return true;
+}
+
+// The components share their weights.
+static void fill_gauges(Pool *pool, const Space *space, const Rule *gauss, const Place *place,
+                        Gauge *gauges) {
+  const Mesh *mesh = space->mesh;
+  const int dimension = mesh->dimension;
+  GaugeTerm *terms = pool_take(pool, dimension + 1, sizeof *terms);
+  double *velocity = pool_doubles(pool, mesh->element_size + space->element_pressures);
+  if (!terms || !velocity) return;
+  double *pressure = velocity + mesh->element_size;
+  fill_shapes(dimension, mesh->order + 1, mesh->lobatto, place->reference, -1, velocity);
+  fill_shapes(dimension, gauss->count, gauss->points, place->reference, -1, pressure);
+  for (int c = 0; c < dimension; c++)
+    terms[c] = (GaugeTerm){
+        .element = place->element, .first_component = c, .components = 1, .velocity = velocity};
+  terms[dimension] = (GaugeTerm){.element = place->element, .pressure = pressure};
+  for (int c = 0; c <= dimension; c++) gauges[c].terms = &terms[c];
+}
+
+bool probes_create(Pool *pool, const Space *space, int count, const double *points, Gauge *gauges,
+                   Error *error) {
+  if (count == 0) return true;
+  const Mesh *mesh = space->mesh;
+  const Rule gauss = rule_gauss(mesh->order - 1);
+  Search search = {0};
+  search.tree = point_tree_create(&search.pool, mesh->dimension, count, points);
+  search.places = pool_take(&search.pool, count, sizeof *search.places);
+  search.near = pool_take(&search.pool, count, sizeof *search.near);
+  search.bids = pool_doubles(&search.pool, count);
+  bool found = pool_agree(&search.pool, mesh->comm, error);
+  if (found) search_elements(&search, space);
+  found = found && choose_elements(&search, mesh, error);
+  for (int p = 0; found && p < count; p++) {
+    const Place *place = &search.places[p];
+    Gauge *own = gauges + p * (mesh->dimension + 1);
+    for (int c = 0; c <= mesh->dimension; c++) own[c] = (Gauge){0};
+    if (place->overshoot <= REACH && (double)mesh->element_ids[place->element] == search.bids[p])
+      fill_gauges(pool, space, &gauss, place, own);
+  }
+  pool_free(&search.pool);
+  return found && pool_agree(pool, mesh->comm, error);
 }

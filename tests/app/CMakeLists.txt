@@ -15,3 +15,7 @@ target_link_options(test_regions PRIVATE LINKER:--wrap=calloc,--wrap=pool_free)
 nekadj_test(checkpoint_settings LINK nekadj_app)
 nekadj_test(warnings LINK nekadj_app)
 nekadj_test(lbfgs LINK nekadj_app)
+
+nekadj_test(many_probes LINK nekadj_app SOURCES ../io/sandbox.c RANKS 1 3)
+target_link_options(test_many_probes PRIVATE LINKER:--wrap=calloc,--wrap=MPI_Allreduce
+                    LINKER:--wrap=text_equal_start,--wrap=mesh_element_positions,--wrap=mesh_gather)

@@ -23,3 +23,4 @@ target_link_options(target_case INTERFACE
 nekadj_fuzz(expression 2000 nekadj_io)
 nekadj_fuzz(mesh 500 nekadj_io)
 nekadj_fuzz(field 200 nekadj_io)
+nekadj_fuzz(table 5000 nekadj_io)
