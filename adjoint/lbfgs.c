@@ -106,7 +106,8 @@ static bool measure_scale(Lbfgs *lbfgs, int block, Error *error) {
 
 bool lbfgs_start(Lbfgs *lbfgs, Error *error) {
   LbfgsProgress *progress = lbfgs->progress;
-  const int blocks = lbfgs->problem.block_count;
+  const LbfgsProblem *problem = &lbfgs->problem;
+  const int blocks = problem->block_count;
   vector_zero(lbfgs->size, lbfgs->direction);
   vector_zero(blocks, lbfgs->scales);
   if (!try_step(lbfgs, 0, DBL_MAX, &progress->value, error)) return false;
@@ -114,6 +115,9 @@ bool lbfgs_start(Lbfgs *lbfgs, Error *error) {
   progress->stalled = !isfinite(progress->value);
   if (progress->stalled) return true;
   vector_copy(lbfgs->size, lbfgs->trial_gradient, lbfgs->gradient);
+  for (int i = 0; i < blocks && problem->guess_length; i++)
+    lbfgs->lengths[i] = problem->guess_length(
+        problem->context, i, fabs(progress->value) / block_norm(lbfgs, i, lbfgs->gradient));
   for (int i = 0; i < blocks; i++)
     if (!measure_scale(lbfgs, i, error)) return false;
   // A block without a slope yet is taken to matter, over its length, as much as the others do.
@@ -176,28 +180,46 @@ typedef struct {
   double step, value; // the step is zero if none lowers the value
 } Found;
 
+// The highest value that may be no worse than the present one, but for the noise. A search never
+// ends above its start.
+static double noise_ceiling(const Lbfgs *lbfgs) {
+  const LbfgsProgress *progress = lbfgs->progress;
+  const double noise = lbfgs->problem.noise * fabs(progress->value);
+  return noise > 0 ? fmin(progress->value + noise, progress->first_value) : -INFINITY;
+}
+
 // Shortens the step until the value falls enough, or lengthens it while the slope stays steep.
+// Within the noise it is enough that the slope has flattened, as in Hager and Zhang's approximate
+// Wolfe conditions.
 static bool search_line(Lbfgs *lbfgs, Found *found, Error *error) {
-  const double start = lbfgs->progress->value;
+  const double start = lbfgs->progress->value, ceiling = noise_ceiling(lbfgs);
   const double slope = dot(lbfgs, lbfgs->gradient, lbfgs->direction);
+  const double least_fall = ceiling > start ? 0 : DBL_EPSILON * fabs(start);
   double step = first_step(lbfgs), value = 0;
   bool shortened = false;
   *found = (Found){0, start};
-  for (int trial = 0; trial < MOST_TRIALS && -step * slope > DBL_EPSILON * fabs(start); trial++) {
-    const double bound = fmin(start + DECREASE * step * slope, nextafter(found->value, -INFINITY));
+  for (int trial = 0; trial < MOST_TRIALS && -step * slope > least_fall; trial++) {
+    const double lower = fmin(start + DECREASE * step * slope, nextafter(found->value, -INFINITY));
+    const double bound = found->step > 0 ? lower : fmax(lower, ceiling);
     if (!try_step(lbfgs, step, bound, &value, error)) return false;
+    double cut = -step * slope / (2 * (value - start - step * slope)); // to a parabola's lowest
     if (value <= bound) {
-      *found = (Found){step, value};
-      vector_copy(lbfgs->size, lbfgs->trial_gradient, lbfgs->found_gradient);
-      if (shortened || dot(lbfgs, lbfgs->found_gradient, lbfgs->direction) >= SLOPE_LEFT * slope)
-        break;
-      step *= LONGER;
-    } else {
-      if (found->step > 0) break;
-      const double parabola = -step * slope / (2 * (value - start - step * slope));
-      step *= fmin(fmax(parabola, SHORTEST_CUT), LONGEST_CUT);
-      shortened = true;
+      const double left = dot(lbfgs, lbfgs->trial_gradient, lbfgs->direction) / slope;
+      if (value <= lower || fabs(left) <= SLOPE_LEFT) {
+        *found = (Found){step, value};
+        vector_copy(lbfgs->size, lbfgs->trial_gradient, lbfgs->found_gradient);
+        if (left <= SLOPE_LEFT) break;
+      }
+      if (left > SLOPE_LEFT) {
+        if (shortened) break;
+        step *= LONGER;
+        continue;
+      }
+      cut = 1 / (1 - left);
     }
+    if (found->step > 0) break;
+    step *= fmin(fmax(cut, SHORTEST_CUT), LONGEST_CUT);
+    shortened = true;
   }
   return true;
 }

@@ -25,6 +25,12 @@ typedef struct {
   bool (*evaluate)(void *context, const double *point, double bound, double *value,
                    double *gradient, Error *error);
   void *context;
+  // Optional. A guess at a large step for a block, asked for right after the first evaluation.
+  // `reach` is the step over which its slope would change the value by as much as that is.
+  double (*guess_length)(void *context, int block, double reach);
+  // The share of the value by which it may stray from the function that has these gradients. Where
+  // the values cannot tell a better point from a worse one, the slopes then decide.
+  double noise;
 } LbfgsProblem;
 
 // Stored files hold this, as eight words.
@@ -52,15 +58,16 @@ typedef struct {
   double *direction, *trial, *trial_gradient, *found_gradient;
 } Lbfgs;
 
-// The arrays live in the pool; check it after. Then set `point` and guess `lengths`, or load
-// `state`.
+// The arrays live in the pool; check it after. Then set `point`, and `lengths` unless the problem
+// guesses them; or load `state`.
 void lbfgs_init(Lbfgs *lbfgs, Pool *pool, LbfgsProblem problem);
 
 // Evaluates the point, and measures the scales, which takes a gradient or more for each block. If
 // the point has no value, it leaves that infinite and the search stalled.
 bool lbfgs_start(Lbfgs *lbfgs, Error *error);
 
-// Moves to a point with a lower value, or stalls.
+// Moves to a point with a lower value, or stalls. With noise the value may rise by that much, but
+// not above the first.
 bool lbfgs_iterate(Lbfgs *lbfgs, Error *error);
 
 // The norm of the scaled gradient, over what it was at the start.

@@ -11,6 +11,11 @@ static const double SEEDED_SHARE = 0.1;
 static const uint64_t SEED = 1;
 // A slope that changes the objective by less than this share, across the sphere, is rounding.
 static const double LEAST_SLOPE = 1e-12;
+// Variable steps follow the controls, and so does their error. It is taken to be below this share
+// of the objective.
+static const double STEP_NOISE = 1e-2;
+// A number that seems to be smaller than this by nature only has an objective that is rounding.
+static const double LEAST_REACH = 1e-12;
 
 static Design *design_of(const Search *search) {
   return search->gradient->design;
@@ -81,6 +86,20 @@ static bool pull_back(const Search *search, const double *point, double *gradien
   return true;
 }
 
+// Call it with the flow in its final state. A steady state is the same whenever it is reached.
+static void note_run(Search *search) {
+  const Design *design = design_of(search);
+  const Flow *flow = design->flow;
+  const Stepping *stepping = &flow->problem.stepping;
+  const double duration = flow->state.clock.time - stepping->start_time;
+  const bool felt = stepping->stop == STOP_AT_STEP ||
+                    (stepping->stop == STOP_WHEN_STEADY && design->goal.type->running);
+  search->duration_varies |= felt && islessgreater(duration, search->duration);
+  search->duration = duration;
+  search->norm =
+      fmax(space_norm(flow->space, design->initial), space_norm(flow->space, flow->state.velocity));
+}
+
 // A failure that lies in the controls only means that they have no value.
 static bool evaluate(void *context, const double *point, double bound, double *value,
                      double *gradient, Error *error) {
@@ -89,14 +108,47 @@ static bool evaluate(void *context, const double *point, double bound, double *v
   const bool applied = apply(search, point, &failure);
   if (applied && gradient_forward(search->gradient, &failure)) {
     *value = search->sign * search->gradient->objective->value;
+    note_run(search);
     if (*value > bound || (gradient_reverse(search->gradient, &failure) &&
                            pull_back(search, point, gradient, &failure)))
       return true;
   }
   *value = INFINITY;
-  const bool setback = !applied || failure.inevitable || failure.kind == ERROR_INPUT;
+  const bool setback =
+      !failure.external && (!applied || failure.inevitable || failure.kind == ERROR_INPUT);
   *(setback ? &search->setback : error) = failure;
   return setback;
+}
+
+// The norm of a control's field that would change the flow by as much as that is.
+static double natural_norm(const Search *search, int control) {
+  const Design *design = design_of(search);
+  const Space *space = design->flow->space;
+  const ControlKind kind = design->goal.controls[control].kind;
+  if (kind == CONTROL_INITIAL) return search->norm;
+  if (kind == CONTROL_FORCE) return search->norm / search->duration;
+  double *uniform = design_part(design, search->change, control);
+  for (size_t i = 0; i < space->velocity_size; i++)
+    uniform[i] = i < (size_t)space->mesh->node_count ? search->norm / sqrt(space->volume) : 0;
+  return design_part_norm(design, control, uniform);
+}
+
+// In the control's own units, wherever the case has anything to go by. The optimizer corrects a
+// guess that is too short, but not one that is too long.
+static double guess_length(void *context, int control, double reach) {
+  const Search *search = context;
+  const Control *about = &design_of(search)->goal.controls[control];
+  if (control == search->sphere) return search->radius;
+  const bool field = control_is_field(about);
+  const double natural = field ? natural_norm(search, control) : fabs(about->value);
+  if (isnormal(natural)) return natural;
+  if (field) return isnormal(reach) ? reach : sqrt(design_of(search)->flow->space->volume);
+  return reach > LEAST_REACH ? fmin(reach, 1) : 1;
+}
+
+// With any other stop the steps also change the run's length, which is no small error.
+static double noise_of(const Stepping *stepping) {
+  return stepping->variable && stepping->stop == STOP_AT_TIME ? STEP_NOISE : 0;
 }
 
 bool search_create(Gradient *gradient, Aim aim, Search **created, Error *error) {
@@ -108,9 +160,16 @@ bool search_create(Gradient *gradient, Aim aim, Search **created, Error *error) 
   search->sign = aim.maximize ? -1 : 1;
   search->sphere = aim.initial_energy > 0 ? goal_find_control(&design->goal, CONTROL_INITIAL) : -1;
   search->radius = sqrt(2 * aim.initial_energy);
+  search->duration = NAN;
   search->change = pool_doubles(&search->pool, design->size);
   lbfgs_init(&search->lbfgs, &search->pool,
-             (LbfgsProblem){design->goal.control_count, design->starts, dot, evaluate, search});
+             (LbfgsProblem){.block_count = design->goal.control_count,
+                            .starts = design->starts,
+                            .dot = dot,
+                            .evaluate = evaluate,
+                            .context = search,
+                            .guess_length = guess_length,
+                            .noise = noise_of(&design->flow->problem.stepping)});
   if (pool_agree(&search->pool, comm, error)) return true;
   search_destroy(created);
   return false;
@@ -141,21 +200,10 @@ static bool start_on_sphere(Search *search, Error *error) {
   return true;
 }
 
-// A guess at a large change, which the optimizer corrects.
-static double guess_length(const Search *search, int control) {
-  const Design *design = design_of(search);
-  const Control *about = &design->goal.controls[control];
-  if (control == search->sphere) return search->radius;
-  if (!control_is_field(about)) return about->value != 0 ? fabs(about->value) : 1;
-  const double norm = space_norm(design->flow->space, design->base);
-  return norm > 0 ? norm : sqrt(design->flow->space->volume);
-}
-
 bool search_start(Search *search, Error *error) {
   Lbfgs *lbfgs = &search->lbfgs;
   vector_zero(lbfgs->size, lbfgs->point);
   *lbfgs->progress = (LbfgsProgress){0};
-  for (int i = 0; i < lbfgs->problem.block_count; i++) lbfgs->lengths[i] = guess_length(search, i);
   if ((search->sphere >= 0 && !start_on_sphere(search, error)) || !lbfgs_start(lbfgs, error))
     return false;
   if (isfinite(lbfgs->progress->value)) return true;

@@ -26,6 +26,14 @@ typedef struct {
   Lbfgs lbfgs;
   double *change; // scratch
   Error setback;  // why the last point without a value had none
+
+  // Of the latest run that had a value.
+  double duration; // NAN before the first
+  double norm;     // of its initial or its final velocity, whichever is larger
+
+  // The runs differ in length, and the objective feels it. The gradient, which is that of the steps
+  // that were taken, does not.
+  bool duration_varies;
 } Search;
 
 // The gradient outlives the search, which goes on with search_start or by loading lbfgs.state.

@@ -113,9 +113,10 @@ static int flush(void *context) {
 // Not collective.
 static bool judge(const ckpt_handle *handle, ckpt_status status, Error *error) {
   const bool refused = status == CKPT_ERROR_ARGUMENT || status == CKPT_ERROR_MISMATCH;
-  return status == CKPT_OK ||
-         error_set(error, refused ? ERROR_INPUT : ERROR_RUN, "checkpointing: %s",
-                   handle ? ckpt_message(handle) : "out of memory");
+  if (status == CKPT_OK) return true;
+  error_set(error, refused ? ERROR_INPUT : ERROR_RUN, "checkpointing: %s",
+            handle ? ckpt_message(handle) : "out of memory");
+  return error_mark_external(error);
 }
 
 // A callback that failed has filled in the error, though perhaps on some ranks only.
@@ -198,9 +199,10 @@ bool trajectory_forward(Trajectory *trajectory, const double *initial, Error *er
     return begin(trajectory) &&
            error_set(error, ERROR_SUSPENDED, "suspended at step %" PRId64 " of the forward sweep",
                      flow->state.clock.step);
+  trajectory->has_stepped |= flow->state.clock.step > 0;
   if (conclude(trajectory, status, error)) return begin(trajectory);
   // A tier that cannot be used at all is bad input.
-  if (status == CKPT_ERROR_IO && !resume && flow->state.clock.step == 0) error->kind = ERROR_INPUT;
+  if (status == CKPT_ERROR_IO && !resume && !trajectory->has_stepped) error->kind = ERROR_INPUT;
   return false;
 }
 

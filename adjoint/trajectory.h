@@ -31,6 +31,7 @@ typedef struct {
   bool resume; // the next trajectory_forward continues the run that has the options' name
   ckpt_handle *checkpoints;
   double start_seconds; // what the library's events count from
+  bool has_stepped;     // in any sweep so far
 
   // Of the call in progress.
   Error *error;

@@ -5,13 +5,14 @@
 #include "app/footprint.h"
 #include "app/iterations.h"
 #include "app/optimum.h"
+#include "app/search_files.h"
+#include "app/search_limits.h"
 #include "app/state_file.h"
 #include "io/case_value.h"
 
 typedef struct {
   Aim aim;
-  int64_t most_iterations;
-  double tolerance;
+  SearchLimits limits;
 
   Run run;
   Search *search;
@@ -42,9 +43,7 @@ static bool read_section(Optimization *self, const Settings *settings, Error *er
   if (!case_value_choice(case_value(file, "OPTIMIZE", "goal"), GOALS, &maximize, error))
     return false;
   self->aim.maximize = maximize;
-  return case_value_count(case_value(file, "OPTIMIZE", "iterations"), 0, LARGEST_COUNT,
-                          &self->most_iterations, error) &&
-         case_value_positive(case_value(file, "OPTIMIZE", "tolerance"), &self->tolerance, error) &&
+  return search_limits_read(file, &self->limits, error) &&
          read_energy(settings, &self->aim.initial_energy, error) &&
          optimum_accepts(settings, error);
 }
@@ -84,7 +83,7 @@ static bool save(Optimization *self, Error *error) {
   Run *run = &self->run;
   const Lbfgs *lbfgs = &self->search->lbfgs;
   if ((!lbfgs->progress->stalled && !iterations_add(run, self->search, self->table, error)) ||
-      !state_file_write(run->job->comm, folder_file(&run->folder, FOLDER_SEARCH).text, lbfgs->state,
+      !state_file_write(run->job->comm, folder_file(&run->folder, SEARCH_STATE).text, lbfgs->state,
                         lbfgs->state_words, error))
     return false;
   if (!lbfgs->progress->stalled) iterations_summarize(run, self->search, NULL);
@@ -95,7 +94,7 @@ static bool save(Optimization *self, Error *error) {
 static bool take_up(Optimization *self, Error *error) {
   Run *run = &self->run;
   const Lbfgs *lbfgs = &self->search->lbfgs;
-  const Path path = folder_file(&run->folder, FOLDER_SEARCH);
+  const Path path = folder_file(&run->folder, SEARCH_STATE);
   StateFound found = STATE_MISSING;
   if (!state_file_read(run->job->comm, path.text, lbfgs->state, lbfgs->state_words, &found, error))
     return false;
@@ -105,29 +104,50 @@ static bool take_up(Optimization *self, Error *error) {
   }
   if (found == STATE_DAMAGED)
     log_warning(run->job->log, "%s is damaged, so the search starts again", path.text);
+  else if (run->folder.found.extends)
+    log_warning(run->job->log, "the finished search in %s has kept no state, so it starts again",
+                run->folder.root);
   memset(lbfgs->state, 0, lbfgs->state_words * sizeof(double));
   return iterations_open(run, -1, &self->table, error) && search_start(self->search, error) &&
          save(self, error);
 }
 
-typedef struct {
-  const char *name, *reason;
-} Stop;
-
-// The name is NULL while the search should go on.
-static Stop find_stop(const Optimization *self) {
+static SearchStop find_stop(const Optimization *self) {
   const Lbfgs *lbfgs = &self->search->lbfgs;
-  if (lbfgs_reduction(lbfgs) <= self->tolerance)
-    return (Stop){"tolerance", "the gradient has fallen to the tolerance"};
-  if (lbfgs->progress->stalled) return (Stop){"stalled", "no step improves the objective further"};
-  if (lbfgs->progress->iteration >= self->most_iterations)
-    return (Stop){"iterations", "the iterations are used up"};
-  return (Stop){0};
+  return search_limits_stop(self->limits, lbfgs->progress->iteration, lbfgs_reduction(lbfgs),
+                            lbfgs->progress->stalled);
 }
 
-static bool run_best(Optimization *self, Stop stop, Error *error) {
+#define LENGTH_VARIES                                                                              \
+  "the run's length changes with the controls, which the objective feels and its gradient leaves " \
+  "out; stop at an endTime instead"
+
+// A search that gets anywhere despite that is only warned of it.
+static bool check_headway(const Optimization *self, Error *error) {
+  const LbfgsProgress *progress = self->search->lbfgs.progress;
+  if (!self->search->duration_varies || !progress->stalled || progress->iteration > 0) return true;
+  const Settings *settings = self->run.job->settings;
+  const bool steady = settings->problem.stepping.stop == STOP_WHEN_STEADY;
+  case_file_refuse(settings->file, "GENERAL", steady ? "steadyTol" : "variableDt", error,
+                   "no step improves the objective, because %s" LENGTH_VARIES,
+                   steady ? "" : "with variableDt and numSteps ");
+  return error_mark_inevitable(error);
+}
+
+static void warn_of_steps(const Optimization *self) {
+  const Lbfgs *lbfgs = &self->search->lbfgs;
+  Log *log = self->run.job->log;
+  if (self->search->duration_varies)
+    log_warning(log, "these controls may not be the best: " LENGTH_VARIES);
+  if (lbfgs->progress->stalled && lbfgs->problem.noise > 0)
+    log_warning(log, "with variableDt the steps follow the controls, and their error hides what is "
+                     "left to gain; lower targetCFL, or use a fixed dt, to go further");
+}
+
+static bool run_best(Optimization *self, SearchStop stop, Error *error) {
   Run *run = &self->run;
   log_line(run->job->log, "stopping, as %s; running the best controls", stop.reason);
+  warn_of_steps(self);
   if (!error_agree(run->job->comm, table_close(&self->table, error), error) ||
       !search_apply_best(self->search, error))
     return false;
@@ -142,9 +162,11 @@ static bool optimize(Optimization *self, Error *error) {
   if (!search_create(self->run.gradient, self->aim, &self->search, error)) return false;
   take_over_observers(self);
   if (!take_up(self, error)) return false;
-  Stop stop;
+  SearchStop stop;
   while (!(stop = find_stop(self)).name)
-    if (!lbfgs_iterate(&self->search->lbfgs, error) || !save(self, error)) return false;
+    if (!lbfgs_iterate(&self->search->lbfgs, error) || !check_headway(self, error) ||
+        !save(self, error))
+      return false;
   return run_best(self, stop, error);
 }
 

@@ -7,6 +7,8 @@
 
 #include "app/report_files.h"
 #include "app/results.h"
+#include "app/search_files.h"
+#include "app/search_limits.h"
 #include "app/settings_checkpoint.h"
 #include "app/summary.h"
 #include "app/tier.h"
@@ -38,24 +40,24 @@ static bool agree_or_refuse(const Folder *folder, bool succeeded, Error *error) 
   return false;
 }
 
-static bool remove_search(const char *place, Error *error) {
-  return files_remove(path_join(place, FOLDER_SEARCH FILES_TEMPORARY_SUFFIX).text, error) &&
-         files_remove(path_join(place, FOLDER_SEARCH).text, error);
+static bool clear_old_result(const Folder *folder, Error *error) {
+  return report_files_remove(folder->root, error) &&
+         search_files_clear_shelf(folder->root, error) && results_remove(folder->root, error);
 }
 
 // Can be cut short anywhere, and done again: the old result is cleared only while the new one still
 // has its record, which is the first file to move.
 static bool publish(const Folder *folder, Error *error) {
   const Path pending = pending_path(folder);
-  if (summary_says_done(folder->root) && !remove_search(folder->root, error)) return false;
-  if (!summary_says_done(pending.text)) return true;
-  if (!remove_search(pending.text, error) || !report_files_remove(pending.text, error) ||
-      (record_exists(pending.text) &&
-       !(report_files_remove(folder->root, error) && results_remove(folder->root, error))) ||
-      !results_move(pending.text, folder->root, error))
-    return false;
-  rmdir(pending.text);
-  return true;
+  if (summary_says_done(pending.text)) {
+    if (!report_files_remove(pending.text, error) ||
+        (record_exists(pending.text) && !clear_old_result(folder, error)) ||
+        !search_files_move(pending.text, folder->root, error) ||
+        !results_move(pending.text, folder->root, error))
+      return false;
+    rmdir(pending.text);
+  }
+  return !summary_says_done(folder->root) || search_files_shelve(folder->root, error);
 }
 
 // The name tells the run's files from those of any other that shares a directory with it.
@@ -88,9 +90,20 @@ static bool check_storage(const Folder *folder, Error *error) {
          check_tier(earlier->name, "archive", earlier->archive, storage->archive, error);
 }
 
-static bool take_up(Folder *folder, const Record *record, const Options *options, bool finished,
+static bool extends_search(const Folder *folder, const Job *job) {
+  SearchLimits limits;
+  Error ignored; // the command has read them already
+  return job->options->command == COMMAND_OPTIMIZE &&
+         search_limits_read(job->settings->file, &limits, &ignored) &&
+         search_limits_extend(limits, folder->root);
+}
+
+static bool take_up(Folder *folder, const Record *record, const Job *job, bool has_result,
                     Error *error) {
+  const Options *options = job->options;
   Findings *found = &folder->found;
+  found->extends = has_result && extends_search(folder, job);
+  const bool finished = has_result && !found->extends;
   const bool searching = !finished && options->command == COMMAND_OPTIMIZE;
   const bool stored =
       !finished && !searching && record->storage.name[0] && options_command_resumes(options);
@@ -107,7 +120,8 @@ static bool take_up(Folder *folder, const Record *record, const Options *options
   return true;
 }
 
-static bool judge_earlier(Folder *folder, const char *place, const Options *options, Error *error) {
+static bool judge_earlier(Folder *folder, const char *place, const Job *job, Error *error) {
+  const Options *options = job->options;
   const bool finished = summary_says_done(place);
   Record record;
   if (!record_read(place, &record, error))
@@ -116,7 +130,7 @@ static bool judge_earlier(Folder *folder, const char *place, const Options *opti
   folder->found.earlier = record.storage;
   bool allowed = true;
   if (options->resume && !record.abandoned)
-    allowed = take_up(folder, &record, options, finished, error);
+    allowed = take_up(folder, &record, job, finished, error);
   else if (!finished && !record.abandoned && !options->fresh)
     allowed = error_set(error, ERROR_INPUT,
                         "%s holds an unfinished run; add --resume to continue it, or --fresh to "
@@ -126,24 +140,16 @@ static bool judge_earlier(Folder *folder, const char *place, const Options *opti
   return allowed;
 }
 
-static bool search_absent(const char *place, Error *error) {
-  const Path path = path_join(place, FOLDER_SEARCH);
-  return access(path.text, F_OK) != 0 ||
-         error_set(error, ERROR_INPUT,
-                   "%s belongs to no run in that folder; move it, or choose another --out",
-                   path.text);
-}
-
-static bool inspect(Folder *folder, const Options *options, Error *error) {
+static bool inspect(Folder *folder, const Job *job, Error *error) {
   if (!publish(folder, error)) return false;
   const Path pending = pending_path(folder);
   const bool has_pending = record_exists(pending.text);
   folder->found.pending = has_pending || summary_says_done(folder->root);
   const char *latest = has_pending ? pending.text : folder->root;
-  if (record_exists(latest) && !judge_earlier(folder, latest, options, error)) return false;
+  if (record_exists(latest) && !judge_earlier(folder, latest, job, error)) return false;
   const Path work = work_path(folder);
   return record_exists(work.text) ||
-         (results_absent(work.text, error) && search_absent(work.text, error));
+         (results_absent(work.text, error) && search_files_absent(work.text, error));
 }
 
 static bool make(const char *path, Error *error) {
@@ -158,6 +164,7 @@ bool folder_open(Folder *folder, const Job *job, const Identity *identity, Error
   *folder = (Folder){.comm = comm,
                      .keeper = parallel_rank(comm) == 0,
                      .root = options->folder,
+                     .log = job->log,
                      .identity = identity,
                      .found = {.storage = new_storage(&job->settings->checkpoint)}};
   folder->resumable = options->command == COMMAND_OPTIMIZE ||
@@ -165,7 +172,7 @@ bool folder_open(Folder *folder, const Job *job, const Identity *identity, Error
   if (!agree_or_refuse(folder, !folder->keeper || make(folder->root, error), error) ||
       !agree_or_refuse(folder, lock_take(&folder->lock, comm, folder->root, job->log, error),
                        error) ||
-      !agree_or_refuse(folder, !folder->keeper || inspect(folder, options, error), error))
+      !agree_or_refuse(folder, !folder->keeper || inspect(folder, job, error), error))
     return false;
   MPI_Bcast(&folder->found, (int)sizeof folder->found, MPI_BYTE, 0, comm);
   folder->path = work_path(folder);
@@ -182,14 +189,22 @@ static bool print_case(const void *file, FILE *stream) {
   return true;
 }
 
+// A resumed search makes its closing run anew, perhaps of other controls.
+static bool clear(const Folder *folder, Error *error) {
+  const char *place = folder->path.text;
+  if (folder->found.start == START_ANEW)
+    return search_files_remove(place, error) && results_remove(place, error);
+  return results_remove_summary(place, error) &&
+         (folder->found.start != START_SEARCH_RESUMED || results_remove_frames(place, error));
+}
+
 static bool prepare(const Folder *folder, const CaseFile *file, Error *error) {
   const char *place = folder->path.text;
   // A report in a folder that never held a run is of other folders.
   if (record_exists(place) && !report_files_remove(place, error)) return false;
-  const bool cleared = folder->found.start != START_ANEW
-                           ? results_remove_summary(place, error)
-                           : remove_search(place, error) && results_remove(place, error);
-  return cleared && files_make_folder(place, error) && write_record(folder, false, error) &&
+  return clear(folder, error) && files_make_folder(place, error) &&
+         write_record(folder, false, error) &&
+         (!folder->found.extends || search_files_reopen(folder->root, place, error)) &&
          files_write(folder_file(folder, "case.par").text, print_case, file, error);
 }
 

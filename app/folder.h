@@ -8,9 +8,6 @@
 #include "app/lock.h"
 #include "app/record.h"
 
-// The state of a search, for as long as that is unfinished.
-#define FOLDER_SEARCH "optimizer.state"
-
 typedef enum {
   START_ANEW,
   START_RESUMED,        // the earlier run goes on
@@ -22,6 +19,7 @@ typedef enum {
 typedef struct {
   Start start;
   bool pending;    // the folder has a finished result, so this run writes beside it
+  bool extends;    // that result is this search, which now has wider limits
   Storage earlier; // of the folder's latest run
   Storage storage; // of this one
 } Findings;
@@ -30,6 +28,7 @@ typedef struct {
   MPI_Comm comm;
   bool keeper; // this rank writes the text files
   const char *root;
+  Log *log;
   Lock lock;
   const Identity *identity;
   bool resumable; // this run
@@ -44,8 +43,8 @@ bool folder_open(Folder *folder, const Job *job, const Identity *identity, Error
 // Clears out what this run replaces, and records the run and its case.
 bool folder_begin(const Folder *folder, const CaseFile *file, Error *error);
 
-// Once the summary says "done": a search's state goes, and a pending result takes the place of the
-// old one.
+// Once the summary says "done": a search's state is shelved, and a pending result takes the place
+// of the old one.
 bool folder_publish(const Folder *folder, Error *error);
 
 // Not collective, and the best that can be done after a failure. The first lets the next run have

@@ -78,8 +78,9 @@ static bool write_frame(Frames *frames, const Flow *flow, Error *error) {
 
 bool frames_cut(Frames *frames, int64_t step, Error *error) {
   const Folder *folder = frames->folder;
-  const bool cut =
-      !folder->keeper || results_trim_frames(folder->path.text, step, &frames->last, error);
+  const bool cut = !folder->keeper ||
+                   results_trim_frames(folder->path.text, step, frames->settings->write.every_steps,
+                                       folder->log, &frames->last, error);
   MPI_Bcast(&frames->last, (int)sizeof frames->last, MPI_BYTE, 0, folder->comm);
   return error_agree(folder->comm, cut, error);
 }

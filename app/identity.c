@@ -5,24 +5,34 @@
 
 #include "app/digest.h"
 #include "app/identity_case.h"
+#include "app/identity_mesh.h"
 #include "app/json.h"
 #include "base/hash.h"
 #include "base/parallel.h"
 
-static void add_digest(Identity *identity, const char *name, Digest digest) {
+static void store_digest(Identity *identity, const char *name, Digest digest) {
   json_object_set_new(json_object_get(identity->root, "data"), name,
                       json_pack("[ff]", digest.rms, digest.probe));
+}
+
+// Of data that rounding may change.
+static void add_digest(Identity *identity, const char *name, Digest digest) {
+  store_digest(identity, name, digest);
   identity->data_bits = hash_mix(identity->data_bits, digest.bits);
 }
 
 // Whatever can come from a file, which may change while the case stays as it is. The names are
 // those of the messages.
-static bool add_data(Identity *identity, const Simulation *simulation, double *scratch,
-                     Error *error) {
+static bool add_data(Identity *identity, const Settings *settings, const Simulation *simulation,
+                     double *scratch, Error *error) {
   const Mesh *mesh = simulation->mesh;
   const Flow *flow = simulation->flow;
   const double start = flow->problem.stepping.start_time;
   add_digest(identity, "mesh", digest_field(mesh, NULL, scratch));
+  store_digest(identity, "connectivity of the mesh",
+               identity_of_connections(flow->space, flow->load, scratch));
+  store_digest(identity, "assignment of faces to boundaries",
+               identity_of_faces(mesh, &flow->problem, settings->boundary_names));
   add_digest(identity, "initial field", digest_field(mesh, simulation->initial, scratch));
   add_digest(identity, "start time", (Digest){.probe = start});
   add_digest(identity, "boundary velocity", digest_field(mesh, flow->boundary.values, scratch));
@@ -55,8 +65,8 @@ bool identity_init(Identity *identity, const char *command, const Settings *sett
   double *scratch = pool_doubles(&pool, 3 * (size_t)mesh->element_size);
   const bool made = pool_check(&pool, error) &&
                     (identity->root || error_set(error, ERROR_RUN, "out of memory for the case"));
-  const bool described =
-      error_agree(mesh->comm, made, error) && add_data(identity, simulation, scratch, error);
+  const bool described = error_agree(mesh->comm, made, error) &&
+                         add_data(identity, settings, simulation, scratch, error);
   pool_free(&pool);
   return described;
 }
@@ -96,7 +106,7 @@ bool identity_matches(const Identity *identity, const json_t *stored, bool with_
     add_changed_key(error, "the command", json_text_at(stored, "command"),
                     json_text_at(now, "command"));
   identity_compare_cases(json_object_get(stored, "case"), json_object_get(now, "case"),
-                         add_changed_key, error);
+                         json_text_at(now, "command"), add_changed_key, error);
   compare_data(json_object_get(now, "data"), json_object_get(stored, "data"), error);
 
   const int was = (int)json_integer_value(json_object_get(stored, "ranks"));

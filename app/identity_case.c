@@ -98,15 +98,29 @@ static const char *find(const json_t *keys, const char *wanted) {
   return NULL;
 }
 
-void identity_compare_cases(const json_t *stored, const json_t *now, KeyChange report,
-                            void *context) {
+static bool is_in(const char *name, const char *section) {
+  return text_equal_start(name, section, strlen(section)) && name[strlen(section)] == '.';
+}
+
+// Unlike harmless keys, these are in the records.
+static bool may_change(const char *name, const char *command) {
+  if (is_in(name, "MODES")) return !strstr(command, "growth") && !strstr(command, "eigen");
+  return is_in(name, "OPTIMIZE") &&
+         (!strstr(command, "optimize") || text_equal(name, "OPTIMIZE.iterations") ||
+          text_equal(name, "OPTIMIZE.tolerance"));
+}
+
+void identity_compare_cases(const json_t *stored, const json_t *now, const char *command,
+                            KeyChange report, void *context) {
   const char *name = NULL;
   json_t *text = NULL;
   for (int i = 0; i < 2; i++) json_object_foreach(json_object_get(now, GROUPS[i]), name, text) {
       const char *was = find(stored, name), *is = json_string_value(text);
-      if (was ? !mean_the_same(was, is) : i == 0) report(context, name, was, is);
+      if ((was ? !mean_the_same(was, is) : i == 0) && !may_change(name, command))
+        report(context, name, was, is);
     }
   json_object_foreach(json_object_get(stored, "given"), name, text) {
-    if (!find(now, name)) report(context, name, json_string_value(text), NULL);
+    if (!find(now, name) && !may_change(name, command))
+      report(context, name, json_string_value(text), NULL);
   }
 }

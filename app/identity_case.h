@@ -13,8 +13,8 @@ json_t *identity_of_case(const CaseFile *file);
 typedef void (*KeyChange)(void *context, const char *name, const char *was, const char *is);
 
 // Reports each key that differs. A default that only one side has is no difference: releases add
-// them.
-void identity_compare_cases(const json_t *stored, const json_t *now, KeyChange report,
-                            void *context);
+// them. Nor are the limits of a search, or the section of another command than this.
+void identity_compare_cases(const json_t *stored, const json_t *now, const char *command,
+                            KeyChange report, void *context);
 
 #endif

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "app/json.h"
+#include "app/search_files.h"
 #include "app/settings_controls.h"
 
 static double control_value(const Run *run, int control) {
@@ -22,20 +23,33 @@ static const char *number_columns(Pool *pool, const Run *run, bool names) {
   return text;
 }
 
-static bool keep_row(void *last, const char *row) {
-  return strtoll(row, NULL, 10) <= *(int64_t *)last;
+typedef struct {
+  int64_t last, kept;
+} Cut;
+
+static bool keep_row(void *context, const char *row) {
+  Cut *cut = context;
+  const bool kept = strtoll(row, NULL, 10) <= cut->last;
+  cut->kept += kept;
+  return kept;
 }
 
 bool iterations_open(const Run *run, int64_t last, Table **table, Error *error) {
   Pool pool = {0};
+  Cut cut = {.last = last};
   const char *names = number_columns(&pool, run, true);
   const char *header = pool_format(&pool, "iteration,objective,gradient_norm,step,evaluations%s",
                                    names ? names : "");
   const bool opened =
       pool_check(&pool, error) &&
-      (!run->folder.keeper || table_continue(folder_file(&run->folder, "iterations.csv").text,
-                                             header, (TableFilter){keep_row, &last}, table, error));
+      (!run->folder.keeper || table_continue(folder_file(&run->folder, SEARCH_TABLE).text, header,
+                                             (TableFilter){keep_row, &cut}, table, error));
   pool_free(&pool);
+  if (opened && run->folder.keeper && cut.kept <= last)
+    log_warning(run->job->log,
+                SEARCH_TABLE " has lost %" PRId64
+                             " rows from before the resume; the results do not need them",
+                last + 1 - cut.kept);
   log_line(run->job->log, "%9s %20s %13s %9s %11s", "iteration", "objective", "gradient norm",
            "step", "evaluations");
   return error_agree(run->job->comm, opened, error);

@@ -1,8 +1,10 @@
 #include "app/results.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "app/listing.h"
 #include "io/files.h"
@@ -112,6 +114,17 @@ bool results_remove_summary(const char *folder, Error *error) {
   return remove_ours(folder, RESULTS_SUMMARY, error);
 }
 
+static bool remove_frame(const char *folder, const char *name, void *context, Error *error) {
+  (void)context;
+  NekName nek;
+  return (frame_number(name) == 0 && !nek_file_parse_name(name, &nek)) ||
+         files_remove(path_join(folder, name).text, error);
+}
+
+bool results_remove_frames(const char *folder, Error *error) {
+  return visit(folder, remove_frame, NULL, error);
+}
+
 bool results_remove(const char *folder, Error *error) {
   return results_remove_summary(folder, error) && visit(folder, remove_but_record, NULL, error) &&
          remove_ours(folder, RESULTS_RECORD, error);
@@ -132,7 +145,9 @@ bool results_move(const char *from, const char *to, Error *error) {
 }
 
 typedef struct {
-  int64_t step;
+  int64_t step, interval;
+  Log *log;
+  int64_t seen; // the step of the latest HDF5 file in the listing
   FrameMark last;
 } Trim;
 
@@ -154,6 +169,22 @@ static bool trim_nek(const char *folder, const char *name, NekName nek, Trim *tr
   return remove_ours(folder, index, error) && files_remove(path_join(folder, name).text, error);
 }
 
+// The series needs the time. A file that may not be read is not known to be damaged.
+static bool trim_hdf5(const char *path, int number, Trim *trim, Error *error) {
+  if (access(path, R_OK) != 0) return files_fail(error, "read", path, errno);
+  double step = 0, time = 0;
+  Error damage;
+  const bool whole =
+      hdf5_read_real(path, "step", &step, &damage) && hdf5_read_real(path, "time", &time, &damage);
+  const int64_t interval = trim->interval > 0 ? trim->interval : 1;
+  trim->seen = whole ? (int64_t)step : (trim->seen / interval + 1) * interval;
+  const bool earlier = trim->seen <= trim->step;
+  if (earlier) keep(trim, number, trim->seen);
+  if (!whole)
+    log_warning(trim->log, "%s; it is removed, and the results do not need it", damage.message);
+  return (whole && earlier) || files_remove(path, error);
+}
+
 // A frame's HDF5 file comes first in the listing, and takes the others with it.
 static bool trim_frame(const char *folder, const char *name, void *context, Error *error) {
   Trim *trim = context;
@@ -163,17 +194,14 @@ static bool trim_frame(const char *folder, const char *name, void *context, Erro
   if (number == 0) return true;
   char fields[64];
   snprintf(fields, sizeof fields, RESULTS_FRAME ".h5", number);
-  double step = 0;
   if (strstr(name, FILES_TEMPORARY_SUFFIX) || !is_ours(folder, fields))
     return files_remove(path_join(folder, name).text, error);
-  if (!hdf5_read_real(path_join(folder, fields).text, "step", &step, error)) return false;
-  if (step > (double)trim->step) return files_remove(path_join(folder, name).text, error);
-  keep(trim, number, (int64_t)step);
-  return true;
+  return strcmp(name, fields) != 0 || trim_hdf5(path_join(folder, name).text, number, trim, error);
 }
 
-bool results_trim_frames(const char *folder, int64_t step, FrameMark *last, Error *error) {
-  Trim trim = {.step = step};
+bool results_trim_frames(const char *folder, int64_t step, int64_t interval, Log *log,
+                         FrameMark *last, Error *error) {
+  Trim trim = {.step = step, .interval = interval, .log = log};
   const bool trimmed = visit(folder, trim_frame, &trim, error);
   *last = trim.last;
   return trimmed;

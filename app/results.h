@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-#include "base/error.h"
+#include "base/log.h"
 
 #define RESULTS_RECORD "run.json"      // written first
 #define RESULTS_SUMMARY "summary.json" // written last
@@ -21,6 +21,7 @@ bool results_stem_is_free(const char *folder, const char *stem, Error *error);
 bool results_include(const char *folder, const char *path);
 
 bool results_remove_summary(const char *folder, Error *error);
+bool results_remove_frames(const char *folder, Error *error);
 
 // The summary goes first, so that it never vouches for a part, and the record last.
 bool results_remove(const char *folder, Error *error);
@@ -33,7 +34,10 @@ typedef struct {
   int64_t step;
 } FrameMark;
 
-// Removes the fields along the way that are later than the step, and gives the last one left.
-bool results_trim_frames(const char *folder, int64_t step, FrameMark *last, Error *error);
+// Removes the fields along the way that are later than the step, and gives the last one left. A
+// damaged one goes with a warning, and keeps its number unless it must have been later. `interval`
+// is the steps between two, or zero if that varies.
+bool results_trim_frames(const char *folder, int64_t step, int64_t interval, Log *log,
+                         FrameMark *last, Error *error);
 
 #endif

@@ -5,7 +5,8 @@ static const char KEY[] = "looks_ahead";
 static bool settle(const Folder *folder, Identity *identity, bool *looks_ahead, Error *error) {
   if (folder->found.start == START_RESUMED || folder->found.start == START_SEARCH_RESUMED) {
     Record record;
-    if (!record_read(folder->path.text, &record, error)) return false;
+    const char *place = folder->found.extends ? folder->root : folder->path.text;
+    if (!record_read(place, &record, error)) return false;
     *looks_ahead = json_is_true(json_object_get(record.identity, KEY));
     json_decref(record.identity);
   }

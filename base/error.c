@@ -13,12 +13,17 @@ bool error_set(Error *error, ErrorKind kind, const char *format, ...) {
   vsnprintf(error->message, sizeof error->message, format, arguments);
   va_end(arguments);
   error->kind = kind;
-  error->inevitable = false;
+  error->inevitable = error->external = false;
   return false;
 }
 
 bool error_mark_inevitable(Error *error) {
-  error->inevitable = true;
+  error->inevitable = !error->external;
+  return false;
+}
+
+bool error_mark_external(Error *error) {
+  error->external = true;
   return false;
 }
 

@@ -20,6 +20,7 @@ typedef enum {
 typedef struct {
   ErrorKind kind;
   bool inevitable; // it lies in the case, not in the machine: trying again would not help
+  bool external;   // it lies in the memory or the storage, whatever the flow and its controls
   char message[2048];
 } Error;
 
@@ -28,8 +29,9 @@ typedef struct {
 // Fills in the error, and returns false.
 bool error_set(Error *error, ErrorKind kind, const char *format, ...) PRINTF_LIKE(3);
 
-// Marks the error as inevitable, and returns false.
+// Each marks the error, and returns false. One that is external never becomes inevitable.
 bool error_mark_inevitable(Error *error);
+bool error_mark_external(Error *error);
 
 // Puts text in front of the message, and returns false.
 bool error_prefix(Error *error, const char *format, ...) PRINTF_LIKE(2);

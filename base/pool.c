@@ -54,9 +54,10 @@ char *pool_format(Pool *pool, const char *format, ...) {
 }
 
 bool pool_check(const Pool *pool, Error *error) {
-  return pool->refused_bytes == 0 ||
-         error_set(error, ERROR_RUN, "out of memory: a request for %s was refused",
-                   words_of_bytes(pool->refused_bytes, UNITS_BINARY).text);
+  if (pool->refused_bytes == 0) return true;
+  error_set(error, ERROR_RUN, "out of memory: a request for %s was refused",
+            words_of_bytes(pool->refused_bytes, UNITS_BINARY).text);
+  return error_mark_external(error);
 }
 
 bool pool_agree(const Pool *pool, MPI_Comm comm, Error *error) {

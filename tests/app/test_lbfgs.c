@@ -8,6 +8,7 @@
 // Rosenbrock's valley from (-1.2, 1), in any units. Above its ceiling it has no value.
 typedef struct {
   double units[2], worth, ceiling;
+  double ripple; // in the value, and not in the gradient
   int setbacks;
   bool fails;
 } Valley;
@@ -28,6 +29,7 @@ static bool evaluate(void *context, const double *point, double bound, double *v
   const double y = START[1] + point[1] / valley->units[1], rise = y - x * x;
   valley->setbacks += y > valley->ceiling;
   *value = y > valley->ceiling ? INFINITY : valley->worth * (100 * rise * rise + (1 - x) * (1 - x));
+  *value += valley->ripple * (100 + sin(1e3 * x));
   const double given = *value <= bound ? valley->worth : NAN;
   gradient[0] = given * (-400 * x * rise - 2 * (1 - x)) / valley->units[0];
   gradient[1] = given * 200 * rise / valley->units[1];
@@ -36,7 +38,13 @@ static bool evaluate(void *context, const double *point, double bound, double *v
 
 static Lbfgs create(Pool *pool, Valley *valley) {
   Lbfgs lbfgs;
-  lbfgs_init(&lbfgs, pool, (LbfgsProblem){2, STARTS, dot, evaluate, valley});
+  lbfgs_init(&lbfgs, pool,
+             (LbfgsProblem){.block_count = 2,
+                            .starts = STARTS,
+                            .dot = dot,
+                            .evaluate = evaluate,
+                            .context = valley,
+                            .noise = valley->ripple > 0 ? 0.03 : 0});
   assert_non_null(lbfgs.state);
   lbfgs.lengths[0] = lbfgs.lengths[1] = 1;
   return lbfgs;
@@ -75,6 +83,19 @@ static void a_step_without_a_value_is_shortened(void **state) {
   assert_true(valley.setbacks > 0);
 }
 
+static void slopes_decide_within_the_noise(void **state) {
+  (void)state;
+  Pool pool = {0};
+  Error error = {0};
+  Valley valley = {.units = {1, 1}, .worth = 1, .ceiling = INFINITY, .ripple = 0.1};
+  Lbfgs lbfgs = create(&pool, &valley);
+  assert_succeeds(lbfgs_start(&lbfgs, &error), &error);
+  for (int i = 0; i < 100 && lbfgs_reduction(&lbfgs) > 1e-12; i++)
+    assert_succeeds(lbfgs_iterate(&lbfgs, &error), &error);
+  for (int i = 0; i < 2; i++) assert_near(START[i] + lbfgs.point[i], 1, 1e-8);
+  pool_free(&pool);
+}
+
 static void the_state_is_all_that_goes_on(void **state) {
   (void)state;
   Pool pool = {0};
@@ -104,6 +125,7 @@ static void a_failure_ends_the_search(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(units_do_not_matter), cmocka_unit_test(a_step_without_a_value_is_shortened),
+      cmocka_unit_test(slopes_decide_within_the_noise),
       cmocka_unit_test(the_state_is_all_that_goes_on), cmocka_unit_test(a_failure_ends_the_search)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -120,3 +120,22 @@ def test_lost_rows_are_reported(run):
     suspended = run("tiny.par", expect=75, **at_step(25))
     (suspended.folder / "history.csv").unlink()
     assert "history.csv has lost 25 rows" in run.resume(suspended, "tiny.par").stderr
+
+
+@pytest.mark.parametrize("frame,step,number,ranks", [
+    (1, 25, signal.SIGUSR1, 3), (3, 25, signal.SIGUSR1, 1), (5, 55, signal.SIGUSR1, 1),
+    (4, 29, signal.SIGKILL, 1)])
+def test_damaged_frame_costs_only_itself(run, frame, step, number, ranks):
+    """The others keep their numbers. After the kill, the frame is one that is written again."""
+    keys = ["GENERAL.writeInterval=7"]
+    broken = run("tiny.par", *keys, ranks=ranks, expect=None, **at_step(step, number))
+    path = broken.folder / f"fields{frame:05}.h5"
+    path.write_bytes(path.read_bytes()[:1000])
+    result = run.resume(broken, "tiny.par", *keys, ranks=ranks)
+    assert result.stderr.count(f"warning: cannot read {path}") == 1
+    wanted = run("tiny.par", *keys, ranks=ranks).outcome
+    if number == signal.SIGUSR1:
+        del wanted[path.name], wanted[f"{path.stem}.xdmf"]
+        wanted["series.xdmf"] = (result.folder / "series.xdmf").read_text()
+        assert wanted["series.xdmf"].count("<Time") == 4 and path.stem not in wanted["series.xdmf"]
+    assert result.outcome == wanted

@@ -244,3 +244,9 @@ def test_slurm_script_requeues_until_done(run, tmp_path):
     assert job("missing.par") == 2
     assert requeued.read_text() == "requeue 7\n"
     assert json.loads((tmp_path / "tiny.out" / "summary.json").read_text())["status"] == "done"
+
+
+def test_sections_of_other_commands_may_change(run):
+    suspended = run("tiny.par", "OPTIMIZE.goal=maximize", expect=75, **at_step(25))
+    result = run.resume(suspended, "tiny.par", "OPTIMIZE.initialEnergy=1", "MODES.count=3")
+    assert result.summary["resumed"] == {"forward": 25}
