@@ -10,7 +10,7 @@ enum { CHECK_DIRECTIONS = 4, TAYLOR_ROWS = 5 };
 typedef enum {
   VERDICT_RIGHT,
   VERDICT_WRONG,
-  VERDICT_UNRESOLVED, // the differences disagree among themselves as much as with the gradient
+  VERDICT_UNRESOLVED, // the differences are too uncertain to judge, or there is no derivative
 } Verdict;
 
 typedef struct {
@@ -20,7 +20,8 @@ typedef struct {
 
 typedef struct {
   const char *name;
-  double differences, adjoint;
+  Slope differences;
+  double adjoint;
 } CheckedDirection;
 
 // NaN stands where a run failed, or there is no row before.
@@ -30,12 +31,17 @@ typedef struct {
 
 typedef struct {
   const Control *control;
-  double scale;    // how far the control must move to change the objective by its own size
-  double distance; // of the central differences
   int direction_count;
   CheckedDirection directions[CHECK_DIRECTIONS];
-  double relative_error;
-  double uncertainty;     // of the differences, relative; known only if the error is large
+  const Slope *flaw; // differences that found no slope, if there are any
+  int runs;
+  double distance; // the shortest that gave a slope
+  double scale;    // how far the control moves before the objective changes much, or bends
+
+  // Both relative to the differences. Neither says anything if the derivative is zero.
+  double relative_error, uncertainty;
+  bool zero;              // by the differences and by the adjoint
+  double bound;           // on both, if so
   Distance from_discrete; // for the continuous adjoint
 } ControlCheck;
 
@@ -47,6 +53,10 @@ typedef struct {
   bool continuous;
   double tolerance;
   double *work[2]; // changes
+  double speed;    // typical of the flow
+  double value;    // the objective, as the differences' runs give it
+  double size;     // of its terms
+  Error setback;   // the last failure of such a run
 
   int control_count;
   ControlCheck *controls;
@@ -79,6 +89,7 @@ double check_relative_error(const Check *check);
 Distance check_distance_from_discrete(const Check *check);
 double check_worst_error(const Check *check);
 Verdict check_verdict(const Check *check);
+Verdict check_control_verdict(const Check *check, const ControlCheck *row);
 
 // The control that does worst; for VERDICT_UNRESOLVED, one that is unresolved. Not collective.
 const ControlCheck *check_culprit(const Check *check);

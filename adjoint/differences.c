@@ -18,8 +18,14 @@ static bool run(const Differences *differences, Error *error) {
 
 bool differences_objective(const Differences *differences, const double *direction, double distance,
                            double *value, Error *error) {
-  vector_copy(differences->design->size, direction, differences->trial);
-  vector_scale(differences->design->size, distance, differences->trial);
+  const Design *design = differences->design;
+  vector_copy(design->size, direction, differences->trial);
+  vector_scale(design->size, distance, differences->trial);
+  for (int i = 0; i < design->goal.control_count; i++) {
+    const Control *control = &design->goal.controls[i];
+    double *offset = design_part(design, differences->trial, i);
+    if (!control_is_field(control)) *offset = (control->value + *offset) - control->value;
+  }
   if (!run(differences, error)) {
     error->kind = ERROR_RUN;
     return error_prefix(error, "with the controls changed by %.1e: ", distance);
@@ -28,8 +34,29 @@ bool differences_objective(const Differences *differences, const double *directi
   return true;
 }
 
-bool differences_slope(const Differences *differences, const double *direction, double distance,
-                       double *slope, Error *error) {
+typedef struct {
+  const Differences *differences;
+  const double *direction;
+  Error *setback;
+} Line;
+
+static double evaluate(void *context, double offset) {
+  const Line *line = context;
+  double value = NAN;
+  (void)differences_objective(line->differences, line->direction, offset, &value, line->setback);
+  return value;
+}
+
+Slope differences_slope(const Differences *differences, const double *direction, Curve curve,
+                        Error *setback) {
+  Line line = {differences, direction, setback};
+  curve.evaluate = evaluate;
+  curve.context = &line;
+  return slope_find(&curve);
+}
+
+static bool central_difference(const Differences *differences, const double *direction,
+                               double distance, double *slope, Error *error) {
   double ahead = 0, behind = 0;
   if (!differences_objective(differences, direction, distance, &ahead, error) ||
       !differences_objective(differences, direction, -distance, &behind, error))
@@ -67,7 +94,7 @@ bool differences_gradient(const Differences *differences, double distance, doubl
       vector_zero(differences->design->size, direction);
       if (node >= 0) initial[at] = height;
       double slope = 0;
-      if (!differences_slope(differences, direction, distance, &slope, error)) return false;
+      if (!central_difference(differences, direction, distance, &slope, error)) return false;
       if (node >= 0) gradient[at] = slope * height;
     }
   }

@@ -3,6 +3,7 @@
 #define NEKADJ_ADJOINT_DIFFERENCES_H
 
 #include "adjoint/objective.h"
+#include "adjoint/slope.h"
 #include "sem/sweep.h"
 
 // The sweep's steps are frozen, so that every run takes the same. Each function leaves the design
@@ -14,13 +15,15 @@ typedef struct {
   double *trial; // scratch: a change
 } Differences;
 
-// The objective after the change distance * direction.
+// The objective after the change distance * direction. `trial` is left with that change, in which
+// each number has what its sum with the case's value makes of it.
 bool differences_objective(const Differences *differences, const double *direction, double distance,
                            double *value, Error *error);
 
-// The central difference along a direction.
-bool differences_slope(const Differences *differences, const double *direction, double distance,
-                       double *slope, Error *error);
+// The slope along a direction. `curve` says what is known beforehand, and needs no function. A run
+// that fails only marks its distance as too long; the last such error is left in `setback`.
+Slope differences_slope(const Differences *differences, const double *direction, Curve curve,
+                        Error *setback);
 
 // The L2 gradient by the initial field, which is a control, from a central difference of each free
 // nodal value in turn. `distance` is the L2 norm of each change, and `direction` is scratch.

@@ -33,6 +33,23 @@ static Workspace workspace_of(const Goal *goal) {
                      .purpose = "the check"};
 }
 
+static void print_finding(const ControlCheck *found, Log *log) {
+  const Slope *flaw = found->flaw;
+  if (found->zero)
+    log_line(log, "  both are zero to within %.1e, after %d runs", found->bound, found->runs);
+  else if (!flaw)
+    log_line(log, "  relative error %.1e, with differences over %.1e%s, after %d runs",
+             found->relative_error, found->distance,
+             found->directions[0].differences.side ? " to one side" : "", found->runs);
+  else if (flaw->kind == SLOPE_KINK)
+    log_line(log, "  a kink: the slope is %.3e below the value, and %.3e above it",
+             flaw->value - flaw->kink, flaw->value + flaw->kink);
+  else if (flaw->kind == SLOPE_JUMP)
+    log_line(log, "  a jump: the objective changes at once, within %.1e", flaw->distance);
+  else
+    log_line(log, "  the differences converge at no distance, after %d runs", found->runs);
+}
+
 static bool try_control(Check *check, int control, Log *log, Error *error) {
   const ControlCheck *found = &check->controls[control];
   const bool projected = check->continuous && found->control->kind < CONTROL_BOUNDARY;
@@ -42,12 +59,13 @@ static bool try_control(Check *check, int control, Log *log, Error *error) {
   else
     log_line(log, "\nderivative by %s", found->control->name);
   if (!check_directions(check, control, error)) return false;
-  log_line(log, "  %-9s %20s %20s", "direction", "central differences", "adjoint");
+  log_line(log, "  %-9s %20s %20s %12s", "direction", "central differences", "adjoint",
+           "uncertainty");
   for (const CheckedDirection *row = found->directions;
        row < found->directions + found->direction_count; row++)
-    log_line(log, "  %-9s %20.11e %20.11e", row->name, row->differences, row->adjoint);
-  log_line(log, "  relative error %.1e, with differences over %.1e", found->relative_error,
-           found->distance);
+    log_line(log, "  %-9s %20.11e %20.11e %12.1e", row->name, row->differences.value, row->adjoint,
+             row->differences.uncertainty);
+  print_finding(found, log);
   return true;
 }
 
@@ -101,19 +119,42 @@ static bool try_pointwise(Run *run, Check *check, Error *error) {
   return true;
 }
 
+static bool withhold_verdict(const Check *check, const ControlCheck *culprit, Error *error) {
+  const char *name = culprit->control->name;
+  const Slope *flaw = culprit->flaw;
+  if (!flaw)
+    return error_set(
+        error, ERROR_RUN,
+        "no verdict: the finite differences are %.1e from the gradient, but uncertain "
+        "by %.1e; the objective depends too weakly, or too wildly, on the control '%s'",
+        culprit->relative_error, culprit->uncertainty, name);
+  if (flaw->kind != SLOPE_ERRATIC)
+    return error_set(error, ERROR_RUN,
+                     "no verdict: the objective has a %s at this value of the control '%s', and so "
+                     "no derivative; check at a value beside it",
+                     flaw->kind == SLOPE_KINK ? "kink" : "jump", name);
+  if (isnan(flaw->value))
+    return error_set(error, ERROR_RUN, "no verdict: the case fails on both sides of '%s', %s", name,
+                     check->setback.message);
+  return error_set(error, ERROR_RUN,
+                   "no verdict: the finite differences converge at no distance; the objective "
+                   "depends too wildly on the control '%s'",
+                   name);
+}
+
 static bool judge(const Check *check, Log *log, Error *error) {
   const ControlCheck *culprit = check_culprit(check);
   switch (check_verdict(check)) {
   case VERDICT_RIGHT:
     log_line(log, "PASSED: the gradient agrees with finite differences to within %.0e",
              check->tolerance);
+    for (const ControlCheck *row = check->controls; row < check->controls + check->control_count;
+         row++)
+      if (row->zero)
+        log_line(log, "  by %s, both are zero to within %.1e", row->control->name, row->bound);
     return true;
   case VERDICT_UNRESOLVED:
-    return error_set(
-        error, ERROR_RUN,
-        "no verdict: the finite differences are %.1e from the gradient, but %.1e from "
-        "one another; the objective depends too weakly, or too wildly, on the control '%s'",
-        culprit->relative_error, culprit->uncertainty, culprit->control->name);
+    return withhold_verdict(check, culprit, error);
   default:
     return error_set(
         error, ERROR_GRADIENT, "FAILED: the gradient by %s is off by %.1e, and the limit is %.0e%s",

@@ -17,15 +17,26 @@ bool summary_has_verdict(const Summary *summary, Verdict verdict) {
                  VERDICTS[verdict]);
 }
 
-static void set_control_check(json_t *object, const ControlCheck *found, bool continuous) {
-  json_t *directions = json_array();
-  for (const CheckedDirection *row = found->directions;
-       row < found->directions + found->direction_count; row++)
-    json_array_append_new(directions, json_pack("{ss sf sf}", "name", row->name, "differences",
-                                                row->differences, "adjoint", row->adjoint));
+static const char *const FLAWS[] = {
+    [SLOPE_KINK] = "kink", [SLOPE_JUMP] = "jump", [SLOPE_ERRATIC] = "erratic"};
+
+static void set_direction(json_t *object, const CheckedDirection *row) {
+  json_set_text(object, "name", row->name);
+  json_set_real(object, "differences", row->differences.value);
+  json_set_real(object, "adjoint", row->adjoint);
+  json_set_real(object, "uncertainty", row->differences.uncertainty);
+  json_set_real(object, "distance", row->differences.distance);
+}
+
+static void set_control_check(json_t *object, const Check *check, const ControlCheck *found) {
+  json_set_text(object, "verdict", VERDICTS[check_control_verdict(check, found)]);
   json_set_real(object, "relative_error", found->relative_error);
-  if (continuous) set_distance(json_section(object, "from_discrete"), found->from_discrete);
-  json_object_set_new(object, "directions", directions);
+  if (found->zero) json_set_real(object, "zero_within", found->bound);
+  if (found->flaw) json_set_text(object, "no_derivative", FLAWS[found->flaw->kind]);
+  json_set_count(object, "runs", found->runs);
+  if (check->continuous) set_distance(json_section(object, "from_discrete"), found->from_discrete);
+  for (int i = 0; i < found->direction_count; i++)
+    set_direction(json_append(object, "directions", json_object()), &found->directions[i]);
 }
 
 void summary_add_check(Summary *summary, const Check *check) {
@@ -39,8 +50,8 @@ void summary_add_check(Summary *summary, const Check *check) {
   if (check->pointwise) set_distance(json_section(root, "from_pointwise"), check->from_pointwise);
   for (const ControlCheck *found = check->controls; found < check->controls + check->control_count;
        found++)
-    set_control_check(json_section(json_section(root, "controls"), found->control->name), found,
-                      check->continuous);
+    set_control_check(json_section(json_section(root, "controls"), found->control->name), check,
+                      found);
   for (int i = 0; i < TAYLOR_ROWS; i++)
     json_array_append_new(taylor, json_pack("{sf sf}", "distance", check->taylor[i].distance,
                                             "remainder", check->taylor[i].remainder));

@@ -10,13 +10,15 @@ from .folder import Folder, Json
 VERDICTS = {
     "passed": Notice("Passed: the gradient agrees with finite differences.", "good"),
     "failed": Notice("Failed: the gradient disagrees with finite differences.", "bad"),
-    "unresolved": Notice("No verdict: the finite differences disagree among themselves.")}
+    "unresolved": Notice("No verdict: the finite differences cannot judge the gradient.")}
+FLAWS = {"kink": "the objective has a kink here", "jump": "the objective jumps here",
+         "erratic": "the differences converge at no distance"}
 
 
 def draw_directions(axes: style.Axes, rows: list[tuple[str, Json]]) -> None:
     places = np.arange(len(rows))
-    axes.barh(places, [row["differences"] for _, row in rows], 0.6, color=style.SKY,
-              label="finite differences")
+    axes.barh(places, [row.get("differences", np.nan) for _, row in rows], 0.6,
+              color=style.SKY, label="finite differences")
     axes.plot([row["adjoint"] for _, row in rows], places, "D", color="black", label="adjoint")
     axes.set_yticks(places, [style.plain(name) for name, _ in rows])
     axes.set(xlabel="derivative of the objective along the direction")
@@ -48,6 +50,11 @@ def facts(check: Json) -> Iterator[tuple[str, str]]:
                        ("from_pointwise", "from pointwise differences")):
         if "l2" in check.get(key, {}):
             yield label, f"{check[key]['l2']:.1e}"
+    for control, found in check["controls"].items():
+        if "zero_within" in found:
+            yield f"by {control}", f"both are zero to within {found['zero_within']:.1e}"
+        if "no_derivative" in found:
+            yield f"by {control}", FLAWS[found["no_derivative"]]
 
 
 def section(folder: Folder) -> Iterator[Item]:
@@ -65,5 +72,5 @@ def section(folder: Folder) -> Iterator[Item]:
                   "Left: derivatives along directions of unit norm. Right: the Taylor remainder, "
                   "which falls at order 2 until the gradient's error, or rounding, shows.")
     yield Table(["direction", "finite differences", "adjoint"],
-                [[name, f"{row['differences']:.10e}", f"{row['adjoint']:.10e}"]
+                [[name, f"{row.get('differences', np.nan):.10e}", f"{row['adjoint']:.10e}"]
                  for name, row in rows])

@@ -19,3 +19,4 @@ nekadj_test(lbfgs LINK nekadj_app)
 nekadj_test(many_probes LINK nekadj_app SOURCES ../io/sandbox.c RANKS 1 3)
 target_link_options(test_many_probes PRIVATE LINKER:--wrap=calloc,--wrap=MPI_Allreduce
                     LINKER:--wrap=text_equal_start,--wrap=mesh_element_positions,--wrap=mesh_gather)
+nekadj_test(slope LINK nekadj_app)
