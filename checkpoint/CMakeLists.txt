@@ -26,7 +26,7 @@ include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
 
 # Static, because the public structs grow from release to release.
-file(GLOB sources CONFIGURE_DEPENDS src/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
 add_library(nekadj_checkpoint STATIC ${sources})
 add_library(nekadj::checkpoint ALIAS nekadj_checkpoint)
 set_target_properties(nekadj_checkpoint PROPERTIES EXPORT_NAME checkpoint
@@ -36,6 +36,7 @@ target_compile_definitions(nekadj_checkpoint PRIVATE _XOPEN_SOURCE=700)
 target_include_directories(nekadj_checkpoint PUBLIC
                            $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_include_directories(nekadj_checkpoint PRIVATE src)
 target_link_libraries(nekadj_checkpoint PRIVATE PkgConfig::NEKADJ_CHECKPOINT_CODECS pthread m)
 
 if(NEKADJ_CHECKPOINT_FORTRAN)

@@ -41,7 +41,7 @@ endif()
 # and are found only by targets that link the layer, so an include against the layers' direction
 # does not compile.
 function(nekadj_layer name)
-  file(GLOB sources CONFIGURE_DEPENDS *.c)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
   list(FILTER sources EXCLUDE REGEX "/main\\.c$")
   add_library(nekadj_${name} STATIC ${sources})
   set(headers ${PROJECT_BINARY_DIR}/layers/${name})

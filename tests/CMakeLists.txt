@@ -20,11 +20,13 @@ add_library(test_support STATIC support/support.c)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC nekadj_base PkgConfig::CMOCKA)
 
-# nekadj_test(NAME LINK libraries... [RANKS counts...] [SOURCES files...]) builds test_NAME.c and
-# runs it on each count of ranks, or without mpirun.
-function(nekadj_test name)
+# nekadj_test([FOLDER/]NAME LINK libraries... [RANKS counts...] [SOURCES files...]) builds
+# test_NAME.c and runs it on each count of ranks, or without mpirun.
+function(nekadj_test path)
+  cmake_path(GET path FILENAME name)
+  cmake_path(REPLACE_FILENAME path test_${name}.c)
   cmake_parse_arguments(TEST "" "" "LINK;RANKS;SOURCES" ${ARGN})
-  add_executable(test_${name} test_${name}.c ${TEST_SOURCES})
+  add_executable(test_${name} ${path} ${TEST_SOURCES})
   target_link_libraries(test_${name} PRIVATE test_support ${TEST_LINK})
   set(runs)
   if(NOT TEST_RANKS)
