@@ -1,0 +1,21 @@
+// Joins schedules to memory and to the application. Those that call the application are collective.
+// Any may fail on this rank alone.
+#ifndef CKPT_ACTIONS_H
+#define CKPT_ACTIONS_H
+
+#include "run/handle.h"
+
+// Dry-runs the span's schedule, reserves its memory, and leaves it started, so that only the
+// application can make it fail. `replayed_steps` may be NULL.
+bool ckpt_start_span(ckpt_handle *handle, Span span, int64_t *replayed_steps);
+
+// Makes room for everything below this place.
+bool ckpt_reserve(ckpt_handle *handle, Place place);
+
+bool ckpt_take_step(ckpt_handle *handle, int64_t step);
+bool ckpt_perform(ckpt_handle *handle, Action action);
+
+// Performs what is left of handle->schedule.
+bool ckpt_finish_schedule(ckpt_handle *handle);
+
+#endif

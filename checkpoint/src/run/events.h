@@ -1,0 +1,17 @@
+// What the application is told, through its event callback.
+#ifndef CKPT_EVENTS_H
+#define CKPT_EVENTS_H
+
+#include "run/handle.h"
+
+// Times are those of ckpt_seconds. An action has just ended.
+void ckpt_event_action(ckpt_handle *handle, Action action, double start);
+void ckpt_event_transfer(ckpt_handle *handle, const char *name, Tier tier, int64_t step,
+                         double start, double end);
+void ckpt_event_warning(ckpt_handle *handle, int64_t step, const Failure *cause,
+                        const char *consequence);
+
+// Reports, as one advance, the first sweep's steps since its last action.
+void ckpt_event_first_sweep(ckpt_handle *handle, int64_t state);
+
+#endif

@@ -1,0 +1,85 @@
+// The disk level of a run: where each stride starts, and the files that hold those states.
+#ifndef CKPT_STRIDES_H
+#define CKPT_STRIDES_H
+
+#include "run/channel.h"
+
+typedef enum {
+  END_KEEPING,  // a named run finishes its writes
+  END_DROPPING, // its files are about to go
+} Ending;
+
+enum { REMOVALS = 8 }; // may be queued before the solver waits
+
+typedef struct {
+  int64_t start;
+  int64_t bytes; // of this rank's files
+  bool whole;    // known to have been written on every rank
+} Stride;
+
+// The adjoint state's files.
+typedef struct {
+  int64_t state;       // of the latest that is whole on every rank, or NONE
+  int64_t steps;       // of the run that it belongs to
+  int64_t noted_state; // the latest at which `due` was brought up to date
+  int64_t ahead;       // strides that start before that
+  bool due, failing;
+} Saves;
+
+typedef struct Strides {
+  Stride *items; // those whose files have not been released
+  int64_t count, capacity;
+  Disk disk;
+  Worker *worker;
+  Channel states;  // the strides' snapshots pass through this one,
+  Channel adjoint; // and the final and the adjoint state through this
+  Channel removals[REMOVALS];
+  int64_t removal_count;
+
+  // The first sweep.
+  double total_file_bytes; // of one snapshot, on all ranks
+  int64_t kept_bytes;      // on this rank
+  int64_t pushed, next_push;
+  bool failing;         // the latest write to be judged failed, and has been warned of
+  bool full;            // there will be no more pushes
+  uint64_t origin_hash; // of state 0
+  bool has_final;       // the run was resumed from its final state
+
+  // The stride whose snapshot is in, or on its way to, the buffer; and the one at the bottom of the
+  // schedule's memory, which the first sweep does not use. So the last two need not be read back.
+  int64_t buffered, spare;
+  Saves saves;
+} Strides;
+
+// Collective. Sets handle->strides; makes the directories and starts the thread.
+bool ckpt_strides_create(ckpt_handle *handle);
+
+// Accepts a handle without strides.
+void ckpt_strides_destroy(ckpt_handle *handle, Ending ending);
+
+static inline Stride *ckpt_strides_latest(const Strides *strides) {
+  return &strides->items[strides->count - 1];
+}
+
+bool ckpt_strides_append(ckpt_handle *handle, Stride stride);
+
+// Starts to write what the channel's buffer holds.
+void ckpt_strides_write(ckpt_handle *handle, Channel *channel, Key key);
+
+// Collective. The same, after flushing the application's output and filling the buffer.
+bool ckpt_strides_save(ckpt_handle *handle, Channel *channel, Key key);
+
+// Starts to remove a file, if there is one.
+void ckpt_strides_remove(ckpt_handle *handle, Key key);
+
+// The stride's snapshot is on disk, in a file of this size; or it is to go. Both keep kept_bytes.
+void ckpt_strides_count_files(Strides *strides, Stride *stride, int64_t file_bytes);
+void ckpt_strides_remove_files(ckpt_handle *handle, Stride *stride);
+
+// Drops the strides that start at this state or later, and their files. State 0 stays.
+void ckpt_strides_release(ckpt_handle *handle, int64_t state);
+
+// Puts the strides' lengths in the report.
+bool ckpt_strides_report(ckpt_handle *handle);
+
+#endif

@@ -1,0 +1,53 @@
+// How ranks agree. Everything here is collective.
+//
+// A rank that fails puts the cause in handle->failure, drops what it was doing, and votes. All
+// votes have one shape, so that vote meets whichever one the other ranks come to next.
+#ifndef CKPT_VOTE_H
+#define CKPT_VOTE_H
+
+#include "run/handle.h"
+
+// Each member comes back as its largest over the ranks. A claim is that of ckpt_claim.
+typedef struct {
+  int64_t finished; // this state is the last
+  int64_t suspend;  // the application wants to stop
+  int64_t busy;     // a transfer is under way
+  int64_t lost;     // claims that it failed,
+  int64_t mishap;   // or that it survived something
+  int64_t full;     // claims that there is no room for another snapshot
+  int64_t value;    // anything else that is not negative
+} Vote;
+
+// Returns whether no rank has failed. Otherwise every rank gets the failure of the lowest that has.
+// `vote` may be NULL.
+bool ckpt_vote(ckpt_handle *handle, Vote *vote);
+
+// Votes if some rank may have failed since the last vote. It precedes every callback that might
+// communicate, and would wait for ever for such a rank.
+bool ckpt_vote_if_due(ckpt_handle *handle);
+
+// Not collective. This rank's mark: positive, and largest for the lowest rank.
+int64_t ckpt_claim(const ckpt_handle *handle);
+
+// The rest may only follow a vote that passed, with nothing between that could fail on one rank.
+
+// Replaces each value by its largest over the ranks.
+bool ckpt_largest(ckpt_handle *handle, int64_t *values, int count);
+
+// Sums a size over the ranks. Fails if two ranks have one number, and so would share their files.
+bool ckpt_sum(ckpt_handle *handle, int64_t size, double *sum);
+
+// Gives every rank the failure of the one whose claim won.
+bool ckpt_share_failure(ckpt_handle *handle, int64_t claim, Failure *failure);
+
+// Not collective. Ends the run with a failure that every rank is known to have; returns false.
+bool ckpt_fail_together(ckpt_handle *handle, const Failure *failure);
+
+// The same with CKPT_ERROR_ARGUMENT.
+bool ckpt_refuse_together(ckpt_handle *handle, const char *reason);
+
+// Gives every rank the warning of the one whose claim won.
+bool ckpt_warn_together(ckpt_handle *handle, int64_t claim, Failure cause, int64_t step,
+                        const char *consequence);
+
+#endif

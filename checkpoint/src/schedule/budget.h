@@ -1,0 +1,42 @@
+// What follows from the options and the regions' sizes alone. A run and its prediction share it.
+#ifndef CKPT_BUDGET_H
+#define CKPT_BUDGET_H
+
+#include "schedule/schedule.h"
+
+// In bytes.
+typedef struct {
+  int64_t snapshot, tape, adjoint;
+  int64_t state; // a snapshot, and what only first runs write
+} Sizes;
+
+typedef struct {
+  Sizes largest; // over the ranks
+  bool reruns, stages;
+  bool reversed; // false for a run that only goes forward
+  int64_t steps; // or CKPT_UNKNOWN_STEPS
+} Demand;
+
+typedef struct {
+  Rules rules;
+  bool uses_disk, resumable;
+  int64_t buffer_bytes;                    // for transfers, outside the schedule's memory
+  int64_t shortest_stride, longest_stride; // equal for a fixed stride
+} Budget;
+
+// Why these options make no sense, whatever the run; or NULL.
+const char *ckpt_options_objection(const ckpt_options *options, int64_t steps);
+
+// Fails if the options do not allow the run.
+bool ckpt_budget(const ckpt_options *options, const Demand *demand, Budget *budget,
+                 Failure *failure);
+
+// The buffer through which snapshots pass, and the one for the final and the adjoint state.
+int64_t ckpt_budget_state_buffer(const Budget *budget, Sizes sizes);
+int64_t ckpt_budget_adjoint_buffer(const Budget *budget, Sizes sizes, bool reversed);
+
+// Fails unless a tape of this many steps is within `memory`.
+bool ckpt_budget_allows_tape(const ckpt_options *options, int64_t tape_bytes, int64_t steps,
+                             Failure *failure);
+
+#endif

@@ -1,0 +1,81 @@
+// A schedule is an iterator over the actions that reverse a span of steps. It is pure: it sees no
+// state and no other rank. It addresses memory by what lies below a place, so that ranks of any
+// size follow the same schedule.
+#ifndef CKPT_SCHEDULE_H
+#define CKPT_SCHEDULE_H
+
+#include "schedule/mixed.h"
+
+typedef enum {
+  ACTION_DONE,
+  ACTION_ADVANCE, // take the working state from `from` to `to`
+  ACTION_STORE,   // copy the working state `from` to a snapshot at `place`
+  ACTION_RESTORE, // and back
+  ACTION_TAPE,    // copy what reversing step `from` reads to `place`; that step comes next
+  ACTION_UNTAPE,  // and back
+  ACTION_REVERSE, // take the adjoint from state `from` back to `to`; spoils the working state
+} ActionKind;
+
+typedef struct {
+  int64_t snapshots, tapes;
+} Place;
+
+typedef struct {
+  ActionKind kind;
+  int64_t from, to;
+  Place place;
+} Action;
+
+// What holds for every span of a run.
+typedef struct {
+  Room room;
+  bool mixed;           // if not, revolve
+  bool stages;          // a rerun overwrites something that the adjoint reads, so it is taped
+  int64_t max_distance; // between revolve's snapshots; 0: any
+} Rules;
+
+// It starts from the working state `first`. Beyond the room it takes one tape entry if it stages or
+// includes the first sweep, which must go on to state `end`.
+typedef struct {
+  int64_t first, end;
+  bool first_sweep;
+} Span;
+
+typedef struct {
+  int64_t state, slot;
+} Stored;
+
+// Zero all but `rules`.
+typedef struct {
+  Rules rules;
+  Mixed plan;
+  Span span;
+  int64_t end;     // steps from here on are reversed
+  int64_t working; // which state the application holds, if any
+  Stored *stack;
+  int64_t depth, capacity;
+  int64_t adopted; // snapshots, whose slots are in no order
+  int64_t taped;   // the steps just before `end`, or before the working state
+  Action queued;
+} Schedule;
+
+// Drops whatever the schedule was doing.
+bool ckpt_schedule_start(Schedule *schedule, Span span, Failure *failure);
+
+// For a first sweep that somebody else directed, and whose last step is taped: adds one of its
+// snapshots, in order of their states.
+void ckpt_schedule_adopt(Schedule *schedule, Stored stored);
+
+Action ckpt_schedule_next(Schedule *schedule);
+void ckpt_schedule_free(Schedule *schedule);
+
+// What a schedule costs.
+typedef struct {
+  int64_t replayed_steps; // the first sweep's are left out
+  double bytes;           // the most memory in use
+} Tally;
+
+// Runs what is left of the schedule dry, for snapshots and tape entries of these sizes.
+Tally ckpt_schedule_dry_run(Schedule *schedule, int64_t snapshot_bytes, int64_t tape_bytes);
+
+#endif

@@ -1,0 +1,57 @@
+// The disk tier, and the archive behind it: one file for each record of each rank.
+#ifndef CKPT_DISK_H
+#define CKPT_DISK_H
+
+#include "storage/files.h"
+#include "storage/stream.h"
+
+typedef enum { TIER_DISK, TIER_ARCHIVE, TIERS } Tier;
+
+// Constant while there are transfers, so both threads may read it.
+typedef struct {
+  Directory tiers[TIERS];
+  Tier last_tier; // where files stay, and the cap applies
+  uint64_t tag;
+  int64_t run; // the same on every rank, and later for every run that starts anew
+  int rank, ranks;
+  Contents state, adjoint;
+  Notes notes;
+  bool compresses;
+  double bytes_per_second; // this rank's share of the cap; 0: none
+} Disk;
+
+// What a write came to.
+typedef struct {
+  int64_t bytes;
+  double compression_seconds;
+} Written;
+
+Contents ckpt_disk_contents(const Disk *disk, RecordKind kind);
+FilePath ckpt_disk_path(const Disk *disk, Tier tier, Key key);
+
+// The size of a record that is not compressed.
+int64_t ckpt_disk_plain_bytes(const Disk *disk, RecordKind kind);
+
+// Leaves either a whole file on the disk tier or none. The header's words that tell whose record it
+// is, and how it is stored, are filled in here.
+bool ckpt_disk_write(const Disk *disk, Key key, Header header, const char *payload, Pacer pacer,
+                     Written *written, Failure *failure);
+
+// Moves a file that was just written to the archive; state 0 stays on the disk tier as well. A
+// failure leaves the file where it was.
+bool ckpt_disk_archive(const Disk *disk, Key key, Pacer pacer, Failure *failure);
+
+// Succeeds only if the payload is what ckpt_disk_write was given.
+bool ckpt_disk_read(const Disk *disk, Tier tier, Key key, char *payload, Pacer pacer,
+                    Failure *failure);
+
+// Reads a preamble that is sound, but may be of any run or version. The caller frees its data.
+bool ckpt_disk_read_preamble(const Disk *disk, Tier tier, Key key, Preamble *preamble,
+                             Failure *failure);
+
+bool ckpt_disk_has(const Disk *disk, Tier tier, Key key);
+
+// From every tier. Returns whether there was a file.
+bool ckpt_disk_remove(const Disk *disk, Key key);
+
+#endif

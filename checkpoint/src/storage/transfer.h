@@ -1,0 +1,28 @@
+// One job for the I/O thread, across the tiers.
+#ifndef CKPT_TRANSFER_H
+#define CKPT_TRANSFER_H
+
+#include "storage/disk.h"
+
+typedef enum { TRANSFER_WRITE, TRANSFER_READ, TRANSFER_REMOVE } TransferKind;
+
+typedef struct Transfer {
+  TransferKind kind;
+  const Disk *disk;
+  Key key;
+  Header header; // of a write
+  char *payload;
+  // The outcome:
+  Failure failure;
+  Failure mishap; // that was survived: the archive was not reached, or one of two copies is damaged
+  Tier tier;      // that was read, or that the file reached
+  Written written;
+  double start, on_disk, end;
+  // Under the worker's lock:
+  bool queued, cancelled;
+  struct Transfer *next;
+} Transfer;
+
+void ckpt_transfer_carry_out(Transfer *transfer, Pacer pacer);
+
+#endif
