@@ -8,8 +8,8 @@
 // flow's, and gives an outflow its natural condition, which has (u . n) a in it.
 #include "adjoint/adjoint.h"
 #include "base/vector.h"
-#include "sem/divergence.h"
-#include "sem/stiffness.h"
+#include "sem/operators/divergence.h"
+#include "sem/operators/stiffness.h"
 
 // A run's last step may be cut very short to meet the end time. Extrapolating from so short a step
 // over a long one would magnify its error, so the scheme starts up again instead.

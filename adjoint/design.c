@@ -4,9 +4,9 @@
 
 #include "base/parallel.h"
 #include "base/vector.h"
-#include "sem/divergence.h"
-#include "sem/halo.h"
-#include "sem/surface.h"
+#include "sem/mesh/halo.h"
+#include "sem/operators/divergence.h"
+#include "sem/operators/surface.h"
 
 static const Space *space_of(const Design *design) {
   return design->flow->space;

@@ -7,7 +7,7 @@
 #define NEKADJ_ADJOINT_DESIGN_H
 
 #include "adjoint/goal.h"
-#include "sem/flow.h"
+#include "sem/stepping/flow.h"
 
 typedef struct {
   Pool pool;

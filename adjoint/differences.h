@@ -4,7 +4,7 @@
 
 #include "adjoint/objective.h"
 #include "adjoint/slope.h"
-#include "sem/sweep.h"
+#include "sem/stepping/sweep.h"
 
 // The sweep's steps are frozen, so that every run takes the same. Each function leaves the design
 // with the last change that it tried.

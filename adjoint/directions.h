@@ -2,7 +2,7 @@
 #ifndef NEKADJ_ADJOINT_DIRECTIONS_H
 #define NEKADJ_ADJOINT_DIRECTIONS_H
 
-#include "sem/space.h"
+#include "sem/space/space.h"
 
 // Collective. A few long plane waves.
 void direction_smooth(const Space *space, uint64_t seed, double *field);

@@ -2,8 +2,8 @@
 // A bar marks the objective's derivative by a variable.
 #include "adjoint/adjoint.h"
 #include "base/vector.h"
-#include "sem/divergence.h"
-#include "sem/stiffness.h"
+#include "sem/operators/divergence.h"
+#include "sem/operators/stiffness.h"
 
 typedef struct {
   Adjoint adjoint;

@@ -2,7 +2,7 @@
 #ifndef NEKADJ_ADJOINT_GOAL_H
 #define NEKADJ_ADJOINT_GOAL_H
 
-#include "sem/problem.h"
+#include "sem/stepping/problem.h"
 
 // The settings that a type of objective takes.
 enum { TAKES_WEIGHT = 1, TAKES_TARGET = 2, TAKES_BOUNDARY = 4 };

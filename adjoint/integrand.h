@@ -5,7 +5,7 @@
 #define NEKADJ_ADJOINT_INTEGRAND_H
 
 #include "adjoint/goal.h"
-#include "sem/flow.h"
+#include "sem/stepping/flow.h"
 
 typedef struct Integrand Integrand;
 

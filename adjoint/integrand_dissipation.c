@@ -1,7 +1,7 @@
 // nu u' A u, with the weight inside A's integral.
 #include "adjoint/integrand.h"
 #include "base/vector.h"
-#include "sem/stiffness.h"
+#include "sem/operators/stiffness.h"
 
 static bool differentiate(Integrand *integrand, double factor, double *load, double *pressure,
                           Error *error) {

@@ -1,6 +1,6 @@
 // The fluid's force on a boundary, along a direction.
 #include "adjoint/integrand.h"
-#include "sem/surface.h"
+#include "sem/operators/surface.h"
 
 typedef struct {
   Integrand integrand;

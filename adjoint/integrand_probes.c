@@ -5,7 +5,7 @@
 
 #include "adjoint/integrand.h"
 #include "base/vector.h"
-#include "sem/probe.h"
+#include "sem/operators/probe.h"
 
 // A step is on a row if it is within this share of the distance to the next.
 static const double ROUNDING = 1e-6;

@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "base/vector.h"
-#include "sem/solver.h"
+#include "sem/solvers/solver.h"
 
 bool packing_init(Packing *packing, Pool *pool, const Boundary *boundary, Error *error) {
   const Space *space = boundary->space;

@@ -3,9 +3,9 @@
 #ifndef NEKADJ_ADJOINT_PACKING_H
 #define NEKADJ_ADJOINT_PACKING_H
 
-#include "sem/boundary.h"
+#include "sem/operators/boundary.h"
 
-// The kinds of sem/space.h.
+// The kinds of sem/space/space.h.
 typedef enum { PACKED_FIELD, PACKED_LOAD, PACKED_PRESSURE } PackedKind;
 
 typedef struct {

@@ -7,7 +7,7 @@
 
 #include <stdbool.h>
 
-#include "sem/multistep.h"
+#include "sem/stepping/multistep.h"
 
 // All that a tally hands from one state to the next.
 typedef struct {

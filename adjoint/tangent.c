@@ -1,8 +1,8 @@
 #include "adjoint/tangent.h"
 
 #include "base/vector.h"
-#include "sem/divergence.h"
-#include "sem/stiffness.h"
+#include "sem/operators/divergence.h"
+#include "sem/operators/stiffness.h"
 
 bool tangent_create(Flow *flow, Tangent **created, Error *error) {
   const Space *space = flow->space;

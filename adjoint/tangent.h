@@ -2,7 +2,7 @@
 #ifndef NEKADJ_ADJOINT_TANGENT_H
 #define NEKADJ_ADJOINT_TANGENT_H
 
-#include "sem/flow.h"
+#include "sem/stepping/flow.h"
 
 // Steady changes of the flow's data. The fields may be NULL.
 typedef struct {

@@ -5,7 +5,7 @@
 
 #include <nekadj/checkpoint.h>
 
-#include "sem/sweep.h"
+#include "sem/stepping/sweep.h"
 
 // What takes the states in reverse. A zeroed one makes a trajectory that only goes forward.
 typedef struct {

@@ -6,7 +6,7 @@
 #include "app/job.h"
 #include "app/json.h"
 #include "app/simulation.h"
-#include "sem/sweep.h"
+#include "sem/stepping/sweep.h"
 
 // A 3D cavity at Re = 1000, of cubic elements.
 typedef struct {

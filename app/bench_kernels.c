@@ -4,9 +4,9 @@
 #include "app/bench.h"
 #include "base/clock.h"
 #include "base/vector.h"
-#include "sem/contraction.h"
-#include "sem/divergence.h"
-#include "sem/stiffness.h"
+#include "sem/element/contraction.h"
+#include "sem/operators/divergence.h"
+#include "sem/operators/stiffness.h"
 
 enum { ROUNDS = 7, MATRIX = 768, STREAM = 1 << 24 };
 

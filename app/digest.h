@@ -3,7 +3,7 @@
 #ifndef NEKADJ_APP_DIGEST_H
 #define NEKADJ_APP_DIGEST_H
 
-#include "sem/mesh.h"
+#include "sem/mesh/mesh.h"
 
 // Of the values at every element's nodes. It does not depend on the partition.
 typedef struct {

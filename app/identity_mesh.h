@@ -5,8 +5,8 @@
 #define NEKADJ_APP_IDENTITY_MESH_H
 
 #include "app/digest.h"
-#include "sem/coarse_mesh.h"
-#include "sem/space.h"
+#include "sem/mesh/input/input_mesh.h"
+#include "sem/space/space.h"
 
 // Of which points of the elements are one node: so of periodic pairs, and of the slit at a plate.
 // `field` is scratch of a velocity's size, and `scratch` has room for one element's values.

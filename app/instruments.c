@@ -1,8 +1,8 @@
 #include "app/instruments.h"
 
 #include "io/table.h"
-#include "sem/probe.h"
-#include "sem/surface.h"
+#include "sem/operators/probe.h"
+#include "sem/operators/surface.h"
 
 enum { LONGEST_CELL = 32 };
 

@@ -3,8 +3,8 @@
 #define NEKADJ_APP_INSTRUMENTS_H
 
 #include "app/settings.h"
-#include "sem/flow.h"
-#include "sem/gauge.h"
+#include "sem/operators/linear_functional.h"
+#include "sem/stepping/flow.h"
 
 typedef struct {
   int count, probe_columns; // the forces' columns follow the probes'

@@ -5,7 +5,7 @@
 #include "app/settings_controls.h"
 #include "app/settings_parts.h"
 #include "base/parallel.h"
-#include "sem/mesh.h"
+#include "sem/mesh/mesh.h"
 
 enum { LOWEST_ORDER = 3 };
 

@@ -9,9 +9,9 @@
 #include "base/pool.h"
 #include "io/case_file.h"
 #include "io/field_name.h"
-#include "sem/box.h"
-#include "sem/coarse_mesh.h"
-#include "sem/problem.h"
+#include "sem/mesh/box.h"
+#include "sem/mesh/input/input_mesh.h"
+#include "sem/stepping/problem.h"
 
 // When to write fields along the way. All are zero for never.
 typedef struct {

@@ -5,7 +5,7 @@
 #include "app/footprint.h"
 #include "io/case_value.h"
 #include "io/field_read.h"
-#include "sem/mesh_unstructured.h"
+#include "sem/mesh/input/mesh_unstructured.h"
 
 double simulation_points(const Settings *settings) {
   return settings_element_count(settings) * pow(settings->order + 1, settings->dimension);

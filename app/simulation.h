@@ -3,7 +3,7 @@
 #define NEKADJ_APP_SIMULATION_H
 
 #include "app/settings.h"
-#include "sem/flow.h"
+#include "sem/stepping/flow.h"
 
 typedef struct {
   Pool pool;

@@ -5,7 +5,7 @@
 
 #include "base/parallel.h"
 #include "base/vector.h"
-#include "sem/divergence.h"
+#include "sem/operators/divergence.h"
 
 // Interpolating boundary values that balance exactly leaves less than this on any usable mesh.
 static const double NET_FLOW_SHARE = 1e-4;

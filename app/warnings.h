@@ -4,7 +4,7 @@
 
 #include "app/settings.h"
 #include "base/log.h"
-#include "sem/sweep.h"
+#include "sem/stepping/sweep.h"
 
 // How the adjoint's norm has risen from its least value.
 typedef struct {

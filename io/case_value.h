@@ -12,7 +12,7 @@
 
 #include "io/case_file.h"
 #include "io/field_name.h"
-#include "sem/problem.h"
+#include "sem/stepping/problem.h"
 
 // A key's text, or a part of it.
 typedef struct {

@@ -6,7 +6,7 @@
 #include "io/field_name.h"
 #include "io/files.h"
 #include "io/xdmf.h"
-#include "sem/lattice.h"
+#include "sem/element/lattice.h"
 
 // The cells and the points come first, as xdmf.h asks.
 enum { MASS = XDMF_FIELDS, MESH_ARRAYS };

@@ -8,7 +8,7 @@
 #ifndef NEKADJ_IO_FIELD_FILE_H
 #define NEKADJ_IO_FIELD_FILE_H
 
-#include "sem/space.h"
+#include "sem/space/space.h"
 
 enum { FIELD_FILE_FORMAT = 1 };
 

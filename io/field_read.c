@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "io/field_source.h"
-#include "sem/halo.h"
+#include "sem/mesh/halo.h"
 
 static bool open_field(FieldName name, FieldSource **source, Error *error) {
   char start[4] = "";

@@ -4,7 +4,7 @@
 #define NEKADJ_IO_FIELD_READ_H
 
 #include "io/field_name.h"
-#include "sem/space.h"
+#include "sem/space/space.h"
 
 // Not collective. The field's time, or else its file's, or else zero.
 bool field_read_time(FieldName name, double *time, Error *error);

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "sem/basis.h"
+#include "sem/element/basis.h"
 
 // How far a file's points may lie from the mesh's, as a fraction of the element's extent. Between
 // its corners, a curved element has another shape at another order.

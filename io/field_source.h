@@ -3,7 +3,7 @@
 #ifndef NEKADJ_IO_FIELD_SOURCE_H
 #define NEKADJ_IO_FIELD_SOURCE_H
 
-#include "sem/mesh.h"
+#include "sem/mesh/mesh.h"
 
 typedef struct FieldSource FieldSource;
 

@@ -8,8 +8,8 @@
 #include "io/field_file.h"
 #include "io/field_source.h"
 #include "io/hdf5_read.h"
-#include "sem/lattice.h"
-#include "sem/polynomial.h"
+#include "sem/element/lattice.h"
+#include "sem/element/polynomial.h"
 
 typedef struct {
   const char *name;

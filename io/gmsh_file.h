@@ -3,7 +3,7 @@
 #define NEKADJ_IO_GMSH_FILE_H
 
 #include "io/bytes.h"
-#include "sem/coarse_mesh.h"
+#include "sem/mesh/input/input_mesh.h"
 
 typedef struct {
   int64_t tag;

@@ -2,7 +2,7 @@
 #ifndef NEKADJ_IO_HDF5_FILE_H
 #define NEKADJ_IO_HDF5_FILE_H
 
-#include "sem/mesh.h"
+#include "sem/mesh/mesh.h"
 
 typedef union {
   double real;

@@ -4,7 +4,7 @@
 #define NEKADJ_IO_MESH_FILE_H
 
 #include "io/bytes.h"
-#include "sem/coarse_mesh.h"
+#include "sem/mesh/input/input_mesh.h"
 
 // An error's message starts with the path, and names a byte or an element.
 bool mesh_file_read(const char *path, Pool *pool, CoarseMesh *mesh, Error *error);

@@ -5,7 +5,7 @@
 
 #include "io/gmsh_file.h"
 #include "io/mesh_file.h"
-#include "sem/coarse_search.h"
+#include "sem/mesh/input/input_mesh_search.h"
 
 // The lattice point of each of Gmsh's nodes.
 static const int QUADRILATERAL[9] = {0, 2, 8, 6, 1, 5, 7, 3, 4};

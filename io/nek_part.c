@@ -7,8 +7,8 @@
 
 #include "io/bytes.h"
 #include "io/nek_file.h"
-#include "sem/lattice.h"
-#include "sem/polynomial.h"
+#include "sem/element/lattice.h"
+#include "sem/element/polynomial.h"
 
 enum { MOST_PARTS = 999999 }; // which the header has room for
 

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "io/mesh_file.h"
-#include "sem/mesh_unstructured.h"
+#include "sem/mesh/input/mesh_unstructured.h"
 #include "target.h"
 
 const bool TARGET_USES_MPI = true;

@@ -4,9 +4,9 @@
 
 #include "base/parallel.h"
 #include "io/mesh_file.h"
-#include "sem/halo.h"
-#include "sem/mesh_unstructured.h"
-#include "sem/space.h"
+#include "sem/mesh/halo.h"
+#include "sem/mesh/input/mesh_unstructured.h"
+#include "sem/space/space.h"
 #include "support/support.h"
 
 // A Gmsh file that ends after its elements is whole, but for its periodic links.

@@ -1,4 +1,4 @@
-#include "fixture.h"
+#include "sem/fixture.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #ifndef NEKADJ_TESTS_SEM_FIXTURE_H
 #define NEKADJ_TESTS_SEM_FIXTURE_H
 
-#include "sem/flow.h"
+#include "sem/stepping/flow.h"
 #include "support/support.h"
 
 typedef struct {

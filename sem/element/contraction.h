@@ -1,0 +1,22 @@
+// A small matrix applied along one axis of a tensor.
+#ifndef NEKADJ_SEM_ELEMENT_CONTRACTION_H
+#define NEKADJ_SEM_ELEMENT_CONTRACTION_H
+
+#include "sem/element/even_odd.h"
+#include "sem/element/product.h"
+
+typedef struct {
+  ContractionShape shape;
+  Mirror mirror; // if it has no factors, the product serves
+  const double *matrix;
+  Product product;
+} Contraction;
+
+// Copies the matrix, which is [to][from], or [from][to] if `transposed`. Check the pool after.
+Contraction contraction_plan(Pool *pool, ContractionShape shape, const double *matrix,
+                             bool transposed, bool adds);
+
+// The arrays do not overlap.
+void contraction_apply(const Contraction *contraction, const double *in, double *out);
+
+#endif

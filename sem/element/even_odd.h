@@ -1,0 +1,27 @@
+// A contraction by a matrix that is its own mirror image, or minus that, in half the operations.
+//
+// Every matrix between two symmetric rules is such a one. The sums of mirrored inputs meet only its
+// even part, and their differences only its odd part. A product library would need two more passes
+// over the data for that, so this kernel does it in the registers, a vector of lines at a time.
+#ifndef NEKADJ_SEM_ELEMENT_EVEN_ODD_H
+#define NEKADJ_SEM_ELEMENT_EVEN_ODD_H
+
+#include "base/pool.h"
+
+// out[o][t][i] = sum over f of matrix[t][f] in[o][f][i]
+typedef struct {
+  int outer, from, to, inner;
+} ContractionShape;
+
+typedef struct {
+  ContractionShape shape;
+  bool odd, adds;
+  const void *factors; // NULL where this kernel cannot serve, or would be the slower
+} Mirror;
+
+// The matrix is [to][from]. Check the pool after.
+Mirror mirror_plan(Pool *pool, ContractionShape shape, const double *matrix, bool adds);
+
+void mirror_apply(const Mirror *mirror, const double *in, double *out);
+
+#endif

@@ -1,0 +1,31 @@
+// Data that the user gives over space and time: an initial field, a force, boundary values. The
+// flow samples them at its nodes, and the adjoint asks how they depend on the controls.
+#ifndef NEKADJ_SEM_MESH_FUNCTION_H
+#define NEKADJ_SEM_MESH_FUNCTION_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/error.h"
+
+// A vector function: zero, callbacks, or a steady field. A zeroed one is zero everywhere.
+// The callbacks are not collective. Their arrays hold `count` numbers for each axis, one axis after
+// another.
+typedef struct {
+  // Fails if a value is not finite.
+  bool (*evaluate)(void *context, double time, size_t count, const double *positions,
+                   double *values, Error *error);
+  // Optional: the transpose of its derivative by the controls that are numbers. Adds to
+  // slopes[control] the derivative of the sum of the weights times the values.
+  bool (*differentiate)(void *context, double time, size_t count, const double *positions,
+                        const double *weights, double *slopes, Error *error);
+  void *context;
+  bool unsteady;       // it depends on time
+  const double *field; // in place of callbacks: its values at this rank's nodes, [axis][node]
+} VectorFunction;
+
+static inline bool function_is_zero(const VectorFunction *function) {
+  return !function->evaluate && !function->field;
+}
+
+#endif

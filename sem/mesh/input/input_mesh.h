@@ -1,0 +1,93 @@
+// A mesh as a file describes it: the shapes of its elements, and labels on some of their sides.
+//
+// A reader fills it in on rank 0, and the other ranks get its outline. Once the labels have their
+// conditions, coarse_mesh_join finds each element's neighbors. Messages count elements from 1.
+#ifndef NEKADJ_SEM_MESH_INPUT_INPUT_MESH_H
+#define NEKADJ_SEM_MESH_INPUT_INPUT_MESH_H
+
+#include "base/pool.h"
+#include "sem/mesh/input/input_mesh_shape.h"
+
+enum {
+  MOST_COARSE_ELEMENTS = 30000000, // 64 lattice points for each must fit an int
+  MOST_LABELS = 1000,
+  LONGEST_LABEL = 63,
+  MOST_TRANSLATIONS = 64,
+};
+
+enum { NO_LABEL = -1, NO_FACE = -1 };
+
+// In place of a boundary's number.
+enum { COARSE_UNSET = -1, COARSE_PERIODIC = -2 };
+
+typedef struct {
+  char name[LONGEST_LABEL + 1];
+  int id;       // the boundary's number in the file, or zero
+  bool is_code; // the name is one of Nek5000's conditions, such as W
+} Label;
+
+// A side of an element. It is face number `6 * element + side` of the mesh.
+typedef struct {
+  int label;
+  int partner;  // the face that it is joined to; a reader gives only periodic ones
+  int turn;     // of a partner with a higher number, as lattice_side_point takes it
+  int boundary; // negative if it has a partner
+} CoarseFace;
+
+typedef struct {
+  Shape shape;
+  CoarseFace faces[6];
+} CoarseElement;
+
+// What every rank knows.
+typedef struct {
+  int dimension;
+  int element_count;
+  int label_count;
+  Label labels[MOST_LABELS]; // each is on some face
+} CoarseOutline;
+
+typedef struct {
+  CoarseOutline outline;
+  CoarseElement *elements; // NULL but on rank 0
+  int translation_count;
+  Point translations[MOST_TRANSLATIONS]; // that may carry a periodic face onto its partner
+} CoarseMesh;
+
+// Takes elements without labels or partners from the pool.
+bool coarse_mesh_allocate(CoarseMesh *mesh, Pool *pool, int dimension, int64_t count, Error *error);
+
+// Puts a label on a face. Fails if the face has another, or if there are too many.
+bool coarse_mesh_label(CoarseMesh *mesh, int face, const Label *label, Error *error);
+
+// Orders the labels by ID and then by name, so that the elements' numbers have no say in which
+// boundary wins where two meet.
+void coarse_mesh_sort_labels(CoarseMesh *mesh);
+
+// Notes a translation, unless it is known.
+void coarse_mesh_add_translation(CoarseMesh *mesh, Point translation);
+
+// Gives each face a boundary or a partner, or fails, naming an element. `boundaries` holds for each
+// label a boundary's number, COARSE_PERIODIC or COARSE_UNSET.
+bool coarse_mesh_join(CoarseMesh *mesh, const int *boundaries, Error *error);
+
+static inline CoarseFace *coarse_face(const CoarseMesh *mesh, int face) {
+  return &mesh->elements[face / 6].faces[face % 6];
+}
+
+// The face after this one, for loops that start at 0 and end at 6 * element_count.
+static inline int coarse_next_face(const CoarseMesh *mesh, int face) {
+  return face % 6 + 1 < 2 * mesh->outline.dimension ? face + 1 : face / 6 * 6 + 6;
+}
+
+// A face's corners, in order around it; there are 2 * (dimension - 1).
+Point coarse_face_corner(const CoarseMesh *mesh, int face, int corner);
+
+// The mean of a face's corners.
+Point coarse_face_center(const CoarseMesh *mesh, int face);
+
+// Sets an ERROR_INPUT, "element N, face at (X, Y): cause", and returns false.
+bool coarse_face_refuse(const CoarseMesh *mesh, int face, Error *error, const char *format, ...)
+    PRINTF_LIKE(4);
+
+#endif

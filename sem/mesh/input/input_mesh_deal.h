@@ -1,0 +1,23 @@
+// Dealing a coarse mesh's elements to the ranks, with all that they need to number their nodes.
+//
+// Each element has a lattice of four points an axis: one point on a corner, two inside an edge and
+// four inside a face. Points that joined faces lay on one another form a class. The order of the
+// classes on an edge or a face orients it alike for all its elements, even where a periodic mesh is
+// so thin that corners alone could not.
+#ifndef NEKADJ_SEM_MESH_INPUT_INPUT_MESH_DEAL_H
+#define NEKADJ_SEM_MESH_INPUT_INPUT_MESH_DEAL_H
+
+#include "sem/mesh/input/input_mesh.h"
+
+typedef struct {
+  int number; // in the file, from 0
+  CoarseElement element;
+  int classes[64];
+  uint64_t shared; // a bit for each lattice point whose class another rank holds too
+} DealtElement;
+
+// Collective. This rank's elements, by ascending number, in the pool. Rank 0's mesh is joined.
+bool coarse_deal(MPI_Comm comm, const CoarseMesh *mesh, Pool *pool, int *count,
+                 DealtElement **elements, Error *error);
+
+#endif

@@ -1,0 +1,112 @@
+// A rank's elements, and the unique velocity nodes that they use.
+//
+// Within an element the x index runs fastest. A node on the border between ranks has a copy on
+// each.
+#ifndef NEKADJ_SEM_MESH_MESH_H
+#define NEKADJ_SEM_MESH_MESH_H
+
+#include <stdint.h>
+
+#include "base/profiler.h"
+#include "sem/mesh/box.h"
+#include "sem/stepping/problem.h"
+
+typedef int32_t LocalIndex;
+typedef int64_t GlobalIndex;
+
+enum { MAX_ORDER = 19, MAX_POINTS = MAX_ORDER + 1 };
+
+typedef struct {
+  LocalIndex element;
+  int side; // 2 * axis, plus 1 at the axis's upper end
+  int boundary;
+} BoundaryFace;
+
+// A rank's pencil or block of a box. Its nodes and its elements are numbered with x fastest.
+typedef struct {
+  Box box;
+  BoxGrid grid;
+  int position[3]; // in the grid
+  int first_element[3];
+  int elements[3];
+  int nodes[3];
+} BoxBlock;
+
+typedef struct {
+  Pool pool;
+  MPI_Comm comm;
+  Profiler *profiler; // of all that works on the mesh; NULL unless its owner sets one
+  int dimension;
+  int order;
+  int element_size; // (order + 1)^dimension nodes
+  int side_size;    // those on one side
+
+  // Global numbers do not depend on the number of ranks.
+  LocalIndex element_count;
+  GlobalIndex total_elements;
+  GlobalIndex *element_ids;  // ascending
+  LocalIndex *element_nodes; // [element][element_size]
+
+  LocalIndex node_count;
+  GlobalIndex *node_ids; // from 0 to below 2^60, with gaps
+  double *positions;     // [axis][node]; periodic twins are one node, in one place on all ranks
+
+  LocalIndex border_count;
+  LocalIndex *border_nodes; // those that another rank may hold too
+
+  LocalIndex face_count;
+  BoundaryFace *faces; // periodic faces are not boundaries
+
+  // [element][axis][element_size]. NULL on a box that has not been moved, and only then is `block`
+  // more than the record of how the mesh was made.
+  double *element_positions;
+  BoxBlock block;
+  double lobatto[MAX_POINTS]; // the nodes' reference coordinates
+} Mesh;
+
+// Collective. For constructors: a mesh with its sizes and reference nodes, and no elements.
+Mesh *mesh_begin(MPI_Comm comm, int dimension, int order, Error *error);
+
+// For constructors: refuses more elements than a rank can number the points of.
+bool mesh_check_size(const Mesh *mesh, double elements, Error *error);
+
+// Collective. The communicator has box_usable_ranks ranks. It and the box's edges outlive the mesh.
+bool mesh_create_box(MPI_Comm comm, const Box *box, int order, Mesh **created, Error *error);
+
+// Collective. Moves every node to the function's value there, before a space is made. Periodic
+// faces must stay translates of one another. On failure the mesh can only be destroyed.
+bool mesh_move(Mesh *mesh, const VectorFunction *map, Error *error);
+
+void mesh_destroy(Mesh **mesh);
+
+// On a box as it was made: an element's extent along each axis; and along one axis, the position of
+// a node of the element that has this place in the whole box.
+void mesh_element_widths(const Mesh *mesh, LocalIndex element, double widths[3]);
+double mesh_axis_position(const Mesh *mesh, int axis, int place, int node);
+
+// An element's nodes: [element_size].
+static inline const LocalIndex *mesh_nodes_of(const Mesh *mesh, LocalIndex element) {
+  return mesh->element_nodes + (size_t)element * mesh->element_size;
+}
+
+// The positions of an element's nodes: [axis][element_size].
+void mesh_element_positions(const Mesh *mesh, LocalIndex element, double *positions);
+
+// Collective. Reductions over the mesh's ranks, which its profiler sees. The first is in place.
+void mesh_reduce(const Mesh *mesh, void *values, int count, MPI_Datatype type, MPI_Op operation);
+void mesh_sums(const Mesh *mesh, int count, double *values);
+double mesh_sum(const Mesh *mesh, double value);
+double mesh_max(const Mesh *mesh, double value);
+
+// The index in an element of the `i`th node of a side, counting the faster axis first.
+int mesh_side_point(const Mesh *mesh, int side, int i);
+
+// Copies an element's values out of a field of [component][node] into [component][element_size].
+void mesh_gather(const Mesh *mesh, LocalIndex element, int components, const double *field,
+                 double *values);
+
+// The transpose of mesh_gather: adds an element's values to a field.
+void mesh_scatter_add(const Mesh *mesh, LocalIndex element, int components, const double *values,
+                      double *field);
+
+#endif

@@ -1,0 +1,81 @@
+// Moving a mesh's nodes by a map.
+#include <inttypes.h>
+#include <math.h>
+
+#include "sem/mesh/mesh.h"
+#include "sem/mesh/point.h"
+
+enum { MOST_SHIFTS = 64 };
+static const double SHIFT_TOLERANCE = 1e-6; // of an element's size
+
+// From a node to a periodic twin of it, before the map and after.
+typedef struct {
+  Point before, after;
+} Shift;
+
+typedef struct {
+  int count;
+  Shift items[MOST_SHIFTS];
+} Shifts;
+
+static double diagonal(const Mesh *mesh, const double *positions) {
+  double length = 0;
+  for (int axis = 0; axis < mesh->dimension; axis++, positions += mesh->element_size)
+    length = hypot(length, positions[mesh->element_size - 1] - positions[0]);
+  return length;
+}
+
+// Shifts that were equal must still be.
+static bool keeps_shifts(const Mesh *mesh, LocalIndex element, const double *before,
+                         const double *after, const double *moved_nodes, Shifts *known) {
+  const int size = mesh->element_size;
+  const double same = 1e-3 * diagonal(mesh, before), kept = SHIFT_TOLERANCE * diagonal(mesh, after);
+  for (int i = 0; i < size; i++) {
+    Shift shift = {0};
+    for (int axis = 0; axis < mesh->dimension; axis++) {
+      const LocalIndex at = axis * mesh->node_count + mesh_nodes_of(mesh, element)[i];
+      shift.before.x[axis] = before[axis * size + i] - mesh->positions[at];
+      shift.after.x[axis] = after[axis * size + i] - moved_nodes[at];
+    }
+    if (point_norm(shift.before) <= same) continue;
+    int match = 0;
+    while (match < known->count && point_distance(known->items[match].before, shift.before) > same)
+      match++;
+    if (match == known->count && match < MOST_SHIFTS) known->items[known->count++] = shift;
+    if (match < known->count && point_distance(known->items[match].after, shift.after) > kept)
+      return false;
+  }
+  return true;
+}
+
+static bool evaluate_map(const Mesh *mesh, const VectorFunction *map, double *nodes, double *moved,
+                         Error *error) {
+  const size_t size = (size_t)mesh->dimension * mesh->element_size;
+  double *before = nodes + (size_t)mesh->dimension * mesh->node_count;
+  if (!map->evaluate) return error_set(error, ERROR_INPUT, "the map is zero everywhere");
+  if (!map->evaluate(map->context, 0, mesh->node_count, mesh->positions, nodes, error))
+    return false;
+  Shifts known = {0};
+  for (LocalIndex element = 0; element < mesh->element_count; element++, moved += size) {
+    mesh_element_positions(mesh, element, before);
+    if (!map->evaluate(map->context, 0, mesh->element_size, before, moved, error)) return false;
+    if (!keeps_shifts(mesh, element, before, moved, nodes, &known))
+      return error_set(error, ERROR_INPUT,
+                       "after the map, the periodic face of element %" PRId64
+                       " is no longer a shifted copy of its partner",
+                       mesh->element_ids[element] + 1);
+  }
+  return true;
+}
+
+bool mesh_move(Mesh *mesh, const VectorFunction *map, Error *error) {
+  const size_t size = (size_t)mesh->dimension * mesh->element_size;
+  double *moved = pool_doubles(&mesh->pool, size * mesh->element_count);
+  double *nodes = pool_doubles(&mesh->pool, size + (size_t)mesh->dimension * mesh->node_count);
+  if (!pool_agree(&mesh->pool, mesh->comm, error) ||
+      !error_agree(mesh->comm, evaluate_map(mesh, map, nodes, moved, error), error))
+    return false;
+  mesh->element_positions = moved;
+  mesh->positions = nodes;
+  return true;
+}

@@ -1,0 +1,248 @@
+#include "sem/operators/boundary.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "sem/mesh/halo.h"
+#include "sem/operators/stiffness.h"
+
+// Mesh files may hold single precision.
+static const double FLATNESS = 1e-5;
+
+bool boundary_fixes(BoundaryKind kind, int axis, int component) {
+  return kind == BOUNDARY_WALL || kind == BOUNDARY_VELOCITY ||
+         (kind == BOUNDARY_SYMMETRY && axis == component);
+}
+
+// Where boundaries meet, the highest claim gives the value: a wall's, then the last boundary's.
+static double claim_of(const Problem *problem, int boundary) {
+  const BoundaryKind kind = problem->boundaries[boundary].kind;
+  return kind == BOUNDARY_WALL       ? problem->boundary_count + 1
+         : kind == BOUNDARY_VELOCITY ? boundary + 1
+                                     : 0;
+}
+
+// The axis that a face is normal to, or -1.
+static int normal_axis(const Mesh *mesh, BoundaryFace face, double *positions) {
+  mesh_element_positions(mesh, face.element, positions);
+  double extents[3] = {0};
+  for (int axis = 0; axis < mesh->dimension; axis++, positions += mesh->element_size) {
+    for (int i = 0; i < mesh->side_size; i++)
+      extents[axis] = fmax(extents[axis], fabs(positions[mesh_side_point(mesh, face.side, i)] -
+                                               positions[mesh_side_point(mesh, face.side, 0)]));
+  }
+  if (mesh->dimension == 2) extents[2] = INFINITY;
+  for (int axis = 0; axis < 3; axis++)
+    if (extents[axis] <= FLATNESS * fmin(extents[(axis + 1) % 3], extents[(axis + 2) % 3]))
+      return axis;
+  return -1;
+}
+
+static bool mark_face(const Space *space, const Problem *problem, BoundaryFace face, double *fixed,
+                      double *claims, Error *error) {
+  const Mesh *mesh = space->mesh;
+  const BoundaryKind kind = problem->boundaries[face.boundary].kind;
+  const int axis =
+      !mesh->element_positions ? face.side / 2 : normal_axis(mesh, face, space->scratch);
+  if (kind == BOUNDARY_SYMMETRY && axis < 0)
+    return error_set(error, ERROR_INPUT,
+                     "element %" PRId64 " has a symmetry face that is slanted or curved; a "
+                     "symmetry plane must be normal to x, y or z",
+                     mesh->element_ids[face.element] + 1);
+  const double claim = claim_of(problem, face.boundary);
+  const LocalIndex *nodes = mesh_nodes_of(mesh, face.element);
+  for (int i = 0; i < mesh->side_size; i++) {
+    const LocalIndex node = nodes[mesh_side_point(mesh, face.side, i)];
+    if (claim > claims[node]) claims[node] = claim;
+    for (int c = 0; c < mesh->dimension; c++)
+      if (boundary_fixes(kind, axis, c)) fixed[c * mesh->node_count + node] = 1;
+  }
+  return true;
+}
+
+static bool mark_nodes(Boundary *boundary, const Problem *problem, double *claims, Error *error) {
+  const Space *space = boundary->space;
+  const Mesh *mesh = space->mesh;
+  double *fixed = boundary->free_inverse_mass;
+  bool marked = true;
+  for (LocalIndex f = 0; marked && f < mesh->face_count; f++)
+    marked = mark_face(space, problem, mesh->faces[f], fixed, claims, error);
+  if (!error_agree(mesh->comm, marked, error)) return false;
+  halo_combine(space->halo, HALO_MAX, mesh->dimension, fixed);
+  halo_combine(space->halo, HALO_MAX, 1, claims);
+  for (size_t i = 0; i < space->velocity_size; i++)
+    boundary->free_inverse_mass[i] = fixed[i] ? 0 : space->inverse_mass[i % mesh->node_count];
+  return true;
+}
+
+static void collect_patch(Patch *patch, Pool *pool, const Mesh *mesh, const double *claims,
+                          double claim) {
+  for (LocalIndex node = 0; node < mesh->node_count; node++) patch->count += claims[node] == claim;
+  patch->nodes = pool_take(pool, patch->count, sizeof(LocalIndex));
+  patch->positions = pool_doubles(pool, mesh->dimension * patch->count);
+  patch->values = pool_doubles(pool, mesh->dimension * patch->count);
+  if (!patch->nodes || !patch->positions) return;
+  for (LocalIndex node = 0, i = 0; node < mesh->node_count; node++) {
+    if (claims[node] != claim) continue;
+    for (int axis = 0; axis < mesh->dimension; axis++)
+      patch->positions[axis * patch->count + i] = mesh->positions[axis * mesh->node_count + node];
+    patch->nodes[i++] = node;
+  }
+}
+
+static void collect_lifted(Boundary *boundary, const Problem *problem, const double *claims,
+                           bool *reached) {
+  const Mesh *mesh = boundary->space->mesh;
+  for (LocalIndex element = 0; element < mesh->element_count; element++) {
+    const LocalIndex *nodes = mesh_nodes_of(mesh, element);
+    bool touches = false;
+    for (int i = 0; i < mesh->element_size; i++)
+      touches |= claims[nodes[i]] > 0 && claims[nodes[i]] <= problem->boundary_count;
+    if (!touches) continue;
+    boundary->lifted_elements[boundary->lifted_element_count++] = element;
+    for (int i = 0; i < mesh->element_size; i++) reached[nodes[i]] = true;
+  }
+  for (LocalIndex node = 0; node < mesh->node_count; node++)
+    if (reached[node]) boundary->lifted_nodes[boundary->lifted_node_count++] = node;
+}
+
+static void collect_patches(Boundary *boundary, Pool *pool, const Problem *problem,
+                            const double *claims) {
+  for (int b = 0; b < problem->boundary_count; b++) {
+    const BoundaryCondition *condition = &problem->boundaries[b];
+    boundary->has_outflow |= condition->kind == BOUNDARY_OUTFLOW;
+    if (condition->kind != BOUNDARY_VELOCITY) continue;
+    boundary->unsteady |= condition->velocity.unsteady;
+    Patch *patch = &boundary->patches[boundary->patch_count++];
+    patch->velocity = condition->velocity;
+    collect_patch(patch, pool, boundary->space->mesh, claims, claim_of(problem, b));
+    for (LocalIndex i = 0; patch->nodes && i < patch->count; i++)
+      boundary->on_patch[patch->nodes[i]] = true;
+  }
+}
+
+bool boundary_init(Boundary *boundary, Pool *pool, const Space *space, const Problem *problem,
+                   Error *error) {
+  const Mesh *mesh = space->mesh;
+  *boundary = (Boundary){
+      .space = space,
+      .free_inverse_mass = pool_doubles(pool, space->velocity_size),
+      .patches = pool_take(pool, problem->boundary_count, sizeof(Patch)),
+      .on_patch = pool_take(pool, mesh->node_count, sizeof(bool)),
+      .values = pool_doubles(pool, space->velocity_size),
+      .lift = pool_doubles(pool, space->velocity_size),
+      .lifted_elements = pool_take(pool, mesh->element_count, sizeof(LocalIndex)),
+      .lifted_nodes = pool_take(pool, mesh->node_count, sizeof(LocalIndex)),
+  };
+  Pool scratch = {0};
+  double *claims = pool_doubles(&scratch, mesh->node_count);
+  bool *reached = pool_take(&scratch, mesh->node_count, sizeof *reached);
+  const bool ready = pool_agree(pool, mesh->comm, error) &&
+                     pool_agree(&scratch, mesh->comm, error) &&
+                     mark_nodes(boundary, problem, claims, error);
+  if (ready) {
+    collect_patches(boundary, pool, problem, claims);
+    collect_lifted(boundary, problem, claims, reached);
+  }
+  pool_free(&scratch);
+  return ready && pool_agree(pool, mesh->comm, error);
+}
+
+static void gather_patch(const Mesh *mesh, const Patch *patch, const double *field) {
+  for (int c = 0; c < mesh->dimension; c++)
+    for (LocalIndex i = 0; i < patch->count; i++)
+      patch->values[c * patch->count + i] = field[c * mesh->node_count + patch->nodes[i]];
+}
+
+bool boundary_sample(const Boundary *boundary, double time, double *field, Error *error) {
+  const Mesh *mesh = boundary->space->mesh;
+  bool evaluated = true;
+  for (int p = 0; evaluated && p < boundary->patch_count; p++) {
+    const Patch *patch = &boundary->patches[p];
+    if (patch->velocity.field) gather_patch(mesh, patch, patch->velocity.field);
+    evaluated = !patch->velocity.evaluate ||
+                patch->velocity.evaluate(patch->velocity.context, time, patch->count,
+                                         patch->positions, patch->values, error);
+    for (int c = 0; c < mesh->dimension; c++)
+      for (LocalIndex i = 0; i < patch->count; i++)
+        field[c * mesh->node_count + patch->nodes[i]] = patch->values[c * patch->count + i];
+  }
+  return error_agree(mesh->comm, evaluated, error);
+}
+
+bool boundary_sample_transpose(const Boundary *boundary, double time, const double *load,
+                               double *slopes, Error *error) {
+  for (int p = 0; p < boundary->patch_count; p++) {
+    const Patch *patch = &boundary->patches[p];
+    if (!patch->velocity.differentiate) continue;
+    gather_patch(boundary->space->mesh, patch, load);
+    if (!patch->velocity.differentiate(patch->velocity.context, time, patch->count,
+                                       patch->positions, patch->values, slopes, error))
+      return false;
+  }
+  return true;
+}
+
+// to = (to, if it is kept) + factor from, at the patches.
+static void combine(const Boundary *boundary, bool kept, double factor, const double *from,
+                    double *to) {
+  const Space *space = boundary->space;
+  for (const Patch *patch = boundary->patches; patch < boundary->patches + boundary->patch_count;
+       patch++)
+    for (size_t start = 0; start < space->velocity_size; start += space->mesh->node_count)
+      for (LocalIndex i = 0; i < patch->count; i++) {
+        const size_t at = start + patch->nodes[i];
+        to[at] = (kept ? to[at] : 0) + factor * from[at];
+      }
+}
+
+void boundary_add_patches(const Boundary *boundary, double factor, const double *from, double *to) {
+  combine(boundary, true, factor, from, to);
+}
+
+void boundary_keep_patches(const Boundary *boundary, double *field) {
+  for (size_t i = 0; i < boundary->space->velocity_size; i++)
+    if (!boundary->on_patch[i % boundary->space->mesh->node_count]) field[i] = 0;
+}
+
+void boundary_add_stiffness(const Boundary *boundary, double factor, const double *field,
+                            double *load) {
+  for (LocalIndex i = 0; i < boundary->lifted_element_count; i++)
+    stiffness_add_element(boundary->space, boundary->lifted_elements[i], factor, field, load);
+}
+
+bool boundary_evaluate(Boundary *boundary, double time, Error *error) {
+  const Mesh *mesh = boundary->space->mesh;
+  if (!boundary_sample(boundary, time, boundary->values, error)) return false;
+  if (boundary->change) boundary_add_patches(boundary, 1, boundary->change, boundary->values);
+  for (int c = 0; c < mesh->dimension; c++)
+    for (LocalIndex i = 0; i < boundary->lifted_node_count; i++)
+      boundary->lift[c * mesh->node_count + boundary->lifted_nodes[i]] = 0;
+  boundary_add_stiffness(boundary, 1, boundary->values, boundary->lift);
+  return true;
+}
+
+void boundary_lift(const Boundary *boundary, double viscosity, double *load) {
+  const Mesh *mesh = boundary->space->mesh;
+  for (int c = 0; c < mesh->dimension; c++)
+    for (LocalIndex i = 0; i < boundary->lifted_node_count; i++) {
+      const LocalIndex at = c * mesh->node_count + boundary->lifted_nodes[i];
+      load[at] -= viscosity * boundary->lift[at];
+    }
+}
+
+void boundary_impose(const Boundary *boundary, double *field) {
+  combine(boundary, false, 1, boundary->values, field);
+}
+
+void boundary_mask(const Boundary *boundary, double *field) {
+  for (size_t i = 0; i < boundary->space->velocity_size; i++)
+    if (boundary->free_inverse_mass[i] == 0) field[i] = 0;
+}
+
+void boundary_load_to_field(const Boundary *boundary, const double *load, double *field) {
+#pragma omp simd
+  for (size_t i = 0; i < boundary->space->velocity_size; i++)
+    field[i] = boundary->free_inverse_mass[i] * load[i];
+  space_assemble(boundary->space, field);
+}

@@ -1,0 +1,14 @@
+// The Courant number.
+#ifndef NEKADJ_SEM_OPERATORS_CFL_H
+#define NEKADJ_SEM_OPERATORS_CFL_H
+
+#include "sem/space/space.h"
+
+// What turns a velocity into node spacings crossed along each axis: [element]. Check the pool
+// after.
+Metric *cfl_create_metric(Pool *pool, const Space *space);
+
+// Collective. The CFL number of a step of unit length.
+double cfl_rate(const Space *space, const Metric *metrics, const double *velocity);
+
+#endif

@@ -1,0 +1,177 @@
+#include "sem/operators/convection.h"
+
+#include "base/vector.h"
+#include "sem/element/basis.h"
+
+_Static_assert((3 * MAX_POINTS + 1) / 2 <= MAX_RULE_POINTS, "the finest rule must fit");
+
+// An element's samples outgrow the fastest cache, so the pointwise work takes this many at a time.
+enum { PART = 256 };
+
+// A vector field at an element's points.
+typedef struct {
+  double *values;   // [component][point]
+  double *gradient; // [component][axis][point], by the reference coordinates
+  double *spare;    // [axis][point]
+} Sample;
+
+struct Convection {
+  const Space *space;
+  const Basis *basis;
+  Metric *metrics;
+  Sample flow, other;
+};
+
+// An integral of a test function v against the flow, and maybe another field.
+typedef struct {
+  const char *name;
+  unsigned other_axes, test_axes; // along which each is differentiated
+  // Replaces the flow's values and gradient by the factors of v and of its gradient.
+  void (*at_points)(const Metric *metric, Sample flow, Sample other);
+} Form;
+
+Convection *convection_create(Pool *pool, const Space *space, bool dealias) {
+  const int dimension = space->mesh->dimension, nodes = space->mesh->order + 1;
+  const Rule lobatto = rule_lobatto(nodes), gauss = rule_gauss((3 * nodes + 1) / 2);
+  const Basis *basis = dealias ? basis_create(pool, dimension, &lobatto, &gauss) : space->nodal;
+  Convection *convection = pool_take(pool, 1, sizeof *convection);
+  if (!basis || !convection) return NULL;
+  *convection = (Convection){
+      space, basis, .metrics = metric_create(pool, space->mesh, basis, METRIC_COFACTORS, NULL)};
+  const size_t vector = (size_t)dimension * basis->point_count;
+  for (int i = 0; i < 2; i++)
+    *(i ? &convection->other : &convection->flow) =
+        (Sample){pool_doubles(pool, vector), pool_doubles(pool, dimension * vector),
+                 pool_doubles(pool, vector)};
+  return convection;
+}
+
+// Minus the field's weighted flux along each reference axis.
+static const double *carrier_of(const Metric *metric, Sample field) {
+  for (int axis = 0; axis < metric->dimension; axis++)
+    metric_apply_row(metric, axis, -1, field.values, field.spare + axis * metric->stride);
+  return field.spare;
+}
+
+// Replaces a field's values by carrier . grad field.
+static void transport(const Metric *metric, const double *restrict carrier, Sample field) {
+  const int dimension = metric->dimension, count = metric->point_count;
+  const int y = metric->stride, z = 2 * y;
+  for (int c = 0; c < dimension; c++) {
+    const double *restrict slopes = field.gradient + c * dimension * metric->stride;
+    double *restrict out = field.values + c * metric->stride;
+#pragma omp simd
+    for (int q = 0; q < count; q++) {
+      out[q] = carrier[q] * slopes[q] + carrier[y + q] * slopes[y + q];
+      if (dimension == 3) out[q] += carrier[z + q] * slopes[z + q];
+    }
+  }
+}
+
+// -v . (flow . grad flow)
+static void convect(const Metric *metric, Sample flow, Sample other) {
+  (void)other;
+  transport(metric, carrier_of(metric, flow), flow);
+}
+
+// -v . (change . grad flow + flow . grad change)
+static void convect_change(const Metric *metric, Sample flow, Sample change) {
+  const double *by_flow = carrier_of(metric, flow), *by_change = carrier_of(metric, change);
+  transport(metric, by_change, flow);
+  transport(metric, by_flow, change);
+  for (int at = 0; at < metric->dimension * metric->stride; at += metric->stride)
+    vector_add(metric->point_count, 1, change.values + at, flow.values + at);
+}
+
+// For one axis: strain = adjoint . slopes, and each component's slope then gives way to its flux,
+// adjoint * carrier.
+static void exchange_slopes(const Metric *metric, const double *restrict adjoint,
+                            const double *restrict carrier, double *restrict slopes,
+                            double *restrict strain) {
+  const int count = metric->point_count, points = metric->stride;
+  const int stride = metric->dimension * points;
+  const bool solid = metric->dimension == 3;
+#pragma omp simd
+  for (int q = 0; q < count; q++) {
+    const double x = adjoint[q], y = adjoint[points + q];
+    double sum = x * slopes[q] + y * slopes[stride + q];
+    slopes[q] = x * carrier[q];
+    slopes[stride + q] = y * carrier[q];
+    if (solid) {
+      sum += adjoint[2 * points + q] * slopes[2 * stride + q];
+      slopes[2 * stride + q] = adjoint[2 * points + q] * carrier[q];
+    }
+    strain[q] = sum;
+  }
+}
+
+// -adjoint . (v . grad flow + flow . grad v)
+static void convect_adjoint(const Metric *metric, Sample flow, Sample adjoint) {
+  const double *carrier = carrier_of(metric, flow);
+  double *strain = adjoint.spare;
+  for (int at = 0; at < metric->dimension * metric->stride; at += metric->stride)
+    exchange_slopes(metric, adjoint.values, carrier + at, flow.gradient + at, strain + at);
+  for (int c = 0; c < metric->dimension; c++)
+    metric_apply_column(metric, c, -1, strain, flow.values + c * metric->stride);
+}
+
+static void take_sample(const Convection *convection, LocalIndex element, const double *field,
+                        unsigned axes, Sample sample) {
+  const Mesh *mesh = convection->space->mesh;
+  const int dimension = mesh->dimension, points = convection->basis->point_count;
+  double *nodal = convection->space->scratch;
+  mesh_gather(mesh, element, dimension, field, nodal);
+  for (int c = 0; c < dimension; c++)
+    basis_evaluate(convection->basis, axes, nodal + c * mesh->element_size,
+                   sample.values + c * points, sample.gradient + c * dimension * points);
+}
+
+// The transpose of take_sample.
+static void add_sample(const Convection *convection, LocalIndex element, Sample sample,
+                       unsigned axes, double *load) {
+  const Mesh *mesh = convection->space->mesh;
+  const int dimension = mesh->dimension, points = convection->basis->point_count;
+  double *nodal = convection->space->scratch;
+  for (int c = 0; c < dimension; c++)
+    basis_evaluate_transpose(convection->basis, axes, sample.values + c * points,
+                             sample.gradient + c * dimension * points,
+                             nodal + c * mesh->element_size);
+  mesh_scatter_add(mesh, element, dimension, nodal, load);
+}
+
+// Every part uses the same spare room, which so stays in the cache.
+static Sample part_of(Sample sample, int first) {
+  return (Sample){sample.values + first, sample.gradient + first, sample.spare};
+}
+
+static void integrate(const Convection *convection, Form form, const double *velocity,
+                      const double *other, double *load) {
+  const Mesh *mesh = convection->space->mesh;
+  const int timer = profiler_enter(mesh->profiler, form.name);
+  for (LocalIndex element = 0; element < mesh->element_count; element++) {
+    take_sample(convection, element, velocity, ALL_AXES, convection->flow);
+    if (other) take_sample(convection, element, other, form.other_axes, convection->other);
+    for (int first = 0; first < convection->basis->point_count; first += PART) {
+      const Metric metric = metric_part(&convection->metrics[element], first, PART);
+      form.at_points(&metric, part_of(convection->flow, first), part_of(convection->other, first));
+    }
+    add_sample(convection, element, convection->flow, form.test_axes, load);
+  }
+  profiler_leave(mesh->profiler, timer);
+}
+
+void convection_subtract(const Convection *convection, const double *velocity, double *load) {
+  integrate(convection, (Form){"convection", 0, 0, convect}, velocity, NULL, load);
+}
+
+void convection_derivative_subtract(const Convection *convection, const double *velocity,
+                                    const double *change, double *load) {
+  const Form form = {"tangent convection", ALL_AXES, 0, convect_change};
+  integrate(convection, form, velocity, change, load);
+}
+
+void convection_transpose_subtract(const Convection *convection, const double *velocity,
+                                   const double *adjoint, double *load) {
+  const Form form = {"adjoint convection", 0, ALL_AXES, convect_adjoint};
+  integrate(convection, form, velocity, adjoint, load);
+}

@@ -1,0 +1,15 @@
+// The weak divergence D: the integral of q div u, for each pressure basis function q.
+// Neither function communicates.
+#ifndef NEKADJ_SEM_OPERATORS_DIVERGENCE_H
+#define NEKADJ_SEM_OPERATORS_DIVERGENCE_H
+
+#include "sem/space/space.h"
+
+// pressure += factor D field
+void divergence_add(const Space *space, double factor, const double *field, double *pressure);
+
+// load += factor D' pressure
+void divergence_transpose_add(const Space *space, double factor, const double *pressure,
+                              double *load);
+
+#endif

@@ -1,0 +1,22 @@
+// The stiffness matrix A: the integral of grad v : grad u. Nothing here communicates.
+#ifndef NEKADJ_SEM_OPERATORS_STIFFNESS_H
+#define NEKADJ_SEM_OPERATORS_STIFFNESS_H
+
+#include "sem/space/space.h"
+
+// load += factor A field; and one element's part of that.
+void stiffness_add(const Space *space, double factor, const double *field, double *load);
+void stiffness_add_element(const Space *space, LocalIndex element, double factor,
+                           const double *field, double *load);
+
+// The same, with a weight at each node inside the integral, or NULL.
+void stiffness_add_weighted(const Space *space, double factor, const double *weight,
+                            const double *field, double *load);
+
+// Adds `factor` times the derivative of field' A field by that weight: [node].
+void stiffness_add_density(const Space *space, double factor, const double *field, double *density);
+
+// Adds this rank's part of the diagonal, [node], less what skew adds at the elements' edges.
+void stiffness_add_diagonal(const Space *space, double *diagonal);
+
+#endif

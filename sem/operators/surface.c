@@ -1,0 +1,73 @@
+#include "sem/operators/surface.h"
+
+#include <math.h>
+
+#include "base/vector.h"
+#include "sem/element/basis.h"
+
+// The normal out of the fluid at one of a face's points, times the point's share of the area.
+static void weighted_normal(const Space *space, const Geometry *geometry, int side, int point,
+                            double normal[3]) {
+  const int order = space->mesh->order;
+  const double end_weight = 2.0 / (order * (order + 1));
+  const double weight = (side % 2 ? 1 : -1) * space->nodal->weights[point] / end_weight;
+  for (int k = 0; k < 3; k++)
+    normal[k] = k < space->mesh->dimension ? weight * geometry->cofactors[side / 2][k][point] : 0;
+}
+
+static void fill_term(const Space *space, int side, const double direction[3],
+                      const GaugeTerm *term) {
+  const Mesh *mesh = space->mesh;
+  const int size = mesh->element_size, dimension = mesh->dimension == 3 ? 3 : 2;
+  double *weights = space->scratch, normal[3];
+  const Geometry geometry =
+      geometry_evaluate(mesh, space->nodal, term->element, weights + 3 * size);
+  vector_zero(size, weights);
+  for (int i = 0; i < mesh->side_size; i++) {
+    const int point = mesh_side_point(mesh, side, i);
+    weighted_normal(space, &geometry, side, point, normal);
+    weights[point] = vector_dot(dimension, normal, direction);
+  }
+  basis_apply_transpose(space->from_pressure, weights, term->pressure);
+
+  // d . (grad u + grad u') n = the sum over c and k of (d_c n_k + d_k n_c) du_c/dx_k
+  for (int c = 0; c < dimension; c++) {
+    vector_zero(dimension * size, weights);
+    for (int i = 0; i < mesh->side_size; i++) {
+      const int point = mesh_side_point(mesh, side, i);
+      weighted_normal(space, &geometry, side, point, normal);
+      for (int axis = 0; axis < dimension; axis++)
+        for (int k = 0; k < dimension; k++)
+          weights[axis * size + point] -= (direction[c] * normal[k] + direction[k] * normal[c]) *
+                                          geometry.cofactors[axis][k][point] /
+                                          geometry.jacobian[point];
+    }
+    basis_evaluate_transpose(space->nodal, ALL_AXES, NULL, weights, term->velocity + c * size);
+  }
+}
+
+Gauge surface_force(Pool *pool, const Space *space, int boundary, const double direction[3]) {
+  const Mesh *mesh = space->mesh;
+  Gauge gauge = {0};
+  for (const BoundaryFace *face = mesh->faces; face < mesh->faces + mesh->face_count; face++) {
+    const GaugeTerm *term =
+        face->boundary == boundary ? gauge_add_term(&gauge, pool, space, face->element) : NULL;
+    if (term) fill_term(space, face->side, direction, term);
+  }
+  return gauge;
+}
+
+void surface_add_areas(const Space *space, int boundary, double *areas) {
+  const Mesh *mesh = space->mesh;
+  for (const BoundaryFace *face = mesh->faces; face < mesh->faces + mesh->face_count; face++) {
+    if (face->boundary != boundary) continue;
+    const LocalIndex *nodes = mesh_nodes_of(mesh, face->element);
+    const Geometry geometry = geometry_evaluate(mesh, space->nodal, face->element, space->scratch);
+    for (int i = 0; i < mesh->side_size; i++) {
+      const int point = mesh_side_point(mesh, face->side, i);
+      double normal[3];
+      weighted_normal(space, &geometry, face->side, point, normal);
+      areas[nodes[point]] += sqrt(vector_dot(3, normal, normal));
+    }
+  }
+}

@@ -1,0 +1,15 @@
+// Integrals over a boundary, on the velocity nodes of its faces. Nothing here communicates.
+#ifndef NEKADJ_SEM_OPERATORS_SURFACE_H
+#define NEKADJ_SEM_OPERATORS_SURFACE_H
+
+#include "sem/operators/linear_functional.h"
+
+// The fluid's force on a boundary, along a direction and over the density: the integral of
+// p n - nu (grad u + grad u') n. The velocity's part of the reading is for nu = 1. The gauge lives
+// in the pool. Check the pool after.
+Gauge surface_force(Pool *pool, const Space *space, int boundary, const double direction[3]);
+
+// Adds this rank's quadrature weights of a boundary: [node].
+void surface_add_areas(const Space *space, int boundary, double *areas);
+
+#endif

@@ -1,0 +1,111 @@
+#include "sem/solvers/iterative/coarse_correction.h"
+
+#include "base/parallel.h"
+#include "base/vector.h"
+#include "sem/element/basis.h"
+#include "sem/solvers/iterative/sparse.h"
+#include "sem/space/subset.h"
+
+enum { MOST_CORNERS = 8 };
+
+struct LowestOrder {
+  const Space *space;
+  int corners;
+  Subset vertices;
+  double *hats;   // [corner][pressure point]
+  double *values; // [vertex]
+  Sparse *sparse;
+};
+
+static void fill_element_matrix(const Space *space, const Basis *linear, LocalIndex element,
+                                double *matrix) {
+  const int size = space->mesh->element_size, corners = linear->node_count;
+  double *gradient = space->scratch, *flux = gradient + 3 * size;
+  for (int corner = 0; corner < corners; corner++) {
+    double hat[MOST_CORNERS] = {0};
+    hat[corner] = 1;
+    basis_evaluate(linear, ALL_AXES, hat, NULL, gradient);
+    for (int axis = 0; axis < linear->dimension; axis++)
+      metric_apply_row(&space->stiffness[element], axis, 1, gradient, flux + axis * size);
+    basis_evaluate_transpose(linear, ALL_AXES, NULL, flux, matrix + corner * corners);
+  }
+}
+
+// E holds the pressure near zero at an outflow by a penalty, which grows with the order squared.
+// Without an outflow, holding any one vertex picks a solution.
+static void hold(const LowestOrder *self, const Boundary *boundary, const Problem *problem,
+                 double *matrices) {
+  const Mesh *mesh = self->space->mesh;
+  const size_t corners = self->corners;
+  for (const BoundaryFace *face = mesh->faces; face < mesh->faces + mesh->face_count; face++) {
+    if (problem->boundaries[face->boundary].kind != BOUNDARY_OUTFLOW) continue;
+    for (size_t corner = 0; corner < corners; corner++)
+      if ((int)(corner >> face->side / 2 & 1) == face->side % 2)
+        matrices[(face->element * corners + corner) * corners + corner] *=
+            mesh->order * mesh->order;
+  }
+  if (!boundary->has_outflow && parallel_rank(mesh->comm) == 0) matrices[0] *= 2;
+}
+
+static bool assemble(LowestOrder *self, Pool *pool, Pool *scratch, const Boundary *boundary,
+                     const Problem *problem, Error *error) {
+  const Space *space = self->space;
+  const Mesh *mesh = space->mesh;
+  const Rule ends = {2, {-1, 1}, {1, 1}};
+  const Rule lobatto = rule_lobatto(mesh->order + 1), gauss = rule_gauss(mesh->order - 1);
+  const Basis *at_nodes = basis_create(scratch, mesh->dimension, &ends, &lobatto);
+  const Basis *at_pressures = basis_create(scratch, mesh->dimension, &ends, &gauss);
+  const size_t entries = (size_t)self->corners * self->corners;
+  double *matrices = pool_doubles(scratch, entries * mesh->element_count);
+  self->hats = pool_doubles(pool, (size_t)self->corners * space->element_pressures);
+  self->values = pool_doubles(pool, self->vertices.count);
+  if (!pool_agree(scratch, mesh->comm, error) || !pool_agree(pool, mesh->comm, error)) return false;
+  for (int corner = 0; corner < self->corners; corner++) {
+    double hat[MOST_CORNERS] = {0};
+    hat[corner] = 1;
+    basis_apply(at_pressures, hat, self->hats + corner * space->element_pressures);
+  }
+  for (LocalIndex element = 0; element < mesh->element_count; element++)
+    fill_element_matrix(space, at_nodes, element, matrices + element * entries);
+  hold(self, boundary, problem, matrices);
+  const ElementMatrices system = {mesh, self->corners, &self->vertices, matrices};
+  return sparse_create(pool, &system, &self->sparse, error);
+}
+
+bool lowest_order_create(Pool *pool, const Boundary *boundary, const Problem *problem,
+                         LowestOrder **created, Error *error) {
+  const Mesh *mesh = boundary->space->mesh;
+  LowestOrder *self = *created = pool_take(pool, 1, sizeof *self);
+  if (!pool_agree(pool, mesh->comm, error)) return false;
+  *self = (LowestOrder){.space = boundary->space, .corners = 1 << mesh->dimension};
+  int points[MOST_CORNERS];
+  for (int corner = 0, n = mesh->order + 1; corner < self->corners; corner++)
+    points[corner] = ((corner / 4 * n + corner / 2 % 2) * n + corner % 2) * mesh->order;
+  Pool scratch = {0};
+  const bool made = subset_init(&self->vertices, pool, mesh, self->corners, points, error) &&
+                    assemble(self, pool, &scratch, boundary, problem, error);
+  pool_free(&scratch);
+  return made;
+}
+
+void lowest_order_release(LowestOrder *self) {
+  if (self) sparse_release(self->sparse);
+}
+
+void lowest_order_add(const LowestOrder *self, const double *residual, double *pressure) {
+  const int timer = profiler_enter(self->space->mesh->profiler, "coarse solve");
+  const size_t elements = self->space->mesh->element_count, points = self->space->element_pressures;
+  const LocalIndex *slot = self->vertices.slots;
+  vector_zero(self->vertices.count, self->values);
+  for (size_t e = 0; e < elements; e++)
+    for (int corner = 0; corner < self->corners; corner++)
+      self->values[*slot++] +=
+          vector_dot(points, self->hats + corner * points, residual + e * points);
+  sparse_solve(self->sparse, self->values);
+  slot = self->vertices.slots;
+  for (size_t e = 0; e < elements; e++)
+    for (int corner = 0; corner < self->corners; corner++)
+      vector_add(points, self->values[*slot++], self->hats + corner * points,
+                 pressure + e * points);
+  profiler_leave(self->space->mesh->profiler, timer);
+}

@@ -1,0 +1,27 @@
+// When an iteration stops.
+#ifndef NEKADJ_SEM_SOLVERS_ITERATIVE_CONVERGENCE_H
+#define NEKADJ_SEM_SOLVERS_ITERATIVE_CONVERGENCE_H
+
+#include <math.h>
+#include <stdbool.h>
+
+enum { MOST_ITERATIONS = 2000 };
+
+typedef struct {
+  int iterations;
+  double residual, target;
+} Convergence;
+
+// An iteration divides by squares of its residual. Those underflow once a flow or an adjoint has
+// decayed for long enough, and the quotient would pass for a blow-up.
+static inline double convergence_target(double wanted) {
+  const double smallest = 1e-135;
+  return fmax(wanted, smallest);
+}
+
+static inline bool convergence_goes_on(const Convergence *state) {
+  return state->residual > state->target && isfinite(state->residual) &&
+         state->iterations < MOST_ITERATIONS;
+}
+
+#endif

@@ -1,0 +1,14 @@
+// The Laplacian by finite volumes, with a cell around each pressure point. It is close to E in
+// spectrum however thin the elements are, and sparse enough for algebraic multigrid.
+#ifndef NEKADJ_SEM_SOLVERS_ITERATIVE_FINITE_VOLUMES_H
+#define NEKADJ_SEM_SOLVERS_ITERATIVE_FINITE_VOLUMES_H
+
+#include "sem/operators/boundary.h"
+#include "sem/solvers/iterative/face_overlap.h"
+#include "sem/solvers/iterative/multigrid.h"
+
+// Collective. On failure the caller destroys what was created.
+bool finite_volumes_create(const Boundary *boundary, const Problem *problem, const Rims *rims,
+                           Multigrid **created, Error *error);
+
+#endif

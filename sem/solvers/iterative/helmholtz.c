@@ -1,0 +1,197 @@
+// The residual is kept as a field, M B^-1 (load - H x), so that inner products are those of L2.
+#include "sem/solvers/iterative/helmholtz.h"
+
+#include <float.h>
+
+#include "base/vector.h"
+#include "sem/mesh/halo.h"
+#include "sem/operators/stiffness.h"
+
+struct Helmholtz {
+  const Boundary *boundary;
+  double length;
+  double *stiffness;      // [node]: the diagonal of B^-1 A
+  double stiffest;        // its largest
+  double beta, viscosity; // of the preconditioner
+  double *preconditioner; // [node]
+  double *direction, *image;
+};
+
+bool helmholtz_create(Pool *pool, const Boundary *boundary, double length, Helmholtz **created,
+                      Error *error) {
+  const Space *space = boundary->space;
+  const Mesh *mesh = space->mesh;
+  const Helmholtz plan = {.boundary = boundary,
+                          .length = length,
+                          .stiffness = pool_doubles(pool, mesh->node_count),
+                          .preconditioner = pool_doubles(pool, mesh->node_count),
+                          .direction = pool_doubles(pool, space->velocity_size),
+                          .image = pool_doubles(pool, space->velocity_size)};
+  Helmholtz *self = *created = pool_take(pool, 1, sizeof *self);
+  if (!pool_agree(pool, mesh->comm, error)) return false;
+  *self = plan;
+  stiffness_add_diagonal(space, self->stiffness);
+  halo_combine(space->halo, HALO_SUM, 1, self->stiffness);
+  for (LocalIndex node = 0; node < mesh->node_count; node++) {
+    self->stiffness[node] *= space->inverse_mass[node];
+    self->stiffest = fmax(self->stiffest, self->stiffness[node]);
+  }
+  self->stiffest = mesh_max(mesh, self->stiffest);
+  return true;
+}
+
+// Whether viscosity is a small correction at every node.
+static bool step_is_short(const Helmholtz *self) {
+  return self->viscosity * self->stiffest < self->beta / 2;
+}
+
+// Jacobi's, with the larger of the diagonal's two terms in place of their sum. Where mass is the
+// larger, that inverts H almost exactly on smooth fields, which the sum does not.
+static void update_preconditioner(Helmholtz *self, VelocitySolve solve) {
+  if (self->beta == solve.beta && self->viscosity == solve.viscosity) return;
+  self->beta = solve.beta;
+  self->viscosity = solve.viscosity;
+  for (LocalIndex node = 0; node < self->boundary->space->mesh->node_count; node++)
+    self->preconditioner[node] = 1 / fmax(solve.beta, solve.viscosity * self->stiffness[node]);
+}
+
+// What H does to the smoothest fields.
+static double damping(const Helmholtz *self) {
+  return self->beta + self->viscosity / (self->length * self->length);
+}
+
+// The flow's peak speed, or the speed that its acceleration gives over the length scale, which is
+// all that there is to go by in a start from rest. `load` is a field.
+static double flow_speed(const Helmholtz *self, VelocitySolve solve, const double *load) {
+  const Space *space = self->boundary->space;
+  const size_t nodes = space->mesh->node_count;
+  const double *mass = space->mass, *free = self->boundary->free_inverse_mass;
+  const double *last = solve.guess, *imposed = self->boundary->values;
+  double peak = 0, square = 0;
+  for (size_t at = 0; at < space->velocity_size; at += nodes) {
+#pragma omp simd reduction(max : peak) reduction(+ : square)
+    for (size_t i = 0; i < nodes; i++) {
+      const size_t j = at + i;
+      const double open = free[j] != 0 ? solve.beta : 0;
+      const double acceleration = load[j] - open * last[j];
+      const double speed = fabs(last[j]) > fabs(imposed[j]) ? fabs(last[j]) : fabs(imposed[j]);
+      square += mass[i] * acceleration * acceleration;
+      peak = speed > peak ? speed : peak;
+    }
+  }
+  const double acceleration = sqrt(mesh_sum(space->mesh, square) / space->volume);
+  return fmax(mesh_max(space->mesh, peak), sqrt(acceleration * self->length));
+}
+
+// An adjoint or a tangent does not know the flow's speed. It takes the one that the step is fit
+// for, which crosses the smallest node spacing in a step.
+static double step_speed(const Helmholtz *self) {
+  return self->beta * sqrt(2 * self->boundary->space->mesh->dimension / self->stiffest);
+}
+
+// One over the flow's time scale: that of convection or of diffusion.
+static double fastest_rate(const Helmholtz *self, VelocitySolve solve, const double *load) {
+  const double speed = solve.moving ? flow_speed(self, solve, load) : step_speed(self);
+  return fmax(speed, self->viscosity / self->length) / self->length;
+}
+
+// Starts from a guess, and returns the RMS of the velocity to be expected. `load` is a field.
+// Where the step is short, leaving out viscosity is a better guess than the last velocity.
+static double start(const Helmholtz *self, VelocitySolve solve, const double *load, double *field) {
+  const Boundary *boundary = self->boundary;
+  const Space *space = boundary->space;
+  if (step_is_short(self)) {
+    for (size_t i = 0; i < space->velocity_size; i++) field[i] = load[i] * (1 / solve.beta);
+  } else {
+    if (field != solve.guess) vector_copy(space->velocity_size, solve.guess, field);
+    boundary_mask(boundary, field);
+  }
+  if (solve.moving) boundary_impose(boundary, field);
+  const double size = space_rms(space, field);
+  return size > 0 ? size : space_rms(space, load) / damping(self);
+}
+
+// image = viscosity A x, assembled; returns x' H x.
+static double apply_stiffness(const Helmholtz *self, const double *x) {
+  const Space *space = self->boundary->space;
+  const size_t nodes = space->mesh->node_count;
+  const double *restrict mass = space->mass, *restrict image = self->image, beta = self->beta;
+  vector_zero(space->velocity_size, self->image);
+  stiffness_add(space, self->viscosity, x, self->image);
+  double energy = 0;
+  for (size_t at = 0; at < space->velocity_size; at += nodes) {
+#pragma omp simd reduction(+ : energy)
+    for (size_t i = 0; i < nodes; i++)
+      energy += x[at + i] * (beta * mass[i] * x[at + i] + image[at + i]);
+  }
+  space_assemble(space, self->image);
+  return mesh_sum(space->mesh, energy);
+}
+
+// residual -= length M B^-1 H x, after apply_stiffness. Returns its square in the preconditioner's
+// norm, and records its RMS.
+static double reduce(const Helmholtz *self, double length, const double *x,
+                     double *restrict residual, Convergence *state) {
+  const Space *space = self->boundary->space;
+  const size_t nodes = space->mesh->node_count;
+  const double *restrict mass = space->mass, *restrict preconditioner = self->preconditioner;
+  const double *restrict free = self->boundary->free_inverse_mass, *restrict image = self->image;
+  const double beta = self->beta;
+  double plain = 0, preconditioned = 0;
+  for (size_t at = 0; at < space->velocity_size; at += nodes) {
+#pragma omp simd reduction(+ : plain, preconditioned)
+    for (size_t i = 0; i < nodes; i++) {
+      const size_t j = at + i;
+      const double open = free[j] != 0 ? beta : 0;
+      const double r = residual[j] -= length * (open * x[j] + free[j] * image[j]);
+      plain += mass[i] * r * r;
+      preconditioned += mass[i] * r * r * preconditioner[i];
+    }
+  }
+  double sums[2] = {plain, preconditioned};
+  mesh_sums(space->mesh, 2, sums);
+  state->residual = sqrt(sums[0] / space->volume);
+  return sums[1];
+}
+
+// field += length direction;  direction = preconditioned residual + keep direction
+static void advance(const Helmholtz *self, double length, double keep,
+                    const double *restrict residual, double *restrict field) {
+  const Space *space = self->boundary->space;
+  const size_t nodes = space->mesh->node_count;
+  const double *restrict preconditioner = self->preconditioner;
+  double *restrict direction = self->direction;
+  for (size_t at = 0; at < space->velocity_size; at += nodes)
+    for (size_t i = 0; i < nodes; i++) {
+      const double last = length == 0 ? 0 : direction[at + i];
+      field[at + i] += length * last;
+      direction[at + i] = preconditioner[i] * residual[at + i] + keep * last;
+    }
+}
+
+Convergence helmholtz_solve(Helmholtz *self, VelocitySolve solve, double tolerance, double *load,
+                            double *field) {
+  update_preconditioner(self, solve);
+  double *residual = load;
+  boundary_load_to_field(self->boundary, load, residual);
+  const double rate = fmin(fastest_rate(self, solve, residual), solve.beta);
+  const double size = start(self, solve, residual, field);
+  // A smaller residual would not show in the velocity's last digit.
+  const double rounding = DBL_EPSILON * damping(self);
+  Convergence state = {.target = convergence_target(size * fmax(tolerance * rate, rounding))};
+  apply_stiffness(self, field);
+  double product = reduce(self, 1, field, residual, &state);
+  advance(self, 0, 0, residual, field);
+  for (; convergence_goes_on(&state); state.iterations++) {
+    const double length = product / apply_stiffness(self, self->direction), last_product = product;
+    product = reduce(self, length, self->direction, residual, &state);
+    advance(self, length, convergence_goes_on(&state) ? product / last_product : 0, residual,
+            field);
+  }
+  // The preconditioned residual is at hand, and gains as much as an iteration would.
+  if (step_is_short(self))
+    vector_add(self->boundary->space->velocity_size, 1, self->direction, field);
+  // An overflow may have left the guess in place, which must not pass for a solution.
+  if (!isfinite(state.residual)) vector_scale(self->boundary->space->velocity_size, NAN, field);
+  return state;
+}

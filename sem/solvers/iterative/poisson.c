@@ -1,0 +1,177 @@
+#include "sem/solvers/iterative/poisson.h"
+
+#include "base/vector.h"
+#include "sem/element/basis.h"
+#include "sem/operators/divergence.h"
+#include "sem/solvers/iterative/preconditioner.h"
+
+// Directions that are never reached cost no memory.
+enum { RESTART = 40 };
+
+// Schwarz stays if it gains this much in so many iterations. Any slower, it loses to multigrid.
+enum { TRIAL_ITERATIONS = 24 };
+static const double TRIAL_GAIN = 1e-4;
+
+struct Poisson {
+  const Boundary *boundary;
+  double length;
+  Preconditioner *preconditioner;
+  double *weights; // turn a residual into a vector whose norm is the RMS divergence
+  double *gradient, *residual, *unweighted;
+  double *directions[RESTART], *images[RESTART]; // the images are weighted and orthonormal
+};
+
+static void fill_weights(const Poisson *self) {
+  const Space *space = self->boundary->space;
+  double *weight = self->weights;
+  for (LocalIndex element = 0; element < space->mesh->element_count; element++) {
+    const Geometry geometry =
+        geometry_evaluate(space->mesh, space->to_pressure, element, space->scratch);
+    for (int i = 0; i < space->element_pressures; i++)
+      *weight++ =
+          1 / sqrt(fabs(geometry.jacobian[i]) * space->to_pressure->weights[i] * space->volume);
+  }
+}
+
+// image = weights E pressure
+static void apply(const Poisson *self, const double *pressure, double *image) {
+  const Space *space = self->boundary->space;
+  vector_zero(space->velocity_size, self->gradient);
+  divergence_transpose_add(space, 1, pressure, self->gradient);
+  boundary_load_to_field(self->boundary, self->gradient, self->gradient);
+  vector_zero(space->pressure_size, image);
+  divergence_add(space, 1, self->gradient, image);
+  solver_remove_constant(self->boundary, image);
+  for (size_t i = 0; i < space->pressure_size; i++) image[i] *= self->weights[i];
+}
+
+static void precondition(const Poisson *self, double *direction) {
+  for (size_t i = 0; i < self->boundary->space->pressure_size; i++)
+    self->unweighted[i] = self->residual[i] / self->weights[i];
+  preconditioner_apply(self->preconditioner, self->unweighted, direction);
+  solver_remove_constant(self->boundary, direction);
+}
+
+static double norm(const Space *space, const double *x) {
+  return sqrt(mesh_sum(space->mesh, vector_dot(space->pressure_size, x, x)));
+}
+
+// Image k is E times direction k, less its parts along the earlier images. Those parts fill column
+// k of a triangular matrix, so the directions themselves are combined only once, at the end.
+static void run_cycle(const Poisson *self, Convergence *state, double *pressure) {
+  const Space *space = self->boundary->space;
+  const size_t size = space->pressure_size;
+  double columns[RESTART][RESTART], amounts[RESTART];
+  int k = 0;
+  for (; k < RESTART && convergence_goes_on(state); k++, state->iterations++) {
+    double *image = self->images[k], *column = columns[k];
+    precondition(self, self->directions[k]);
+    apply(self, self->directions[k], image);
+    for (int j = 0; j < k; j++) column[j] = vector_dot(size, self->images[j], image);
+    if (k > 0) mesh_sums(space->mesh, k, column);
+    for (int j = 0; j < k; j++) vector_add(size, -column[j], self->images[j], image);
+    double sums[2] = {vector_dot(size, image, image), vector_dot(size, image, self->residual)};
+    mesh_sums(space->mesh, 2, sums);
+    if (sums[0] == 0) { // nothing is left but rounding
+      state->iterations++;
+      break;
+    }
+    column[k] = sqrt(sums[0]);
+    amounts[k] = sums[1] / column[k];
+    vector_scale(size, 1 / column[k], image);
+    vector_add(size, -amounts[k], image, self->residual);
+    state->residual = norm(space, self->residual);
+  }
+  while (k-- > 0) {
+    const double amount = amounts[k] / columns[k][k];
+    vector_add(size, amount, self->directions[k], pressure);
+    for (int j = 0; j < k; j++) amounts[j] -= amount * columns[k][j];
+  }
+}
+
+// Starts from the guess if that is better than zero. An adjoint may
+// shrink by many digits in a step, and the rounding of its guess would then be above the target.
+static void start(const Poisson *self, const double *guess, Convergence *state, double *pressure) {
+  const Space *space = self->boundary->space;
+  const size_t size = space->pressure_size;
+  vector_zero(size, pressure);
+  if (!guess) return;
+  double *left = self->images[0];
+  apply(self, guess, left);
+  for (size_t i = 0; i < size; i++) left[i] = self->residual[i] - left[i];
+  const double residual = norm(space, left);
+  if (!(residual < state->residual)) return;
+  vector_copy(size, guess, pressure);
+  vector_copy(size, left, self->residual);
+  state->residual = residual;
+}
+
+// Without an outflow no pressure changes the mean divergence. Taking out a large mean leaves its
+// rounding behind, as where an adjoint has decayed and its pressure's constant has not.
+static void remove_mean_again(const Poisson *self, const double *right_side) {
+  const Space *space = self->boundary->space;
+  const size_t size = space->pressure_size;
+  const double mean = mesh_sum(space->mesh, vector_sum(size, right_side)) / space->volume;
+  for (size_t i = 0; i < size; i++) self->residual[i] -= mean / (space->volume * self->weights[i]);
+}
+
+Convergence poisson_solve(Poisson *self, PressureSolve solve, double tolerance, double *pressure) {
+  const Space *space = self->boundary->space;
+  const size_t size = space->pressure_size;
+  for (size_t i = 0; i < size; i++) self->residual[i] = self->weights[i] * pressure[i];
+  Convergence state = {.residual = norm(space, self->residual)};
+  // The right side is the larger in an impulsive start, or where an adjoint's pressure drives it.
+  const double scale = fmax(space_rms(space, solve.field) / self->length, state.residual);
+  state.target = convergence_target(tolerance * scale);
+  if (!solve.moving && !self->boundary->has_outflow) {
+    remove_mean_again(self, pressure);
+    state.residual = norm(space, self->residual);
+  }
+  start(self, solve.guess, &state, pressure);
+  while (convergence_goes_on(&state)) run_cycle(self, &state, pressure);
+  if (!isfinite(state.residual)) vector_scale(size, NAN, pressure);
+  return state;
+}
+
+// Stacks of thin elements defeat Schwarz, in a way that is easier to try than to foresee.
+static bool schwarz_is_quick(const Poisson *self) {
+  const Space *space = self->boundary->space;
+  const size_t size = space->pressure_size;
+  for (size_t i = 0; i < size; i++) {
+    const size_t element = i / space->element_pressures;
+    const double id = (double)space->mesh->element_ids[element];
+    self->residual[i] = sin(1 + id * id) / pow(self->weights[i], 2);
+  }
+  solver_remove_constant(self->boundary, self->residual);
+  for (size_t i = 0; i < size; i++) self->residual[i] *= self->weights[i];
+  Convergence state = {MOST_ITERATIONS - TRIAL_ITERATIONS, norm(space, self->residual), 0};
+  state.target = TRIAL_GAIN * state.residual;
+  run_cycle(self, &state, self->unweighted);
+  return state.residual <= state.target;
+}
+
+bool poisson_create(Pool *pool, const Boundary *boundary, const Problem *problem, double length,
+                    Poisson **created, Error *error) {
+  const Space *space = boundary->space;
+  Poisson plan = {.boundary = boundary,
+                  .length = length,
+                  .weights = pool_doubles(pool, space->pressure_size),
+                  .gradient = pool_doubles(pool, space->velocity_size),
+                  .residual = pool_doubles(pool, space->pressure_size),
+                  .unweighted = pool_doubles(pool, space->pressure_size)};
+  for (int i = 0; i < RESTART; i++) {
+    plan.directions[i] = pool_doubles(pool, space->pressure_size);
+    plan.images[i] = pool_doubles(pool, space->pressure_size);
+  }
+  Poisson *self = *created = pool_take(pool, 1, sizeof *self);
+  if (!pool_agree(pool, space->mesh->comm, error)) return false;
+  *self = plan;
+  fill_weights(self);
+  return preconditioner_create(pool, boundary, problem, &self->preconditioner, error) &&
+         (schwarz_is_quick(self) ||
+          preconditioner_use_multigrid(self->preconditioner, problem, error));
+}
+
+void poisson_release(Poisson *self) {
+  if (self) preconditioner_release(self->preconditioner);
+}

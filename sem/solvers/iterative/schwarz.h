@@ -1,0 +1,19 @@
+// Overlapping Schwarz for the pressure, after Fischer and Lottes. Each element takes one more layer
+// of points from the neighbor at each face, and solves the problem of a box of about its size by
+// fast diagonalization. Both functions are collective.
+#ifndef NEKADJ_SEM_SOLVERS_ITERATIVE_SCHWARZ_H
+#define NEKADJ_SEM_SOLVERS_ITERATIVE_SCHWARZ_H
+
+#include "sem/solvers/iterative/face_overlap.h"
+#include "sem/space/space.h"
+
+typedef struct Schwarz Schwarz;
+
+// It lives in the pool.
+bool schwarz_create(Pool *pool, const Space *space, const Problem *problem, const Rims *rims,
+                    Schwarz **created, Error *error);
+
+// pressure = roughly E^-1 residual, but for what is smooth over many elements.
+void schwarz_apply(const Schwarz *self, const double *residual, double *pressure);
+
+#endif

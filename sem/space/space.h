@@ -1,0 +1,71 @@
+// The velocity and pressure spaces on a mesh.
+//
+// Three kinds of array live here:
+// - A *field* holds velocity values, [component][node]. The copies of a shared node are equal.
+// - A *load* has the same shape, and holds integrals against the velocity basis over this rank's
+//   elements alone. Loads add without communication; a solve or space_assemble finishes the sum.
+// - A *pressure* holds values, or integrals, on each element's Gauss points: [element][point].
+#ifndef NEKADJ_SEM_SPACE_SPACE_H
+#define NEKADJ_SEM_SPACE_SPACE_H
+
+#include "sem/space/metric.h"
+#include "sem/stepping/problem.h"
+
+enum { SCRATCH_ARRAYS = 3 + GEOMETRY_ARRAYS };
+
+typedef struct Halo Halo;
+
+typedef struct {
+  Pool pool;
+  const Mesh *mesh;
+  Halo *halo;
+  size_t velocity_size; // doubles in a field or a load
+  size_t pressure_size;
+  int element_pressures; // (order - 1)^dimension
+  double volume;
+  double *mass;                   // [node]: this rank's part of B, so that B u is a load
+  double *inverse_mass;           // [node]: of the whole of B
+  double *scratch;                // for any element kernel: SCRATCH_ARRAYS arrays of element_size
+  Basis *nodal;                   // from velocity nodes to themselves
+  Basis *to_pressure;             // from velocity nodes to pressure points
+  Basis *from_pressure;           // from pressure points to velocity nodes
+  Metric *divergence, *stiffness; // [element]
+} Space;
+
+// Collective. The mesh outlives the space. Refuses an element that is inside out.
+bool space_create(const Mesh *mesh, Space **created, Error *error);
+
+void space_destroy(Space **space);
+
+// Collective. Sums a load's parts over the ranks, in place.
+void space_assemble(const Space *space, double *load);
+
+// load = factor B field. The two may be one array.
+void space_weigh(const Space *space, double factor, const double *field, double *load);
+
+// load += factor B field
+void space_add_weighed(const Space *space, double factor, const double *field, double *load);
+
+// Collective. A function's values at the nodes.
+bool space_sample(const Space *space, const VectorFunction *function, double time, double *field,
+                  Error *error);
+
+// Adds this rank's part of the derivatives of load . values by the controls: [control].
+bool space_sample_transpose(const Space *space, const VectorFunction *function, double time,
+                            const double *load, double *slopes, Error *error);
+
+// Collective. The L2 inner product and norm of fields.
+double space_dot(const Space *space, const double *a, const double *b);
+double space_norm(const Space *space, const double *field);
+
+// Collective. The root of the mean square over the volume.
+double space_rms(const Space *space, const double *field);
+
+// An element's own quadrature weights: [element_size]. Spares the first three scratch arrays.
+void space_element_mass(const Space *space, LocalIndex element, double *mass);
+
+// An element's pressure, interpolated to its velocity nodes: [element_size].
+void space_element_pressure(const Space *space, LocalIndex element, const double *pressure,
+                            double *values);
+
+#endif

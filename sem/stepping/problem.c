@@ -1,0 +1,23 @@
+#include "sem/stepping/problem.h"
+
+#include <float.h>
+#include <math.h>
+
+// How far short of the end time a run may stop, for rounding's sake. A ceiling may be far longer
+// than any step.
+static double time_slack(const Stepping *stepping) {
+  const double span = fabs(stepping->end_time - stepping->start_time);
+  return 1e-9 * (stepping->variable ? fmin(stepping->dt, span) : stepping->dt) +
+         4 * DBL_EPSILON * fmax(fabs(stepping->start_time), fabs(stepping->end_time));
+}
+
+bool stepping_has_ended(const Stepping *stepping, double time) {
+  return time >= stepping->end_time - time_slack(stepping);
+}
+
+int64_t stepping_known_steps(const Stepping *stepping) {
+  if (stepping->stop == STOP_AT_STEP) return stepping->steps;
+  if (stepping->stop == STOP_WHEN_STEADY || stepping->variable) return -1;
+  const double span = stepping->end_time - time_slack(stepping) - stepping->start_time;
+  return (int64_t)fmin(fmax(0, ceil(span / stepping->dt)), 0x1p62);
+}

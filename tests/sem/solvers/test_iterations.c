@@ -1,0 +1,72 @@
+// Pressure iterations from a zero guess stay flat as the mesh grows, divides and stretches.
+#include <math.h>
+#include <string.h>
+
+#include "base/parallel.h"
+#include "sem/fixture.h"
+
+static bool has_timer(const Profiler *profiler, const char *name) {
+  for (int i = 0; i < profiler->timer_count; i++)
+    if (strcmp(profiler->timers[i].name, name) == 0) return true;
+  return false;
+}
+
+// Those that project a smooth field, on the first `ranks` ranks. Multigrid would make up for a
+// broken Schwarz, at three times the cost, so the caller says which it expects.
+static double count_iterations(int ranks, Shape shape, const char *preconditioner) {
+  MPI_Comm comm = MPI_COMM_NULL;
+  MPI_Comm_split(MPI_COMM_WORLD, parallel_rank(MPI_COMM_WORLD) < ranks ? 0 : MPI_UNDEFINED, 0,
+                 &comm);
+  double iterations = 0;
+  if (comm != MPI_COMM_NULL) {
+    Fixture fixture;
+    Error error;
+    shape.solver = SOLVER_ITERATIVE;
+    assert_succeeds(fixture_open(&fixture, comm, shape, &error), &error);
+    double *field = fixture.fields[0];
+    for (size_t i = 0; i < fixture.space->velocity_size; i++) {
+      const double *positions = fixture.mesh->positions;
+      field[i] = sin(M_PI * positions[i]) * exp(positions[i % fixture.mesh->node_count]);
+    }
+    boundary_mask(&fixture.flow->boundary, field);
+    fixture.flow->solver->options.pressure_tolerance = 1e-8;
+    assert_succeeds(profiler_create(0, false, &fixture.mesh->profiler, &error), &error);
+    assert_succeeds(flow_project(fixture.flow, field, &error), &error);
+    assert_true(has_timer(fixture.mesh->profiler, preconditioner));
+    profiler_destroy(&fixture.mesh->profiler);
+    iterations = (double)fixture.flow->solver->pressure_count.iterations;
+    if (parallel_rank(comm) == 0)
+      print_message("%d x %d elements, %d ranks: %.0f iterations\n", shape.elements[0],
+                    shape.elements[1], ranks, iterations);
+    fixture_close(&fixture);
+    MPI_Comm_free(&comm);
+  }
+  parallel_wait_idly(MPI_COMM_WORLD);
+  return parallel_max(MPI_COMM_WORLD, iterations);
+}
+
+static void with_elements_and_ranks(void **state) {
+  (void)state;
+  const Shape small = {3, {4, 4, 4}, .order = 5, .bend = 0.05};
+  const Shape large = {3, {16, 16, 16}, .order = 5, .bend = 0.05};
+  const double few = count_iterations(1, small, "Schwarz"),
+               many = count_iterations(1, large, "Schwarz");
+  assert_true(few > 5 && many < 1.5 * few);
+  assert_true(count_iterations(8, small, "Schwarz") < 1.5 * few);
+  assert_true(count_iterations(8, large, "Schwarz") < 1.5 * many);
+}
+
+// Schwarz alone would take hundreds.
+static void with_thin_elements(void **state) {
+  (void)state;
+  assert_true(count_iterations(3, (Shape){2, {3, 300}, .order = 7}, "multigrid") < 60);
+  assert_true(
+      count_iterations(3, (Shape){3, {2, 60, 2}, {{BOUNDARY_WALL, BOUNDARY_OUTFLOW}}, .order = 5},
+                       "multigrid") < 60);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {cmocka_unit_test(with_elements_and_ranks),
+                                     cmocka_unit_test(with_thin_elements)};
+  return cmocka_run_group_tests(tests, start_mpi, stop_mpi);
+}
