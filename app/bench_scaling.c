@@ -1,7 +1,7 @@
 // The paper's weak scaling: a cavity of order 12, with 24 elements, or 52,728 points, a rank.
 #include <limits.h>
 
-#include "adjoint/gradient.h"
+#include "adjoint/gradient/gradient.h"
 #include "app/bench.h"
 #include "app/plan_case.h"
 #include "app/storage.h"

@@ -1,7 +1,7 @@
 // nekadj check CASE.par
 #include <math.h>
 
-#include "adjoint/check.h"
+#include "adjoint/verify/check.h"
 #include "app/footprint.h"
 #include "app/run.h"
 

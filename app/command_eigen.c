@@ -1,5 +1,5 @@
 // nekadj eigen CASE.par
-#include "adjoint/spectrum.h"
+#include "adjoint/stability/spectrum.h"
 #include "app/json.h"
 #include "app/modal_run.h"
 

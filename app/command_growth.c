@@ -1,5 +1,5 @@
 // nekadj growth CASE.par
-#include "adjoint/growth.h"
+#include "adjoint/stability/growth.h"
 #include "app/json.h"
 #include "app/modal_run.h"
 

@@ -3,7 +3,7 @@
 #ifndef NEKADJ_APP_ITERATIONS_H
 #define NEKADJ_APP_ITERATIONS_H
 
-#include "adjoint/search.h"
+#include "adjoint/optimize/search.h"
 #include "app/run.h"
 
 // Keeps the rows of an earlier table up to the iteration `last`. Only the folder's keeper gets a

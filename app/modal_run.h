@@ -2,8 +2,8 @@
 #ifndef NEKADJ_APP_MODAL_RUN_H
 #define NEKADJ_APP_MODAL_RUN_H
 
-#include "adjoint/frozen.h"
-#include "adjoint/krylov.h"
+#include "adjoint/stability/frozen.h"
+#include "adjoint/stability/krylov.h"
 #include "app/run.h"
 
 enum { MAX_MODES = 64 };

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <unistd.h>
 
-#include "adjoint/gradient.h"
+#include "adjoint/gradient/gradient.h"
 #include "app/storage.h"
 #include "base/clock.h"
 #include "base/parallel.h"

@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "adjoint/trajectory.h"
+#include "adjoint/gradient/trajectory.h"
 #include "app/job.h"
 
 // Collective, and does nothing without a profiler. Prints the tree, adds it to the summary, and

@@ -2,7 +2,7 @@
 #ifndef NEKADJ_APP_RECORDER_H
 #define NEKADJ_APP_RECORDER_H
 
-#include "adjoint/gradient.h"
+#include "adjoint/gradient/gradient.h"
 #include "app/frames.h"
 #include "app/progress.h"
 #include "app/suspension.h"

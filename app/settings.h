@@ -4,7 +4,7 @@
 
 #include <nekadj/checkpoint.h>
 
-#include "adjoint/goal.h"
+#include "adjoint/controls/goal.h"
 #include "base/log.h"
 #include "base/pool.h"
 #include "io/case_file.h"

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "adjoint/tally.h"
+#include "adjoint/objectives/time_integral.h"
 #include "base/vector.h"
 #include "io/spelling.h"
 #include "io/text.h"

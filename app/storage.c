@@ -3,7 +3,7 @@
 #include <math.h>
 #include <unistd.h>
 
-#include "adjoint/trajectory.h"
+#include "adjoint/gradient/trajectory.h"
 #include "base/parallel.h"
 
 // Points, mass, a cell's corners, three velocities and a pressure.

@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "adjoint/check.h"
+#include "adjoint/verify/check.h"
 #include "base/log.h"
 
 typedef struct {

@@ -46,6 +46,7 @@ endfunction()
 
 add_subdirectory(base)
 add_subdirectory(sem)
+add_subdirectory(adjoint)
 add_subdirectory(io)
 add_subdirectory(app)
 add_subdirectory(fuzz)

@@ -8,15 +8,9 @@ set_tests_properties(faults_on_3 PROPERTIES LABELS slow)
 target_compile_definitions(test_faults PRIVATE CASES="${PROJECT_SOURCE_DIR}/tests/end_to_end/cases")
 target_link_options(test_faults PRIVATE LINKER:--wrap=calloc)
 
-nekadj_test(regions LINK nekadj_app RANKS 3)
-target_compile_definitions(test_regions PRIVATE CASES="${PROJECT_SOURCE_DIR}/tests/end_to_end/cases")
-target_link_options(test_regions PRIVATE LINKER:--wrap=calloc,--wrap=pool_free)
-
 nekadj_test(checkpoint_settings LINK nekadj_app)
 nekadj_test(warnings LINK nekadj_app)
-nekadj_test(lbfgs LINK nekadj_app)
 
 nekadj_test(many_probes LINK nekadj_app SOURCES ../io/sandbox.c RANKS 1 3)
 target_link_options(test_many_probes PRIVATE LINKER:--wrap=calloc,--wrap=MPI_Allreduce
                     LINKER:--wrap=text_equal_start,--wrap=mesh_element_positions,--wrap=mesh_gather)
-nekadj_test(slope LINK nekadj_app)

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "../io/sandbox.h"
-#include "adjoint/integrand.h"
+#include "adjoint/objectives/integrand.h"
 #include "app/instruments.h"
 #include "app/simulation.h"
 #include "base/parallel.h"

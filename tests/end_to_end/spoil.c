@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "adjoint/gradient.h"
+#include "adjoint/gradient/gradient.h"
 #include "base/parallel.h"
 #include "base/vector.h"
 

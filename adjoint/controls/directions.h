@@ -1,0 +1,13 @@
+// Seeded fields to differentiate along. They do not depend on the number of ranks.
+#ifndef NEKADJ_ADJOINT_CONTROLS_DIRECTIONS_H
+#define NEKADJ_ADJOINT_CONTROLS_DIRECTIONS_H
+
+#include "sem/space/space.h"
+
+// Collective. A few long plane waves.
+void direction_smooth(const Space *space, uint64_t seed, double *field);
+
+// An independent value at every node.
+void direction_rough(const Space *space, uint64_t seed, double *field);
+
+#endif

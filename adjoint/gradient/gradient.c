@@ -1,0 +1,103 @@
+#include "adjoint/gradient/gradient.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/clock.h"
+#include "base/vector.h"
+
+bool gradient_step_back(Gradient *gradient, Error *error) {
+  Adjoint *adjoint = gradient->adjoint;
+  const Clock *clock = &adjoint->flow->state.clock;
+  const double start = clock_seconds();
+  if (!adjoint->methods->step(adjoint, error)) return error_mark_inevitable(error);
+  const double norm = adjoint->methods->norm(adjoint);
+  gradient->adjoint_seconds += clock_seconds() - start;
+  gradient->timed_steps++;
+  if (!isfinite(norm)) {
+    error_set(error, ERROR_RUN,
+              "the adjoint diverged while reversing step %" PRId64 "; shorten the run or lower dt",
+              clock->step + 1);
+    return error_mark_inevitable(error);
+  }
+  const GradientObserver *observer = &gradient->observer;
+  return !observer->reversed || observer->reversed(observer->context, clock, norm, error);
+}
+
+static bool step_back(void *gradient, Error *error) {
+  return gradient_step_back(gradient, error);
+}
+
+static bool see(void *gradient, Error *error) {
+  if (objective_see(((Gradient *)gradient)->objective, error)) return true;
+  error->kind = ERROR_RUN; // too late to be refused as bad input
+  return error_mark_inevitable(error);
+}
+
+static bool build(Gradient *gradient, const Goal *goal, const double *initial, ckpt_options options,
+                  Error *error) {
+  Flow *flow = gradient->sweep->flow;
+  if (!design_create(flow, goal, initial, &gradient->design, error) ||
+      !objective_create(gradient->design, true, &gradient->objective, error) ||
+      !adjoint_create(flow, goal->method, gradient->objective, &gradient->adjoint, error))
+    return false;
+  gradient->result = pool_doubles(&gradient->pool, gradient->design->size);
+  const Reversal reversal = {step_back, gradient, &gradient->adjoint->parts, see,
+                             &gradient->objective->parts};
+  return pool_agree(&gradient->pool, flow->space->mesh->comm, error) &&
+         trajectory_init(&gradient->trajectory, gradient->sweep, reversal, options, error);
+}
+
+bool gradient_create(Sweep *sweep, const Goal *goal, const double *initial, ckpt_options options,
+                     Gradient **created, Error *error) {
+  Gradient *gradient = *created =
+      pool_create_owner(sweep->flow->space->mesh->comm, sizeof *gradient, error);
+  if (!gradient) return false;
+  gradient->sweep = sweep;
+  if (build(gradient, goal, initial, options, error)) return true;
+  gradient_destroy(created);
+  return false;
+}
+
+void gradient_destroy(Gradient **gradient) {
+  if (!*gradient) return;
+  trajectory_free(&(*gradient)->trajectory);
+  adjoint_destroy(&(*gradient)->adjoint);
+  objective_destroy(&(*gradient)->objective);
+  design_destroy(&(*gradient)->design);
+  pool_free(&(*gradient)->pool);
+  *gradient = NULL;
+}
+
+bool gradient_forward(Gradient *gradient, Error *error) {
+  const double *initial = gradient->design->initial;
+  flow_start(gradient->sweep->flow, initial);
+  return objective_start(gradient->objective, error) &&
+         trajectory_forward(&gradient->trajectory, initial, error) &&
+         (objective_finish(gradient->objective, error) || error_mark_inevitable(error));
+}
+
+bool gradient_start_adjoint(Gradient *gradient, Error *error) {
+  Adjoint *adjoint = gradient->adjoint;
+  double *by_final = adjoint->sensitivity.initial; // not needed until the end
+  gradient->timed_steps = 0;
+  gradient->adjoint_seconds = 0;
+  vector_zero(adjoint->flow->space->velocity_size, by_final);
+  return objective_add_derivatives(gradient->objective, !adjoint->running, by_final, NULL, error) &&
+         adjoint_start(adjoint, by_final, error);
+}
+
+// A resumed sweep starts in the same way, and then has the adjoint's parts loaded over that start.
+bool gradient_reverse(Gradient *gradient, Error *error) {
+  const Adjoint *adjoint = gradient->adjoint;
+  const Sensitivity *sensitivity = &adjoint->sensitivity;
+  if (!gradient_start_adjoint(gradient, error) || !trajectory_reverse(&gradient->trajectory, error))
+    return false;
+  adjoint->methods->finish(adjoint, sensitivity->initial);
+  objective_add_direct(gradient->objective, sensitivity->initial);
+  if (!sensitivity_finish(sensitivity, gradient->objective->slopes, gradient->result, error))
+    return error_mark_inevitable(error);
+  if (isfinite(design_dot(gradient->design, gradient->result, gradient->result))) return true;
+  error_set(error, ERROR_RUN, "the gradient is too large to represent");
+  return error_mark_inevitable(error);
+}

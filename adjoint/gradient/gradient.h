@@ -1,0 +1,47 @@
+// An objective and its gradient: joins an adjoint to the flow's trajectory.
+// Everything here is collective.
+#ifndef NEKADJ_ADJOINT_GRADIENT_GRADIENT_H
+#define NEKADJ_ADJOINT_GRADIENT_GRADIENT_H
+
+#include "adjoint/gradient/trajectory.h"
+#include "adjoint/steppers/adjoint.h"
+
+// Optional. Sees each step once it has been reversed, with the clock of the state that it left. It
+// must not communicate, and may fail on some ranks only.
+typedef struct {
+  bool (*reversed)(void *context, const Clock *clock, double adjoint_norm, Error *error);
+  void *context;
+} GradientObserver;
+
+typedef struct {
+  Pool pool;
+  Sweep *sweep;
+  Design *design;       // design_apply changes the controls for the runs to come
+  Objective *objective; // has its value after gradient_forward
+  Adjoint *adjoint;
+  Trajectory trajectory;
+  GradientObserver observer;
+
+  double *result;         // after gradient_reverse: the gradient, in the shape of a change
+  int64_t timed_steps;    // that this process reversed
+  double adjoint_seconds; // in those steps
+} Gradient;
+
+// Fills in the options' rank and ranks. The sweep and the initial field outlive the gradient.
+bool gradient_create(Sweep *sweep, const Goal *goal, const double *initial, ckpt_options options,
+                     Gradient **created, Error *error);
+
+void gradient_destroy(Gradient **gradient);
+
+// Runs the sweep, and leaves the flow in its final state.
+bool gradient_forward(Gradient *gradient, Error *error);
+
+// The two parts of gradient_reverse that take time, for measuring them: the adjoint starts from the
+// flow's present state, and reverses the step that leaves it.
+bool gradient_start_adjoint(Gradient *gradient, Error *error);
+bool gradient_step_back(Gradient *gradient, Error *error);
+
+// Leaves the flow in any state.
+bool gradient_reverse(Gradient *gradient, Error *error);
+
+#endif

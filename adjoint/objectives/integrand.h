@@ -1,0 +1,59 @@
+// What a type of objective measures in one state of the flow. Everything here is collective.
+//
+// To add a type, write these methods and an ObjectiveType in one file, and list it in integrand.c.
+#ifndef NEKADJ_ADJOINT_OBJECTIVES_INTEGRAND_H
+#define NEKADJ_ADJOINT_OBJECTIVES_INTEGRAND_H
+
+#include "adjoint/controls/goal.h"
+#include "sem/stepping/flow.h"
+
+typedef struct Integrand Integrand;
+
+// Derivatives by an objective's own data: this rank's parts of them.
+typedef struct {
+  Coefficients coefficients;
+  double *weight; // [node], or NULL if it is not wanted
+  double *target; // a load, or NULL likewise
+} IntegrandData;
+
+// A type's own struct starts with an Integrand. All but the first method may use flow->load as
+// scratch.
+typedef struct IntegrandMethods {
+  size_t size;
+  bool (*prepare)(Integrand *integrand, Error *error); // optional
+  bool (*measure)(Integrand *integrand, double *value, Error *error);
+  // Adds `factor` times the derivatives by the velocity, a load, and by the pressure. It is called
+  // in a reverse sweep, where the flow has only its velocity and its clock. A function of the final
+  // state may not depend on the pressure, and gets NULL for it.
+  bool (*differentiate)(Integrand *integrand, double factor, double *load, double *pressure,
+                        Error *error);
+  // Optional, and not collective. Adds the derivatives by the data, in the first sweep.
+  void (*differentiate_data)(Integrand *integrand, IntegrandData *by);
+} IntegrandMethods;
+
+struct Integrand {
+  Pool pool;
+  const IntegrandMethods *methods;
+  const Flow *flow;
+  const Goal *goal;
+  double *weight, *target;       // fields at the flow's present time, or NULL for one and for zero
+  double *by_weight, *by_target; // room for the derivatives by those that a control reaches
+};
+
+// Steady functions are sampled here. The goal outlives the integrand.
+bool integrand_create(const Flow *flow, const Goal *goal, Integrand **created, Error *error);
+
+void integrand_destroy(Integrand **integrand);
+
+// Samples the steady functions anew, after the controls have changed.
+bool integrand_revise(Integrand *integrand, Error *error);
+
+// The methods, with the weight and the target brought up to the flow's time.
+bool integrand_measure(Integrand *integrand, double *value, Error *error);
+bool integrand_differentiate(Integrand *integrand, double factor, double *load, double *pressure,
+                             Error *error);
+
+// After integrand_measure: its derivatives by the controls, with the flow held as it is: [control].
+bool integrand_slopes(Integrand *integrand, double *slopes, Error *error);
+
+#endif

@@ -1,0 +1,40 @@
+// nu u' A u, with the weight inside A's integral.
+#include "adjoint/objectives/integrand.h"
+#include "base/vector.h"
+#include "sem/operators/stiffness.h"
+
+static bool differentiate(Integrand *integrand, double factor, double *load, double *pressure,
+                          Error *error) {
+  (void)pressure;
+  (void)error;
+  const Flow *flow = integrand->flow;
+  stiffness_add_weighted(flow->space, 2 * factor * integrand->goal->coefficients.viscosity,
+                         integrand->weight, flow->state.velocity, load);
+  return true;
+}
+
+static bool measure(Integrand *integrand, double *value, Error *error) {
+  const Flow *flow = integrand->flow;
+  const size_t size = flow->space->velocity_size;
+  vector_zero(size, flow->load);
+  differentiate(integrand, 0.5, flow->load, NULL, error);
+  *value = mesh_sum(flow->space->mesh, vector_dot(size, flow->state.velocity, flow->load));
+  return true;
+}
+
+static void differentiate_data(Integrand *integrand, IntegrandData *by) {
+  const Flow *flow = integrand->flow;
+  const size_t nodes = flow->space->mesh->node_count;
+  double *density = flow->load;
+  vector_zero(nodes, density);
+  stiffness_add_density(flow->space, 1, flow->state.velocity, density);
+  by->coefficients.viscosity += integrand->weight ? vector_dot(nodes, integrand->weight, density)
+                                                  : vector_sum(nodes, density);
+  if (by->weight) vector_add(nodes, integrand->goal->coefficients.viscosity, density, by->weight);
+}
+
+static const IntegrandMethods METHODS = {sizeof(Integrand), NULL, measure, differentiate,
+                                         differentiate_data};
+
+const ObjectiveType DISSIPATION = {"dissipation", TAKES_WEIGHT, .running = true,
+                                   .methods = &METHODS};

@@ -1,0 +1,67 @@
+// The fluid's force on a boundary, along a direction.
+#include "adjoint/objectives/integrand.h"
+#include "sem/operators/surface.h"
+
+typedef struct {
+  Integrand integrand;
+  Gauge components[3];
+} Force;
+
+static bool prepare(Integrand *integrand, Error *error) {
+  (void)error;
+  const Space *space = integrand->flow->space;
+  for (int axis = 0; axis < space->mesh->dimension; axis++)
+    ((Force *)integrand)->components[axis] =
+        surface_force(&integrand->pool, space, integrand->goal->boundary,
+                      (double[3]){axis == 0, axis == 1, axis == 2});
+  return true;
+}
+
+// This rank's part of the value; and of its derivatives by the coefficients, which are added.
+static double read_force(const Integrand *integrand, Coefficients *by) {
+  const Coefficients *given = &integrand->goal->coefficients;
+  const Flow *flow = integrand->flow;
+  double kinematic = 0;
+  for (int axis = 0; axis < flow->space->mesh->dimension; axis++) {
+    const Gauge *gauge = &((const Force *)integrand)->components[axis];
+    const double friction = gauge_read_velocity(gauge, flow->space, flow->state.velocity);
+    const double component =
+        given->viscosity * friction + gauge_read_pressure(gauge, flow->space, flow->state.pressure);
+    kinematic += given->direction[axis] * component;
+    by->viscosity += given->density * given->direction[axis] * friction;
+    by->direction[axis] += given->density * component;
+  }
+  by->density += kinematic;
+  return given->density * kinematic;
+}
+
+static bool measure(Integrand *integrand, double *value, Error *error) {
+  (void)error;
+  *value = mesh_sum(integrand->flow->space->mesh, read_force(integrand, &(Coefficients){0}));
+  return true;
+}
+
+static bool differentiate(Integrand *integrand, double factor, double *load, double *pressure,
+                          Error *error) {
+  (void)error;
+  const Coefficients *given = &integrand->goal->coefficients;
+  const Space *space = integrand->flow->space;
+  for (int axis = 0; axis < space->mesh->dimension; axis++) {
+    const Gauge *gauge = &((Force *)integrand)->components[axis];
+    const double share = factor * given->density * given->direction[axis];
+    if (share == 0) continue;
+    gauge_add_to_load(gauge, space, share * given->viscosity, load);
+    gauge_add_to_pressure(gauge, space, share, pressure);
+  }
+  return true;
+}
+
+static void differentiate_data(Integrand *integrand, IntegrandData *by) {
+  read_force(integrand, &by->coefficients);
+}
+
+static const IntegrandMethods METHODS = {sizeof(Force), prepare, measure, differentiate,
+                                         differentiate_data};
+
+const ObjectiveType FORCE = {"force", TAKES_BOUNDARY, .running = true, .mean = true,
+                             .methods = &METHODS};

@@ -1,0 +1,42 @@
+// The scalar that is differentiated, as a function of a run's states. Everything here is
+// collective.
+#ifndef NEKADJ_ADJOINT_OBJECTIVES_OBJECTIVE_H
+#define NEKADJ_ADJOINT_OBJECTIVES_OBJECTIVE_H
+
+#include "adjoint/objectives/integrand.h"
+#include "adjoint/objectives/objective_sums.h"
+
+typedef struct {
+  Pool pool;
+  const Design *design;
+  Integrand *integrand;
+  bool has_slopes;    // a number changes the objective itself, besides the flow
+  ObjectiveSums sums; // of a time integral
+  StateParts parts;   // what the first sweep hands from state to state
+
+  // After objective_finish.
+  double value, divisor;
+  double *slopes; // [control]: the derivatives by the numbers, with the flow held as it is
+} Objective;
+
+// Without `slopes`, only the value will be known. The design outlives the objective.
+bool objective_create(const Design *design, bool slopes, Objective **created, Error *error);
+
+void objective_destroy(Objective **objective);
+
+// With the flow at step 0; after each step; and with the flow in its final state.
+bool objective_start(Objective *objective, Error *error);
+bool objective_see(Objective *objective, Error *error);
+bool objective_finish(Objective *objective, Error *error);
+
+// Not collective. The weight of the flow's present state in the value.
+double objective_weight(const Objective *objective, bool final);
+
+// Adds the integrand's derivatives at the flow's present state, as they count with that weight.
+bool objective_add_derivatives(const Objective *objective, double weight, double *load,
+                               double *pressure, Error *error);
+
+// Not collective. Adds the derivative by the initial field that does not pass through a state.
+void objective_add_direct(const Objective *objective, double *load);
+
+#endif

@@ -1,0 +1,102 @@
+#include "adjoint/objectives/objective_sums.h"
+
+#include <math.h>
+
+#include "base/vector.h"
+
+enum { TALLIES_PER_CONTROL = 4 };
+
+bool objective_depends_on(const Goal *goal, int control) {
+  const unsigned through = REACHES_OBJECTIVE | (goal->type->running ? REACHES_VISCOSITY : 0);
+  return goal->controls[control].reaches & through;
+}
+
+ObjectiveSums objective_sums_create(const Design *design, bool slopes, Pool *pool,
+                                    StateParts *parts) {
+  const Goal *goal = &design->goal;
+  ObjectiveSums sums = {design, .controls = pool_take(pool, goal->control_count, sizeof(int))};
+  for (int i = 0; slopes && sums.controls && i < goal->control_count; i++)
+    if (objective_depends_on(goal, i)) sums.controls[sums.count++] = i;
+  const size_t tallies = 1 + (size_t)TALLIES_PER_CONTROL * sums.count;
+  sums.value = pool_take(pool, tallies, sizeof(TallySums));
+  parts_add(parts, "sums", sums.value, tallies * sizeof(TallySums));
+  return sums;
+}
+
+TallySums *objective_sums_slope(const ObjectiveSums *sums, int index) {
+  return sums->value + 1 + (size_t)TALLIES_PER_CONTROL * index;
+}
+
+static void store_slope(TallySums *tallies, TallySums slope) {
+  tallies[0] = slope;
+  for (int i = 1; i < TALLIES_PER_CONTROL; i++) tallies[i] = (TallySums){NAN, NAN, NAN};
+}
+
+void objective_sums_reset(const ObjectiveSums *sums) {
+  for (int i = 0; i < sums->count; i++) store_slope(objective_sums_slope(sums, i), (TallySums){0});
+}
+
+// The rest reads nudged copies. They had a control changed by 1, -1, 1/2 and -1/2 of a step that
+// was not stored, so the rule that chose it is repeated here, and cannot change.
+static const double RELATIVE_STEP = 1e-5, SMALL = 1e-3;
+
+enum { DATA_INITIAL, DATA_FORCE, DATA_WEIGHT, DATA_TARGET, DATA_BOUNDARY, DATA_VISCOSITY, DATA };
+
+// The sum of squares of one kind of data a step after the start, with a control changed; or NaN.
+static double square_of(const Design *design, int data, int control, double offset) {
+  const Goal *goal = &design->goal;
+  const Flow *flow = design->flow;
+  const Space *space = flow->space;
+  const double time = flow->problem.stepping.start_time + flow->problem.stepping.dt;
+  const VectorFunction *functions[] = {&goal->initial, &flow->problem.force, &goal->weight,
+                                       &goal->target};
+  if (data == DATA_INITIAL && !(goal->controls[control].reaches & REACHES_INITIAL)) return 0;
+  Coefficients changed = {0};
+  Error ignored;
+  vector_zero(space->velocity_size, flow->load);
+  design->offsets[control] = offset;
+  bool sampled = goal->shift(goal->context, design->offsets, &changed, &ignored);
+  const double viscosity = changed.viscosity;
+  if (sampled && data < DATA_BOUNDARY)
+    sampled = space_sample(space, functions[data], time, flow->load, &ignored);
+  if (sampled && data == DATA_BOUNDARY)
+    sampled = boundary_sample(&flow->boundary, time, flow->load, &ignored);
+  design->offsets[control] = 0;
+  (void)goal->shift(goal->context, design->offsets, &changed, &ignored);
+  if (!sampled) return NAN;
+  if (data == DATA_VISCOSITY) return viscosity * viscosity;
+  return mesh_sum(space->mesh, vector_dot(space->velocity_size, flow->load, flow->load));
+}
+
+// A small number had a step of its own size only if some of the data bent on that scale.
+static double step_of(const Design *design, int control) {
+  const double size = fabs(design->goal.controls[control].value);
+  if (size == 0) return RELATIVE_STEP;
+  for (int data = 0; size < SMALL && data < DATA; data++) {
+    double squares[3];
+    for (int i = 0; i < 3; i++)
+      squares[i] = square_of(design, data, control, (i - 1) * RELATIVE_STEP * SMALL);
+    if (!(fabs(squares[0] - 2 * squares[1] + squares[2]) <=
+          1e-4 * fabs(squares[2] - squares[0]) + 1e-12 * squares[1]))
+      return RELATIVE_STEP * size;
+  }
+  return RELATIVE_STEP * fmax(size, SMALL);
+}
+
+// To fourth order.
+static double difference(double ahead, double behind, double half_ahead, double half_behind,
+                         double step) {
+  return (8 * (half_ahead - half_behind) - (ahead - behind)) / (6 * step);
+}
+
+void objective_sums_upgrade(const ObjectiveSums *sums) {
+  for (int i = 0; i < sums->count; i++) {
+    TallySums *c = objective_sums_slope(sums, i);
+    if (isnan(c[1].duration)) return;
+    const double step = step_of(sums->design, sums->controls[i]);
+    store_slope(
+        c, (TallySums){difference(c[0].integral, c[1].integral, c[2].integral, c[3].integral, step),
+                       difference(c[0].duration, c[1].duration, c[2].duration, c[3].duration, step),
+                       difference(c[0].last, c[1].last, c[2].last, c[3].last, step)});
+  }
+}

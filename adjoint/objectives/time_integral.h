@@ -1,0 +1,44 @@
+// The integral in time of a number that each state gives. Nothing here is collective.
+//
+// A time integral is that of the straight lines between the states, over the window. Where the
+// window ends on steps, this is the trapezoidal rule.
+#ifndef NEKADJ_ADJOINT_OBJECTIVES_TIME_INTEGRAL_H
+#define NEKADJ_ADJOINT_OBJECTIVES_TIME_INTEGRAL_H
+
+#include <stdbool.h>
+
+#include "sem/stepping/multistep.h"
+
+// All that a tally hands from one state to the next.
+typedef struct {
+  double integral, duration;
+  double last; // the integrand at the last state
+} TallySums;
+
+// Takes in the integrand at a clock's state; step 0 starts anew.
+void tally_add(TallySums *sums, const double window[2], const Clock *clock, double value);
+
+// The same for the sums' derivatives, from the integrand's, while the window stays as it is.
+void tally_add_slope(TallySums *sums, const double window[2], const Clock *clock, double slope);
+
+// Whether the integrand at the clock's state has a weight. If not, any value will do for it.
+bool tally_counts(const double window[2], const Clock *clock);
+
+// 1 for a moment after a state's time and 0 for one before it; a half if only rounding parts them.
+double tally_is_past(double moment, double time, double dt);
+
+// The derivatives of the last step's integral and duration by one end of the window, from the
+// integrand before and after that step. An end that lies on a state gives half to either step.
+TallySums tally_by_window(const double window[2], int end, const Clock *clock, double earlier,
+                          double later);
+
+// The weights of a step's two ends in the integral.
+typedef struct {
+  double earlier, later;
+} StepShares;
+
+// Of the step that led to a clock's state, and of the one that leaves it.
+StepShares tally_last_step(const double window[2], const Clock *clock);
+StepShares tally_next_step(const double window[2], const Clock *clock);
+
+#endif

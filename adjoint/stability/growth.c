@@ -1,0 +1,76 @@
+// With P the tangent run, start-up included, and Q the projection onto divergence-free fields, the
+// growths are the eigenvalues of Q B^-1 P' B P Q, which is symmetric in the mass inner product.
+#include "adjoint/stability/growth.h"
+
+#include "adjoint/stability/packing.h"
+#include "base/vector.h"
+
+typedef struct {
+  const Frozen *frozen;
+  int64_t steps;
+  double *field;
+  Packing packing; // of that field
+} RoundTrip;
+
+// Leaves the disturbance in self->field, and what becomes of it in the tangent.
+static bool go_out(const RoundTrip *self, const double *vector, Error *error) {
+  packing_unpack(&self->packing, vector);
+  if (!flow_project(self->frozen->flow, self->field, error)) return false;
+  tangent_start(self->frozen->tangent, self->field);
+  return frozen_advance(self->frozen, self->steps, error);
+}
+
+static bool go_out_and_back(void *context, const double *vector, double *image, Error *error) {
+  const RoundTrip *self = context;
+  Flow *flow = self->frozen->flow;
+  Adjoint *adjoint = self->frozen->adjoint;
+  if (!go_out(self, vector, error)) return false;
+  space_weigh(flow->space, 1, self->frozen->tangent->state.velocity, self->field);
+  if (!adjoint_start(adjoint, self->field, error) ||
+      !frozen_reverse(self->frozen, self->steps, 0, error))
+    return false;
+  adjoint->methods->finish(adjoint, self->field);
+  boundary_load_to_field(&flow->boundary, self->field, self->field);
+  if (!flow_project(flow, self->field, error)) return false;
+  packing_pack(&self->packing, image);
+  return true;
+}
+
+static bool describe(const RoundTrip *self, const Eigenpair *pair, Pool *pool, GrowthMode *mode,
+                     Error *error) {
+  const Space *space = self->frozen->flow->space;
+  const size_t size = space->velocity_size;
+  *mode = (GrowthMode){creal(pair->value), pair->residual, pool_doubles(pool, size),
+                       pool_doubles(pool, size)};
+  if (!pool_agree(pool, space->mesh->comm, error) || !go_out(self, pair->real, error)) return false;
+  vector_copy(size, self->field, mode->initial);
+  vector_copy(size, self->frozen->tangent->state.velocity, mode->final);
+  return true;
+}
+
+static bool solve(RoundTrip *self, const KrylovOptions *options, Pool *scratch, Eigenpair **pairs,
+                  Error *error) {
+  const Flow *flow = self->frozen->flow;
+  const size_t size = flow->space->velocity_size;
+  double *start = pool_doubles(scratch, size);
+  self->field = pool_doubles(scratch, size);
+  if (!packing_init(&self->packing, scratch, &flow->boundary, error) ||
+      !frozen_noise(self->frozen, self->field, error))
+    return false;
+  packing_add(&self->packing, (PackedArray){PACKED_FIELD, self->field, 1});
+  packing_pack(&self->packing, start);
+  const KrylovOperator map = {flow->space->mesh->comm, size, true, go_out_and_back, self};
+  return krylov_solve(&map, options, start, scratch, pairs, error);
+}
+
+bool growth_find(const Frozen *frozen, int64_t steps, const KrylovOptions *options, Pool *pool,
+                 GrowthMode *modes, Error *error) {
+  Pool scratch = {0};
+  RoundTrip self = {.frozen = frozen, .steps = steps};
+  Eigenpair *pairs = NULL;
+  bool found = solve(&self, options, &scratch, &pairs, error);
+  for (int i = 0; found && i < options->count; i++)
+    found = describe(&self, &pairs[i], pool, &modes[i], error);
+  pool_free(&scratch);
+  return found;
+}

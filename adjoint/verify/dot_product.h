@@ -1,0 +1,12 @@
+// The dot-product test: the tangent and the discrete adjoint must give one directional derivative.
+#ifndef NEKADJ_ADJOINT_VERIFY_DOT_PRODUCT_H
+#define NEKADJ_ADJOINT_VERIFY_DOT_PRODUCT_H
+
+#include "adjoint/steppers/adjoint.h"
+
+// Collective. After the adjoint's reverse sweep over `steps` steps, which the flow will repeat.
+// Changes all the data that a control reaches at once, and gives the relative gap.
+bool dot_product_test(const Objective *objective, const Sensitivity *found, int64_t steps,
+                      double *gap, Error *error);
+
+#endif

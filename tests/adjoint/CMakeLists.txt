@@ -1,0 +1,5 @@
+nekadj_test(optimize/lbfgs LINK nekadj_app)
+nekadj_test(verify/slope LINK nekadj_app)
+nekadj_test(gradient/regions LINK nekadj_app RANKS 3)
+target_compile_definitions(test_regions PRIVATE CASES="${PROJECT_SOURCE_DIR}/tests/end_to_end/cases")
+target_link_options(test_regions PRIVATE LINKER:--wrap=calloc,--wrap=pool_free)

@@ -1,0 +1,218 @@
+// The saved sets are enough, and hold nothing that could be left out.
+//
+// The test knows no array by name. It finds what steps write by comparing all of the solver's
+// memory before and after a gradient.
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "adjoint/gradient/gradient.h"
+#include "app/simulation.h"
+#include "base/parallel.h"
+#include "support/support.h"
+
+typedef struct {
+  double *words, *before;
+  size_t count;
+} Block;
+
+enum { MOST_BLOCKS = 1024 };
+
+typedef struct {
+  Pool pool;
+  Settings *settings;
+  Simulation simulation;
+  Sweep sweep;
+  int block_count, deferred_count;
+  Block blocks[MOST_BLOCKS];
+  Pool deferred[MOST_BLOCKS];
+  size_t written_count;
+  double **written; // the words that steps write, outside the flow's state
+  Reversal reversal;
+  int restores;
+} Bench;
+
+// The linker sends the project's calls here, and a wrapper has no other place for its state.
+static _Thread_local Bench *listening;
+
+void *real_calloc(size_t count, size_t size) __asm__("__real_calloc");
+void *noting_calloc(size_t count, size_t size) __asm__("__wrap_calloc");
+void real_free(Pool *pool) __asm__("__real_pool_free");
+void deferring_free(Pool *pool) __asm__("__wrap_pool_free");
+
+void *noting_calloc(size_t count, size_t size) {
+  double *memory = real_calloc(count, size);
+  if (!listening) return memory;
+  assert_true(listening->block_count < MOST_BLOCKS);
+  listening->blocks[listening->block_count++] =
+      (Block){memory, NULL, count * size / sizeof *memory};
+  return memory;
+}
+
+// A block that has been noted must stay.
+void deferring_free(Pool *pool) {
+  if (!listening) {
+    real_free(pool);
+    return;
+  }
+  assert_true(listening->deferred_count < MOST_BLOCKS);
+  listening->deferred[listening->deferred_count++] = *pool;
+  *pool = (Pool){0};
+}
+
+static void set_up(Bench *bench, const char *path, int order, bool variable, const char *method) {
+  *bench = (Bench){0};
+  Pool *pool = &bench->pool;
+  const char *const overrides[] = {"GENERAL.numSteps=12",
+                                   "GENERAL.polynomialOrder=3",
+                                   "GENERAL.targetCFL=0.1",
+                                   "CHECKPOINT.strategy=offline",
+                                   "CHECKPOINT.schedule=revolve",
+                                   "CHECKPOINT.snapshots=3",
+                                   pool_format(pool, "GENERAL.timeStepper=bdf%d", order),
+                                   pool_format(pool, "GENERAL.variableDt=%d", variable),
+                                   pool_format(pool, "ADJOINT.method=%s", method)};
+  Error error = {0};
+  assert_succeeds(settings_read(MPI_COMM_WORLD, path, sizeof overrides / sizeof *overrides,
+                                overrides, &(Log){0}, &bench->settings, &error),
+                  &error);
+  listening = bench;
+  const bool built = simulation_init(&bench->simulation, MPI_COMM_WORLD, bench->settings, &error);
+  listening = NULL;
+  assert_succeeds(built, &error);
+  sweep_init(&bench->sweep, pool, bench->simulation.flow);
+  for (Block *block = bench->blocks; block < bench->blocks + bench->block_count; block++) {
+    block->before = pool_doubles(pool, block->count);
+    memcpy(block->before, block->words, block->count * sizeof(double));
+  }
+}
+
+static void tear_down(Bench *bench) {
+  simulation_free(&bench->simulation);
+  settings_destroy(&bench->settings);
+  pool_free(&bench->pool);
+  for (int i = 0; i < bench->deferred_count; i++) pool_free(&bench->deferred[i]);
+}
+
+static bool same_bits(const void *a, const void *b, size_t bytes) {
+  return memcmp(a, b, bytes) == 0;
+}
+
+static bool is_state(const Flow *flow, const double *word) {
+  for (int i = 0; i < flow->state.parts.count; i++) {
+    const StatePart *part = &flow->state.parts.items[i];
+    if ((uintptr_t)word - (uintptr_t)part->data < part->bytes) return true;
+  }
+  return false;
+}
+
+static void find_written(Bench *bench) {
+  size_t words = 0;
+  for (int i = 0; i < bench->block_count; i++) words += bench->blocks[i].count;
+  bench->written = pool_take(&bench->pool, words, sizeof *bench->written);
+  for (const Block *block = bench->blocks; block < bench->blocks + bench->block_count; block++)
+    for (size_t i = 0; i < block->count; i++)
+      if (!same_bits(&block->words[i], &block->before[i], sizeof(double)) &&
+          !is_state(bench->simulation.flow, &block->words[i]))
+        bench->written[bench->written_count++] = &block->words[i];
+}
+
+static void poison_scratch(const Bench *bench) {
+  for (size_t i = 0; i < bench->written_count; i++) *bench->written[i] = NAN;
+}
+
+static void poison_state(const Flow *flow, bool spare_tape) {
+  for (int i = 0; i < flow->state.parts.count; i++) {
+    const StatePart *part = &flow->state.parts.items[i];
+    if (!spare_tape || !adjoint_reads(flow, part)) memset(part->data, 0xff, part->bytes);
+  }
+}
+
+static void poison_on_restore(void *context, const ckpt_event *event) {
+  Bench *bench = context;
+  if (event->kind != CKPT_EVENT_ACTION || strcmp(event->text, "restore") != 0) return;
+  bench->restores++;
+  poison_scratch(bench);
+}
+
+// An adjoint step gets its tape entry alone, and the next restore finds nothing to build on.
+static bool reverse_amid_poison(void *context, Error *error) {
+  const Bench *bench = context;
+  poison_scratch(bench);
+  poison_state(bench->simulation.flow, true);
+  const bool reversed = bench->reversal.step(bench->reversal.context, error);
+  poison_state(bench->simulation.flow, false);
+  return reversed;
+}
+
+enum { NO_PART = -1 };
+
+// NULL if the run fails.
+static const double *differentiate(Bench *bench, int left_out, bool poisoned) {
+  const Settings *settings = bench->settings;
+  StateParts *parts = &bench->simulation.flow->state.parts;
+  const StateParts all = *parts;
+  if (left_out != NO_PART) parts->items[left_out] = parts->items[--parts->count];
+  Error error = {0};
+  Gradient *gradient = NULL;
+  assert_succeeds(gradient_create(&bench->sweep, &settings->goal, bench->simulation.initial,
+                                  settings->checkpoint, &gradient, &error),
+                  &error);
+  *parts = all;
+  if (poisoned) {
+    Trajectory *trajectory = &gradient->trajectory;
+    bench->reversal = trajectory->reversal;
+    trajectory->reversal = (Reversal){reverse_amid_poison, bench, .parts = bench->reversal.parts};
+    trajectory->observer = (TrajectoryObserver){.event = poison_on_restore, .context = bench};
+  }
+  const size_t size = bench->simulation.space->velocity_size;
+  double *copy = NULL;
+  if (gradient_forward(gradient, &error) && gradient_reverse(gradient, &error))
+    copy = memcpy(pool_doubles(&bench->pool, size), gradient->result, size * sizeof *copy);
+  gradient_destroy(&gradient);
+  return copy;
+}
+
+static bool same_everywhere(const Bench *bench, const double *wanted, const double *found) {
+  const size_t bytes = bench->simulation.space->velocity_size * sizeof *wanted;
+  return parallel_max(MPI_COMM_WORLD, !found || !same_bits(wanted, found, bytes)) == 0;
+}
+
+static void check_saved_sets(const char *path, int order, bool variable, const char *method) {
+  Bench bench;
+  set_up(&bench, path, order, variable, method);
+  const double *wanted = differentiate(&bench, NO_PART, false);
+  assert_non_null(wanted);
+  find_written(&bench);
+  assert_true(bench.written_count > bench.simulation.space->velocity_size);
+
+  const StateParts *parts = &bench.simulation.flow->state.parts;
+  for (int i = 0; i < parts->count; i++)
+    if (same_everywhere(&bench, wanted, differentiate(&bench, i, false)))
+      fail_msg("BDF%d, variable %d: %s need not be saved", order, variable, parts->items[i].name);
+
+  if (!same_everywhere(&bench, wanted, differentiate(&bench, NO_PART, true)))
+    fail_msg("BDF%d, variable %d, %s: something is not saved", order, variable, method);
+  assert_true(bench.restores > 2);
+  tear_down(&bench);
+}
+
+static void every_stepper_saves_what_it_needs(void **state) {
+  (void)state;
+  for (int order = 1; order <= 3; order++)
+    for (int variable = 0; variable < 2; variable++)
+      check_saved_sets(CASES "/mixed2d.par", order, variable, "discrete");
+}
+
+static void so_do_the_continuous_adjoint_and_three_dimensions(void **state) {
+  (void)state;
+  check_saved_sets(CASES "/mixed2d.par", 3, true, "continuous");
+  check_saved_sets(CASES "/mixed3d.par", 3, false, "discrete");
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(every_stepper_saves_what_it_needs),
+      cmocka_unit_test(so_do_the_continuous_adjoint_and_three_dimensions)};
+  return cmocka_run_group_tests(tests, start_mpi, stop_mpi);
+}
