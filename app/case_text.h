@@ -2,7 +2,7 @@
 #ifndef NEKADJ_APP_CASE_TEXT_H
 #define NEKADJ_APP_CASE_TEXT_H
 
-#include "io/case_file.h"
+#include "io/case/case_file.h"
 
 // Not collective. What case_file_print gives, for the caller to free; NULL if there is no memory.
 char *case_text(const CaseFile *file);

@@ -8,7 +8,7 @@
 #include "app/search_files.h"
 #include "app/search_limits.h"
 #include "app/state_file.h"
-#include "io/case_value.h"
+#include "io/case/case_value.h"
 
 typedef struct {
   Aim aim;

@@ -4,7 +4,7 @@
 #include "app/json.h"
 #include "app/plan_case.h"
 #include "app/settings_checkpoint.h"
-#include "io/case_value.h"
+#include "io/case/case_value.h"
 
 enum { QUICK_STEPS = 10000000 }; // a few seconds' worth
 

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "app/results.h"
-#include "io/nek_file.h"
+#include "io/fields/nek_file.h"
 #include "io/text.h"
 
 enum { LONGEST_STEM = 160 };

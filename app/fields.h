@@ -3,8 +3,8 @@
 #define NEKADJ_APP_FIELDS_H
 
 #include "app/settings.h"
-#include "io/field_file.h"
-#include "io/field_name.h"
+#include "io/fields/field_file.h"
+#include "io/fields/field_name.h"
 
 // One writing of the fields. The datasets include /final/velocity and /final/pressure.
 typedef struct {

@@ -5,7 +5,7 @@
 
 #include "base/clock.h"
 #include "base/parallel.h"
-#include "io/xdmf.h"
+#include "io/fields/xdmf.h"
 
 // The user may have taken frames away, to make room.
 static bool write_series(const Frames *frames, Error *error) {

@@ -6,9 +6,9 @@
 
 #include "app/case_text.h"
 #include "app/json.h"
-#include "io/case_keys.h"
-#include "io/case_syntax.h"
-#include "io/case_value.h"
+#include "io/case/case_keys.h"
+#include "io/case/case_syntax.h"
+#include "io/case/case_value.h"
 #include "io/text.h"
 
 // Any other key, a new one included, must stay as it is for a run to be resumed.

@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "io/case_file.h"
+#include "io/case/case_file.h"
 
 // {"given": {"SECTION.key": text, ...}, "defaults": {...}}; NULL if there is no memory.
 json_t *identity_of_case(const CaseFile *file);

@@ -1,6 +1,6 @@
 #include "app/instruments.h"
 
-#include "io/table.h"
+#include "io/tables/table.h"
 #include "sem/operators/probe.h"
 #include "sem/operators/surface.h"
 

@@ -5,7 +5,7 @@
 #include "app/footprint.h"
 #include "app/json.h"
 #include "base/clock.h"
-#include "io/case_value.h"
+#include "io/case/case_value.h"
 
 enum { MAX_SUBSPACE = 2000, MAX_ITERATIONS = 1000000 };
 

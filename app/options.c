@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "io/case_file.h"
+#include "io/case/case_file.h"
 
 const char USAGE[] =
     "usage: [mpirun] nekadj [COMMAND] CASE.par [OPTION...]\n"

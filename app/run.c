@@ -11,7 +11,7 @@
 #include "base/clock.h"
 #include "base/parallel.h"
 #include "base/vector.h"
-#include "io/case_value.h"
+#include "io/case/case_value.h"
 
 static bool build_solver(Run *run, Error *error) {
   const Settings *settings = run->job->settings;

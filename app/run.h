@@ -5,7 +5,7 @@
 #include "app/recorder.h"
 #include "app/simulation.h"
 #include "app/summary.h"
-#include "io/field_file.h"
+#include "io/fields/field_file.h"
 
 // The most are those of `eigen`: the base flow, and four for each mode.
 enum { MAX_DATASETS = 1 + 4 * 64 };

@@ -2,7 +2,7 @@
 #include "app/profile.h"
 #include "app/run.h"
 #include "app/storage.h"
-#include "io/case_formulas.h"
+#include "io/case/case_formulas.h"
 
 static bool write_summary(Run *run, const Error *failure, Error *error) {
   const Folder *folder = &run->folder;

@@ -4,7 +4,7 @@
 
 #include "app/json.h"
 #include "app/summary.h"
-#include "io/case_value.h"
+#include "io/case/case_value.h"
 
 static const char STALLED[] = "stalled";
 

@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-#include "io/case_file.h"
+#include "io/case/case_file.h"
 
 typedef struct {
   int64_t iterations;

@@ -4,7 +4,7 @@
 
 #include <nekadj/checkpoint.h>
 
-#include "io/case_file.h"
+#include "io/case/case_file.h"
 
 // The options point into the file. Their directory is NULL unless it names one.
 bool checkpoint_read(CaseFile *file, ckpt_options *options, Error *error);

@@ -4,7 +4,7 @@
 #define NEKADJ_APP_SETTINGS_CONTROLS_H
 
 #include "app/settings.h"
-#include "io/case_formulas.h"
+#include "io/case/case_formulas.h"
 
 // As the case gives them.
 typedef struct Numbers {

@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "app/settings_parts.h"
-#include "io/mesh_file.h"
+#include "io/mesh/mesh_file.h"
 
 static bool refuse_box_keys(const CaseFile *file, Error *error) {
   const char *const keys[] = {"elements", "x", "y", "z", "spacing"};

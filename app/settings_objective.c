@@ -4,7 +4,7 @@
 
 #include "app/settings_controls.h"
 #include "app/settings_parts.h"
-#include "io/history_read.h"
+#include "io/tables/history_read.h"
 
 enum { MOST_TYPES = 32 };
 

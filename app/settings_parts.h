@@ -3,7 +3,7 @@
 #define NEKADJ_APP_SETTINGS_PARTS_H
 
 #include "app/settings.h"
-#include "io/case_value.h"
+#include "io/case/case_value.h"
 
 // The files that the other steps depend on: the mesh, and the time of the field to start from.
 // Every rank finds their names, and one that `reads` opens them.

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "app/settings_parts.h"
-#include "io/field_read.h"
+#include "io/fields/field_read.h"
 #include "io/text.h"
 
 // Where the last word of the text's first `end` characters starts, or 0 if it is the only one.

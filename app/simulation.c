@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "app/footprint.h"
-#include "io/case_value.h"
-#include "io/field_read.h"
+#include "io/case/case_value.h"
+#include "io/fields/field_read.h"
 #include "sem/mesh/input/mesh_unstructured.h"
 
 double simulation_points(const Settings *settings) {

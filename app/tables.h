@@ -6,7 +6,7 @@
 #include "app/folder.h"
 #include "app/instruments.h"
 #include "app/warnings.h"
-#include "io/table.h"
+#include "io/tables/table.h"
 
 typedef struct {
   const Folder *folder;

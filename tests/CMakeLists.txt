@@ -16,7 +16,7 @@ function(nekadj_test_environment test)
   set_property(TEST ${test} PROPERTY ENVIRONMENT ${environment} ${ARGN})
 endfunction()
 
-add_library(test_support STATIC support/support.c)
+add_library(test_support STATIC support/sandbox.c support/support.c)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC nekadj_base PkgConfig::CMOCKA)
 

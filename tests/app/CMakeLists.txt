@@ -1,7 +1,7 @@
 nekadj_test(settings LINK nekadj_app)
 nekadj_test(settings_refusals LINK nekadj_app)
 nekadj_test(settings_read LINK nekadj_app RANKS 1 3)
-nekadj_test(state_file LINK nekadj_app SOURCES ../io/sandbox.c RANKS 3)
+nekadj_test(state_file LINK nekadj_app RANKS 3)
 
 nekadj_test(faults LINK nekadj_app RANKS 3)
 set_tests_properties(faults_on_3 PROPERTIES LABELS slow)
@@ -11,6 +11,6 @@ target_link_options(test_faults PRIVATE LINKER:--wrap=calloc)
 nekadj_test(checkpoint_settings LINK nekadj_app)
 nekadj_test(warnings LINK nekadj_app)
 
-nekadj_test(many_probes LINK nekadj_app SOURCES ../io/sandbox.c RANKS 1 3)
+nekadj_test(many_probes LINK nekadj_app RANKS 1 3)
 target_link_options(test_many_probes PRIVATE LINKER:--wrap=calloc,--wrap=MPI_Allreduce
                     LINKER:--wrap=text_equal_start,--wrap=mesh_element_positions,--wrap=mesh_gather)

@@ -2,12 +2,12 @@
 // counts the calls that such a product would repeat, so that it needs no clock.
 #include <stdio.h>
 
-#include "../io/sandbox.h"
 #include "adjoint/objectives/integrand.h"
 #include "app/instruments.h"
 #include "app/simulation.h"
 #include "base/parallel.h"
 #include "io/text.h"
+#include "support/sandbox.h"
 
 typedef struct {
   double comparisons, elements_seen, gathers, reductions, bytes;

@@ -1,10 +1,10 @@
 #include <errno.h>
 #include <string.h>
 
-#include "../io/sandbox.h"
 #include "app/state_file.h"
 #include "base/hash.h"
 #include "base/parallel.h"
+#include "support/sandbox.h"
 
 enum { RANKS = 3, HEADER_WORDS = 6, FILE_WORDS = RANKS * HEADER_WORDS + 100 + 200 };
 

@@ -4,8 +4,8 @@
 
 #include "app/case_text.h"
 #include "app/footprint.h"
-#include "io/case_value.h"
-#include "io/mesh_file.h"
+#include "io/case/case_value.h"
+#include "io/mesh/mesh_file.h"
 #include "target.h"
 
 const bool TARGET_USES_MPI = false;

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/expression.h"
+#include "io/expression/expression.h"
 #include "target.h"
 
 const bool TARGET_USES_MPI = false;

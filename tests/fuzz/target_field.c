@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "io/field_read.h"
+#include "io/fields/field_read.h"
 #include "target.h"
 
 const bool TARGET_USES_MPI = true;

@@ -1,7 +1,7 @@
 // The mesh readers, and all that follows them up to the finished mesh.
 #include <string.h>
 
-#include "io/mesh_file.h"
+#include "io/mesh/mesh_file.h"
 #include "sem/mesh/input/mesh_unstructured.h"
 #include "target.h"
 

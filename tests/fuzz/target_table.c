@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "io/history_read.h"
+#include "io/tables/history_read.h"
 #include "target.h"
 
 enum { DIMENSION = 2, PROBES = 2, READINGS = DIMENSION * PROBES };

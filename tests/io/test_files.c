@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "io/files.h"
-#include "sandbox.h"
+#include "support/sandbox.h"
 
 // Leaves failures for files_write to find.
 static bool print_text(const void *text, FILE *stream) {

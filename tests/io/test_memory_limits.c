@@ -4,7 +4,7 @@
 
 #include "io/files.h"
 #include "io/memory_limits.h"
-#include "sandbox.h"
+#include "support/sandbox.h"
 
 static void put(Pool *pool, const char *folder, const char *name, const char *text) {
   Error error;

@@ -1,0 +1,132 @@
+// The entries of a case file: finding them, naming their places, and printing them.
+#include "io/case/case_file.h"
+
+#include <search.h>
+#include <stdarg.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "io/case/case_private.h"
+#include "io/case/case_syntax.h"
+#include "io/files.h"
+#include "io/text.h"
+
+static int compare_entries(const void *left, const void *right) {
+  const CaseEntry *a = left, *b = right;
+  const int order = text_compare_start(a->key, b->key, SIZE_MAX);
+  return order != 0 ? order : text_compare_start(a->section, b->section, SIZE_MAX);
+}
+
+CaseEntry *case_entry_find(const CaseFile *file, const char *section, const char *key) {
+  const CaseEntry wanted = {.section = section, .key = key};
+  CaseEntry *const *found = tfind(&wanted, &file->entry_tree, compare_entries);
+  return found ? *found : NULL;
+}
+
+CaseEntry *case_entry_add(CaseFile *file, const char *section, const char *key, const char *text) {
+  CaseEntry *entry = pool_take(&file->pool, 1, sizeof *entry);
+  if (!entry) return NULL;
+  entry->section = pool_format(&file->pool, "%s", section);
+  entry->key = pool_format(&file->pool, "%s", key);
+  entry->text = pool_format(&file->pool, "%s", text);
+  entry->known = case_keys_find(section, key);
+  if (!entry->section || !entry->key || !entry->text) return NULL;
+  if (!tsearch(entry, &file->entry_tree, compare_entries)) {
+    file->pool.refused_bytes = sizeof *entry; // callers look there
+    return NULL;
+  }
+  *(file->entries ? file->entries_end : &file->entries) = entry;
+  file->entries_end = &entry->next;
+  return entry;
+}
+
+void case_entry_remove(CaseFile *file, const CaseEntry *entry) {
+  CaseEntry **link = &file->entries;
+  while (*link != entry) link = &(*link)->next;
+  *link = entry->next;
+  if (!*link) file->entries_end = link;
+  tdelete(entry, &file->entry_tree, compare_entries);
+}
+
+bool case_entry_locate(const CaseFile *file, const CaseEntry *entry, Error *error) {
+  if (entry && entry->override)
+    return error_prefix(error, "--set %.*s: ", text_excerpt(entry->override), entry->override);
+  if (entry && entry->line) return error_prefix(error, "%s:%d: ", file->path, entry->line);
+  return error_prefix(error, "%s: ", file->path);
+}
+
+// As opposed to a default.
+static bool is_given_in(const CaseEntry *entry, const char *section) {
+  return (entry->line || entry->override) && text_equal(entry->section, section);
+}
+
+bool case_file_has(const CaseFile *file, const char *section, const char *key) {
+  if (!key) return case_file_key(file, section, 0) != NULL;
+  const CaseEntry *entry = case_entry_find(file, section, key);
+  return entry && is_given_in(entry, section);
+}
+
+const char *case_file_key(const CaseFile *file, const char *section, int index) {
+  for (const CaseEntry *entry = file->entries; entry; entry = entry->next)
+    if (is_given_in(entry, section) && index-- == 0) return entry->key;
+  return NULL;
+}
+
+const char *case_path_stem(Pool *pool, const char *path) {
+  const char *name = path_name(path), *dot = strrchr(name, '.');
+  const size_t length = dot && text_equal(dot, ".par") ? (size_t)(dot - name) : strlen(name);
+  return pool_format(pool, "%.*s", (int)length, name);
+}
+
+const char *case_file_stem(CaseFile *file) {
+  return case_path_stem(&file->pool, file->path);
+}
+
+bool case_file_blame(const CaseFile *file, const char *section, const char *key, Error *error) {
+  error_prefix(error, "%s: ", key);
+  return case_entry_locate(file, case_entry_find(file, section, key), error);
+}
+
+bool case_file_refuse(const CaseFile *file, const char *section, const char *key, Error *error,
+                      const char *format, ...) {
+  // The arguments may include the error's own message.
+  char cause[sizeof error->message];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(cause, sizeof cause, format, arguments);
+  va_end(arguments);
+  error_set(error, ERROR_INPUT, "%s", cause);
+  return case_entry_locate(file, key ? case_entry_find(file, section, key) : NULL, error);
+}
+
+void case_file_note_ignored(const CaseFile *file, Log *log) {
+  char list[1024] = "";
+  for (const CaseEntry *entry = file->entries; entry; entry = entry->next) {
+    const CaseKey *key = case_keys_find(entry->section, entry->key);
+    if (key->use == KEY_IGNORED)
+      text_append(list, sizeof list, "%s%s.%s", list[0] ? ", " : "", key->section, entry->key);
+  }
+  if (list[0]) log_line(log, "note: ignoring keys that cannot change the answer: %s", list);
+}
+
+void case_file_print(const CaseFile *file, FILE *stream) {
+  const char *section = "";
+  for (const CaseKey *key = CASE_KEYS; key < CASE_KEYS + CASE_KEY_COUNT; key++)
+    for (const CaseEntry *entry = file->entries; entry; entry = entry->next) {
+      if (entry->known != key) continue;
+      if (strcmp(section, key->section) != 0)
+        fprintf(stream, "%s[%s]\n", *section ? "\n" : "", key->section);
+      section = key->section;
+      fprintf(stream, "%s = ", text_equal(key->name, entry->key) ? key->name : entry->key);
+      case_syntax_print_value(entry->text, stream);
+      fputc('\n', stream);
+    }
+}
+
+void case_file_destroy(CaseFile **file) {
+  if (!*file) return;
+  for (const CaseEntry *entry = (*file)->entries; entry; entry = entry->next)
+    tdelete(entry, &(*file)->entry_tree, compare_entries);
+  pool_free(&(*file)->pool);
+  *file = NULL;
+}

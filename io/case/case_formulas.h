@@ -1,0 +1,42 @@
+// A case's expressions as functions of its controls. Some parameters are chosen as controls and
+// shifted; the other parameters, the numbers that are followed and the case's vector functions
+// change with them, and derivatives pass back the same way. Only the last function is collective.
+#ifndef NEKADJ_IO_CASE_CASE_FORMULAS_H
+#define NEKADJ_IO_CASE_CASE_FORMULAS_H
+
+#include "io/case/case_value.h"
+
+// Parameters are numbered from zero, in the order that they were given.
+int case_parameter_count(const CaseFile *file);
+int case_parameter_find(const CaseFile *file, const char *name); // -1 if there is none
+const char *case_parameter_name(const CaseFile *file, int parameter);
+double case_parameter_value(const CaseFile *file, int parameter);
+
+// Sets the bits of `mark` in marks[parameter] for each parameter that a key (with NULL, any of the
+// section) names, or reaches through other parameters.
+void case_parameters_mark(const CaseFile *file, const char *section, const char *key, unsigned mark,
+                          unsigned *marks);
+
+// Makes parameters[control] a control, for each that is not negative.
+void case_formulas_choose(CaseFile *file, int control_count, const int *parameters);
+
+// Evaluates a number into `target`, now and at each shift.
+bool case_formulas_follow(CaseValue value, double *target, Error *error);
+
+// Adds offsets[control] to what each control's own formula gives, and updates all that follows.
+bool case_formulas_shift(CaseFile *file, const double *offsets, Error *error);
+
+// Whether the number that is followed at `target`, if one is, depends on a control.
+bool case_formulas_move(const CaseFile *file, const double *target);
+
+// Adds `weight` times its derivative by each control to slopes[control].
+bool case_formulas_differentiate(CaseFile *file, const double *target, double weight,
+                                 double *slopes, Error *error);
+
+// Warns of each expression with a condition whose outcome depends on a control.
+void case_formulas_warn_of_switches(const CaseFile *file, Log *log);
+
+// Collective. Warns of each expression that has been differentiated at a kink, on any rank.
+void case_formulas_warn_of_kinks(const CaseFile *file, MPI_Comm comm, Log *log);
+
+#endif

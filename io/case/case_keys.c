@@ -1,0 +1,92 @@
+#include "io/case/case_keys.h"
+
+#include <string.h>
+
+#include "io/spelling.h"
+#include "io/text.h"
+
+static bool matches(const char *pattern, const char *name) {
+  if (strcmp(pattern, "*") == 0) return true;
+  for (; *pattern; pattern++, name++)
+    if (*pattern == '#' ? !text_is_digit(*name) : !text_equal_start(pattern, name, 1)) return false;
+  return !*name;
+}
+
+const CaseKey *case_keys_find(const char *section, const char *name) {
+  for (const CaseKey *key = CASE_KEYS; key < CASE_KEYS + CASE_KEY_COUNT; key++)
+    if (matches(key->section, section) && matches(key->name, name)) return key;
+  return NULL;
+}
+
+// Ends the message with the table's advice, or else with the fallback. Returns false.
+static bool advise(const char *section, const char *name, const char *fallback, Error *error) {
+  for (const CaseAdvice *advice = CASE_ADVICE; advice < CASE_ADVICE + CASE_ADVICE_COUNT; advice++)
+    if (matches(advice->section, section) &&
+        (name && advice->name ? matches(advice->name, name) : name == advice->name))
+      return error_suffix(error, "; %s", advice->text);
+  return error_suffix(error, "%s", fallback);
+}
+
+bool case_keys_check_section(const char *section, Error *error) {
+  Spelling spelling = {.word = section};
+  bool known = false;
+  for (const CaseKey *key = CASE_KEYS; key < CASE_KEYS + CASE_KEY_COUNT; key++) {
+    if (matches(key->section, section)) {
+      if (key->use != KEY_UNSUPPORTED) return true;
+      known = true;
+    }
+    if (!strchr(key->section, '#')) spelling_consider(&spelling, key->section);
+  }
+  if (known)
+    error_set(error, ERROR_INPUT, "[%s] is not supported by this version", section);
+  else
+    error_set(error, ERROR_INPUT, "unknown section [%.*s]", text_excerpt(section), section);
+  return advise(section, NULL,
+                spelling.hint[0] ? spelling.hint : "; remove it, or start its name with '_'",
+                error);
+}
+
+bool case_keys_check_name(const char *section, const char *name, Error *error) {
+  if (case_keys_find(section, name)) return true;
+  Spelling spelling = {.word = name};
+  const char *home = NULL;
+  for (const CaseKey *key = CASE_KEYS; key < CASE_KEYS + CASE_KEY_COUNT; key++) {
+    if (matches(key->section, section)) {
+      section = key->section;
+      if (!strchr(key->name, '#')) spelling_consider(&spelling, key->name);
+    } else if (!home && key->use == KEY_SUPPORTED && text_equal(key->name, name)) {
+      home = key->section;
+    }
+  }
+  if (home)
+    return error_set(error, ERROR_INPUT, "unknown key '%s' in [%s]; it belongs in [%s]", name,
+                     section, home);
+  error_set(error, ERROR_INPUT, "unknown key '%.*s' in [%s]", text_excerpt(name), name, section);
+  return advise(section, name,
+                spelling.hint[0] ? spelling.hint : "; remove it, or move it to [PARAMETERS]",
+                error);
+}
+
+// Nek5000 turns some features off with "none", and others with "no".
+static int switch_position(const char *value) {
+  return text_equal(value, "none") ? 0 : text_truth(value);
+}
+
+static bool is_default(const CaseKey *key, const char *value) {
+  const int position = switch_position(value);
+  return text_equal(value, key->fallback) ||
+         (position >= 0 && position == switch_position(key->fallback));
+}
+
+bool case_keys_check_value(const CaseKey *key, const char *value, Error *error) {
+  if (key->use == KEY_UNSUPPORTED)
+    error_set(error, ERROR_INPUT, "'%s' in [%s] is not supported by this version", key->name,
+              key->section);
+  else if (key->use == KEY_FIXED && !is_default(key, value))
+    error_set(error, ERROR_INPUT,
+              "'%s = %.*s' in [%s] is not supported by this version; only '%s' is", key->name,
+              text_excerpt(value), value, key->section, key->fallback);
+  else
+    return true;
+  return advise(key->section, key->name, "", error);
+}

@@ -1,0 +1,43 @@
+// The sections and keys that a case file may hold, Nek5000's included.
+#ifndef NEKADJ_IO_CASE_CASE_KEYS_H
+#define NEKADJ_IO_CASE_CASE_KEYS_H
+
+#include <stddef.h>
+
+#include "base/error.h"
+
+typedef enum {
+  KEY_SUPPORTED,
+  KEY_IGNORED,     // it cannot change the answer
+  KEY_FIXED,       // its default is the only value that is supported
+  KEY_UNSUPPORTED, // refused by name
+} KeyUse;
+
+// In a name, '#' stands for a digit; "*" is any name.
+typedef struct {
+  const char *section, *name;
+  KeyUse use;
+  const char *fallback; // the default, or NULL
+} CaseKey;
+
+// Every key, section by section, in the order that a case is printed in.
+extern const CaseKey CASE_KEYS[];
+extern const size_t CASE_KEY_COUNT;
+
+// What to do in place of a key, or with a NULL name a section, that is refused.
+typedef struct {
+  const char *section, *name, *text;
+} CaseAdvice;
+
+extern const CaseAdvice CASE_ADVICE[];
+extern const size_t CASE_ADVICE_COUNT;
+
+// NULL if there is no such key.
+const CaseKey *case_keys_find(const char *section, const char *name);
+
+// These fail, with the likely fix, on what is unknown or not supported.
+bool case_keys_check_section(const char *section, Error *error);
+bool case_keys_check_name(const char *section, const char *name, Error *error);
+bool case_keys_check_value(const CaseKey *key, const char *value, Error *error);
+
+#endif

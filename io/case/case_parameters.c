@@ -1,0 +1,180 @@
+// [PARAMETERS]: constants that may use one another, in any order.
+#include <math.h>
+#include <string.h>
+
+#include "io/case/case_formulas.h"
+#include "io/case/case_private.h"
+#include "io/text.h"
+
+static const char *const VARIABLES[SCOPE_FIRST_PARAMETER] = {"x", "y", "z", "t"};
+static const char *const CONTROLS[] = {"initial", "force", "boundary", "viscosity"};
+
+static bool is_parameter(const CaseEntry *entry) {
+  return text_equal(entry->section, "PARAMETERS");
+}
+
+static bool check_name(const char *name, Error *error) {
+  if (!name[0] || name[text_name_length(name)])
+    return error_set(error, ERROR_INPUT,
+                     "a parameter's name is a letter followed by letters, digits or '_'");
+  const char *owner = expression_is_builtin(name) ? "a built-in function or constant" : NULL;
+  for (int i = 0; i < SCOPE_FIRST_PARAMETER; i++)
+    if (text_equal(name, VARIABLES[i])) owner = "a variable";
+  for (size_t i = 0; i < sizeof CONTROLS / sizeof *CONTROLS; i++)
+    if (text_equal(name, CONTROLS[i])) owner = "a built-in control";
+  return !owner || error_set(error, ERROR_INPUT, "a parameter may not take the name of %s", owner);
+}
+
+static bool blame(const CaseFile *file, const char *name, Error *error) {
+  return case_file_blame(file, "PARAMETERS", name, error);
+}
+
+static bool build_scope(CaseFile *file, Error *error) {
+  int count = SCOPE_FIRST_PARAMETER;
+  for (const CaseEntry *entry = file->entries; entry; entry = entry->next)
+    count += is_parameter(entry);
+  const char **names = pool_take(&file->pool, count, sizeof *names);
+  if (!names) return pool_check(&file->pool, error);
+  memcpy(names, VARIABLES, sizeof VARIABLES);
+  for (const CaseEntry *entry = file->entries; entry; entry = entry->next) {
+    if (!is_parameter(entry)) continue;
+    if (!check_name(entry->key, error)) return blame(file, entry->key, error);
+    names[SCOPE_FIRST_PARAMETER + file->parameter_count++] = entry->key;
+  }
+  file->scope = scope_create(&file->pool, count, SCOPE_TIME, names);
+  file->bars = pool_doubles(&file->pool, count);
+  file->parameters = pool_take(&file->pool, count, sizeof(CaseFormula *));
+  file->order = pool_take(&file->pool, count, sizeof *file->order);
+  file->active = pool_take(&file->pool, count, sizeof *file->active);
+  file->formulas_end = &file->formulas;
+  return pool_check(&file->pool, error);
+}
+
+bool case_require_constant(CaseValue source, const Expression *expression, Error *error) {
+  for (int i = 0; i < SCOPE_FIRST_PARAMETER; i++)
+    if (expression_uses(expression, i))
+      return case_value_refuse(source, error, "a constant cannot depend on '%s'", VARIABLES[i]);
+  return true;
+}
+
+static bool compile_all(CaseFile *file, Error *error) {
+  for (int i = 0; i < file->parameter_count; i++) {
+    const CaseValue source = case_value(file, "PARAMETERS", case_parameter_name(file, i));
+    CaseFormula *formula = file->parameters[i] = case_formula_add(source, error);
+    if (!formula || !case_require_constant(source, formula->expression, error)) return false;
+    formula->target = &file->scope.values[SCOPE_FIRST_PARAMETER + i];
+  }
+  return true;
+}
+
+// A depth-first search, with a stack of its own since a chain of parameters may be long.
+typedef struct {
+  enum { UNSEEN, WAITING, EVALUATED } state;
+  int next_variable; // of its formula, to look at
+  int waiter;        // the parameter below it on the stack, or -1
+  int awaited;       // the one above it
+} Visit;
+
+static bool refuse_cycle(const CaseFile *file, const Visit *visits, int start, Error *error) {
+  char chain[1024] = "";
+  int parameter = start;
+  do {
+    text_append(chain, sizeof chain, "%s -> ", case_parameter_name(file, parameter));
+    parameter = visits[parameter].awaited;
+  } while (parameter != start);
+  error_set(error, ERROR_INPUT, "it depends on itself: %s%s", chain,
+            case_parameter_name(file, start));
+  return blame(file, case_parameter_name(file, start), error);
+}
+
+static bool evaluate_all(CaseFile *file, Visit *visits, Error *error) {
+  for (int first = 0, done = 0; first < file->parameter_count; first++) {
+    if (visits[first].state == EVALUATED) continue;
+    visits[first] = (Visit){WAITING, .waiter = -1};
+    for (int top = first; top >= 0;) {
+      Visit *visit = &visits[top];
+      const CaseFormula *formula = file->parameters[top];
+      int count = 0;
+      const int *used = expression_variables(formula->expression, &count);
+      if (visit->next_variable < count) {
+        const int awaited = visit->awaited = used[visit->next_variable++] - SCOPE_FIRST_PARAMETER;
+        if (visits[awaited].state == WAITING) return refuse_cycle(file, visits, awaited, error);
+        if (visits[awaited].state == EVALUATED) continue;
+        visits[awaited] = (Visit){WAITING, .waiter = top};
+        top = awaited;
+        continue;
+      }
+      *formula->target = expression_value(formula->expression);
+      if (!isfinite(*formula->target))
+        return case_value_refuse(formula->source, error, "the value is not finite");
+      file->order[done++] = top;
+      visit->state = EVALUATED;
+      top = visit->waiter;
+    }
+  }
+  return true;
+}
+
+bool case_parameters_resolve(CaseFile *file, Error *error) {
+  if (!build_scope(file, error) || !compile_all(file, error)) return false;
+  Pool scratch = {0};
+  Visit *visits = pool_take(&scratch, file->parameter_count, sizeof *visits);
+  const bool resolved = visits ? evaluate_all(file, visits, error) : pool_check(&scratch, error);
+  pool_free(&scratch);
+  return resolved;
+}
+
+int case_parameter_count(const CaseFile *file) {
+  return file->parameter_count;
+}
+
+static int find(const CaseFile *file, const char *name, size_t length) {
+  const int variable = scope_find(&file->scope, name, length);
+  return variable < SCOPE_FIRST_PARAMETER ? -1 : variable - SCOPE_FIRST_PARAMETER;
+}
+
+int case_parameter_find(const CaseFile *file, const char *name) {
+  return find(file, name, strlen(name));
+}
+
+const char *case_parameter_name(const CaseFile *file, int parameter) {
+  return file->scope.names[SCOPE_FIRST_PARAMETER + parameter];
+}
+
+double case_parameter_value(const CaseFile *file, int parameter) {
+  return file->scope.values[SCOPE_FIRST_PARAMETER + parameter];
+}
+
+static void mark_names(const CaseFile *file, const char *text, unsigned mark, unsigned *marks) {
+  while (*text) {
+    const size_t length = text_name_length(text);
+    const int parameter = length > 0 ? find(file, text, length) : -1;
+    if (parameter >= 0) marks[parameter] |= mark;
+    // What looks like a name straight after a digit is a number's exponent.
+    const bool number = text_is_digit(*text) || *text == '.';
+    text += length > 0 ? length : 1 + (number ? text_name_length(text + 1) : 0);
+  }
+}
+
+// The words of a path are not parameters.
+static const char *expressions_of(const CaseEntry *entry) {
+  if (!text_equal(entry->key, "startFrom"))
+    return case_text_names_file(entry->text) ? "" : entry->text;
+  const char *time = "";
+  for (const char *c = entry->text; *c; c++)
+    if (text_equal_start(c, "time=", strlen("time="))) time = c + strlen("time=");
+  return time;
+}
+
+void case_parameters_mark(const CaseFile *file, const char *section, const char *key, unsigned mark,
+                          unsigned *marks) {
+  for (const CaseEntry *entry = file->entries; entry; entry = entry->next)
+    if (text_equal(entry->section, section) && (!key || text_equal(entry->key, key)))
+      mark_names(file, expressions_of(entry), mark, marks);
+  for (int i = file->parameter_count - 1; i >= 0; i--) {
+    int count = 0;
+    const int *used = expression_variables(file->parameters[file->order[i]]->expression, &count);
+    for (int j = 0; j < count; j++)
+      marks[used[j] - SCOPE_FIRST_PARAMETER] |= marks[file->order[i]] & mark;
+  }
+}

@@ -1,0 +1,76 @@
+// The inside of a CaseFile, shared by the files that implement it.
+#ifndef NEKADJ_IO_CASE_CASE_PRIVATE_H
+#define NEKADJ_IO_CASE_CASE_PRIVATE_H
+
+#include "base/pool.h"
+#include "io/case/case_file.h"
+#include "io/case/case_keys.h"
+#include "io/case/case_value.h"
+#include "io/expression/expression.h"
+#include "io/fields/field_name.h"
+
+// A key and its text. It comes from a line, from an override, or from neither: a default.
+typedef struct CaseEntry {
+  struct CaseEntry *next;
+  const char *section, *key, *text;
+  const CaseKey *known; // NULL for an unknown key
+  int line;
+  const char *override;
+} CaseEntry;
+
+// An expression that is kept, to be evaluated again when the controls change.
+typedef struct CaseFormula {
+  struct CaseFormula *next, *next_followed;
+  CaseValue source;
+  Expression *expression;
+  double *target; // where a number's value goes
+  int control;    // the control that this parameter is, or -1
+  bool kinked;    // it has been differentiated at a kink, on this rank
+} CaseFormula;
+
+// The scope holds x, y and z, which are its columns, then t, and then the parameters.
+enum { SCOPE_TIME = 3, SCOPE_FIRST_PARAMETER = 4 };
+
+struct CaseFile {
+  Pool pool;
+  const char *path;
+  CaseEntry *entries, **entries_end; // in the order that they were given
+  void *entry_tree;                  // the same, for tfind
+
+  Scope scope;
+  double *bars; // by the scope's index: derivatives on their way to the controls, and else zero
+  CaseFormula *formulas, **formulas_end;
+  CaseFormula *followed;
+  CaseFormula **parameters;
+  int parameter_count, *order; // each after those that it uses
+  int active_count, *active;   // likewise, those that depend on a control
+};
+
+// NULL if there is none.
+CaseEntry *case_entry_find(const CaseFile *file, const char *section, const char *key);
+
+// Appends an entry that holds copies of the texts; NULL if there is no memory.
+CaseEntry *case_entry_add(CaseFile *file, const char *section, const char *key, const char *text);
+
+void case_entry_remove(CaseFile *file, const CaseEntry *entry);
+
+// Puts the entry's place, or the file's name for NULL, in front of the message. Returns false.
+bool case_entry_locate(const CaseFile *file, const CaseEntry *entry, Error *error);
+
+// Builds the scope, and evaluates the parameters.
+bool case_parameters_resolve(CaseFile *file, Error *error);
+
+// Refuses an expression that uses x, y, z or t.
+bool case_require_constant(CaseValue source, const Expression *expression, Error *error);
+
+// Compiles a value's text, and keeps it with the file. NULL if that fails.
+CaseFormula *case_formula_add(CaseValue source, Error *error);
+
+// The two halves of a derivative by the controls. The first adds to the file's bars, as
+// expression_differentiate does. The second carries those through the parameters into
+// slopes[control], and blames the source if one is infinite.
+void case_formula_reverse(CaseFormula *formula, size_t count, const double *const *columns,
+                          const double *weights);
+bool case_formulas_pull_back(CaseValue source, double *slopes, Error *error);
+
+#endif

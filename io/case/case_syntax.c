@@ -1,0 +1,183 @@
+// inih cuts long lines, keeps comments in values and counts no lines. So a reader of our own makes
+// clean lines, shows inih each header and each "key =", and holds the values back.
+#include "io/case/case_syntax.h"
+
+#include <ini.h>
+#include <string.h>
+
+#include "base/pool.h"
+#include "io/text.h"
+
+enum { LONGEST_HEADER = 48 }; // inih cuts a longer one
+
+typedef struct {
+  const char *next, *end; // what is left of the text
+  int lines_read;
+  char *line; // the present line: joined, and without its comment and quotes
+  int number;
+  size_t length;
+  size_t value_start; // just after the '=', or 0
+  size_t quoted_end;  // just after what was in quotes, or 0
+  char quote;         // the quote that is open, or 0
+  bool pending;       // inih has been shown a line, and has not called back
+  bool header, failed;
+  CaseLineHandler handler;
+  void *context;
+  Error *error;
+} Reader;
+
+static bool refuse(Reader *reader, const char *cause) {
+  reader->failed = true;
+  return error_set(reader->error, ERROR_INPUT, "%s", cause);
+}
+
+static bool at_line_end(const Reader *reader) {
+  return reader->next == reader->end || *reader->next == '\n' || *reader->next == '\r';
+}
+
+static bool skip(Reader *reader, const char *expected) {
+  const size_t length = strlen(expected);
+  if ((size_t)(reader->end - reader->next) < length) return false;
+  if (memcmp(reader->next, expected, length) != 0) return false;
+  reader->next += length;
+  return true;
+}
+
+static void take_quoted(Reader *reader, char c) {
+  const bool doubled = c == reader->quote && skip(reader, (char[]){c, '\0'});
+  if (c != reader->quote || doubled) {
+    reader->line[reader->length++] = c;
+  } else {
+    reader->quote = 0;
+    reader->quoted_end = reader->length;
+  }
+}
+
+// Only a value's first character opens a quote, so a path may hold an apostrophe.
+static void take_plain(Reader *reader, char c) {
+  const bool first = reader->length == reader->value_start && !reader->quoted_end;
+  if (first && text_is_blank(c)) return;
+  if (first && reader->value_start && (c == '"' || c == '\'')) {
+    reader->quote = c;
+    return;
+  }
+  reader->line[reader->length++] = c;
+  if (!reader->value_start && (c == '=' || c == ':')) reader->value_start = reader->length;
+}
+
+// Adds one line of the text to the present line. Returns whether a backslash continues it.
+static bool append_line(Reader *reader) {
+  const size_t start = reader->length;
+  bool comment = false;
+  while (!at_line_end(reader)) {
+    // A no-break space comes with text pasted from a web page, and looks like any other.
+    char c = ' ';
+    if (reader->quote || !skip(reader, "\xC2\xA0")) c = *reader->next++;
+    comment = comment || (!reader->quote && (c == '#' || c == ';'));
+    if (reader->quote)
+      take_quoted(reader, c);
+    else if (!comment)
+      take_plain(reader, c);
+  }
+  skip(reader, "\r");
+  skip(reader, "\n");
+  reader->lines_read++;
+  const size_t kept = reader->quoted_end > start ? reader->quoted_end : start;
+  while (reader->length > kept && text_is_blank(reader->line[reader->length - 1])) reader->length--;
+  const bool continued = reader->length > kept && reader->line[reader->length - 1] == '\\';
+  reader->length -= continued;
+  return continued;
+}
+
+// Finds the next line that is not empty. Returns false at the end, or after an error.
+static bool read_line(Reader *reader) {
+  reader->length = reader->value_start = reader->quoted_end = 0;
+  while (reader->length == 0 && reader->next < reader->end) {
+    reader->number = reader->lines_read + 1;
+    while (append_line(reader)) continue;
+  }
+  while (reader->length > reader->quoted_end && text_is_blank(reader->line[reader->length - 1]))
+    reader->length--;
+  reader->line[reader->length] = '\0';
+  if (reader->quote) return refuse(reader, "the closing quote is missing");
+  if (reader->quoted_end && reader->length > reader->quoted_end)
+    return refuse(reader, "unexpected text after the closing quote");
+  return reader->length > 0;
+}
+
+static bool show_header(Reader *reader, char *buffer, size_t size) {
+  char *name = reader->line + 1, *close = strchr(name, ']');
+  if (!close) return refuse(reader, "the section's name lacks its ']'");
+  if (close[1]) return refuse(reader, "unexpected text after the section's name");
+  while (text_is_blank(*name)) name++;
+  while (close > name && text_is_blank(close[-1])) close--;
+  if (close - name > LONGEST_HEADER) return refuse(reader, "the section's name is too long");
+  snprintf(buffer, size, "[%.*s]", (int)(close - name), name);
+  return true;
+}
+
+static bool show_key(Reader *reader, char *buffer, size_t size) {
+  size_t length = reader->value_start ? reader->value_start - 1 : 0;
+  while (length > 0 && text_is_blank(reader->line[length - 1])) length--;
+  if (length == 0) return refuse(reader, "expected 'key = value' or '[SECTION]'");
+  if (length + sizeof "=" > size) return refuse(reader, "the key's name is too long");
+  snprintf(buffer, size, "%.*s=", (int)length, reader->line);
+  return true;
+}
+
+// inih does not report a header, so an empty key follows each one.
+static char *feed(char *buffer, int size, void *stream) {
+  Reader *reader = stream;
+  if (reader->pending && reader->header) {
+    snprintf(buffer, (size_t)size, "=");
+    return buffer;
+  }
+  if (reader->pending) refuse(reader, "expected 'key = value' or '[SECTION]'");
+  if (reader->failed || !read_line(reader)) return NULL;
+  reader->pending = true;
+  reader->header = reader->line[0] == '[';
+  const bool shown = reader->header ? show_header(reader, buffer, (size_t)size)
+                                    : show_key(reader, buffer, (size_t)size);
+  return shown ? buffer : NULL;
+}
+
+static int receive(void *user, const char *section, const char *key, const char *held_back) {
+  (void)held_back;
+  Reader *reader = user;
+  const CaseLine line = {reader->number, section, reader->header ? NULL : key,
+                         reader->line + reader->value_start};
+  reader->pending = false;
+  reader->failed = !reader->handler(reader->context, &line, reader->error);
+  return !reader->failed;
+}
+
+bool case_syntax_parse(const char *name, const char *text, size_t size, CaseLineHandler handler,
+                       void *context, Error *error) {
+  if (memchr(text, '\0', size))
+    return error_set(error, ERROR_INPUT, "%s: not a text file; if it is UTF-16, save it as UTF-8",
+                     name);
+  Pool pool = {0};
+  Reader reader = {
+      .next = text, .end = text + size, .handler = handler, .context = context, .error = error};
+  reader.line = pool_take(&pool, size + 1, 1);
+  if (!reader.line) return pool_check(&pool, error);
+  reader.next += text_mark_length(text, size);
+  ini_parse_stream(feed, &reader, receive, &reader);
+  pool_free(&pool);
+  return !reader.failed || error_prefix(error, "%s:%d: ", name, reader.number);
+}
+
+void case_syntax_print_value(const char *value, FILE *stream) {
+  const size_t length = strlen(value);
+  if (length > 0 && !strpbrk(value, "#;\"'\\\xC2") && !text_is_blank(value[0]) &&
+      !text_is_blank(value[length - 1])) {
+    fputs(value, stream);
+    return;
+  }
+  fputc('"', stream);
+  for (const char *c = value; *c; c++) {
+    if (*c == '"') fputc('"', stream);
+    fputc(*c, stream);
+  }
+  fputc('"', stream);
+}

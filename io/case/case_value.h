@@ -1,0 +1,86 @@
+// Typed values from a case file. Nothing here is collective.
+//
+//   double dt;
+//   if (!case_value_positive(case_value(file, "GENERAL", "dt"), &dt, error)) return false;
+//
+// Each reader fails if the key has no value, and its messages name the key and its place. What a
+// reader returns by pointer lives as long as the file.
+#ifndef NEKADJ_IO_CASE_CASE_VALUE_H
+#define NEKADJ_IO_CASE_CASE_VALUE_H
+
+#include <stdint.h>
+
+#include "io/case/case_file.h"
+#include "io/fields/field_name.h"
+#include "sem/stepping/problem.h"
+
+// A key's text, or a part of it.
+typedef struct {
+  CaseFile *file;
+  const char *section, *key;
+  const char *text; // NULL if the key is absent and has no default
+} CaseValue;
+
+// A keyword and what it stands for. A list of them ends with a NULL name.
+typedef struct {
+  const char *name;
+  int value;
+} Choice;
+
+#define LARGEST_COUNT (INT64_C(1) << 53) // a double holds every whole number up to here
+
+// The key's text, or its default. A default that is asked for joins the case as it was run.
+CaseValue case_value(CaseFile *file, const char *section, const char *key);
+
+// The same, for a default that depends on other keys.
+CaseValue case_value_or(CaseFile *file, const char *section, const char *key, const char *fallback);
+
+// Sets an ERROR_INPUT, "PLACE: key: cause", and returns false.
+bool case_value_refuse(CaseValue value, Error *error, const char *format, ...) PRINTF_LIKE(3);
+
+// Whether there is a text; if not, the error asks for the key.
+bool case_value_require(CaseValue value, Error *error);
+
+// Whether the text is this keyword.
+bool case_value_is(CaseValue value, const char *keyword);
+
+bool case_value_number(CaseValue value, double *number, Error *error);
+bool case_value_positive(CaseValue value, double *number, Error *error);
+bool case_value_count(CaseValue value, int64_t least, int64_t most, int64_t *count, Error *error);
+bool case_value_boolean(CaseValue value, bool *truth, Error *error);
+bool case_value_choice(CaseValue value, const Choice *choices, int *chosen, Error *error);
+
+// Splits at the commas outside parentheses.
+bool case_value_list(CaseValue value, int *count, const CaseValue **items, Error *error);
+
+// Splits "name(arguments)". Without parentheses, the arguments' text is NULL.
+bool case_value_call(CaseValue value, CaseValue *name, CaseValue *arguments, Error *error);
+
+// An absolute path. A relative one starts at the case file's folder.
+bool case_value_path(CaseValue value, const char **path, Error *error);
+
+// "FILE" or "FILE:/dataset", which starts at `offset` in the text of its key. The path is absolute.
+bool case_value_field_name(CaseValue value, size_t offset, FieldName *name, Error *error);
+
+// Positive bytes, as in 900MiB, and bytes a second, as in 200MB/s.
+bool case_value_size(CaseValue value, double *bytes, Error *error);
+bool case_value_rate(CaseValue value, double *bytes_per_second, Error *error);
+
+// One expression of x, y, z and t for each axis, or file(FILE:/dataset). Plain zeros give a zeroed
+// function. A case's functions share their variables, so only one thread may evaluate them.
+bool case_value_vector(CaseValue value, int dimension, VectorFunction *function, Error *error);
+
+// One expression of x, y, z and t, not a plain zero, as a function with it for every component.
+bool case_value_scalar(CaseValue value, int dimension, VectorFunction *function, Error *error);
+
+// The stored field that a function stands for, or NULL. Such a function cannot be evaluated: it is
+// to be replaced once there is a mesh. `key` gets the section and the key that gave it.
+const FieldName *case_value_stored(const VectorFunction *function, CaseValue *key);
+
+// Whether the text of a vector or a target is a table's name.
+bool case_text_names_table(const char *text);
+
+// Whether it is any file's: a table's, or file(...), perhaps wrapped.
+bool case_text_names_file(const char *text);
+
+#endif

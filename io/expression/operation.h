@@ -1,0 +1,48 @@
+// The operators and functions that expressions are made of: their values and their partial
+// derivatives, each over a block of points. For io/expression_*.c.
+#ifndef NEKADJ_IO_EXPRESSION_OPERATION_H
+#define NEKADJ_IO_EXPRESSION_OPERATION_H
+
+#include <stdbool.h>
+
+enum { MOST_OPERANDS = 3 };
+
+// clang-format off
+typedef enum {
+  OP_NUMBER, OP_VARIABLE, OP_BROADCAST, // the evaluator's own
+  OP_NEGATE, OP_ADD, OP_SUBTRACT, OP_MULTIPLY, OP_DIVIDE, OP_SQUARE, OP_SELECT,
+  OP_LESS, OP_AT_MOST, OP_GREATER, OP_AT_LEAST, OP_EQUAL, OP_UNEQUAL, OP_AND, OP_OR,
+  OP_SIN, OP_COS, OP_TAN, OP_ASIN, OP_ACOS, OP_ATAN, OP_ATAN2,
+  OP_SINH, OP_COSH, OP_TANH, OP_ASINH, OP_ACOSH, OP_ATANH,
+  OP_EXP, OP_LOG, OP_LN, OP_LOG2, OP_LOG10, OP_SQRT, OP_POWER,
+  OP_ABS, OP_SIGN, OP_RINT, OP_FLOOR, OP_CEIL, OP_MOD, OP_ERF, OP_ERFC, OP_MIN, OP_MAX,
+  OP_COUNT, FIRST_FUNCTION = OP_SIN,
+} Operation;
+// clang-format on
+
+typedef struct {
+  const char *name; // as it is written
+  int operand_count;
+  int switching; // it jumps as one of the first so many operands varies
+} OperationTraits;
+
+extern const OperationTraits OPERATIONS[OP_COUNT];
+
+// One operation at `count` points.
+typedef struct {
+  Operation operation;
+  int count;
+  const double *operands[MOST_OPERANDS];
+  double *values;
+} Block;
+
+// Fills in the values.
+void operation_apply(const Block *block);
+
+// With the values filled in: their partial derivatives by one operand. At a kink that is the mean
+// of the two sides.
+void operation_differentiate(const Block *block, int operand, double *slopes);
+
+bool operation_has_kink(const Block *block, int point);
+
+#endif

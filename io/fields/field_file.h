@@ -1,0 +1,42 @@
+// Fields in parallel HDF5, with the XDMF file that opens them in ParaView and VisIt.
+//
+// With P = elements x (order + 1)^dimension, a file holds /mesh/points (P x 3), /mesh/mass (P),
+// /mesh/cells (the corners of linear cells, for viewers) and the caller's datasets. Elements come
+// in global order, each with all of its nodes, x fastest. The root's attributes are format,
+// dimension, order, elements, time and step, and each of the caller's datasets has its own time and
+// step.
+#ifndef NEKADJ_IO_FIELDS_FIELD_FILE_H
+#define NEKADJ_IO_FIELDS_FIELD_FILE_H
+
+#include "sem/space/space.h"
+
+enum { FIELD_FILE_FORMAT = 1 };
+
+typedef enum {
+  DATASET_VELOCITY, // a field, written as P x 3
+  DATASET_PRESSURE  // a pressure, interpolated to the velocity nodes and written as P
+} DatasetKind;
+
+typedef struct {
+  const char *name; // such as "/final/velocity"
+  DatasetKind kind;
+  const double *values;
+  double scale; // multiplies the values on their way out
+} Dataset;
+
+typedef struct {
+  double time;
+  int64_t step;
+} Instant;
+
+// When a dataset holds, in a file that is written at the instant `now`. Those under /final hold
+// then. The initial velocity, and the gradients, modes and steady controls that go with it, belong
+// to the run's start.
+Instant dataset_instant(const Dataset *dataset, double start_time, Instant now);
+
+// Collective. Writes folder/stem.h5 and folder/stem.xdmf. An old file stays until the new one is
+// whole.
+bool field_file_write(const Space *space, const char *folder, const char *stem, double start_time,
+                      Instant now, int count, const Dataset *datasets, Error *error);
+
+#endif

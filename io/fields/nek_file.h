@@ -1,0 +1,39 @@
+// Writing Nek5000's field files, with the elements in global order.
+#ifndef NEKADJ_IO_FIELDS_NEK_FILE_H
+#define NEKADJ_IO_FIELDS_NEK_FILE_H
+
+#include "io/fields/field_file.h"
+
+// A file starts with text, a float that tells the byte order, and the elements' numbers.
+enum { NEK_HEADER_BYTES = 132, NEK_NUMBERS_START = NEK_HEADER_BYTES + 4 };
+
+#define NEK_INDEX_SUFFIX ".nek5000"
+
+typedef struct {
+  const char *folder, *stem; // the stem has no '%' and no blank
+  int frame;                 // from 1
+  double time;
+  int64_t step;
+  const Dataset *velocity, *pressure; // the pressure may be NULL
+  bool single;                        // precision
+} NekFrame;
+
+// Collective. Writes folder/STEM0.fNNNNN with the mesh, and folder/STEM.nek5000, by which viewers
+// open the frames up to this one. An old file stays until the new one is whole.
+bool nek_file_write(const Space *space, const NekFrame *frame, Error *error);
+
+typedef struct {
+  size_t stem_length;
+  int frame;      // 0 for the index
+  bool temporary; // it was being written
+} NekName;
+
+// Whether a file's name is of the kind that nek_file_write gives.
+bool nek_file_parse_name(const char *name, NekName *parsed);
+
+// Whether nek_file_write wrote this file, and under this name. The names alone would not tell, for
+// Nek5000's own files have the same. If so, the step after which a frame was written: INT64_MAX for
+// one with no pressure, which is a result of the whole run, whatever step its header has.
+bool nek_file_is_signed(const char *folder, const char *name, int64_t *step);
+
+#endif

@@ -1,0 +1,38 @@
+// The sections of a Gmsh file that a mesh needs, from versions 2.2 and 4.1, text or binary.
+#ifndef NEKADJ_IO_MESH_GMSH_FILE_H
+#define NEKADJ_IO_MESH_GMSH_FILE_H
+
+#include "io/bytes.h"
+#include "sem/mesh/input/input_mesh.h"
+
+typedef struct {
+  int64_t tag;
+  Point position;
+} GmshNode;
+
+// A point, line, quadrilateral or hexahedron.
+typedef struct {
+  int64_t tag;
+  int dimension;
+  int groups[2]; // the first two of its physical groups, or zero
+  int node_count;
+  int nodes[27]; // in Gmsh's order, as indices of the file's nodes
+} GmshCell;
+
+typedef struct {
+  int dimension;
+  Label label; // its id is the group's tag
+} GmshName;
+
+typedef struct {
+  int64_t name_count, node_count, cell_count, translation_count;
+  GmshName *names;
+  GmshNode *nodes;
+  GmshCell *cells;
+  Point *translations; // of the periodic links
+} GmshFile;
+
+// Not collective. The file starts zeroed, and its arrays live in the pool.
+bool gmsh_file_parse(Bytes *bytes, Pool *pool, GmshFile *file);
+
+#endif

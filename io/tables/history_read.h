@@ -1,0 +1,29 @@
+// The probes' velocities in a table: a run's history.csv, or measurements. Not collective.
+#ifndef NEKADJ_IO_TABLES_HISTORY_READ_H
+#define NEKADJ_IO_TABLES_HISTORY_READ_H
+
+#include <stdint.h>
+
+#include "base/pool.h"
+
+typedef struct {
+  int64_t row_count;
+  double *times;      // increasing
+  double *velocities; // [row][probe][component]; NaN where a reading is missing
+  const char *gaps;   // in words, what is missing; NULL if nothing is
+} ProbeHistory;
+
+// Reads the columns `time` and `probeN_u` and so on, in any order, into the pool. Others are
+// skipped, as are rows without a time. Refuses a table of another number of probes.
+bool history_read(const char *path, int dimension, int probe_count, Pool *pool,
+                  ProbeHistory *history, Error *error);
+
+// The same from a file's bytes. The path is for messages.
+bool history_parse(const char *path, const char *data, size_t size, int dimension, int probe_count,
+                   Pool *pool, ProbeHistory *history, Error *error);
+
+// Whether any of a row's `readings` has a value at some time of an interval: on a row, or between
+// two rows that both have it.
+bool history_covers(const ProbeHistory *history, int readings, double from, double to);
+
+#endif
