@@ -3,8 +3,8 @@
 #define NEKADJ_APP_JOB_H
 
 #include "app/options.h"
-#include "app/settings.h"
 #include "base/profiler.h"
+#include "lib/case/settings.h"
 
 typedef struct {
   MPI_Comm comm; // the ranks that the mesh can feed

@@ -2,10 +2,10 @@
 #include <stdlib.h>
 
 #include "app/job.h"
-#include "app/simulation.h"
-#include "app/suspension.h"
+#include "app/resume/suspension.h"
 #include "base/clock.h"
 #include "base/parallel.h"
+#include "lib/case/case_simulation.h"
 
 static bool (*const COMMANDS[])(const Job *job, Error *error) = {
     [COMMAND_RUN] = command_run,           [COMMAND_CHECK] = command_check,

@@ -9,7 +9,7 @@ from .content import Facts, Item, Listing, Notice, Picture, Table
 
 FIGURES = "report-figures"
 # The browser then runs no script and fetches nothing, whatever the page holds.
-# app/report_files.c tells a report from a user's own page by this text.
+# app/results/report_files.c tells a report from a user's own page by this text.
 POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 

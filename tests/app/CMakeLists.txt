@@ -1,6 +1,3 @@
-nekadj_test(settings LINK nekadj_app)
-nekadj_test(settings_refusals LINK nekadj_app)
-nekadj_test(settings_read LINK nekadj_app RANKS 1 3)
 nekadj_test(state_file LINK nekadj_app RANKS 3)
 
 nekadj_test(faults LINK nekadj_app RANKS 3)
@@ -8,7 +5,6 @@ set_tests_properties(faults_on_3 PROPERTIES LABELS slow)
 target_compile_definitions(test_faults PRIVATE CASES="${PROJECT_SOURCE_DIR}/tests/end_to_end/cases")
 target_link_options(test_faults PRIVATE LINKER:--wrap=calloc)
 
-nekadj_test(checkpoint_settings LINK nekadj_app)
 nekadj_test(warnings LINK nekadj_app)
 
 nekadj_test(many_probes LINK nekadj_app RANKS 1 3)

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "app/run.h"
+#include "app/commands/run.h"
 #include "base/parallel.h"
 #include "support/support.h"
 

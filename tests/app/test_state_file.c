@@ -1,7 +1,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "app/state_file.h"
+#include "app/resume/state_file.h"
 #include "base/hash.h"
 #include "base/parallel.h"
 #include "support/sandbox.h"

@@ -2,10 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "app/case_text.h"
-#include "app/footprint.h"
 #include "io/case/case_value.h"
 #include "io/mesh/mesh_file.h"
+#include "lib/case/case_text.h"
+#include "lib/case/footprint.h"
 #include "target.h"
 
 const bool TARGET_USES_MPI = false;

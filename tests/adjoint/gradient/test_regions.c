@@ -7,8 +7,8 @@
 #include <string.h>
 
 #include "adjoint/gradient/gradient.h"
-#include "app/simulation.h"
 #include "base/parallel.h"
+#include "lib/case/case_simulation.h"
 #include "support/support.h"
 
 typedef struct {

@@ -1,0 +1,42 @@
+// The benchmarks of `nekadj bench`. Each adds its findings to one JSON object. All is collective on
+// the job's ranks.
+#ifndef NEKADJ_APP_BENCH_BENCH_H
+#define NEKADJ_APP_BENCH_BENCH_H
+
+#include "app/job.h"
+#include "app/json.h"
+#include "lib/case/case_simulation.h"
+#include "sem/stepping/sweep.h"
+
+// A 3D cavity at Re = 1000, of cubic elements.
+typedef struct {
+  Pool pool;
+  Settings *settings;
+  Simulation simulation;
+  Sweep sweep;
+  double points;
+} Cavity;
+
+// Reads the case, with more `keys` as a case file has them, and then with the job's overrides. Call
+// cavity_close whatever it returns.
+bool cavity_describe(Cavity *cavity, const Job *job, int order, const int elements[3],
+                     const char *keys, Error *error);
+
+// Builds the flow, and takes the steps of its start-up.
+bool cavity_start(Cavity *cavity, const Job *job, Error *error);
+
+// The time of the next step.
+bool cavity_time_step(Cavity *cavity, double *seconds, Error *error);
+
+void cavity_close(Cavity *cavity);
+
+// These are for one rank.
+bool bench_sizes(const Job *job, json_t *root, Error *error);
+bool bench_kernels(const Job *job, json_t *root, Error *error);
+bool bench_orders(const Job *job, json_t *root, Error *error);
+
+// These size their mesh by the number of ranks.
+bool bench_scaling(const Job *job, json_t *root, Error *error);
+bool bench_counts(const Job *job, json_t *root, Error *error);
+
+#endif

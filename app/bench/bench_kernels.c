@@ -1,0 +1,117 @@
+// The rates of the step's kernels, beside those of the machine.
+#include <math.h>
+
+#include "app/bench/bench.h"
+#include "base/clock.h"
+#include "base/vector.h"
+#include "sem/element/contraction.h"
+#include "sem/operators/divergence.h"
+#include "sem/operators/stiffness.h"
+
+enum { ROUNDS = 7, MATRIX = 768, STREAM = 1 << 24 };
+
+static bool measure_machine(json_t *machine, Error *error) {
+  Pool pool = {0};
+  double *a = pool_doubles(&pool, STREAM), *b = pool_doubles(&pool, STREAM);
+  const bool made = pool_check(&pool, error);
+  const Product product =
+      product_plan((Product){MATRIX, MATRIX, MATRIX, MATRIX, MATRIX, MATRIX, false, NULL});
+  double multiplying[ROUNDS] = {0}, streaming[ROUNDS] = {0};
+  for (int i = 0; made && i < STREAM; i++) a[i] = b[i] = 1;
+  for (int round = 0; made && round < ROUNDS; round++) {
+    const double start = clock_seconds();
+    product_apply(&product, a, a, b);
+    multiplying[round] = clock_seconds() - start;
+    vector_add(STREAM, 1, a, b);
+    streaming[round] = clock_seconds() - start - multiplying[round];
+  }
+  json_set_real(machine, "dgemm_gflops",
+                2e-9 * pow(MATRIX, 3) / vector_median(ROUNDS, multiplying));
+  json_set_real(machine, "memory_gb_per_second",
+                3e-9 * sizeof *a * STREAM / vector_median(ROUNDS, streaming));
+  pool_free(&pool);
+  return made;
+}
+
+typedef enum {
+  CONVECTION,
+  ADJOINT_CONVECTION,
+  DIVERGENCE,
+  GRADIENT,
+  STIFFNESS,
+  VELOCITY,
+  PRESSURE,
+  KERNELS
+} Kernel;
+
+static const char *const NAMES[KERNELS] = {"convection",    "adjoint convection", "divergence",
+                                           "gradient",      "stiffness",          "velocity solve",
+                                           "pressure solve"};
+
+static bool apply(Kernel kernel, Flow *flow, double *field, Error *error) {
+  const Space *space = flow->space;
+  const double *velocity = flow->state.velocity;
+  if (kernel == CONVECTION) convection_subtract(flow->convection, velocity, flow->load);
+  if (kernel == ADJOINT_CONVECTION)
+    convection_transpose_subtract(flow->convection, velocity, field, flow->load);
+  if (kernel == DIVERGENCE) divergence_add(space, 1, velocity, flow->potential);
+  if (kernel == GRADIENT) divergence_transpose_add(space, 1, flow->state.pressure, flow->load);
+  if (kernel == STIFFNESS) stiffness_add(space, 1, velocity, flow->load);
+  const VelocitySolve solve = {1 / flow->problem.stepping.dt, flow->problem.viscosity, false,
+                               velocity};
+  return kernel == VELOCITY ? solver_velocity(flow->solver, solve, flow->load, field, error)
+         : kernel == PRESSURE
+             ? solver_pressure(flow->solver, (PressureSolve){velocity, false, NULL},
+                               flow->potential, error)
+             : true;
+}
+
+// Multiplications and additions of the matrix products, for a box of elements^3. Symmetry halves
+// all but an element's products along x.
+static double count_operations(Kernel kernel, int order, int elements) {
+  const double n = order + 1, q = ceil(1.5 * n), m = order - 1, all = pow(elements, 3);
+  const double values = n * n * n * q + (n * n * q * q + n * q * q * q) / 2;
+  const double slopes = 2 * n * n * n * q + (3 * n * n * q * q + 4 * n * q * q * q) / 2;
+  const double pressures = (n * n * n * m + n * n * m * m) / 2 + n * m * m * m;
+  const double products[KERNELS] = {all * 3 * (slopes + values), all * 3 * (2 * slopes + values),
+                                    all * 3 * pressures,         all * 3 * pressures,
+                                    all * 12 * pow(n, 4),        9 * pow(elements * order, 4),
+                                    3 * pow(elements * m, 4)};
+  return 2 * products[kernel];
+}
+
+static bool measure_order(const Job *job, int order, int elements, Cavity *cavity, json_t *root,
+                          Error *error) {
+  if (!cavity_describe(cavity, job, order, (int[]){elements, elements, elements}, "", error) ||
+      !cavity_start(cavity, job, error))
+    return false;
+  Flow *flow = cavity->simulation.flow;
+  double seconds[KERNELS][ROUNDS];
+  for (int round = 0; round < ROUNDS; round++) {
+    vector_zero(flow->space->pressure_size, flow->potential);
+    for (int kernel = 0; kernel < KERNELS; kernel++) {
+      const double start = clock_seconds();
+      if (!apply(kernel, flow, cavity->simulation.initial, error)) return false;
+      seconds[kernel][round] = clock_seconds() - start;
+    }
+  }
+  for (int kernel = 0; kernel < KERNELS; kernel++) {
+    const double median = vector_median(ROUNDS, seconds[kernel]);
+    json_t *row = json_append(root, "kernels", json_object());
+    json_set_text(row, "name", NAMES[kernel]);
+    json_set_count(row, "order", order);
+    json_set_real(row, "ns_per_point", 1e9 * median / cavity->points);
+    if (job->options->override_count == 0)
+      json_set_real(row, "gflops", 1e-9 * count_operations(kernel, order, elements) / median);
+  }
+  return true;
+}
+
+bool bench_kernels(const Job *job, json_t *root, Error *error) {
+  Cavity cavities[2] = {0};
+  const bool measured = measure_order(job, 7, 8, &cavities[0], root, error) &&
+                        measure_order(job, 12, 4, &cavities[1], root, error) &&
+                        measure_machine(json_section(root, "machine"), error);
+  for (int i = 0; i < 2; i++) cavity_close(&cavities[i]);
+  return measured;
+}

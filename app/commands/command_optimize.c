@@ -1,0 +1,188 @@
+// nekadj optimize CASE.par
+#include <inttypes.h>
+#include <string.h>
+
+#include "app/commands/iterations.h"
+#include "app/commands/optimum.h"
+#include "app/resume/search_files.h"
+#include "app/resume/search_limits.h"
+#include "app/resume/state_file.h"
+#include "io/case/case_value.h"
+#include "lib/case/footprint.h"
+
+typedef struct {
+  Aim aim;
+  SearchLimits limits;
+
+  Run run;
+  Search *search;
+  Table *table;
+  Suspension suspension;
+  // The recorder's observers, which see only the run of the best controls.
+  SweepObserver of_states;
+  GradientObserver of_reversals;
+  bool recording;
+} Optimization;
+
+static const Choice GOALS[] = {{"minimize", false}, {"maximize", true}, {NULL, 0}};
+
+static bool read_energy(const Settings *settings, double *energy, Error *error) {
+  const CaseValue value = case_value(settings->file, "OPTIMIZE", "initialEnergy");
+  if (!value.text) return true;
+  if (goal_find_control(&settings->goal, CONTROL_INITIAL) >= 0)
+    return case_value_positive(value, energy, error);
+  return case_value_refuse(value, error, "it needs 'initial' among the [ADJOINT] controls");
+}
+
+static bool read_section(Optimization *self, const Settings *settings, Error *error) {
+  CaseFile *file = settings->file;
+  if (!settings->has_objective)
+    return case_file_refuse(file, "OBJECTIVE", "type", error,
+                            "there is nothing to optimize: the case has no [OBJECTIVE]");
+  int maximize = 0;
+  if (!case_value_choice(case_value(file, "OPTIMIZE", "goal"), GOALS, &maximize, error))
+    return false;
+  self->aim.maximize = maximize;
+  return search_limits_read(file, &self->limits, error) &&
+         read_energy(settings, &self->aim.initial_energy, error) &&
+         optimum_accepts(settings, error);
+}
+
+// Not collective. A suspension drops the sweep under way, since the search is saved already.
+static bool may_go_on(Optimization *self, Error *error) {
+  return !suspension_is_due(&self->suspension) ||
+         error_set(error, ERROR_SUSPENDED, "suspended after %" PRId64 " iterations",
+                   self->search->lbfgs.progress->iteration);
+}
+
+static bool see_state(void *context, const Sweep *sweep, Error *error) {
+  Optimization *self = context;
+  return (!self->recording || self->of_states.see(self->of_states.context, sweep, error)) &&
+         error_agree(self->run.job->comm, may_go_on(self, error), error);
+}
+
+static bool see_reversal(void *context, const Clock *clock, double norm, Error *error) {
+  Optimization *self = context;
+  const GradientObserver *recorder = &self->of_reversals;
+  return (!self->recording || recorder->reversed(recorder->context, clock, norm, error)) &&
+         may_go_on(self, error);
+}
+
+static void take_over_observers(Optimization *self) {
+  Run *run = &self->run;
+  self->suspension = run->recorder.suspension;
+  self->of_states = run->sweep.observer;
+  self->of_reversals = run->gradient->observer;
+  run->sweep.observer = (SweepObserver){see_state, self};
+  run->gradient->observer = (GradientObserver){see_reversal, self};
+  run->trajectory->observer = (TrajectoryObserver){0};
+}
+
+// The row comes first, since a resume can drop one but not make one up.
+static bool save(Optimization *self, Error *error) {
+  Run *run = &self->run;
+  const Lbfgs *lbfgs = &self->search->lbfgs;
+  if ((!lbfgs->progress->stalled && !iterations_add(run, self->search, self->table, error)) ||
+      !state_file_write(run->job->comm, folder_file(&run->folder, SEARCH_STATE).text, lbfgs->state,
+                        lbfgs->state_words, error))
+    return false;
+  if (!lbfgs->progress->stalled) iterations_summarize(run, self->search, NULL);
+  run->has_saved = self->suspension.progressed = true;
+  return true;
+}
+
+static bool take_up(Optimization *self, Error *error) {
+  Run *run = &self->run;
+  const Lbfgs *lbfgs = &self->search->lbfgs;
+  const Path path = folder_file(&run->folder, SEARCH_STATE);
+  StateFound found = STATE_MISSING;
+  if (!state_file_read(run->job->comm, path.text, lbfgs->state, lbfgs->state_words, &found, error))
+    return false;
+  if (found == STATE_WHOLE) {
+    log_line(run->job->log, "resuming after %" PRId64 " iterations", lbfgs->progress->iteration);
+    return iterations_open(run, lbfgs->progress->iteration, &self->table, error);
+  }
+  if (found == STATE_DAMAGED)
+    log_warning(run->job->log, "%s is damaged, so the search starts again", path.text);
+  else if (run->folder.found.extends)
+    log_warning(run->job->log, "the finished search in %s has kept no state, so it starts again",
+                run->folder.root);
+  memset(lbfgs->state, 0, lbfgs->state_words * sizeof(double));
+  return iterations_open(run, -1, &self->table, error) && search_start(self->search, error) &&
+         save(self, error);
+}
+
+static SearchStop find_stop(const Optimization *self) {
+  const Lbfgs *lbfgs = &self->search->lbfgs;
+  return search_limits_stop(self->limits, lbfgs->progress->iteration, lbfgs_reduction(lbfgs),
+                            lbfgs->progress->stalled);
+}
+
+#define LENGTH_VARIES                                                                              \
+  "the run's length changes with the controls, which the objective feels and its gradient leaves " \
+  "out; stop at an endTime instead"
+
+// A search that gets anywhere despite that is only warned of it.
+static bool check_headway(const Optimization *self, Error *error) {
+  const LbfgsProgress *progress = self->search->lbfgs.progress;
+  if (!self->search->duration_varies || !progress->stalled || progress->iteration > 0) return true;
+  const Settings *settings = self->run.job->settings;
+  const bool steady = settings->problem.stepping.stop == STOP_WHEN_STEADY;
+  case_file_refuse(settings->file, "GENERAL", steady ? "steadyTol" : "variableDt", error,
+                   "no step improves the objective, because %s" LENGTH_VARIES,
+                   steady ? "" : "with variableDt and numSteps ");
+  return error_mark_inevitable(error);
+}
+
+static void warn_of_steps(const Optimization *self) {
+  const Lbfgs *lbfgs = &self->search->lbfgs;
+  Log *log = self->run.job->log;
+  if (self->search->duration_varies)
+    log_warning(log, "these controls may not be the best: " LENGTH_VARIES);
+  if (lbfgs->progress->stalled && lbfgs->problem.noise > 0)
+    log_warning(log, "with variableDt the steps follow the controls, and their error hides what is "
+                     "left to gain; lower targetCFL, or use a fixed dt, to go further");
+}
+
+static bool run_best(Optimization *self, SearchStop stop, Error *error) {
+  Run *run = &self->run;
+  log_line(run->job->log, "stopping, as %s; running the best controls", stop.reason);
+  warn_of_steps(self);
+  if (!error_agree(run->job->comm, table_close(&self->table, error), error) ||
+      !search_apply_best(self->search, error))
+    return false;
+  iterations_summarize(run, self->search, stop.name);
+  self->recording = true;
+  run->trajectory->observer = recorder_of_trajectory(&run->recorder);
+  run->trajectory->observer.suspend = NULL;
+  return run_solve(run, error) && optimum_write(run, error);
+}
+
+static bool optimize(Optimization *self, Error *error) {
+  if (!search_create(self->run.gradient, self->aim, &self->search, error)) return false;
+  take_over_observers(self);
+  if (!take_up(self, error)) return false;
+  SearchStop stop;
+  while (!(stop = find_stop(self)).name)
+    if (!lbfgs_iterate(&self->search->lbfgs, error) || !check_headway(self, error) ||
+        !save(self, error))
+      return false;
+  return run_best(self, stop, error);
+}
+
+bool command_optimize(const Job *job, Error *error) {
+  Optimization self = {0};
+  const Workspace workspace = {
+      .velocities = SEARCH_CHANGES * goal_field_count(&job->settings->goal),
+      .purpose = "the optimizer's copies of the controls",
+      .advice = "control fewer fields, use fewer elements, or spread the ranks over more memory"};
+  if (!error_agree(job->comm, read_section(&self, job->settings, error), error) ||
+      !footprint_check(job->comm, job->settings, workspace, error))
+    return false;
+  const bool optimized =
+      run_begin(&self.run, job, error) && (self.run.finished_earlier || optimize(&self, error));
+  Error secondary;
+  (void)table_close(&self.table, &secondary); // it is open only after another failure
+  search_destroy(&self.search);
+  return run_end(&self.run, optimized, error);
+}

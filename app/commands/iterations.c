@@ -1,0 +1,90 @@
+#include "app/commands/iterations.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "app/json.h"
+#include "app/resume/search_files.h"
+#include "lib/case/settings_controls.h"
+
+static double control_value(const Run *run, int control) {
+  return settings_control_value(run->job->settings, control,
+                                run->gradient->design->offsets[control]);
+}
+
+// The controls that are numbers, by name or by value, each after a comma. NULL without memory.
+static const char *number_columns(Pool *pool, const Run *run, bool names) {
+  const Goal *goal = &run->gradient->design->goal;
+  const char *text = "";
+  for (int i = 0; text && i < goal->control_count; i++)
+    if (!control_is_field(&goal->controls[i]))
+      text = names ? pool_format(pool, "%s,%s", text, goal->controls[i].name)
+                   : pool_format(pool, "%s," TABLE_REAL, text, control_value(run, i));
+  return text;
+}
+
+typedef struct {
+  int64_t last, kept;
+} Cut;
+
+static bool keep_row(void *context, const char *row) {
+  Cut *cut = context;
+  const bool kept = strtoll(row, NULL, 10) <= cut->last;
+  cut->kept += kept;
+  return kept;
+}
+
+bool iterations_open(const Run *run, int64_t last, Table **table, Error *error) {
+  Pool pool = {0};
+  Cut cut = {.last = last};
+  const char *names = number_columns(&pool, run, true);
+  const char *header = pool_format(&pool, "iteration,objective,gradient_norm,step,evaluations%s",
+                                   names ? names : "");
+  const bool opened =
+      pool_check(&pool, error) &&
+      (!run->folder.keeper || table_continue(folder_file(&run->folder, SEARCH_TABLE).text, header,
+                                             (TableFilter){keep_row, &cut}, table, error));
+  pool_free(&pool);
+  if (opened && run->folder.keeper && cut.kept <= last)
+    log_warning(run->job->log,
+                SEARCH_TABLE " has lost %" PRId64
+                             " rows from before the resume; the results do not need them",
+                last + 1 - cut.kept);
+  log_line(run->job->log, "%9s %20s %13s %9s %11s", "iteration", "objective", "gradient norm",
+           "step", "evaluations");
+  return error_agree(run->job->comm, opened, error);
+}
+
+bool iterations_add(const Run *run, Search *search, Table *table, Error *error) {
+  if (!search_apply_best(search, error)) return false;
+  const LbfgsProgress *progress = search->lbfgs.progress;
+  const double objective = search->sign * progress->value, norm = search_gradient_norm(search);
+  log_line(run->job->log, "%9" PRId64 " %20.12e %13.3e %9.3g %11" PRId64, progress->iteration,
+           objective, norm, progress->step, progress->evaluations);
+  Pool pool = {0};
+  const char *numbers = number_columns(&pool, run, false);
+  if (table && numbers)
+    table_row(table, "%" PRId64 "," TABLE_REAL "," TABLE_REAL "," TABLE_REAL ",%" PRId64 "%s",
+              progress->iteration, objective, norm, progress->step, progress->evaluations, numbers);
+  table_sync(table);
+  const bool added = pool_agree(&pool, run->job->comm, error);
+  pool_free(&pool);
+  return added;
+}
+
+void iterations_summarize(Run *run, const Search *search, const char *stop) {
+  const LbfgsProgress *progress = search->lbfgs.progress;
+  const Goal *goal = &run->gradient->design->goal;
+  json_t *root = json_section(run->summary.root, "optimize");
+  json_set_text(root, "goal", search->sign < 0 ? "maximize" : "minimize");
+  if (stop) json_set_text(root, "stop", stop);
+  json_set_count(root, "iterations", progress->iteration);
+  json_set_count(root, "evaluations", progress->evaluations);
+  json_set_real(root, "first_objective", search->sign * progress->first_value);
+  json_set_real(root, "objective", search->sign * progress->value);
+  json_set_real(root, "gradient_norm", search_gradient_norm(search));
+  json_set_real(root, "gradient_reduction", lbfgs_reduction(&search->lbfgs));
+  for (int i = 0; i < goal->control_count; i++)
+    if (!control_is_field(&goal->controls[i]))
+      json_set_real(json_section(root, "controls"), goal->controls[i].name, control_value(run, i));
+}

@@ -1,0 +1,40 @@
+// What `growth` and `eigen` share: [MODES], the frozen flow, and the output. All is collective.
+#ifndef NEKADJ_APP_COMMANDS_MODAL_RUN_H
+#define NEKADJ_APP_COMMANDS_MODAL_RUN_H
+
+#include "adjoint/stability/frozen.h"
+#include "adjoint/stability/krylov.h"
+#include "app/commands/run.h"
+
+enum { MAX_MODES = 64 };
+
+typedef struct {
+  const Job *job; // its settings have no objective, and write HDF5
+  Run run;
+  Frozen frozen;
+  int64_t steps; // of each linearized run
+  KrylovOptions options;
+
+  Progress progress;
+  int64_t applications; // in the present search
+} ModalRun;
+
+typedef struct {
+  // Finds the modes, and adds them to the results.
+  bool (*search)(ModalRun *modal, Error *error);
+  int spare_vectors; // by default, the basis has so many more than the least
+  bool whole_states; // a vector is one; if not, a velocity
+  int mode_fields;   // that the results have for each mode
+} ModalCommand;
+
+bool modal_run(const Job *job, ModalCommand command, Error *error);
+
+// Before a search, and after it.
+void modal_run_announce(ModalRun *modal, const char *name);
+void modal_run_conclude(ModalRun *modal);
+
+// Adds the field /modes/FAMILYn/PART, for the mode at this index. The values outlive the run.
+bool modal_run_add_field(ModalRun *modal, const char *family, int index, const char *part,
+                         const double *values, Error *error);
+
+#endif

@@ -1,0 +1,121 @@
+#include "app/commands/optimum.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/vector.h"
+#include "io/text.h"
+#include "lib/case/case_text.h"
+#include "lib/case/settings_controls.h"
+
+// The path is relative, so that the folder can move.
+#define STORED(dataset) "fields.h5:" dataset
+
+static bool refuse(const Settings *settings, const Control *control, const char *cause,
+                   const char *name, Error *error) {
+  return case_file_refuse(settings->file, "ADJOINT", "controls", error,
+                          "optimum.par could not give the best '%s': %s%s", control->name, name,
+                          cause);
+}
+
+bool optimum_accepts(const Settings *settings, Error *error) {
+  static const char UNSTEADY[] = " depends on time, and a case cannot add a steady field to that; "
+                                 "control parameters in it instead";
+  const Problem *problem = &settings->problem;
+  for (int i = 0; i < settings->goal.control_count; i++) {
+    const Control *control = &settings->goal.controls[i];
+    if (control_is_field(control) && !settings->output.hdf5)
+      return refuse(settings, control, " must include hdf5", "[OUTPUT] format", error);
+    if (control->kind == CONTROL_FORCE && problem->force.unsteady)
+      return refuse(settings, control, UNSTEADY, "[VELOCITY] force", error);
+    for (int b = 0; control->kind == CONTROL_BOUNDARY && b < problem->boundary_count; b++)
+      if (problem->boundaries[b].velocity.unsteady)
+        return refuse(settings, control, UNSTEADY, settings->boundary_names[b].name, error);
+  }
+  return true;
+}
+
+static bool add_datasets(Run *run, Error *error) {
+  const Design *design = run->gradient->design;
+  const Flow *flow = design->flow;
+  if (goal_find_control(&design->goal, CONTROL_BOUNDARY) >= 0)
+    run->datasets[run->dataset_count++] =
+        (Dataset){FIELD_OPTIMUM_BOUNDARY, DATASET_VELOCITY, flow->boundary.values, 1};
+  if (goal_find_control(&design->goal, CONTROL_FORCE) < 0) return true;
+  double *force = pool_doubles(&run->pool, flow->space->velocity_size);
+  if (!pool_agree(&run->pool, run->job->comm, error) ||
+      !space_sample(flow->space, &flow->problem.force, flow->problem.stepping.start_time, force,
+                    error))
+    return false;
+  vector_add(flow->space->velocity_size, 1, flow->force_change, force);
+  run->datasets[run->dataset_count++] = (Dataset){FIELD_OPTIMUM_FORCE, DATASET_VELOCITY, force, 1};
+  return true;
+}
+
+// As --set takes them.
+typedef struct {
+  Pool pool;
+  int count;
+  const char **texts;
+} Overrides;
+
+static void override_boundaries(Overrides *overrides, CaseFile *file) {
+  const char *key = NULL;
+  for (int i = 0; (key = case_file_key(file, "BOUNDARY", i)) != NULL; i++)
+    if (text_equal_start(case_value(file, "BOUNDARY", key).text, "velocity", strlen("velocity")))
+      overrides->texts[overrides->count++] = pool_format(
+          &overrides->pool, "BOUNDARY.%s=velocity(file(" STORED(FIELD_OPTIMUM_BOUNDARY) "))", key);
+}
+
+static const char *override_of(Pool *pool, const Settings *settings, const Design *design, int i) {
+  const Control *control = &design->goal.controls[i];
+  if (control->kind == CONTROL_FORCE) return "VELOCITY.force=file(" STORED(FIELD_OPTIMUM_FORCE) ")";
+  if (!control_is_field(control))
+    return pool_format(pool, "%s.%s=" TABLE_REAL,
+                       control->kind == CONTROL_VISCOSITY ? "VELOCITY" : "PARAMETERS",
+                       control->name, settings_control_value(settings, i, design->offsets[i]));
+  if (!settings->start.path) return "VELOCITY.initial=file(" STORED(FIELD_INITIAL_VELOCITY) ")";
+  return pool_format(pool, "GENERAL.startFrom=" STORED(FIELD_INITIAL_VELOCITY) " time=" TABLE_REAL,
+                     settings->problem.stepping.start_time);
+}
+
+static bool list_overrides(Overrides *overrides, const Settings *settings, const Design *design,
+                           Error *error) {
+  size_t most = design->goal.control_count;
+  for (int i = 0; case_file_key(settings->file, "BOUNDARY", i); i++) most++;
+  overrides->texts = pool_take(&overrides->pool, most, sizeof *overrides->texts);
+  for (int i = 0; overrides->texts && i < design->goal.control_count; i++)
+    if (design->goal.controls[i].kind == CONTROL_BOUNDARY)
+      override_boundaries(overrides, settings->file);
+    else
+      overrides->texts[overrides->count++] = override_of(&overrides->pool, settings, design, i);
+  return pool_check(&overrides->pool, error);
+}
+
+static bool print_optimum(const void *file, FILE *stream) {
+  fputs("# The case with the best controls that nekadj optimize found.\n", stream);
+  case_file_print(file, stream);
+  return true;
+}
+
+static bool write_case(const Run *run, Error *error) {
+  const Settings *settings = run->job->settings;
+  const Path path = folder_file(&run->folder, "optimum.par");
+  char *text = case_text(settings->file);
+  if (!text) return error_set(error, ERROR_RUN, "out of memory for %s", path.text);
+  Overrides overrides = {0};
+  CaseFile *best = NULL;
+  const bool written = list_overrides(&overrides, settings, run->gradient->design, error) &&
+                       case_file_parse(path.text, text, strlen(text), overrides.count,
+                                       overrides.texts, &best, error) &&
+                       files_write(path.text, print_optimum, best, error);
+  case_file_destroy(&best);
+  pool_free(&overrides.pool);
+  free(text);
+  return written;
+}
+
+bool optimum_write(Run *run, Error *error) {
+  return add_datasets(run, error) &&
+         error_agree(run->job->comm, !run->folder.keeper || write_case(run, error), error);
+}

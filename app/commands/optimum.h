@@ -1,0 +1,14 @@
+// optimum.par: the case with the best controls in place of its own.
+#ifndef NEKADJ_APP_COMMANDS_OPTIMUM_H
+#define NEKADJ_APP_COMMANDS_OPTIMUM_H
+
+#include "app/commands/run.h"
+
+// Not collective. Refuses controls whose best values no case file could give.
+bool optimum_accepts(const Settings *settings, Error *error);
+
+// Collective. Writes the file for the design's present controls, and adds the datasets that it
+// names to the run's.
+bool optimum_write(Run *run, Error *error);
+
+#endif

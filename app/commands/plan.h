@@ -1,0 +1,28 @@
+// The predicted cost of a run, by its own checkpointing and by every other. Nothing here is
+// collective.
+#ifndef NEKADJ_APP_COMMANDS_PLAN_H
+#define NEKADJ_APP_COMMANDS_PLAN_H
+
+#include <jansson.h>
+#include <nekadj/checkpoint.h>
+
+#include "base/log.h"
+
+typedef struct {
+  ckpt_options options;
+  ckpt_workload workload;
+  bool forward_only;
+  bool steps_estimated;  // only the run can tell their number
+  double replay_seconds; // less than a first step, which is also measured and checked
+  double other_seconds;  // the set-up, and writing the results
+  double solver_bytes;   // on the largest rank, without checkpoints; zero if it is unknown
+} Plan;
+
+// As docs/plan.md describes it. Fails if the plan's own options cannot work. The caller releases
+// it.
+bool plan_predict(const Plan *plan, json_t **prediction, Error *error);
+
+// The same for people.
+void plan_print(const json_t *prediction, Log *log);
+
+#endif

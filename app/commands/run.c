@@ -1,0 +1,236 @@
+#include "app/commands/run.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "app/results/results.h"
+#include "app/resume/arithmetic.h"
+#include "app/resume/step_rule.h"
+#include "app/resume/storage.h"
+#include "base/clock.h"
+#include "base/parallel.h"
+#include "base/vector.h"
+#include "io/case/case_value.h"
+#include "lib/case/settings_checkpoint.h"
+
+static bool build_solver(Run *run, Error *error) {
+  const Settings *settings = run->job->settings;
+  if (!simulation_init(&run->simulation, run->job->comm, settings, error)) return false;
+  const Space *space = run->simulation.space;
+  sweep_init(&run->sweep, &run->pool, run->simulation.flow);
+  // Replays overwrite the flow's state; without them it can stand for itself.
+  const bool copied = settings->has_objective;
+  run->final_velocity = copied ? pool_doubles(&run->pool, space->velocity_size)
+                               : run->simulation.flow->state.velocity;
+  run->final_pressure = copied ? pool_doubles(&run->pool, space->pressure_size)
+                               : run->simulation.flow->state.pressure;
+  return instruments_init(&run->instruments, &run->pool, space, settings, error);
+}
+
+static bool check_objective(const Run *run, Error *error) {
+  const Settings *settings = run->job->settings;
+  const bool disturbed = run->job->options->command == COMMAND_OPTIMIZE &&
+                         case_file_has(settings->file, "OPTIMIZE", "initialEnergy");
+  return !settings->has_objective || !settings->goal.type->relative || disturbed ||
+         space_norm(run->simulation.space, run->simulation.initial) > 0 ||
+         case_file_refuse(settings->file, "OBJECTIVE", "type", error,
+                          "energyRatio divides by the initial energy, which is zero; give "
+                          "[VELOCITY] initial, or use type = energy");
+}
+
+// Makes a gradient of the goal, or without one a trajectory that only goes forward.
+static bool create_checkpointed(Run *run, const Goal *goal, Gradient **gradient, Error *error) {
+  const Storage *storage = &run->folder.found.storage;
+  const Path disk = folder_disk_tier(&run->folder, storage);
+  const Arithmetic arithmetic = arithmetic_describe(run->identity.data_bits);
+  ckpt_options options = storage_options(run->job, run->simulation.mesh, disk.text);
+  options.name = storage->name[0] ? storage->name : NULL;
+  options.arithmetic = arithmetic.text;
+  return goal
+             ? gradient_create(&run->sweep, goal, run->simulation.initial, options, gradient, error)
+             : trajectory_init(&run->own_trajectory, &run->sweep, (Reversal){0}, options, error);
+}
+
+bool run_create_gradient(Run *run, Goal goal, Gradient **gradient, Error *error) {
+  return create_checkpointed(run, &goal, gradient, error);
+}
+
+static bool prepare_trajectory(Run *run, Error *error) {
+  const Settings *settings = run->job->settings;
+  const Goal *goal = settings->has_objective ? &run->simulation.goal : NULL;
+  if (!goal && !run->folder.resumable) return true;
+  if (!create_checkpointed(run, goal, &run->gradient, error)) return false;
+  run->trajectory = goal ? &run->gradient->trajectory : &run->own_trajectory;
+  run->trajectory->resume = run->folder.found.start == START_RESUMED;
+  return true;
+}
+
+// Under a cap, the time to save a state is known before the first transfer has shown it.
+static Suspension plan_suspension(const Run *run) {
+  const Job *job = run->job;
+  const double bytes =
+      parallel_sum(job->comm, (double)parts_bytes(&run->simulation.flow->state.parts));
+  const double cap = job->settings->checkpoint.bandwidth;
+  return suspension_plan(job->start_seconds, job->settings->wall_seconds,
+                         cap > 0 ? bytes / cap : 0);
+}
+
+static bool open_recorder(Run *run, Error *error) {
+  Recorder *recorder = &run->recorder;
+  if (!recorder_open(recorder, &run->folder, run->job->settings, &run->instruments,
+                     plan_suspension(run), run->job->log, error))
+    return false;
+  run->sweep.observer = recorder_of_sweep(recorder);
+  if (run->trajectory) run->trajectory->observer = recorder_of_trajectory(recorder);
+  if (run->gradient) run->gradient->observer = recorder_of_gradient(recorder);
+  return true;
+}
+
+static void announce(const Run *run) {
+  const Job *job = run->job;
+  const Mesh *mesh = run->simulation.mesh;
+  const int ranks = parallel_size(job->comm);
+  log_line(job->log,
+           "%s: %dD, %" PRId64 " elements of order %d, %" PRId64 " points, %s solver, %d rank%s",
+           job->options->case_path, mesh->dimension, mesh->total_elements, mesh->order,
+           mesh->total_elements * mesh->element_size, run->simulation.flow->solver->methods->name,
+           ranks, ranks == 1 ? "" : "s");
+  if (ranks < job->launched_ranks)
+    log_line(job->log, "note: this mesh feeds %d of the %d ranks; the rest sit idle", ranks,
+             job->launched_ranks);
+  if (run->folder.found.pending)
+    log_line(job->log, "note: writing to %s, until the result in %s can be replaced",
+             run->folder.path.text, run->folder.root);
+}
+
+static void say_unresumable(const Job *job) {
+  const bool by_strategy = options_command_resumes(job->options);
+  char cause[128];
+  if (by_strategy)
+    snprintf(cause, sizeof cause, "strategy = %s keeps nothing on disk, so this run",
+             checkpoint_strategy_name(job->settings->checkpoint.strategy));
+  else
+    snprintf(cause, sizeof cause, "%s", options_command_name(job->options));
+  const bool limited = job->settings->wall_seconds > 0;
+  if (limited || job->options->resume)
+    log_warning(job->log, "%s cannot resume%s", cause, limited ? ", and ignores wallTime" : "");
+  else if (by_strategy)
+    log_line(job->log, "note: %s cannot resume", cause);
+}
+
+static void recall(Run *run) {
+  run->finished_earlier = true;
+  log_line(run->job->log, "%s has finished already", run->folder.root);
+  if (run->folder.keeper) run->summary = summary_read(run->folder.root);
+  summary_print(&run->summary, run->job->log);
+  storage_discard(&run->folder, &run->folder.found.earlier, run->job->log);
+}
+
+static bool spares(const char *folder, const char *path, Error *error) {
+  return !path || !results_include(folder, path) ||
+         error_set(error, ERROR_INPUT,
+                   "this run would remove %s, which its own case needs; copy it elsewhere, or "
+                   "choose another --out",
+                   path);
+}
+
+static bool spares_stored(const char *folder, const VectorFunction *function, Error *error) {
+  CaseValue key;
+  const FieldName *name = case_value_stored(function, &key);
+  return !name || spares(folder, name->path, error);
+}
+
+// A new run clears an unfinished one out before its first step. A finished one stays until the end,
+// and may well be what it starts from; but an optimum is a case that only its folder has.
+static bool spares_inputs(const Run *run, Error *error) {
+  const Settings *settings = run->job->settings;
+  const char *folder = run->folder.path.text, *case_path = run->job->options->case_path;
+  if (run->folder.found.start != START_ANEW) return true;
+  bool spared = (!strstr(case_path, "optimum.par") || spares(run->folder.root, case_path, error)) &&
+                spares(folder, settings->start.path, error) &&
+                spares(folder, settings->target_table, error) &&
+                spares_stored(folder, &settings->initial, error) &&
+                spares_stored(folder, &settings->problem.force, error) &&
+                spares_stored(folder, &settings->goal.target, error);
+  for (int b = 0; b < settings->problem.boundary_count; b++)
+    spared = spared && spares_stored(folder, &settings->problem.boundaries[b].velocity, error);
+  return error_agree(run->job->comm, spared, error);
+}
+
+bool run_begin(Run *run, const Job *job, Error *error) {
+  *run = (Run){.job = job};
+  const Settings *settings = job->settings;
+  const Findings *found = &run->folder.found;
+  if (!build_solver(run, error) || !check_objective(run, error) ||
+      !identity_init(&run->identity, options_command_name(job->options), settings, &run->simulation,
+                     error) ||
+      !folder_open(&run->folder, job, &run->identity, error) || !spares_inputs(run, error))
+    return false;
+  if (found->start == START_DONE) {
+    recall(run);
+    return true;
+  }
+  if (!step_rule_settle(&run->folder, &run->identity, run->simulation.flow, error)) return false;
+  if (!frames_have_room(&run->folder, &settings->output, error) || !prepare_trajectory(run, error))
+    return false;
+  if (found->start != START_RESUMED) storage_discard(&run->folder, &found->earlier, job->log);
+  run->owns_folder = true;
+  if (!folder_begin(&run->folder, settings->file, error) || !open_recorder(run, error))
+    return false;
+  announce(run);
+  profiler_add_call(job->profiler, THREAD_MAIN, "set-up", job->start_seconds,
+                    clock_seconds() - job->start_seconds);
+  run->simulation.mesh->profiler = job->profiler;
+  if (!run->folder.resumable) say_unresumable(job);
+  summary_start(&run->summary, run->simulation.flow, job->launched_ranks,
+                clock_seconds() - job->start_seconds);
+  return true;
+}
+
+static void add_dataset(Run *run, const char *name, DatasetKind kind, const double *values) {
+  const double scale = kind == DATASET_PRESSURE ? run->simulation.flow->problem.density : 1;
+  run->datasets[run->dataset_count++] = (Dataset){name, kind, values, scale};
+}
+
+static bool sweep_forward(Run *run, Error *error) {
+  const double start = clock_seconds();
+  const double *initial = run->gradient ? run->gradient->design->initial : run->simulation.initial;
+  const bool swept = run->gradient     ? gradient_forward(run->gradient, error)
+                     : run->trajectory ? trajectory_forward(run->trajectory, initial, error)
+                                       : sweep_run(&run->sweep, initial, error);
+  summary_add_sweep(&run->summary, &run->sweep, swept, clock_seconds() - start);
+  run->sweep.observer = (SweepObserver){0};
+  run->final_clock = run->simulation.flow->state.clock;
+  add_dataset(run, FIELD_INITIAL_VELOCITY, DATASET_VELOCITY, initial);
+  add_dataset(run, FIELD_FINAL_VELOCITY, DATASET_VELOCITY, run->final_velocity);
+  add_dataset(run, FIELD_FINAL_PRESSURE, DATASET_PRESSURE, run->final_pressure);
+  return swept;
+}
+
+static bool sweep_back(Run *run, Error *error) {
+  vector_copy(run->simulation.space->velocity_size, run->simulation.flow->state.velocity,
+              run->final_velocity);
+  vector_copy(run->simulation.space->pressure_size, run->simulation.flow->state.pressure,
+              run->final_pressure);
+  const double start = clock_seconds();
+  if (!gradient_reverse(run->gradient, error)) return false;
+  summary_add_gradient(&run->summary, run->gradient, clock_seconds() - start);
+  const Design *design = run->gradient->design;
+  static const char *const NAMES[] = {FIELD_GRADIENT_INITIAL, FIELD_GRADIENT_FORCE,
+                                      FIELD_GRADIENT_BOUNDARY};
+  for (ControlKind kind = CONTROL_INITIAL; kind <= CONTROL_BOUNDARY; kind++) {
+    const int control = goal_find_control(&design->goal, kind);
+    if (control >= 0)
+      add_dataset(run, NAMES[kind], DATASET_VELOCITY,
+                  design_part(design, run->gradient->result, control));
+  }
+  return true;
+}
+
+bool run_solve(Run *run, Error *error) {
+  if (run->finished_earlier) return true;
+  const bool solved = sweep_forward(run, error) && (!run->gradient || sweep_back(run, error));
+  if (run->trajectory) summary_add_resumption(&run->summary, run->trajectory);
+  if (solved) summary_print(&run->summary, run->job->log);
+  return solved;
+}

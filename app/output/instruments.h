@@ -1,0 +1,24 @@
+// The probes and the forces of history.csv.
+#ifndef NEKADJ_APP_OUTPUT_INSTRUMENTS_H
+#define NEKADJ_APP_OUTPUT_INSTRUMENTS_H
+
+#include "lib/case/settings.h"
+#include "sem/operators/linear_functional.h"
+#include "sem/stepping/flow.h"
+
+typedef struct {
+  int count, probe_columns; // the forces' columns follow the probes'
+  Gauge *gauges;
+  double *values;
+  const char *header; // each name after a comma
+  char *row;          // each value after a comma
+} Instruments;
+
+// Collective. They live in the pool. Refuses a probe outside the mesh.
+bool instruments_init(Instruments *self, Pool *pool, const Space *space, const Settings *settings,
+                      Error *error);
+
+// Collective. Fills in the row from the flow's present state.
+void instruments_read(const Instruments *self, const Flow *flow);
+
+#endif

@@ -1,0 +1,49 @@
+#include "app/output/progress.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/words.h"
+
+enum { BAR_WIDTH = 12 };
+static const double BAR_SECONDS = 0.2;
+// Lines come ever more rarely, so that a week's log stays readable.
+static const double SHORTEST_LINE_SECONDS = 2, LONGEST_LINE_SECONDS = 300;
+
+Progress progress_start(Log *log, const char *name, double fraction) {
+  const double now = clock_seconds();
+  // mpirun makes standard output a pseudo-terminal even when its own goes to a file.
+  const bool terminal = isatty(STDOUT_FILENO) && isatty(STDERR_FILENO);
+  return (Progress){log,     name, terminal, now, now + (terminal ? 0 : SHORTEST_LINE_SECONDS),
+                    fraction};
+}
+
+void progress_report(Progress *progress, double fraction, const char *format, ...) {
+  const double now = clock_seconds(), elapsed = now - progress->start;
+  if (fraction < 1 && now < progress->due) return;
+  progress->due = now + (progress->terminal ? BAR_SECONDS
+                                            : fmin(fmax(SHORTEST_LINE_SECONDS, elapsed / 3),
+                                                   LONGEST_LINE_SECONDS));
+  char state[128], time[48] = "";
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(state, sizeof state, format, arguments);
+  va_end(arguments);
+  if (fraction >= 1)
+    snprintf(time, sizeof time, "  took %s", words_of_seconds(elapsed).text);
+  else if (fraction > progress->first_fraction)
+    snprintf(
+        time, sizeof time, "  %s left",
+        words_of_seconds(elapsed * (1 - fraction) / (fraction - progress->first_fraction)).text);
+
+  if (fraction >= 1 || !progress->terminal) {
+    log_line(progress->log, "%s  %s%s", progress->name, state, time);
+    return;
+  }
+  char bar[BAR_WIDTH + 1] = "";
+  for (int i = 0; i < BAR_WIDTH; i++) bar[i] = i + 0.5 < fraction * BAR_WIDTH ? '#' : '.';
+  log_status(progress->log, "%s [%s] %s%s", progress->name, bar, state, time);
+}

@@ -1,0 +1,153 @@
+#include "app/output/recorder.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/clock.h"
+
+bool recorder_open(Recorder *recorder, const Folder *folder, const Settings *settings,
+                   const Instruments *instruments, Suspension suspension, Log *log, Error *error) {
+  *recorder =
+      (Recorder){.folder = folder,
+                 .log = log,
+                 .frames = {.folder = folder, .settings = settings, .written_at = clock_seconds()},
+                 .warnings = {.log = log},
+                 .suspension = suspension};
+  warnings_note_ignored_stops(settings, log);
+  const bool opened =
+      tables_open(&recorder->tables, folder, instruments, settings->has_objective, log, error);
+  if (error_agree(folder->comm, opened, error)) return true;
+  error->kind = ERROR_INPUT; // no step has been taken
+  return false;
+}
+
+bool recorder_close(Recorder *recorder, Error *error) {
+  const Folder *folder = recorder->folder;
+  if (!folder) return true;
+  recorder->folder = NULL;
+  return error_agree(folder->comm, tables_close(&recorder->tables, error), error) &&
+         frames_finish(&recorder->frames, error);
+}
+
+// Negative if it is unknown.
+static double forward_fraction(const Sweep *sweep) {
+  const Stepping *stepping = &sweep->flow->problem.stepping;
+  const Clock *clock = &sweep->flow->state.clock;
+  const int64_t steps = stepping_known_steps(stepping);
+  if (sweep->finished) return 1;
+  if (stepping->stop == STOP_WHEN_STEADY) return -1;
+  if (steps > 0) return (double)clock->step / (double)steps;
+  return (clock->time - stepping->start_time) / (stepping->end_time - stepping->start_time);
+}
+
+static void report_forward(Recorder *recorder, const Sweep *sweep) {
+  const Stepping *stepping = &sweep->flow->problem.stepping;
+  const Clock *clock = &sweep->flow->state.clock;
+  const bool steady = stepping->stop == STOP_WHEN_STEADY;
+  char extra[32] = "";
+  if (steady && clock->step > 0) snprintf(extra, sizeof extra, "  du/dt %.1e", sweep->change);
+  progress_report(&recorder->progress, forward_fraction(sweep),
+                  "step %" PRId64 "  t %.5g  CFL %.2f%s", clock->step, clock->time, sweep->cfl,
+                  extra);
+  if (steady && sweep->finished && !sweep_is_steady(sweep))
+    log_warning(recorder->log,
+                "the flow is not steady after numSteps = %" PRId64
+                ": the RMS of du/dt is %.3g, and steadyTol is %g",
+                clock->step, sweep->change, stepping->steady_tolerance);
+}
+
+// Collective.
+static bool begin_forward(Recorder *recorder, const Sweep *sweep, Error *error) {
+  const int64_t state = sweep->flow->state.clock.step;
+  recorder->seen_forward = true;
+  recorder->progress = progress_start(recorder->log, "forward", forward_fraction(sweep));
+  if (recorder->folder->found.start != START_RESUMED) return true;
+  if (!sweep->finished)
+    log_line(recorder->log, "resuming the forward sweep at step %" PRId64, state);
+  return error_agree(recorder->folder->comm, tables_cut_history(&recorder->tables, state, error),
+                     error) &&
+         frames_cut(&recorder->frames, state, error);
+}
+
+static void note_step(Recorder *recorder) {
+  recorder->suspension.progressed = true;
+  if (recorder->folder->resumable || recorder->said_unsuspendable || !suspension_is_signalled())
+    return;
+  recorder->said_unsuspendable = true;
+  log_warning(recorder->log, "ignoring SIGUSR1, because this run cannot be resumed");
+}
+
+// The state at which a sweep takes up has its frame already.
+static bool see_state(void *context, const Sweep *sweep, Error *error) {
+  Recorder *recorder = context;
+  const bool stepped = recorder->seen_forward;
+  if (stepped)
+    note_step(recorder);
+  else if (!begin_forward(recorder, sweep, error))
+    return false;
+  recorder->steps = sweep->flow->state.clock.step;
+  instruments_read(recorder->tables.instruments, sweep->flow);
+  tables_add_state(&recorder->tables, sweep);
+  if (stepped && !frames_see(&recorder->frames, sweep->flow, error)) return false;
+  warnings_see_state(&recorder->warnings, sweep);
+  report_forward(recorder, sweep);
+  if (sweep->finished) recorder->progress = progress_start(recorder->log, "reverse", 0);
+  return true;
+}
+
+static double reverse_fraction(const Recorder *recorder, int64_t state) {
+  return 1 - (double)state / (double)recorder->steps;
+}
+
+static bool begin_reverse(Recorder *recorder, int64_t state, Error *error) {
+  recorder->seen_reverse = true;
+  if (recorder->folder->found.start != START_RESUMED) return true;
+  recorder->progress.first_fraction = reverse_fraction(recorder, state);
+  if (state < recorder->steps)
+    log_line(recorder->log, "resuming the reverse sweep at step %" PRId64, state);
+  return tables_cut_adjoint(&recorder->tables, state, recorder->steps, &recorder->warnings, error);
+}
+
+static bool see_reversal(void *context, const Clock *clock, double norm, Error *error) {
+  Recorder *recorder = context;
+  if (!recorder->seen_reverse && !begin_reverse(recorder, clock->step + 1, error)) return false;
+  note_step(recorder);
+  tables_add_reversal(&recorder->tables, clock, norm);
+  warnings_see_adjoint(&recorder->warnings, clock->time, norm);
+  progress_report(&recorder->progress, reverse_fraction(recorder, clock->step),
+                  "step %" PRId64 "  t %.5g  adjoint %.2e", clock->step, clock->time, norm);
+  return true;
+}
+
+static void see_event(void *context, const ckpt_event *event) {
+  Recorder *recorder = context;
+  Suspension *suspension = &recorder->suspension;
+  if (event->kind == CKPT_EVENT_TRANSFER)
+    suspension->longest_transfer = fmax(suspension->longest_transfer, event->seconds);
+  if (event->kind == CKPT_EVENT_WARNING)
+    log_warning(recorder->log, "%s", event->text);
+  else
+    tables_add_event(&recorder->tables, event);
+}
+
+static bool should_suspend(void *context) {
+  return suspension_is_due(&((Recorder *)context)->suspension);
+}
+
+static void sync_tables(void *context) {
+  tables_sync(&((Recorder *)context)->tables);
+}
+
+SweepObserver recorder_of_sweep(Recorder *recorder) {
+  return (SweepObserver){see_state, recorder};
+}
+
+TrajectoryObserver recorder_of_trajectory(Recorder *recorder) {
+  if (!recorder->folder->resumable)
+    return (TrajectoryObserver){.event = see_event, .context = recorder};
+  return (TrajectoryObserver){see_event, should_suspend, sync_tables, recorder};
+}
+
+GradientObserver recorder_of_gradient(Recorder *recorder) {
+  return (GradientObserver){see_reversal, recorder};
+}

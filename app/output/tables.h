@@ -1,0 +1,41 @@
+// history.csv, adjoint.csv and schedule.csv. Nothing here is collective: only the folder's keeper
+// has the files, and on other ranks every function does nothing.
+#ifndef NEKADJ_APP_OUTPUT_TABLES_H
+#define NEKADJ_APP_OUTPUT_TABLES_H
+
+#include "app/output/instruments.h"
+#include "app/output/warnings.h"
+#include "app/resume/folder.h"
+#include "io/tables/table.h"
+
+typedef struct {
+  const Folder *folder;
+  const Instruments *instruments; // read by the caller, for the history
+  Log *log;
+  Table *history, *adjoint, *schedule;
+
+  // Where they ended, in a resumed run.
+  int64_t earlier_state, earlier_reversal;
+  double earlier_seconds;
+} Tables;
+
+// A resumed run finds its tables as they were left. Call tables_close whatever it returns.
+bool tables_open(Tables *tables, const Folder *folder, const Instruments *instruments,
+                 bool with_gradient, Log *log, Error *error);
+
+// For a sweep that takes up at `state`: drops the rows that it will write again. The warnings get
+// to see the adjoint's rows that stay.
+bool tables_cut_history(Tables *tables, int64_t state, Error *error);
+bool tables_cut_adjoint(Tables *tables, int64_t state, int64_t steps, Warnings *warnings,
+                        Error *error);
+
+void tables_add_state(const Tables *tables, const Sweep *sweep);
+void tables_add_reversal(const Tables *tables, const Clock *clock, double norm);
+void tables_add_event(const Tables *tables, const ckpt_event *event);
+
+void tables_sync(const Tables *tables);
+
+// Fails if a row could not be written.
+bool tables_close(Tables *tables, Error *error);
+
+#endif

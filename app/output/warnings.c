@@ -1,0 +1,94 @@
+#include "app/output/warnings.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/parallel.h"
+#include "base/vector.h"
+#include "sem/operators/divergence.h"
+
+// Interpolating boundary values that balance exactly leaves less than this on any usable mesh.
+static const double NET_FLOW_SHARE = 1e-4;
+enum { NET_FLOW_INTERVAL = 16 }; // in steps, where the boundary values change
+
+// Without viscosity, a uniform flow blows up from about here, at any order.
+static const double HIGH_CFL = 0.6;
+
+// A stable flow's transient growth seldom reaches this far.
+enum { GROWTH_DECADES = 3 };
+
+void warnings_note_ignored_stops(const Settings *settings, Log *log) {
+  static const struct {
+    const char *key, *stop_at;
+  } STOPS[] = {[STOP_AT_STEP] = {"numSteps", "numSteps"},
+               [STOP_AT_TIME] = {"endTime", "endTime"},
+               [STOP_WHEN_STEADY] = {"steadyTol", "steady"}};
+  const StopKind chosen = settings->problem.stepping.stop;
+  for (StopKind stop = STOP_AT_STEP; stop <= STOP_WHEN_STEADY; stop++) {
+    const bool heeded = stop == chosen || (stop == STOP_AT_STEP && chosen == STOP_WHEN_STEADY);
+    if (!heeded && case_file_has(settings->file, "GENERAL", STOPS[stop].key))
+      log_line(log, "note: ignoring %s, as the run stops by %s; to use it, set stopAt = %s",
+               STOPS[stop].key, STOPS[chosen].key, STOPS[stop].stop_at);
+  }
+}
+
+// The pressure basis sums to one, so the entries of D g sum to the flow out of the domain.
+static void check_net_flow(Warnings *warnings, Flow *flow) {
+  const Space *space = flow->space;
+  vector_zero(space->pressure_size, flow->potential);
+  divergence_add(space, 1, flow->boundary.values, flow->potential);
+  double gross = 0;
+  for (size_t i = 0; i < space->pressure_size; i++) gross += fabs(flow->potential[i]);
+  const double net =
+      parallel_sum(space->mesh->comm, vector_sum(space->pressure_size, flow->potential));
+  warnings->largest_flow = fmax(warnings->largest_flow, parallel_sum(space->mesh->comm, gross));
+  warnings->said_net_flow = fabs(net) > NET_FLOW_SHARE * warnings->largest_flow;
+  if (warnings->said_net_flow)
+    log_warning(
+        warnings->log,
+        "the boundary values give a net flow of %.3g %s the domain at t = %g, but it has no "
+        "outflow, so the velocity cannot be divergence-free; balance them, or make a "
+        "boundary 'outflow'",
+        fabs(net), net > 0 ? "out of" : "into", flow->state.clock.time);
+}
+
+static bool net_flow_is_due(const Warnings *warnings, const Sweep *sweep) {
+  const Boundary *boundary = &sweep->flow->boundary;
+  const int64_t step = sweep->flow->state.clock.step;
+  if (warnings->said_net_flow || boundary->has_outflow) return false;
+  if (!boundary->unsteady) return sweep->timed_steps == 0;
+  return sweep->timed_steps > 0 &&
+         (step < NET_FLOW_INTERVAL || step % NET_FLOW_INTERVAL == 0 || sweep->finished);
+}
+
+void warnings_see_state(Warnings *warnings, const Sweep *sweep) {
+  if (net_flow_is_due(warnings, sweep)) check_net_flow(warnings, sweep->flow);
+  if (warnings->said_cfl || sweep->cfl <= HIGH_CFL) return;
+  warnings->said_cfl = true;
+  log_warning(warnings->log,
+              "the CFL number is %.2f at step %" PRId64
+              ", and above %.1f only viscosity keeps the scheme stable; %s",
+              sweep->cfl, sweep->flow->state.clock.step, HIGH_CFL,
+              sweep->flow->problem.stepping.variable ? "lower targetCFL"
+                                                     : "lower dt, or set variableDt = yes");
+}
+
+// Exponential growth takes as long for each decade as for the one before. Under a power law, up to
+// the cube, the latest decade takes longer than all the others together.
+void warnings_see_adjoint(Warnings *warnings, double time, double norm) {
+  Rise *rise = &warnings->rise;
+  if (warnings->said_growth || norm == 0) return;
+  if (rise->least == 0 || norm < rise->least) *rise = (Rise){norm, 0, time, time};
+  const int decades = (int)(log10(norm) - log10(rise->least));
+  if (decades <= rise->decades) return;
+  const double earlier = rise->time_of_least - rise->time_of_decade;
+  warnings->said_growth = decades >= GROWTH_DECADES && rise->time_of_decade - time < earlier;
+  rise->decades = decades;
+  rise->time_of_decade = time;
+  if (warnings->said_growth)
+    log_warning(warnings->log,
+                "the adjoint grows exponentially: by a factor of %.1e from t = %g back to t = %g. "
+                "The flow is unstable or chaotic, and the gradient holds only for ever smaller "
+                "changes as the run gets longer; consider a shorter run",
+                norm / rise->least, rise->time_of_least, time);
+}

@@ -1,0 +1,27 @@
+// Short stand-ins for distributed data, which tell whether it has changed. Stored runs hold them,
+// so their definitions cannot change. Everything here is collective, unless it says otherwise.
+#ifndef NEKADJ_APP_RESUME_DIGEST_H
+#define NEKADJ_APP_RESUME_DIGEST_H
+
+#include "sem/mesh/mesh.h"
+
+// Of the values at every element's nodes. It does not depend on the partition.
+typedef struct {
+  double rms;
+  double probe;  // a sum with scattered weights, scaled like the RMS
+  uint64_t bits; // changes with the last bit of any value
+} Digest;
+
+// Of a field, or for NULL of the nodes' positions. The scratch has room for one element's values.
+Digest digest_field(const Mesh *mesh, const double *field, double *scratch);
+
+// Not collective. Of numbers that every rank has. NaNs are gaps, whose places count.
+Digest digest_array(size_t count, const double *values);
+
+// Of which rank holds which elements, and where it keeps their nodes.
+uint64_t digest_partition(const Mesh *mesh);
+
+// Not collective. Whether the data are the same but for rounding.
+bool digests_agree(Digest a, Digest b);
+
+#endif

@@ -1,0 +1,62 @@
+// The output folder: who may write in it, what an earlier run left there, and what becomes of that.
+// docs/resuming.md has the rules. Everything here is collective, unless it says otherwise.
+#ifndef NEKADJ_APP_RESUME_FOLDER_H
+#define NEKADJ_APP_RESUME_FOLDER_H
+
+#include "app/job.h"
+#include "app/resume/identity.h"
+#include "app/resume/lock.h"
+#include "app/resume/record.h"
+
+typedef enum {
+  START_ANEW,
+  START_RESUMED,        // the earlier run goes on
+  START_SEARCH_RESUMED, // the earlier search goes on, with sweeps that start anew
+  START_DONE,           // the earlier run is this one, and has finished
+} Start;
+
+// What the keeper finds, and tells the other ranks.
+typedef struct {
+  Start start;
+  bool pending;    // the folder has a finished result, so this run writes beside it
+  bool extends;    // that result is this search, which now has wider limits
+  Storage earlier; // of the folder's latest run
+  Storage storage; // of this one
+} Findings;
+
+typedef struct {
+  MPI_Comm comm;
+  bool keeper; // this rank writes the text files
+  const char *root;
+  Log *log;
+  Lock lock;
+  const Identity *identity;
+  bool resumable; // this run
+  Findings found;
+  Path path; // where this run writes
+} Folder;
+
+// Makes and locks the folder, and decides how the run starts, or refuses it. No earlier run is
+// harmed. The job and the identity outlive the folder. Call folder_close whatever it returns.
+bool folder_open(Folder *folder, const Job *job, const Identity *identity, Error *error);
+
+// Clears out what this run replaces, and records the run and its case.
+bool folder_begin(const Folder *folder, const CaseFile *file, Error *error);
+
+// Once the summary says "done": a search's state is shelved, and a pending result takes the place
+// of the old one.
+bool folder_publish(const Folder *folder, Error *error);
+
+// Not collective, and the best that can be done after a failure. The first lets the next run have
+// the folder without --fresh; the second removes every trace of this one.
+void folder_abandon(const Folder *folder);
+void folder_withdraw(const Folder *folder);
+
+// Not collective. A zeroed folder is closed already.
+void folder_close(Folder *folder);
+
+// Not collective. The path of one of the run's files, and of the disk tier of some checkpoints.
+Path folder_file(const Folder *folder, const char *name);
+Path folder_disk_tier(const Folder *folder, const Storage *storage);
+
+#endif

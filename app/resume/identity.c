@@ -1,0 +1,120 @@
+#include "app/resume/identity.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "app/json.h"
+#include "app/resume/digest.h"
+#include "app/resume/identity_case.h"
+#include "app/resume/identity_mesh.h"
+#include "base/hash.h"
+#include "base/parallel.h"
+
+static void store_digest(Identity *identity, const char *name, Digest digest) {
+  json_object_set_new(json_object_get(identity->root, "data"), name,
+                      json_pack("[ff]", digest.rms, digest.probe));
+}
+
+// Of data that rounding may change.
+static void add_digest(Identity *identity, const char *name, Digest digest) {
+  store_digest(identity, name, digest);
+  identity->data_bits = hash_mix(identity->data_bits, digest.bits);
+}
+
+// Whatever can come from a file, which may change while the case stays as it is. The names are
+// those of the messages.
+static bool add_data(Identity *identity, const Settings *settings, const Simulation *simulation,
+                     double *scratch, Error *error) {
+  const Mesh *mesh = simulation->mesh;
+  const Flow *flow = simulation->flow;
+  const double start = flow->problem.stepping.start_time;
+  add_digest(identity, "mesh", digest_field(mesh, NULL, scratch));
+  store_digest(identity, "connectivity of the mesh",
+               identity_of_connections(flow->space, flow->load, scratch));
+  store_digest(identity, "assignment of faces to boundaries",
+               identity_of_faces(mesh, &flow->problem, settings->boundary_names));
+  add_digest(identity, "initial field", digest_field(mesh, simulation->initial, scratch));
+  add_digest(identity, "start time", (Digest){.probe = start});
+  add_digest(identity, "boundary velocity", digest_field(mesh, flow->boundary.values, scratch));
+  for (size_t i = 0; i < flow->space->velocity_size; i++) flow->load[i] = 1;
+  boundary_mask(&flow->boundary, flow->load);
+  add_digest(identity, "extent of the boundaries", digest_field(mesh, flow->load, scratch));
+  if (!space_sample(flow->space, &flow->problem.force, start, flow->load, error)) return false;
+  add_digest(identity, "force", digest_field(mesh, flow->load, scratch));
+  const ProbeRecord *record = &simulation->goal.record;
+  const size_t readings = (size_t)record->row_count * record->probe_count * mesh->dimension;
+  if (readings > 0) {
+    add_digest(identity, "target", digest_array(readings, record->velocities));
+    add_digest(identity, "timing of the target", digest_array(record->row_count, record->times));
+  }
+  if (function_is_zero(&simulation->goal.target)) return true;
+  if (!space_sample(flow->space, &simulation->goal.target, start, flow->load, error)) return false;
+  add_digest(identity, "target", digest_field(mesh, flow->load, scratch));
+  return true;
+}
+
+bool identity_init(Identity *identity, const char *command, const Settings *settings,
+                   const Simulation *simulation, Error *error) {
+  const Mesh *mesh = simulation->mesh;
+  char partition[17];
+  snprintf(partition, sizeof partition, "%016" PRIx64, digest_partition(mesh));
+  *identity = (Identity){.root = json_pack("{ss so s{} si ss}", "command", command, "case",
+                                           identity_of_case(settings->file), "data", "ranks",
+                                           parallel_size(mesh->comm), "partition", partition)};
+  Pool pool = {0};
+  double *scratch = pool_doubles(&pool, 3 * (size_t)mesh->element_size);
+  const bool made = pool_check(&pool, error) &&
+                    (identity->root || error_set(error, ERROR_RUN, "out of memory for the case"));
+  const bool described = error_agree(mesh->comm, made, error) &&
+                         add_data(identity, settings, simulation, scratch, error);
+  pool_free(&pool);
+  return described;
+}
+
+void identity_free(Identity *identity) {
+  json_decref(identity->root);
+  *identity = (Identity){0};
+}
+
+static void add_changed_key(void *error, const char *name, const char *was, const char *is) {
+  error_suffix(error, "\n  %s was %.200s, and is now %.200s", name, was ? was : "absent",
+               is ? is : "absent");
+}
+
+static Digest digest_from(const json_t *pair) {
+  return (Digest){.rms = json_number_value(json_array_get(pair, 0)),
+                  .probe = json_number_value(json_array_get(pair, 1))};
+}
+
+// A digest that only this release takes has nothing to differ from.
+static void compare_data(json_t *data, const json_t *stored, Error *error) {
+  const char *name = NULL;
+  json_t *pair = NULL;
+  json_object_foreach(data, name, pair) {
+    const json_t *old = json_object_get(stored, name);
+    if (!old || digests_agree(digest_from(old), digest_from(pair))) continue;
+    error_suffix(error, "\n  the %s has changed", name);
+    if (!strcmp(name, "mesh")) return; // and with it every field
+  }
+}
+
+bool identity_matches(const Identity *identity, const json_t *stored, bool with_ranks,
+                      Error *error) {
+  const json_t *now = identity->root;
+  error_set(error, ERROR_INPUT, "%s", "");
+  if (strcmp(json_text_at(stored, "command"), json_text_at(now, "command")) != 0)
+    add_changed_key(error, "the command", json_text_at(stored, "command"),
+                    json_text_at(now, "command"));
+  identity_compare_cases(json_object_get(stored, "case"), json_object_get(now, "case"),
+                         json_text_at(now, "command"), add_changed_key, error);
+  compare_data(json_object_get(now, "data"), json_object_get(stored, "data"), error);
+
+  const int was = (int)json_integer_value(json_object_get(stored, "ranks"));
+  const int is = (int)json_integer_value(json_object_get(now, "ranks"));
+  if (with_ranks && was != is)
+    error_suffix(error, "\n  the number of ranks at work was %d, and is now %d", was, is);
+  if (with_ranks && !error->message[0] &&
+      strcmp(json_text_at(stored, "partition"), json_text_at(now, "partition")) != 0)
+    error_suffix(error, "\n  the mesh is dealt out to the ranks in another way");
+  return !error->message[0];
+}

@@ -1,0 +1,126 @@
+#include "app/resume/identity_case.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "app/json.h"
+#include "io/case/case_keys.h"
+#include "io/case/case_syntax.h"
+#include "io/case/case_value.h"
+#include "io/text.h"
+#include "lib/case/case_text.h"
+
+// Any other key, a new one included, must stay as it is for a run to be resumed.
+static bool is_harmless(const CaseLine *line, const char *name) {
+  static const char *const HARMLESS[] = {"GENERAL.wallTime", "GENERAL.writeControl",
+                                         "GENERAL.writeInterval", "GENERAL.writeDoublePrecision",
+                                         "OUTPUT.format"};
+  for (size_t i = 0; i < sizeof HARMLESS / sizeof *HARMLESS; i++)
+    if (text_equal(name, HARMLESS[i])) return true;
+  const CaseKey *key = case_keys_find(line->section, line->key);
+  return text_equal(line->section, "CHECKPOINT") ||
+         (key && (key->use == KEY_IGNORED || key->use == KEY_FIXED));
+}
+
+// The data that these files give have digests, so the files may move.
+static bool names_digested_file(const CaseLine *line, const char *name) {
+  if (text_equal(name, "GENERAL.startFrom") || text_equal(name, "MESH.file")) return true;
+  return case_text_names_file(line->value);
+}
+
+typedef struct {
+  const CaseFile *file;
+  json_t *given, *defaults;
+} Collection;
+
+static bool collect(void *context, const CaseLine *line, Error *error) {
+  (void)error;
+  const Collection *collection = context;
+  if (!line->key) return true;
+  char name[256];
+  snprintf(name, sizeof name, "%s.%s", line->section, line->key);
+  if (is_harmless(line, name)) return true;
+  const CaseKey *key = case_keys_find(line->section, line->key);
+  const bool given = case_file_has(collection->file, line->section, line->key) &&
+                     !(key && key->fallback && text_equal(key->fallback, line->value));
+  json_t *spelling = json_text(name);
+  const int failed = json_object_set_new(
+      given ? collection->given : collection->defaults, json_string_value(spelling),
+      json_text(names_digested_file(line, name) ? "a file" : line->value));
+  json_decref(spelling);
+  return !failed;
+}
+
+json_t *identity_of_case(const CaseFile *file) {
+  char *text = case_text(file);
+  if (!text) return NULL;
+  json_t *keys = json_pack("{s{} s{}}", "given", "defaults");
+  Collection collection = {file, json_object_get(keys, "given"), json_object_get(keys, "defaults")};
+  Error error = {0};
+  if (!case_syntax_parse("", text, strlen(text), collect, &collection, &error)) {
+    json_decref(keys);
+    keys = NULL;
+  }
+  free(text);
+  return keys;
+}
+
+static bool read_number(const char *text, double *number) {
+  char *end = NULL;
+  *number = strtod(text, &end);
+  return end > text && !*end;
+}
+
+// Blanks, letter case and the spelling of a plain number or a boolean do not count.
+static bool mean_the_same(const char *a, const char *b) {
+  double x = 0, y = 0;
+  if (read_number(a, &x) && read_number(b, &y)) return x == y;
+  if (text_truth(a) >= 0 && text_truth(a) == text_truth(b)) return true;
+  for (;; a++, b++) {
+    while (text_is_blank(*a)) a++;
+    while (text_is_blank(*b)) b++;
+    if (tolower((unsigned char)*a) != tolower((unsigned char)*b)) return false;
+    if (!*a) return true;
+  }
+}
+
+static const char *const GROUPS[] = {"given", "defaults"};
+
+static const char *find(const json_t *keys, const char *wanted) {
+  for (int i = 0; i < 2; i++) {
+    const char *name = NULL;
+    json_t *text = NULL;
+    json_object_foreach(json_object_get(keys, GROUPS[i]), name, text) {
+      if (text_equal(name, wanted)) return json_string_value(text);
+    }
+  }
+  return NULL;
+}
+
+static bool is_in(const char *name, const char *section) {
+  return text_equal_start(name, section, strlen(section)) && name[strlen(section)] == '.';
+}
+
+// Unlike harmless keys, these are in the records.
+static bool may_change(const char *name, const char *command) {
+  if (is_in(name, "MODES")) return !strstr(command, "growth") && !strstr(command, "eigen");
+  return is_in(name, "OPTIMIZE") &&
+         (!strstr(command, "optimize") || text_equal(name, "OPTIMIZE.iterations") ||
+          text_equal(name, "OPTIMIZE.tolerance"));
+}
+
+void identity_compare_cases(const json_t *stored, const json_t *now, const char *command,
+                            KeyChange report, void *context) {
+  const char *name = NULL;
+  json_t *text = NULL;
+  for (int i = 0; i < 2; i++) json_object_foreach(json_object_get(now, GROUPS[i]), name, text) {
+      const char *was = find(stored, name), *is = json_string_value(text);
+      if ((was ? !mean_the_same(was, is) : i == 0) && !may_change(name, command))
+        report(context, name, was, is);
+    }
+  json_object_foreach(json_object_get(stored, "given"), name, text) {
+    if (!find(now, name) && !may_change(name, command))
+      report(context, name, json_string_value(text), NULL);
+  }
+}

@@ -1,0 +1,58 @@
+#include "app/resume/storage.h"
+
+#include <math.h>
+#include <unistd.h>
+
+#include "adjoint/gradient/trajectory.h"
+#include "base/parallel.h"
+
+// Points, mass, a cell's corners, three velocities and a pressure.
+enum { RESULT_WORDS_A_POINT = 3 + 1 + 8 + 3 * 3 + 1 };
+
+// Checkpoints leave room for the output still to come. The bounds are for runs that are meant to be
+// stopped early, which must not go without checkpoints for the sake of output they never write.
+static const double TABLE_BYTES_A_STEP = 400, SMALL_FILE_BYTES = 1 << 16;
+static const double MOST_TABLE_BYTES = 1 << 28, MOST_FRAMES = 100;
+
+double storage_result_bytes(const Mesh *mesh) {
+  return (double)mesh->total_elements * mesh->element_size * RESULT_WORDS_A_POINT * sizeof(double);
+}
+
+// Where the length is unknown, that of the longest steps.
+static double output_bytes(const Settings *settings, const Mesh *mesh) {
+  const Stepping *stepping = &settings->problem.stepping;
+  const int64_t known = settings_fewest_steps(settings);
+  const double steps = (double)(known < 0 ? stepping->steps : known);
+  const WriteRule rule = settings->write;
+  const double interval =
+      rule.every_time > 0 ? rule.every_time / stepping->dt : (double)rule.every_steps;
+  const double frames = interval > 0 ? floor(steps / fmax(interval, 1)) : 0;
+  return fmin(TABLE_BYTES_A_STEP * steps, MOST_TABLE_BYTES) + SMALL_FILE_BYTES +
+         (1 + fmin(frames, MOST_FRAMES)) * storage_result_bytes(mesh);
+}
+
+ckpt_options storage_options(const Job *job, const Mesh *mesh, const char *disk_tier) {
+  const Settings *settings = job->settings;
+  ckpt_options options = settings->checkpoint;
+  if (!options.directory) options.directory = disk_tier;
+  if (parallel_max(job->comm, files_share_a_disk(options.directory, job->options->folder)) > 0)
+    options.disk_reserve = (int64_t)output_bytes(settings, mesh);
+  // With nothing to reverse, a resilient run has no schedule to keep to but its longest distance.
+  if (!settings->has_objective && options.strategy == CKPT_RESILIENT) {
+    options.strategy = CKPT_TWOLEVEL;
+    if (options.max_distance) options.stride = options.max_distance;
+  }
+  return options;
+}
+
+void storage_discard(const Folder *folder, const Storage *storage, Log *log) {
+  if (!storage->name[0]) return;
+  const Path disk = folder_disk_tier(folder, storage);
+  ckpt_options options = ckpt_default_options();
+  options.name = storage->name;
+  options.directory = disk.text;
+  options.archive = storage->archive.text[0] ? storage->archive.text : NULL;
+  Error error = {0};
+  if (!trajectory_discard(folder->comm, options, &error)) log_warning(log, "%s", error.message);
+  if (folder->keeper && !storage->directory.text[0]) rmdir(disk.text);
+}

@@ -1,0 +1,133 @@
+#include "lib/case/footprint.h"
+
+#include <math.h>
+
+#include "base/parallel.h"
+#include "base/words.h"
+#include "io/memory_limits.h"
+
+// A forward run with the iterative solver, for each point.
+static const double ITERATIVE_BYTES_PER_POINT = 900;
+
+// The direct solver's peak, in dense matrices of the longest axis. Every rank has its own.
+static const double AXIS_MATRICES = 7;
+
+// Counts of doubles on the busiest rank.
+typedef struct {
+  double points, nodes, velocity, pressure;
+} Sizes;
+
+static Sizes sizes_of(const Settings *settings, int ranks) {
+  const double elements = ceil(settings_element_count(settings) / ranks);
+  const double nodes = elements * pow(settings->order, settings->dimension);
+  return (Sizes){elements * pow(settings->order + 1, settings->dimension), nodes,
+                 nodes * settings->dimension,
+                 elements * pow(settings->order - 1, settings->dimension)};
+}
+
+static double forward_bytes(const Settings *settings, Sizes sizes) {
+  if (!settings_solver_is_direct(settings)) return ITERATIVE_BYTES_PER_POINT * sizes.points;
+  const int *counts = settings->box.elements;
+  const double line = fmax(counts[0], fmax(counts[1], counts[2])) * settings->order;
+  return sizeof(double) *
+         (8 * sizes.velocity + 4 * sizes.nodes + 5 * sizes.pressure + AXIS_MATRICES * line * line);
+}
+
+static double state_bytes(const Stepping *stepping, Sizes sizes) {
+  const int velocities = stepping->variable ? 2 + stepping->order : 3;
+  return sizeof(double) *
+         (velocities * sizes.velocity + (1 + (stepping->order == 3)) * sizes.pressure);
+}
+
+// A short run tapes every step, and leaves the rest of its budget untouched.
+static double checkpoint_bytes(const Settings *settings, Sizes sizes) {
+  const ckpt_options *options = &settings->checkpoint;
+  const double steps = (double)settings_fewest_steps(settings);
+  const double tape = steps * sizeof(double) * sizes.velocity;
+  if (options->strategy == CKPT_ALL) return fmax(0, tape);
+  const double budget = options->memory ? (double)options->memory
+                                        : (double)options->snapshots *
+                                              state_bytes(&settings->problem.stepping, sizes);
+  return steps < 0 ? budget : fmin(budget, tape);
+}
+
+// The adjoint's state, and for each control that is a field its gradient and what sums that up.
+static double gradient_bytes(const Settings *settings, Sizes sizes) {
+  return state_bytes(&settings->problem.stepping, sizes) +
+         sizeof(double) * sizes.velocity * 2 * goal_field_count(&settings->goal);
+}
+
+Footprint footprint_estimate(const Settings *settings, int ranks) {
+  const Sizes sizes = sizes_of(settings, ranks);
+  Footprint footprint = {.solver = forward_bytes(settings, sizes)};
+  if (!settings->has_objective) return footprint;
+  const double final_fields = sizeof(double) * (sizes.velocity + sizes.pressure);
+  footprint.solver += final_fields + gradient_bytes(settings, sizes);
+  footprint.checkpoints = checkpoint_bytes(settings, sizes);
+  return footprint;
+}
+
+// Of one rank.
+typedef struct {
+  Footprint run;
+  Workspace workspace;
+  double workspace_bytes;
+} Need;
+
+static Need need_of(const Settings *settings, int ranks, Workspace workspace) {
+  const Sizes sizes = sizes_of(settings, ranks);
+  Need need = {footprint_estimate(settings, ranks), workspace,
+               workspace.velocities * sizeof(double) * sizes.velocity +
+                   workspace.states * state_bytes(&settings->problem.stepping, sizes)};
+  if (!workspace.second_gradient) return need;
+  need.workspace_bytes += gradient_bytes(settings, sizes);
+  need.run.checkpoints *= 2;
+  return need;
+}
+
+static Words size_text(double bytes) {
+  return words_of_bytes(bytes, UNITS_BINARY);
+}
+
+static void name_part(Error *error, double bytes, const char *purpose) {
+  if (bytes > 0) error_suffix(error, ", %s of it for %s", size_text(bytes).text, purpose);
+}
+
+// `room` is that of one rank.
+static const char *advise(const Need *need, double room) {
+  if (need->run.solver + need->workspace_bytes < room)
+    return "give [CHECKPOINT] less memory, with a strategy other than 'all'";
+  if (need->run.solver < room && need->workspace.advice) return need->workspace.advice;
+  return "use fewer elements or a lower order, or spread the ranks over more memory";
+}
+
+static bool fits(const Settings *settings, const Need *each, int sharers, double limit,
+                 const char *owner, Error *error) {
+  const double needed =
+      sharers * (each->run.solver + each->run.checkpoints + each->workspace_bytes);
+  if (needed <= limit) return true;
+  case_file_refuse(settings->file, "MESH", NULL, error,
+                   "the case does not fit in memory: %d rank%s about %s", sharers,
+                   sharers == 1 ? " needs" : "s need", size_text(needed).text);
+  name_part(error, sharers * each->workspace_bytes, each->workspace.purpose);
+  name_part(error, sharers * each->run.checkpoints, "checkpoints");
+  return error_suffix(error, ", and %s %s; %s", owner, size_text(limit).text,
+                      advise(each, limit / sharers));
+}
+
+bool footprint_check(MPI_Comm comm, const Settings *settings, Workspace workspace, Error *error) {
+  const Need each = need_of(settings, parallel_size(comm), workspace);
+  int group = 0;
+  const double group_limit = memory_limit_of_group("", &group);
+  MPI_Comm machine = MPI_COMM_NULL, job = MPI_COMM_NULL;
+  MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
+  MPI_Comm_split(machine, group, 0, &job);
+  const bool fitting = fits(settings, &each, parallel_size(machine), memory_limit_of_machine(),
+                            "the machine has", error) &&
+                       fits(settings, &each, parallel_size(job), group_limit,
+                            "the job's control group allows", error) &&
+                       fits(settings, &each, 1, memory_limit_of_process(), "ulimit leaves", error);
+  MPI_Comm_free(&job);
+  MPI_Comm_free(&machine);
+  return error_agree(comm, fitting, error);
+}

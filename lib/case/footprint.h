@@ -1,0 +1,28 @@
+// The memory that a case will need, estimated before anything large is allocated.
+#ifndef NEKADJ_LIB_CASE_FOOTPRINT_H
+#define NEKADJ_LIB_CASE_FOOTPRINT_H
+
+#include "lib/case/settings.h"
+
+// Bytes on the busiest rank, beyond those of the idle program.
+typedef struct {
+  double solver;      // the mesh, the flow, its solver and its adjoint
+  double checkpoints; // as much of their budget as the run will use
+} Footprint;
+
+// Not collective.
+Footprint footprint_estimate(const Settings *settings, int ranks);
+
+// What a command keeps besides, at its peak. A zeroed one is nothing.
+typedef struct {
+  double velocities, states; // counts of fields, and of the flow's whole states
+  bool second_gradient;      // with checkpoints of its own
+  const char *purpose;       // for the message
+  const char *advice;        // how to do with less, or NULL
+} Workspace;
+
+// Collective. Refuses a case that exceeds a rank's limits, or those of the ranks that share a
+// control group or a machine.
+bool footprint_check(MPI_Comm comm, const Settings *settings, Workspace workspace, Error *error);
+
+#endif

@@ -1,0 +1,121 @@
+#include "lib/case/settings.h"
+
+#include <math.h>
+
+#include "base/parallel.h"
+#include "lib/case/settings_controls.h"
+#include "lib/case/settings_parts.h"
+#include "sem/mesh/mesh.h"
+
+enum { LOWEST_ORDER = 3 };
+
+static const Choice SOLVERS[] = {
+    {"auto", SOLVER_AUTO}, {"direct", SOLVER_DIRECT}, {"iterative", SOLVER_ITERATIVE}, {NULL, 0}};
+
+static bool read_discretization(Settings *settings, Error *error) {
+  CaseFile *file = settings->file;
+  int64_t order = 0;
+  if (!case_value_count(case_value(file, "GENERAL", "polynomialOrder"), LOWEST_ORDER, MAX_ORDER,
+                        &order, error))
+    return false;
+  settings->order = (int)order;
+  return case_value_boolean(case_value(file, "GENERAL", "dealiasing"), &settings->problem.dealias,
+                            error);
+}
+
+static bool read_solver(CaseFile *file, SolverOptions *options, Error *error) {
+  int kind = 0;
+  if (!case_value_choice(case_value(file, "GENERAL", "solver"), SOLVERS, &kind, error))
+    return false;
+  options->kind = (SolverKind)kind;
+  return case_value_positive(case_value(file, "VELOCITY", "residualTol"),
+                             &options->velocity_tolerance, error) &&
+         case_value_positive(case_value(file, "PRESSURE", "residualTol"),
+                             &options->pressure_tolerance, error);
+}
+
+static bool read_fluid(Settings *settings, Error *error) {
+  Problem *problem = &settings->problem;
+  const CaseValue viscosity = case_value(settings->file, "VELOCITY", "viscosity");
+  double dynamic = 0;
+  if (!case_value_number(viscosity, &dynamic, error) ||
+      !case_value_positive(case_value(settings->file, "VELOCITY", "density"), &problem->density,
+                           error))
+    return false;
+  if (dynamic == 0) return case_value_refuse(viscosity, error, "must not be zero");
+  problem->viscosity = (dynamic < 0 ? -1 / dynamic : dynamic) / problem->density;
+  return isnormal(problem->viscosity) ||
+         case_value_refuse(viscosity, error, "divided by the density, it is out of range");
+}
+
+static bool read_field(const Settings *settings, const char *key, VectorFunction *function,
+                       Error *error) {
+  const int dimension = settings->dimension;
+  const char *zero = dimension == 2 ? "0, 0" : "0, 0, 0";
+  return case_value_vector(case_value_or(settings->file, "VELOCITY", key, zero), dimension,
+                           function, error);
+}
+
+static bool read_all(Settings *settings, Error *error) {
+  return read_discretization(settings, error) && settings_read_stepping(settings, error) &&
+         settings_read_mesh(settings, error) && settings_read_boundaries(settings, error) &&
+         read_fluid(settings, error) &&
+         read_field(settings, "initial", &settings->initial, error) &&
+         read_field(settings, "force", &settings->problem.force, error) &&
+         read_solver(settings->file, &settings->problem.solver, error) &&
+         settings_read_output(settings, error) && settings_read_gradient(settings, error) &&
+         settings_read_wall_time(settings, error) && settings_read_checkpoint(settings, error);
+}
+
+// Takes the file over, even if it fails.
+static bool begin(CaseFile **file, bool reads, Settings **settings, Error *error) {
+  Pool pool = {0};
+  *settings = pool_take(&pool, 1, sizeof **settings);
+  if (!*settings) {
+    case_file_destroy(file);
+    return pool_check(&pool, error);
+  }
+  **settings = (Settings){.pool = pool, .file = *file};
+  *file = NULL;
+  return settings_open_mesh(*settings, reads, error) &&
+         settings_open_start(*settings, reads, error);
+}
+
+bool settings_create(CaseFile **file, Settings **settings, Error *error) {
+  if (begin(file, true, settings, error) && *settings && read_all(*settings, error)) return true;
+  settings_destroy(settings);
+  return false;
+}
+
+// Collective. Tells the others what rank 0 found in the files, and reads the rest.
+static bool finish(MPI_Comm comm, Settings *settings, Error *error) {
+  if (settings->coarse)
+    MPI_Bcast(&settings->coarse->outline, sizeof(CoarseOutline), MPI_BYTE, 0, comm);
+  MPI_Bcast(&settings->problem.stepping.start_time, 1, MPI_DOUBLE, 0, comm);
+  return error_agree(comm, read_all(settings, error), error);
+}
+
+bool settings_read(MPI_Comm comm, const char *path, int override_count,
+                   const char *const *overrides, Log *log, Settings **settings, Error *error) {
+  *settings = NULL;
+  CaseFile *file = NULL;
+  if (!case_file_read(comm, path, override_count, overrides, &file, error)) return false;
+  if (!error_agree(comm, begin(&file, parallel_rank(comm) == 0, settings, error), error) ||
+      !*settings || !finish(comm, *settings, error)) {
+    settings_destroy(settings);
+    return false;
+  }
+  case_file_note_ignored((*settings)->file, log);
+  settings_warn_of_controls(*settings, log);
+  if ((*settings)->target_gaps)
+    log_line(log, "note: the misfit leaves out the gaps of %s (%s)", (*settings)->target_table,
+             (*settings)->target_gaps);
+  return true;
+}
+
+void settings_destroy(Settings **settings) {
+  if (!*settings) return;
+  case_file_destroy(&(*settings)->file);
+  pool_free(&(*settings)->pool);
+  *settings = NULL;
+}

@@ -1,0 +1,75 @@
+// A case file, turned into the plain structs that the solver and its adjoint take.
+#ifndef NEKADJ_LIB_CASE_SETTINGS_H
+#define NEKADJ_LIB_CASE_SETTINGS_H
+
+#include <nekadj/checkpoint.h>
+
+#include "adjoint/controls/goal.h"
+#include "base/log.h"
+#include "base/pool.h"
+#include "io/case/case_file.h"
+#include "io/fields/field_name.h"
+#include "sem/mesh/box.h"
+#include "sem/mesh/input/input_mesh.h"
+#include "sem/stepping/problem.h"
+
+// When to write fields along the way. All are zero for never.
+typedef struct {
+  int64_t every_steps;
+  double every_time;
+  double every_seconds; // on the wall clock
+} WriteRule;
+
+// What [OUTPUT] asks for.
+typedef struct {
+  bool hdf5, nek;   // the formats of the fields
+  bool nek_single;  // its precision
+  const char *stem; // the case's name
+  int probe_count;
+  const double *probes; // [probe][3]; z is zero in 2D
+  int force_count;
+  const int *forces; // boundary numbers
+  const char *const *force_names;
+} OutputRule;
+
+typedef struct {
+  Pool pool;
+  CaseFile *file; // for messages about a key, and the record of the case as it was run
+  int order;
+  int dimension;
+  const char *mesh_path;       // NULL for a box
+  CoarseMesh *coarse;          // with a mesh file; its elements are on rank 0 alone
+  Box box;                     // without one
+  VectorFunction map;          // zeroed if the mesh stays as it is
+  const Label *boundary_names; // by the mesh's boundary numbers
+  Problem problem;             // simulation_init reads the vectors that files give
+  VectorFunction initial;
+  FieldName start; // if it has a path, it stands in for `initial`
+  WriteRule write;
+  OutputRule output;
+  bool has_objective;
+  Goal goal;
+  const char *target_table; // where the goal's record came from, or NULL
+  const char *target_gaps;  // in words, what that table lacks, or NULL
+  struct Numbers *numbers;  // what the goal's controls shift, or NULL
+  ckpt_options checkpoint;  // directory is NULL unless the case names one
+  double wall_seconds;      // 0: no limit
+} Settings;
+
+// Collective: rank 0 reads the case and its mesh. Each override is "SECTION.key=value".
+bool settings_read(MPI_Comm comm, const char *path, int override_count,
+                   const char *const *overrides, Log *log, Settings **settings, Error *error);
+
+// Not collective. The same from a parsed file, which it takes over, even if it fails.
+bool settings_create(CaseFile **file, Settings **settings, Error *error);
+
+// What follows from the settings, before anything is built. None is collective.
+double settings_element_count(const Settings *settings);
+bool settings_solver_is_direct(const Settings *settings);
+
+// Of a run whose every step is as long as dt; negative if only the run can tell.
+int64_t settings_fewest_steps(const Settings *settings);
+
+void settings_destroy(Settings **settings);
+
+#endif

@@ -1,0 +1,234 @@
+#include "lib/case/settings_controls.h"
+
+#include <math.h>
+
+#include "adjoint/objectives/time_integral.h"
+#include "base/vector.h"
+#include "io/spelling.h"
+#include "io/text.h"
+
+static const Control BUILT_IN[] = {{CONTROL_INITIAL, REACHES_INITIAL, "initial", 0},
+                                   {CONTROL_FORCE, REACHES_FORCE, "force", 0},
+                                   {CONTROL_BOUNDARY, REACHES_BOUNDARY, "boundary", 0},
+                                   {CONTROL_VISCOSITY, REACHES_VISCOSITY, "viscosity", 0}};
+enum { BUILT_IN_COUNT = sizeof BUILT_IN / sizeof *BUILT_IN };
+
+// Where a parameter may appear. With no reach, it shapes the discretization and cannot be a
+// control.
+static const struct {
+  const char *section, *key;
+  unsigned reaches;
+} USES[] = {{"VELOCITY", "initial", REACHES_INITIAL},
+            {"VELOCITY", "force", REACHES_FORCE},
+            {"BOUNDARY", NULL, REACHES_BOUNDARY},
+            {"VELOCITY", "viscosity", REACHES_VISCOSITY},
+            {"VELOCITY", "density", REACHES_VISCOSITY | REACHES_OBJECTIVE},
+            {"OBJECTIVE", NULL, REACHES_OBJECTIVE},
+            {"MESH", "elements", 0},
+            {"MESH", "x", 0},
+            {"MESH", "y", 0},
+            {"MESH", "z", 0},
+            {"MESH", "map", 0},
+            {"GENERAL", "polynomialOrder", 0},
+            {"GENERAL", "dt", 0},
+            {"GENERAL", "startFrom", 0},
+            {"GENERAL", "numSteps", 0},
+            {"GENERAL", "endTime", 0},
+            {"GENERAL", "steadyTol", 0},
+            {"GENERAL", "targetCFL", 0}};
+enum { USE_COUNT = sizeof USES / sizeof *USES };
+
+// A parameter's marks have a bit for each of those uses, and these.
+enum { MOVES_PROBES = 1 << USE_COUNT, IS_LISTED = 2 << USE_COUNT };
+
+// A viscosity that a control takes through zero must not turn into a Reynolds number.
+static double dynamic_viscosity(const Numbers *numbers) {
+  return numbers->reciprocal ? -1 / numbers->viscosity : numbers->viscosity;
+}
+
+static double length_of(const double direction[3]) {
+  return hypot(hypot(direction[0], direction[1]), direction[2]);
+}
+
+static bool shift(void *context, const double *offsets, Coefficients *coefficients, Error *error) {
+  Numbers *numbers = context;
+  for (int i = 0; offsets && i < numbers->control_count; i++)
+    if (numbers->controls[i].kind == CONTROL_VISCOSITY) numbers->added_viscosity = offsets[i];
+  if (!case_formulas_shift(numbers->file, offsets, error)) return false;
+  const double *direction = numbers->direction, length = length_of(direction);
+  *coefficients =
+      (Coefficients){(dynamic_viscosity(numbers) + numbers->added_viscosity) / numbers->density,
+                     numbers->density,
+                     {numbers->window[0], numbers->window[1]},
+                     {direction[0] / length, direction[1] / length, direction[2] / length}};
+  return (coefficients->viscosity > 0 && coefficients->density > 0 &&
+          isfinite(coefficients->viscosity)) ||
+         error_set(error, ERROR_RUN, "the controls leave no positive viscosity and density");
+}
+
+static bool shift_transpose(void *context, const Coefficients *by, double *slopes, Error *error) {
+  const Numbers *numbers = context;
+  const double dynamic = dynamic_viscosity(numbers), by_dynamic = by->viscosity / numbers->density;
+  const double kinematic = (dynamic + numbers->added_viscosity) / numbers->density;
+  for (int i = 0; i < numbers->control_count; i++)
+    if (numbers->controls[i].kind == CONTROL_VISCOSITY) slopes[i] += by_dynamic;
+
+  // Lengthening the direction changes nothing.
+  const double *direction = numbers->direction, length = length_of(direction);
+  const double along = vector_dot(3, direction, by->direction) / length / length;
+  const struct {
+    const double *number;
+    double weight;
+  } terms[] = {{&numbers->viscosity, by_dynamic * (numbers->reciprocal ? dynamic * dynamic : 1)},
+               {&numbers->density, by->density - by_dynamic * kinematic},
+               {&numbers->window[0], by->window[0]},
+               {&numbers->window[1], by->window[1]},
+               {&direction[0], (by->direction[0] - along * direction[0]) / length},
+               {&direction[1], (by->direction[1] - along * direction[1]) / length},
+               {&direction[2], (by->direction[2] - along * direction[2]) / length}};
+  for (size_t i = 0; i < sizeof terms / sizeof *terms; i++)
+    if (!case_formulas_differentiate(numbers->file, terms[i].number, terms[i].weight, slopes,
+                                     error))
+      return false;
+  return true;
+}
+
+bool settings_follow_fluid(Settings *settings, Error *error) {
+  CaseFile *file = settings->file;
+  Numbers *numbers = settings->numbers = pool_take(&settings->pool, 1, sizeof *numbers);
+  if (!numbers) return pool_check(&settings->pool, error);
+  *numbers = (Numbers){file, .window = {-INFINITY, INFINITY}, .direction = {1, 0, 0}};
+  const bool followed =
+      case_formulas_follow(case_value(file, "VELOCITY", "viscosity"), &numbers->viscosity, error) &&
+      case_formulas_follow(case_value(file, "VELOCITY", "density"), &numbers->density, error);
+  numbers->reciprocal = numbers->viscosity < 0;
+  return followed;
+}
+
+static void mark_uses(const Settings *settings, unsigned *marks) {
+  for (int i = 0; i < USE_COUNT; i++)
+    case_parameters_mark(settings->file, USES[i].section, USES[i].key, 1U << i, marks);
+  if (settings->goal.record.probe_count > 0)
+    case_parameters_mark(settings->file, "OUTPUT", "probes", MOVES_PROBES, marks);
+}
+
+static bool trace_parameter(const Settings *settings, CaseValue item, unsigned marks,
+                            Control *control, Error *error) {
+  for (int i = 0; i < USE_COUNT; i++) {
+    if (!(marks & 1U << i)) continue;
+    if (!USES[i].reaches)
+      return case_value_refuse(
+          item, error,
+          "'%s' cannot be a control: it shapes the mesh or the time steps, through [%s] %s",
+          control->name, USES[i].section, USES[i].key);
+    control->reaches |= USES[i].reaches;
+  }
+  if (settings->start.path) control->reaches &= ~REACHES_INITIAL;
+  return !(marks & MOVES_PROBES) ||
+         case_value_refuse(item, error, "'%s' cannot be a control: it moves the probes",
+                           control->name);
+}
+
+static bool refuse_name(CaseValue item, Error *error) {
+  Spelling spelling = {.word = item.text};
+  for (int i = 0; i < BUILT_IN_COUNT; i++) spelling_consider(&spelling, BUILT_IN[i].name);
+  for (int i = 0; i < case_parameter_count(item.file); i++)
+    spelling_consider(&spelling, case_parameter_name(item.file, i));
+  return case_value_refuse(item, error,
+                           "'%.*s' is not initial, force, boundary, viscosity or a parameter%s",
+                           text_excerpt(item.text), item.text, spelling.hint);
+}
+
+// The marks are those of the parameters, and then of the built-in controls.
+static bool read_control(const Settings *settings, CaseValue item, unsigned *marks,
+                         Control *control, int *parameter, Error *error) {
+  const CaseFile *file = settings->file;
+  int index = *parameter = case_parameter_find(file, item.text);
+  if (index >= 0)
+    *control = (Control){CONTROL_PARAMETER, 0, case_parameter_name(file, index),
+                         case_parameter_value(file, index)};
+  for (int i = 0; i < BUILT_IN_COUNT; i++) {
+    if (!text_equal(item.text, BUILT_IN[i].name)) continue;
+    *control = BUILT_IN[i];
+    index = case_parameter_count(file) + i;
+  }
+  if (index < 0) return refuse_name(item, error);
+  if (control->kind == CONTROL_VISCOSITY) control->value = dynamic_viscosity(settings->numbers);
+  if (marks[index] & IS_LISTED)
+    return case_value_refuse(item, error, "'%s' is listed twice", control->name);
+  marks[index] |= IS_LISTED;
+  return *parameter < 0 || trace_parameter(settings, item, marks[index], control, error);
+}
+
+static bool accepts(const Settings *settings, CaseValue item, const Control *control,
+                    Error *error) {
+  const Problem *problem = &settings->problem;
+  bool moving = false;
+  for (int b = 0; b < problem->boundary_count; b++)
+    moving |= problem->boundaries[b].kind == BOUNDARY_VELOCITY;
+  if (control->kind == CONTROL_BOUNDARY && !moving)
+    return case_value_refuse(
+        item, error,
+        "'boundary' needs a velocity(...) boundary; velocity(0, 0) acts as a wall does");
+  const Goal *goal = &settings->goal;
+  const bool pulsed = goal->method == ADJOINT_CONTINUOUS && goal->type &&
+                      goal->type->takes & TAKES_BOUNDARY &&
+                      settings->numbers->window[0] <= problem->stepping.start_time &&
+                      control->reaches & (REACHES_INITIAL | REACHES_BOUNDARY);
+  return !pulsed ||
+         case_value_refuse(item, error,
+                           "the continuous adjoint has no sound form for the objective '%s' by "
+                           "'%s' from the very start, where the pressure "
+                           "is a pulse; give a window that starts later, or use method = discrete",
+                           goal->type->name, control->name);
+}
+
+bool settings_read_controls(Settings *settings, Error *error) {
+  Numbers *numbers = settings->numbers;
+  Goal *goal = &settings->goal;
+  const CaseValue *items = NULL;
+  if (!case_value_list(case_value(settings->file, "ADJOINT", "controls"), &goal->control_count,
+                       &items, error))
+    return false;
+  Control *controls = pool_take(&settings->pool, goal->control_count, sizeof *controls);
+  numbers->parameters = pool_take(&settings->pool, goal->control_count, sizeof(int));
+  unsigned *marks = pool_take(&settings->pool,
+                              case_parameter_count(settings->file) + BUILT_IN_COUNT, sizeof *marks);
+  if (!pool_check(&settings->pool, error)) return false;
+  mark_uses(settings, marks);
+  for (int i = 0; i < goal->control_count; i++)
+    if (!read_control(settings, items[i], marks, &controls[i], &numbers->parameters[i], error) ||
+        !accepts(settings, items[i], &controls[i], error))
+      return false;
+  case_formulas_choose(settings->file, goal->control_count, numbers->parameters);
+  numbers->control_count = goal->control_count;
+  numbers->controls = goal->controls = controls;
+  goal->initial = settings->initial;
+  goal->shift = shift;
+  goal->shift_transpose = shift_transpose;
+  goal->context = numbers;
+  return shift(numbers, NULL, &goal->coefficients, error);
+}
+
+void settings_warn_of_controls(const Settings *settings, Log *log) {
+  if (!settings->has_objective) return;
+  case_formulas_warn_of_switches(settings->file, log);
+  const Stepping *stepping = &settings->problem.stepping;
+  const double *window = settings->numbers->window;
+  const double ends[2] = {stepping->start_time, settings_end_time(stepping)};
+  for (int end = 0; end < 2; end++)
+    if (isfinite(ends[end]) && case_formulas_move(settings->file, &window[end]) &&
+        tally_is_past(window[end], ends[end], stepping->dt) == 0.5)
+      log_warning(
+          log,
+          "a control moves the window's %s, which lies on the run's, so the objective has a "
+          "kink there; the gradient takes the mean of the slopes on either side",
+          end ? "end" : "start");
+}
+
+double settings_control_value(const Settings *settings, int control, double offset) {
+  const Numbers *numbers = settings->numbers;
+  const int parameter = numbers->parameters[control];
+  return parameter >= 0 ? case_parameter_value(numbers->file, parameter)
+                        : dynamic_viscosity(numbers) + offset;
+}

@@ -1,0 +1,85 @@
+// [OUTPUT]: the formats of the fields, probes and forces.
+#include "io/text.h"
+#include "lib/case/settings_parts.h"
+
+enum { FORMAT_HDF5 = 1, FORMAT_NEK = 2 };
+static const Choice FORMATS[] = {
+    {"hdf5", FORMAT_HDF5}, {"nek", FORMAT_NEK}, {"both", FORMAT_HDF5 | FORMAT_NEK}, {NULL, 0}};
+
+static bool read_formats(CaseFile *file, OutputRule *output, Error *error) {
+  int count = 0, format = 0;
+  const CaseValue *formats = NULL;
+  output->stem = case_file_stem(file);
+  if (!case_value_list(case_value(file, "OUTPUT", "format"), &count, &formats, error)) return false;
+  for (int i = 0; i < count; i++) {
+    if (!case_value_choice(formats[i], FORMATS, &format, error)) return false;
+    output->hdf5 |= (format & FORMAT_HDF5) != 0;
+    output->nek |= (format & FORMAT_NEK) != 0;
+  }
+  return true;
+}
+
+static bool read_precision(Settings *settings, Error *error) {
+  const CaseValue value = case_value(settings->file, "GENERAL", "writeDoublePrecision");
+  bool is_double = settings->dimension == 3; // VTK misreads 2D files in double precision
+  if (value.text && !case_value_boolean(value, &is_double, error)) return false;
+  settings->output.nek_single = !is_double;
+  return true;
+}
+
+static bool read_probe(CaseValue value, int number, int dimension, double *point, Error *error) {
+  CaseValue name = {0}, inside = {0};
+  const CaseValue *coordinates = NULL;
+  int count = 0;
+  if (!case_value_call(value, &name, &inside, error) ||
+      (inside.text && !case_value_list(inside, &count, &coordinates, error)))
+    return false;
+  if (name.text[0] || count != dimension)
+    return case_value_refuse(value, error, "point %d must have the form (x, y%s), not '%.*s'",
+                             number, dimension == 3 ? ", z" : "", text_excerpt(value.text),
+                             value.text);
+  for (int axis = 0; axis < count; axis++)
+    if (!case_value_number(coordinates[axis], &point[axis], error)) return false;
+  return true;
+}
+
+static bool read_probes(Settings *settings, OutputRule *output, Error *error) {
+  const CaseValue value = case_value(settings->file, "OUTPUT", "probes"), *items = NULL;
+  if (!value.text) return true;
+  if (!case_value_list(value, &output->probe_count, &items, error)) return false;
+  double *points = pool_doubles(&settings->pool, 3 * (size_t)output->probe_count);
+  if (!points) return pool_check(&settings->pool, error);
+  output->probes = points;
+  for (int i = 0; i < output->probe_count; i++)
+    if (!read_probe(items[i], i + 1, settings->dimension, points + 3 * i, error)) return false;
+  return true;
+}
+
+static bool read_forces(Settings *settings, OutputRule *output, Error *error) {
+  const CaseValue value = case_value(settings->file, "OUTPUT", "forces"), *items = NULL;
+  if (!value.text) return true;
+  if (!case_value_list(value, &output->force_count, &items, error)) return false;
+  int *forces = pool_take(&settings->pool, (size_t)output->force_count, sizeof *forces);
+  const char **names = pool_take(&settings->pool, (size_t)output->force_count, sizeof *names);
+  if (!pool_check(&settings->pool, error)) return false;
+  output->forces = forces;
+  output->force_names = names;
+  for (int i = 0; i < output->force_count; i++) {
+    if (!settings_read_boundary_name(settings, items[i], &forces[i], error)) return false;
+    for (int earlier = 0; earlier < i; earlier++)
+      if (forces[earlier] == forces[i])
+        return case_value_refuse(value, error, "'%s' is listed twice", items[i].text);
+    // Columns take the mesh's spelling of a name, whatever the case's.
+    const Label *label = &settings->boundary_names[forces[i]];
+    names[i] = text_equal(label->name, items[i].text)
+                   ? label->name
+                   : pool_format(&settings->pool, "id%d", label->id);
+  }
+  return pool_check(&settings->pool, error);
+}
+
+bool settings_read_output(Settings *settings, Error *error) {
+  return read_formats(settings->file, &settings->output, error) &&
+         read_precision(settings, error) && read_probes(settings, &settings->output, error) &&
+         read_forces(settings, &settings->output, error);
+}
