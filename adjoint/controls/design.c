@@ -18,8 +18,7 @@ static bool measure_boundary(Design *design, Error *error) {
   const size_t nodes = space->mesh->node_count;
   design->areas = pool_doubles(&design->pool, nodes);
   design->inverse_areas = pool_doubles(&design->pool, nodes);
-  if (!flow->boundary.has_outflow)
-    design->normal = pool_doubles(&design->pool, space->velocity_size);
+  if (!flow->boundary.has_outflow) design->normal = pool_doubles(&design->pool, space->field_size);
   if (!pool_agree(&design->pool, space->mesh->comm, error)) return false;
   for (int b = 0; b < flow->problem.boundary_count; b++)
     if (flow->problem.boundaries[b].kind == BOUNDARY_VELOCITY)
@@ -41,10 +40,10 @@ static bool allocate(Design *design, Error *error) {
   design->starts = pool_take(&design->pool, count + 1, sizeof *design->starts);
   for (int i = 0; design->starts && i < count; i++) {
     const Control *control = &design->goal.controls[i];
-    design->starts[i + 1] = design->size += control_is_field(control) ? space->velocity_size : 1;
+    design->starts[i + 1] = design->size += control_is_field(control) ? space->field_size : 1;
     design->reaches |= control->reaches;
   }
-  design->changed = pool_doubles(&design->pool, space->velocity_size);
+  design->changed = pool_doubles(&design->pool, space->field_size);
   design->change = pool_doubles(&design->pool, design->size);
   design->offsets = pool_doubles(&design->pool, count);
   return pool_agree(&design->pool, space->mesh->comm, error);
@@ -79,11 +78,11 @@ static bool apply_initial(Design *design, bool shifted, Error *error) {
   const double *change = present_part(design, CONTROL_INITIAL);
   design->initial = design->changed;
   if (!shifted)
-    vector_copy(space->velocity_size, design->base, design->changed);
+    vector_copy(space->field_size, design->base, design->changed);
   else if (!space_sample(space, &design->goal.initial, design->flow->problem.stepping.start_time,
                          design->changed, error))
     return false;
-  if (change) vector_add(space->velocity_size, 1, change, design->changed);
+  if (change) vector_add(space->field_size, 1, change, design->changed);
   return true;
 }
 
@@ -117,7 +116,7 @@ double design_part_dot(const Design *design, int control, const double *a, const
   if (about->kind != CONTROL_BOUNDARY) return space_dot(space, a, b);
   const size_t nodes = space->mesh->node_count;
   double sum = 0;
-  for (size_t at = 0; at < space->velocity_size; at += nodes)
+  for (size_t at = 0; at < space->field_size; at += nodes)
     for (size_t i = 0; i < nodes; i++) sum += design->areas[i] * a[at + i] * b[at + i];
   return parallel_sum(space->mesh->comm, sum);
 }
@@ -145,7 +144,7 @@ void design_mask(const Design *design, int control, double *part) {
 void design_load_to_boundary(const Design *design, double *load) {
   const Space *space = space_of(design);
   space_assemble(space, load);
-  for (size_t i = 0; i < space->velocity_size; i++)
+  for (size_t i = 0; i < space->field_size; i++)
     load[i] *= design->inverse_areas[i % space->mesh->node_count];
   boundary_keep_patches(&design->flow->boundary, load);
 }
@@ -157,6 +156,6 @@ bool design_project(const Design *design, int control, double *part, Error *erro
   if (!design->normal) return true;
   const double square = design_part_dot(design, control, design->normal, design->normal);
   const double flow = design_part_dot(design, control, design->normal, part);
-  if (square > 0) vector_add(space_of(design)->velocity_size, -flow / square, design->normal, part);
+  if (square > 0) vector_add(space_of(design)->field_size, -flow / square, design->normal, part);
   return true;
 }

@@ -26,7 +26,7 @@ void direction_smooth(const Space *space, uint64_t seed, double *field) {
   const Mesh *mesh = space->mesh;
   double extents[3];
   for (int axis = 0; axis < mesh->dimension; axis++) extents[axis] = domain_extent(mesh, axis);
-  vector_zero(space->velocity_size, field);
+  vector_zero(space->field_size, field);
   uint64_t drawn = 0;
   for (int wave = 0; wave < WAVES * mesh->dimension; wave++) {
     const double phase = M_PI * draw(seed, drawn++);

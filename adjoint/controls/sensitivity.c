@@ -17,7 +17,7 @@ static unsigned unsteady_data(const Flow *flow) {
 }
 
 Sensitivity sensitivity_plan(const Design *design, Pool *pool, StateParts *parts) {
-  const size_t size = design->flow->space->velocity_size;
+  const size_t size = design->flow->space->field_size;
   const int controls = design->goal.control_count;
   Sensitivity self = {design, .initial = pool_doubles(pool, size),
                       .slopes = pool_doubles(pool, controls), .scratch = pool_doubles(pool, size),
@@ -82,7 +82,7 @@ static bool add_unsteady(const Sensitivity *self, unsigned kind, double factor,
 
 bool sensitivity_add_force(const Sensitivity *self, double factor, const double *field, double time,
                            Error *error) {
-  vector_add(self->design->flow->space->velocity_size, factor, field, self->force);
+  vector_add(self->design->flow->space->field_size, factor, field, self->force);
   return add_unsteady(self, REACHES_FORCE, factor, field, time, error);
 }
 
@@ -95,7 +95,7 @@ bool sensitivity_add_boundary(const Sensitivity *self, double factor, const doub
 bool sensitivity_finish(const Sensitivity *self, const double *slopes, double *gradient,
                         Error *error) {
   const Design *design = self->design;
-  const size_t size = design->flow->space->velocity_size;
+  const size_t size = design->flow->space->field_size;
   vector_zero(design->goal.control_count, self->slopes);
   if (!sum_slopes(self, through_steady_data(self, error), error)) return false;
   for (int i = 0; i < design->goal.control_count; i++) {

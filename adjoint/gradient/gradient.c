@@ -82,7 +82,7 @@ bool gradient_start_adjoint(Gradient *gradient, Error *error) {
   double *by_final = adjoint->sensitivity.initial; // not needed until the end
   gradient->timed_steps = 0;
   gradient->adjoint_seconds = 0;
-  vector_zero(adjoint->flow->space->velocity_size, by_final);
+  vector_zero(adjoint->flow->space->field_size, by_final);
   return objective_add_derivatives(gradient->objective, !adjoint->running, by_final, NULL, error) &&
          adjoint_start(adjoint, by_final, error);
 }

@@ -154,9 +154,9 @@ static ckpt_status add_regions(const Trajectory *trajectory) {
   }
   for (int i = 0; !status && i < own->count; i++)
     status = add_part(trajectory, "sweep_", &own->items[i], CKPT_FIRST_RUN_WRITES);
-  const StateParts *tallies = trajectory->reversal.tallies;
-  for (int i = 0; !status && tallies && i < tallies->count; i++)
-    status = add_part(trajectory, "objective_", &tallies->items[i], CKPT_FIRST_RUN_WRITES);
+  const StateParts *integrals = trajectory->reversal.integrals;
+  for (int i = 0; !status && integrals && i < integrals->count; i++)
+    status = add_part(trajectory, "objective_", &integrals->items[i], CKPT_FIRST_RUN_WRITES);
   for (int i = 0; !status && adjoint && i < adjoint->count; i++)
     status = add_part(trajectory, "adjoint_", &adjoint->items[i], CKPT_ADJOINT_STATE);
   return status;

@@ -13,7 +13,7 @@ typedef struct {
   void *context;
   const StateParts *parts;                  // all that one such step hands to the next
   bool (*see)(void *context, Error *error); // after each step's first run
-  const StateParts *tallies;                // all that one such call hands to the next
+  const StateParts *integrals;              // all that one such call hands to the next
 } Reversal;
 
 // Each function is optional, and must not communicate.

@@ -28,16 +28,16 @@ bool integrand_create(const Flow *flow, const Goal *goal, Integrand **created, E
   integrand->flow = flow;
   integrand->goal = goal;
   if (!function_is_zero(&goal->weight))
-    integrand->weight = pool_doubles(&integrand->pool, space->velocity_size);
+    integrand->weight = pool_doubles(&integrand->pool, space->field_size);
   if (!function_is_zero(&goal->target))
-    integrand->target = pool_doubles(&integrand->pool, space->velocity_size);
+    integrand->target = pool_doubles(&integrand->pool, space->field_size);
   bool reached = false;
   for (int i = 0; i < goal->control_count; i++)
     reached |= goal->controls[i].reaches & REACHES_OBJECTIVE;
   if (reached && goal->weight.differentiate)
-    integrand->by_weight = pool_doubles(&integrand->pool, space->velocity_size);
+    integrand->by_weight = pool_doubles(&integrand->pool, space->field_size);
   if (reached && goal->target.differentiate)
-    integrand->by_target = pool_doubles(&integrand->pool, space->velocity_size);
+    integrand->by_target = pool_doubles(&integrand->pool, space->field_size);
   if ((!methods->prepare || methods->prepare(integrand, error)) &&
       pool_agree(&integrand->pool, space->mesh->comm, error) && sample(integrand, false, error))
     return true;
@@ -71,8 +71,8 @@ bool integrand_slopes(Integrand *integrand, double *slopes, Error *error) {
   vector_zero(goal->control_count, slopes);
   if (!integrand->methods->differentiate_data) return true;
   IntegrandData by = {.weight = integrand->by_weight, .target = integrand->by_target};
-  if (by.weight) vector_zero(space->velocity_size, by.weight);
-  if (by.target) vector_zero(space->velocity_size, by.target);
+  if (by.weight) vector_zero(space->field_size, by.weight);
+  if (by.target) vector_zero(space->field_size, by.target);
   integrand->methods->differentiate_data(integrand, &by);
   const bool found =
       goal->shift_transpose(goal->context, &by.coefficients, slopes, error) &&

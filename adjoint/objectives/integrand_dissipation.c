@@ -15,7 +15,7 @@ static bool differentiate(Integrand *integrand, double factor, double *load, dou
 
 static bool measure(Integrand *integrand, double *value, Error *error) {
   const Flow *flow = integrand->flow;
-  const size_t size = flow->space->velocity_size;
+  const size_t size = flow->space->field_size;
   vector_zero(size, flow->load);
   differentiate(integrand, 0.5, flow->load, NULL, error);
   *value = mesh_sum(flow->space->mesh, vector_dot(size, flow->state.velocity, flow->load));

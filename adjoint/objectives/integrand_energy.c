@@ -14,7 +14,7 @@ static bool measure(Integrand *integrand, double *value, Error *error) {
   const Space *space = integrand->flow->space;
   const size_t nodes = space->mesh->node_count;
   double sum = 0;
-  for (size_t at = 0; at < space->velocity_size; at += nodes) {
+  for (size_t at = 0; at < space->field_size; at += nodes) {
 #pragma omp simd reduction(+ : sum)
     for (size_t i = 0; i < nodes; i++)
       sum += weight(integrand, i) * misfit(integrand, at + i) * misfit(integrand, at + i);
@@ -29,7 +29,7 @@ static bool differentiate(Integrand *integrand, double factor, double *load, dou
   (void)error;
   const Space *space = integrand->flow->space;
   const size_t nodes = space->mesh->node_count;
-  for (size_t at = 0; at < space->velocity_size; at += nodes)
+  for (size_t at = 0; at < space->field_size; at += nodes)
     for (size_t i = 0; i < nodes; i++)
       load[at + i] += factor * weight(integrand, i) * misfit(integrand, at + i);
   return true;
@@ -39,7 +39,7 @@ static void differentiate_data(Integrand *integrand, IntegrandData *by) {
   const Space *space = integrand->flow->space;
   const size_t nodes = space->mesh->node_count;
   if (by->target) differentiate(integrand, -1, by->target, NULL, NULL);
-  for (size_t at = 0; by->weight && at < space->velocity_size; at += nodes)
+  for (size_t at = 0; by->weight && at < space->field_size; at += nodes)
     for (size_t i = 0; i < nodes; i++)
       by->weight[i] += space->mass[i] * misfit(integrand, at + i) * misfit(integrand, at + i) / 2;
 }

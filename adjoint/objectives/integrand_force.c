@@ -4,7 +4,7 @@
 
 typedef struct {
   Integrand integrand;
-  Gauge components[3];
+  LinearFunctional components[3];
 } Force;
 
 static bool prepare(Integrand *integrand, Error *error) {
@@ -23,10 +23,12 @@ static double read_force(const Integrand *integrand, Coefficients *by) {
   const Flow *flow = integrand->flow;
   double kinematic = 0;
   for (int axis = 0; axis < flow->space->mesh->dimension; axis++) {
-    const Gauge *gauge = &((const Force *)integrand)->components[axis];
-    const double friction = gauge_read_velocity(gauge, flow->space, flow->state.velocity);
+    const LinearFunctional *functional = &((const Force *)integrand)->components[axis];
+    const double friction =
+        linear_functional_read_velocity(functional, flow->space, flow->state.velocity);
     const double component =
-        given->viscosity * friction + gauge_read_pressure(gauge, flow->space, flow->state.pressure);
+        given->viscosity * friction +
+        linear_functional_read_pressure(functional, flow->space, flow->state.pressure);
     kinematic += given->direction[axis] * component;
     by->viscosity += given->density * given->direction[axis] * friction;
     by->direction[axis] += given->density * component;
@@ -47,11 +49,11 @@ static bool differentiate(Integrand *integrand, double factor, double *load, dou
   const Coefficients *given = &integrand->goal->coefficients;
   const Space *space = integrand->flow->space;
   for (int axis = 0; axis < space->mesh->dimension; axis++) {
-    const Gauge *gauge = &((Force *)integrand)->components[axis];
+    const LinearFunctional *functional = &((Force *)integrand)->components[axis];
     const double share = factor * given->density * given->direction[axis];
     if (share == 0) continue;
-    gauge_add_to_load(gauge, space, share * given->viscosity, load);
-    gauge_add_to_pressure(gauge, space, share, pressure);
+    linear_functional_add_to_load(functional, space, share * given->viscosity, load);
+    linear_functional_add_to_pressure(functional, space, share, pressure);
   }
   return true;
 }

@@ -12,9 +12,9 @@ static const double ROUNDING = 1e-6;
 
 typedef struct {
   Integrand integrand;
-  int count;       // of readings
-  Gauge *gauges;   // [probe][component]
-  double *misfits; // likewise
+  int count;                     // of readings
+  LinearFunctional *functionals; // [probe][component]
+  double *misfits;               // likewise
 } ProbeMisfit;
 
 static bool prepare(Integrand *integrand, Error *error) {
@@ -23,14 +23,15 @@ static bool prepare(Integrand *integrand, Error *error) {
   const ProbeRecord *record = &integrand->goal->record;
   const int dimension = space->mesh->dimension;
   self->count = record->probe_count * dimension;
-  self->gauges = pool_take(&integrand->pool, record->probe_count, (dimension + 1) * sizeof(Gauge));
+  self->functionals =
+      pool_take(&integrand->pool, record->probe_count, (dimension + 1) * sizeof(LinearFunctional));
   self->misfits = pool_doubles(&integrand->pool, self->count);
   if (!pool_agree(&integrand->pool, space->mesh->comm, error) ||
-      !probes_create(&integrand->pool, space, record->probe_count, record->points, self->gauges,
-                     error))
+      !probes_create(&integrand->pool, space, record->probe_count, record->points,
+                     self->functionals, error))
     return false;
-  // The gauges for the pressure give way.
-  for (int i = 0; i < self->count; i++) self->gauges[i] = self->gauges[i + i / dimension];
+  // The functionals for the pressure give way.
+  for (int i = 0; i < self->count; i++) self->functionals[i] = self->functionals[i + i / dimension];
   return true;
 }
 
@@ -71,7 +72,8 @@ static bool find_misfits(const ProbeMisfit *self, Error *error) {
           ? 0
           : fmax(0, (time - record->times[row]) / (record->times[next] - record->times[row]));
   for (int i = 0; i < self->count; i++)
-    self->misfits[i] = gauge_read_velocity(&self->gauges[i], flow->space, flow->state.velocity);
+    self->misfits[i] =
+        linear_functional_read_velocity(&self->functionals[i], flow->space, flow->state.velocity);
   mesh_sums(flow->space->mesh, self->count, self->misfits);
   const double *before = record->velocities + row * self->count,
                *after = record->velocities + next * self->count;
@@ -93,7 +95,8 @@ static bool differentiate(Integrand *integrand, double factor, double *load, dou
   const ProbeMisfit *self = (ProbeMisfit *)integrand;
   if (!find_misfits(self, error)) return false;
   for (int i = 0; i < self->count; i++)
-    gauge_add_to_load(&self->gauges[i], integrand->flow->space, factor * self->misfits[i], load);
+    linear_functional_add_to_load(&self->functionals[i], integrand->flow->space,
+                                  factor * self->misfits[i], load);
   return true;
 }
 

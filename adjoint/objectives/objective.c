@@ -48,15 +48,15 @@ static bool measure(Objective *objective, double *value, Error *error) {
 static bool move_window(Objective *objective, int end, double earlier, double later, Error *error) {
   const Goal *goal = &objective->design->goal;
   const ObjectiveSums *sums = &objective->sums;
-  const TallySums by_end = tally_by_window(goal->coefficients.window, end,
-                                           &objective->design->flow->state.clock, earlier, later);
+  const TimeIntegral by_end = time_integral_by_window(
+      goal->coefficients.window, end, &objective->design->flow->state.clock, earlier, later);
   if (by_end.duration == 0) return true;
   Coefficients weights = {0};
   weights.window[end] = 1;
   vector_zero(goal->control_count, objective->slopes);
   if (!goal->shift_transpose(goal->context, &weights, objective->slopes, error)) return false;
   for (int i = 0; i < sums->count; i++) {
-    TallySums *slope = objective_sums_slope(sums, i);
+    TimeIntegral *slope = objective_sums_slope(sums, i);
     slope->integral += by_end.integral * objective->slopes[sums->controls[i]];
     slope->duration += by_end.duration * objective->slopes[sums->controls[i]];
   }
@@ -74,11 +74,11 @@ bool objective_see(Objective *objective, Error *error) {
   const double earlier = sums->value->last;
   double value = 0;
   vector_zero(goal->control_count, objective->slopes);
-  if (tally_counts(window, clock) && !measure(objective, &value, error)) return false;
-  tally_add(sums->value, window, clock, value);
+  if (time_integral_counts(window, clock) && !measure(objective, &value, error)) return false;
+  time_integral_add(sums->value, window, clock, value);
   for (int i = 0; i < sums->count; i++)
-    tally_add_slope(objective_sums_slope(sums, i), window, clock,
-                    objective->slopes[sums->controls[i]]);
+    time_integral_add_slope(objective_sums_slope(sums, i), window, clock,
+                            objective->slopes[sums->controls[i]]);
   return sums->count == 0 || (move_window(objective, 0, earlier, value, error) &&
                               move_window(objective, 1, earlier, value, error));
 }
@@ -86,7 +86,7 @@ bool objective_see(Objective *objective, Error *error) {
 // Leaves the slopes with what a mean's changing duration does to them.
 static bool close_integral(Objective *objective, Error *error) {
   const ObjectiveSums *sums = &objective->sums;
-  const TallySums *total = sums->value;
+  const TimeIntegral *total = sums->value;
   if (total->duration == 0)
     return error_set(error, ERROR_RUN,
                      "the objective is a time integral, but the run, which ended at t = %g, took "
@@ -97,7 +97,7 @@ static bool close_integral(Objective *objective, Error *error) {
   const double mean = objective->design->goal.type->mean ? total->integral / total->duration : 0;
   vector_zero(objective->design->goal.control_count, objective->slopes);
   for (int i = 0; i < sums->count; i++) {
-    const TallySums *slope = objective_sums_slope(sums, i);
+    const TimeIntegral *slope = objective_sums_slope(sums, i);
     objective->slopes[sums->controls[i]] = slope->integral - mean * slope->duration;
   }
   return true;
@@ -124,8 +124,8 @@ double objective_weight(const Objective *objective, bool final) {
   const Goal *goal = &objective->design->goal;
   const Clock *clock = &objective->design->flow->state.clock;
   if (!goal->type->running) return final;
-  return tally_last_step(goal->coefficients.window, clock).later +
-         (final ? 0 : tally_next_step(goal->coefficients.window, clock).earlier);
+  return time_integral_last_step(goal->coefficients.window, clock).later +
+         (final ? 0 : time_integral_next_step(goal->coefficients.window, clock).earlier);
 }
 
 bool objective_add_derivatives(const Objective *objective, double weight, double *load,

@@ -4,7 +4,7 @@
 
 #include "base/vector.h"
 
-enum { TALLIES_PER_CONTROL = 4 };
+enum { INTEGRALS_PER_CONTROL = 4 };
 
 bool objective_depends_on(const Goal *goal, int control) {
   const unsigned through = REACHES_OBJECTIVE | (goal->type->running ? REACHES_VISCOSITY : 0);
@@ -17,23 +17,24 @@ ObjectiveSums objective_sums_create(const Design *design, bool slopes, Pool *poo
   ObjectiveSums sums = {design, .controls = pool_take(pool, goal->control_count, sizeof(int))};
   for (int i = 0; slopes && sums.controls && i < goal->control_count; i++)
     if (objective_depends_on(goal, i)) sums.controls[sums.count++] = i;
-  const size_t tallies = 1 + (size_t)TALLIES_PER_CONTROL * sums.count;
-  sums.value = pool_take(pool, tallies, sizeof(TallySums));
-  parts_add(parts, "sums", sums.value, tallies * sizeof(TallySums));
+  const size_t integrals = 1 + (size_t)INTEGRALS_PER_CONTROL * sums.count;
+  sums.value = pool_take(pool, integrals, sizeof(TimeIntegral));
+  parts_add(parts, "sums", sums.value, integrals * sizeof(TimeIntegral));
   return sums;
 }
 
-TallySums *objective_sums_slope(const ObjectiveSums *sums, int index) {
-  return sums->value + 1 + (size_t)TALLIES_PER_CONTROL * index;
+TimeIntegral *objective_sums_slope(const ObjectiveSums *sums, int index) {
+  return sums->value + 1 + (size_t)INTEGRALS_PER_CONTROL * index;
 }
 
-static void store_slope(TallySums *tallies, TallySums slope) {
-  tallies[0] = slope;
-  for (int i = 1; i < TALLIES_PER_CONTROL; i++) tallies[i] = (TallySums){NAN, NAN, NAN};
+static void store_slope(TimeIntegral *integrals, TimeIntegral slope) {
+  integrals[0] = slope;
+  for (int i = 1; i < INTEGRALS_PER_CONTROL; i++) integrals[i] = (TimeIntegral){NAN, NAN, NAN};
 }
 
 void objective_sums_reset(const ObjectiveSums *sums) {
-  for (int i = 0; i < sums->count; i++) store_slope(objective_sums_slope(sums, i), (TallySums){0});
+  for (int i = 0; i < sums->count; i++)
+    store_slope(objective_sums_slope(sums, i), (TimeIntegral){0});
 }
 
 // The rest reads nudged copies. They had a control changed by 1, -1, 1/2 and -1/2 of a step that
@@ -53,7 +54,7 @@ static double square_of(const Design *design, int data, int control, double offs
   if (data == DATA_INITIAL && !(goal->controls[control].reaches & REACHES_INITIAL)) return 0;
   Coefficients changed = {0};
   Error ignored;
-  vector_zero(space->velocity_size, flow->load);
+  vector_zero(space->field_size, flow->load);
   design->offsets[control] = offset;
   bool sampled = goal->shift(goal->context, design->offsets, &changed, &ignored);
   const double viscosity = changed.viscosity;
@@ -65,7 +66,7 @@ static double square_of(const Design *design, int data, int control, double offs
   (void)goal->shift(goal->context, design->offsets, &changed, &ignored);
   if (!sampled) return NAN;
   if (data == DATA_VISCOSITY) return viscosity * viscosity;
-  return mesh_sum(space->mesh, vector_dot(space->velocity_size, flow->load, flow->load));
+  return mesh_sum(space->mesh, vector_dot(space->field_size, flow->load, flow->load));
 }
 
 // A small number had a step of its own size only if some of the data bent on that scale.
@@ -91,11 +92,11 @@ static double difference(double ahead, double behind, double half_ahead, double 
 
 void objective_sums_upgrade(const ObjectiveSums *sums) {
   for (int i = 0; i < sums->count; i++) {
-    TallySums *c = objective_sums_slope(sums, i);
+    TimeIntegral *c = objective_sums_slope(sums, i);
     if (isnan(c[1].duration)) return;
     const double step = step_of(sums->design, sums->controls[i]);
-    store_slope(
-        c, (TallySums){difference(c[0].integral, c[1].integral, c[2].integral, c[3].integral, step),
+    store_slope(c, (TimeIntegral){
+                       difference(c[0].integral, c[1].integral, c[2].integral, c[3].integral, step),
                        difference(c[0].duration, c[1].duration, c[2].duration, c[3].duration, step),
                        difference(c[0].last, c[1].last, c[2].last, c[3].last, step)});
   }

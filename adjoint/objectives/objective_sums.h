@@ -1,8 +1,9 @@
 // The running sums of an objective that is a time integral, and their derivatives by the controls
 // that change the objective itself, laid out as checkpoint files hold them.
 //
-// Format 1 gives each such control four tallies. Now the first has the derivatives, and a NaN marks
-// the second. Files without that mark hold the tallies of four nudged copies of the objective.
+// Format 1 gives each such control four integrals. Now the first has the derivatives, and a NaN
+// marks the second. Files without that mark hold the integrals of four nudged copies of the
+// objective.
 #ifndef NEKADJ_ADJOINT_OBJECTIVES_OBJECTIVE_SUMS_H
 #define NEKADJ_ADJOINT_OBJECTIVES_OBJECTIVE_SUMS_H
 
@@ -13,7 +14,7 @@ typedef struct {
   const Design *design;
   int count;
   int *controls;
-  TallySums *value; // the stored array starts with it
+  TimeIntegral *value; // the stored array starts with it
 } ObjectiveSums;
 
 // Whether a control changes the objective itself, besides the flow. Not collective.
@@ -24,7 +25,7 @@ ObjectiveSums objective_sums_create(const Design *design, bool slopes, Pool *poo
                                     StateParts *parts);
 
 // The derivatives by controls[index]. Not collective.
-TallySums *objective_sums_slope(const ObjectiveSums *sums, int index);
+TimeIntegral *objective_sums_slope(const ObjectiveSums *sums, int index);
 
 // Before a run's first state. Not collective.
 void objective_sums_reset(const ObjectiveSums *sums);

@@ -9,28 +9,30 @@
 
 #include "sem/stepping/multistep.h"
 
-// All that a tally hands from one state to the next.
+// All that a time integral hands from one state to the next.
 typedef struct {
   double integral, duration;
   double last; // the integrand at the last state
-} TallySums;
+} TimeIntegral;
 
 // Takes in the integrand at a clock's state; step 0 starts anew.
-void tally_add(TallySums *sums, const double window[2], const Clock *clock, double value);
+void time_integral_add(TimeIntegral *sums, const double window[2], const Clock *clock,
+                       double value);
 
 // The same for the sums' derivatives, from the integrand's, while the window stays as it is.
-void tally_add_slope(TallySums *sums, const double window[2], const Clock *clock, double slope);
+void time_integral_add_slope(TimeIntegral *sums, const double window[2], const Clock *clock,
+                             double slope);
 
 // Whether the integrand at the clock's state has a weight. If not, any value will do for it.
-bool tally_counts(const double window[2], const Clock *clock);
+bool time_integral_counts(const double window[2], const Clock *clock);
 
 // 1 for a moment after a state's time and 0 for one before it; a half if only rounding parts them.
-double tally_is_past(double moment, double time, double dt);
+double time_integral_is_past(double moment, double time, double dt);
 
 // The derivatives of the last step's integral and duration by one end of the window, from the
 // integrand before and after that step. An end that lies on a state gives half to either step.
-TallySums tally_by_window(const double window[2], int end, const Clock *clock, double earlier,
-                          double later);
+TimeIntegral time_integral_by_window(const double window[2], int end, const Clock *clock,
+                                     double earlier, double later);
 
 // The weights of a step's two ends in the integral.
 typedef struct {
@@ -38,7 +40,7 @@ typedef struct {
 } StepShares;
 
 // Of the step that led to a clock's state, and of the one that leaves it.
-StepShares tally_last_step(const double window[2], const Clock *clock);
-StepShares tally_next_step(const double window[2], const Clock *clock);
+StepShares time_integral_last_step(const double window[2], const Clock *clock);
+StepShares time_integral_next_step(const double window[2], const Clock *clock);
 
 #endif

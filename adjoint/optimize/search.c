@@ -128,7 +128,7 @@ static double natural_norm(const Search *search, int control) {
   if (kind == CONTROL_INITIAL) return search->norm;
   if (kind == CONTROL_FORCE) return search->norm / search->duration;
   double *uniform = design_part(design, search->change, control);
-  for (size_t i = 0; i < space->velocity_size; i++)
+  for (size_t i = 0; i < space->field_size; i++)
     uniform[i] = i < (size_t)space->mesh->node_count ? search->norm / sqrt(space->volume) : 0;
   return design_part_norm(design, control, uniform);
 }

@@ -39,7 +39,7 @@ static bool go_out_and_back(void *context, const double *vector, double *image, 
 static bool describe(const RoundTrip *self, const Eigenpair *pair, Pool *pool, GrowthMode *mode,
                      Error *error) {
   const Space *space = self->frozen->flow->space;
-  const size_t size = space->velocity_size;
+  const size_t size = space->field_size;
   *mode = (GrowthMode){creal(pair->value), pair->residual, pool_doubles(pool, size),
                        pool_doubles(pool, size)};
   if (!pool_agree(pool, space->mesh->comm, error) || !go_out(self, pair->real, error)) return false;
@@ -51,7 +51,7 @@ static bool describe(const RoundTrip *self, const Eigenpair *pair, Pool *pool, G
 static bool solve(RoundTrip *self, const KrylovOptions *options, Pool *scratch, Eigenpair **pairs,
                   Error *error) {
   const Flow *flow = self->frozen->flow;
-  const size_t size = flow->space->velocity_size;
+  const size_t size = flow->space->field_size;
   double *start = pool_doubles(scratch, size);
   self->field = pool_doubles(scratch, size);
   if (!packing_init(&self->packing, scratch, &flow->boundary, error) ||

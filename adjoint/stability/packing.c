@@ -8,16 +8,16 @@
 
 bool packing_init(Packing *packing, Pool *pool, const Boundary *boundary, Error *error) {
   const Space *space = boundary->space;
-  *packing = (Packing){.boundary = boundary, .root_mass = pool_doubles(pool, space->velocity_size)};
+  *packing = (Packing){.boundary = boundary, .root_mass = pool_doubles(pool, space->field_size)};
   if (!pool_agree(pool, space->mesh->comm, error)) return false;
-  for (size_t i = 0; i < space->velocity_size; i++)
+  for (size_t i = 0; i < space->field_size; i++)
     packing->root_mass[i] = sqrt(space->mass[i % space->mesh->node_count]);
   return true;
 }
 
 static size_t length(const Packing *packing, const PackedArray *array) {
   const Space *space = packing->boundary->space;
-  return array->kind == PACKED_PRESSURE ? space->pressure_size : space->velocity_size;
+  return array->kind == PACKED_PRESSURE ? space->pressure_size : space->field_size;
 }
 
 void packing_add(Packing *packing, PackedArray array) {
@@ -27,7 +27,7 @@ void packing_add(Packing *packing, PackedArray array) {
 }
 
 static void weigh(const Packing *packing, double *values) {
-  for (size_t i = 0; i < packing->boundary->space->velocity_size; i++)
+  for (size_t i = 0; i < packing->boundary->space->field_size; i++)
     values[i] *= packing->root_mass[i];
 }
 

@@ -114,7 +114,7 @@ static bool find_eigenvalue(const Propagator *self, const Eigenpair *pair,
 static bool take_field(const Propagator *self, const double *vector, double *field, Error *error) {
   if (!vector) return true;
   packing_unpack(&self->packing, vector);
-  vector_copy(self->frozen->flow->space->velocity_size, self->packing.arrays[0].data, field);
+  vector_copy(self->frozen->flow->space->field_size, self->packing.arrays[0].data, field);
   return flow_project(self->frozen->flow, field, error);
 }
 
@@ -122,12 +122,12 @@ static void normalize(const Space *space, Eigenmode *mode) {
   double *x = mode->real, *y = mode->imaginary;
   if (cimag(mode->eigenvalue) < 0) {
     mode->eigenvalue = conj(mode->eigenvalue);
-    vector_scale(space->velocity_size, -1, y);
+    vector_scale(space->field_size, -1, y);
   }
   const double xx = space_dot(space, x, x), yy = space_dot(space, y, y);
   const double phase = atan2(2 * space_dot(space, x, y), xx - yy) / 2;
   const double complex factor = cexp(-I * phase) / sqrt(xx + yy);
-  for (size_t i = 0; i < space->velocity_size; i++) {
+  for (size_t i = 0; i < space->field_size; i++) {
     const double complex value = factor * (x[i] + I * y[i]);
     x[i] = creal(value);
     y[i] = cimag(value);
@@ -138,8 +138,8 @@ static bool describe(const Propagator *self, const Eigenpair *pair, Pool *pool, 
                      Error *error) {
   const Space *space = self->frozen->flow->space;
   *mode = (Eigenmode){.residual = pair->residual,
-                      .real = pool_doubles(pool, space->velocity_size),
-                      .imaginary = pool_doubles(pool, space->velocity_size)};
+                      .real = pool_doubles(pool, space->field_size),
+                      .imaginary = pool_doubles(pool, space->field_size)};
   if (!pool_agree(pool, space->mesh->comm, error) ||
       !find_eigenvalue(self, pair, &mode->eigenvalue, error) ||
       !take_field(self, pair->real, mode->real, error) ||

@@ -31,8 +31,7 @@ static bool allocate(Adjoint *adjoint, Error *error) {
   for (const StatePart *part = self->state.parts.items;
        part < self->state.parts.items + self->state.parts.count; part++)
     parts_add(parts, part->name, part->data, part->bytes);
-  self->convected =
-      parts_add_doubles(parts, &adjoint->pool, "convected", flow->space->velocity_size);
+  self->convected = parts_add_doubles(parts, &adjoint->pool, "convected", flow->space->field_size);
   if (adjoint->running)
     self->divergence =
         parts_add_doubles(parts, &adjoint->pool, "divergence", flow->space->pressure_size);
@@ -44,12 +43,13 @@ static bool take_explicit_terms(const Continuous *self, Error *error) {
   const Flow *flow = self->adjoint.flow;
   const Objective *objective = self->adjoint.running;
   const Clock *clock = &flow->state.clock;
-  vector_zero(flow->space->velocity_size, self->convected);
+  vector_zero(flow->space->field_size, self->convected);
   if (clock->step == 0) return true;
   convection_transpose_subtract(flow->convection, flow->state.velocity, self->state.velocity,
                                 self->convected);
   if (!objective) return true;
-  const StepShares shares = tally_last_step(objective->design->goal.coefficients.window, clock);
+  const StepShares shares =
+      time_integral_last_step(objective->design->goal.coefficients.window, clock);
   vector_zero(flow->space->pressure_size, self->divergence);
   return objective_add_derivatives(objective, (shares.earlier + shares.later) / clock->dt[1],
                                    self->convected, self->divergence, error);
@@ -60,7 +60,7 @@ static bool take_explicit_terms(const Continuous *self, Error *error) {
 static bool project_start(Continuous *self, const double *by_final, Error *error) {
   Flow *flow = self->adjoint.flow;
   const Sensitivity *by = &self->adjoint.sensitivity;
-  vector_copy(flow->space->velocity_size, by_final, by->scratch);
+  vector_copy(flow->space->field_size, by_final, by->scratch);
   if (!flow_project_to(flow, self->state.velocity, (StepData){.divergence = self->divergence},
                        error))
     return false;
@@ -85,12 +85,12 @@ static bool integrate(const Continuous *self, Error *error) {
   const double dt = flow->state.clock.dt[0], time = flow->state.clock.time;
   if (by->force && !sensitivity_add_force(by, dt, self->state.velocity, time, error)) return false;
   if (by->viscosity) {
-    vector_zero(space->velocity_size, by->scratch);
+    vector_zero(space->field_size, by->scratch);
     stiffness_add(space, dt, flow->state.velocity, by->scratch);
-    *by->viscosity -= vector_dot(space->velocity_size, self->state.velocity, by->scratch);
+    *by->viscosity -= vector_dot(space->field_size, self->state.velocity, by->scratch);
   }
   if (!by->boundary) return true;
-  vector_copy(space->velocity_size, self->convected, by->scratch);
+  vector_copy(space->field_size, self->convected, by->scratch);
   boundary_add_stiffness(&flow->boundary, -flow->problem.viscosity, self->state.velocity,
                          by->scratch);
   divergence_transpose_add(space, 1, self->state.pressure, by->scratch);

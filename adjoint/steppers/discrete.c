@@ -25,18 +25,18 @@ static bool allocate(Adjoint *adjoint, Error *error) {
   const Space *space = adjoint->flow->space;
   StateParts *parts = &adjoint->parts;
   Pool *pool = &adjoint->pool;
-  self->velocity = parts_add_doubles(parts, pool, "velocity", space->velocity_size);
+  self->velocity = parts_add_doubles(parts, pool, "velocity", space->field_size);
   self->pressure = parts_add_doubles(parts, pool, "pressure", space->pressure_size);
   if (adjoint->flow->state.older_pressure)
     self->older_pressure = parts_add_doubles(parts, pool, "older_pressure", space->pressure_size);
-  self->right_sides[0] = parts_add_doubles(parts, pool, "right_side_1", space->velocity_size);
-  self->right_sides[1] = parts_add_doubles(parts, pool, "right_side_2", space->velocity_size);
+  self->right_sides[0] = parts_add_doubles(parts, pool, "right_side_1", space->field_size);
+  self->right_sides[1] = parts_add_doubles(parts, pool, "right_side_2", space->field_size);
   parts_add(parts, "weights", self->weights, sizeof self->weights);
   for (int j = 0; j < 2 && !adjoint->flow->solver->methods->exact; j++)
     self->potentials[j] = parts_add_doubles(parts, pool, j ? "last_potential" : "next_potential",
                                             space->pressure_size);
   if (!adjoint->sensitivity.viscosity) return true;
-  self->stress = parts_add_doubles(parts, pool, "stress", space->velocity_size);
+  self->stress = parts_add_doubles(parts, pool, "stress", space->field_size);
   return flow_keep_potential(adjoint->flow, error);
 }
 
@@ -47,7 +47,7 @@ static bool take_state(const Discrete *self, bool final, Error *error) {
   if (self->stress) {
     double *unprojected = self->adjoint.sensitivity.scratch;
     flow_unproject(flow, flow->state.potential, unprojected);
-    vector_zero(flow->space->velocity_size, self->stress);
+    vector_zero(flow->space->field_size, self->stress);
     stiffness_add(flow->space, 1, unprojected, self->stress);
   }
   return !objective || objective_add_derivatives(objective, objective_weight(objective, final),
@@ -56,7 +56,7 @@ static bool take_state(const Discrete *self, bool final, Error *error) {
 
 static bool start(Adjoint *adjoint, const double *by_final, Error *error) {
   const Discrete *self = (Discrete *)adjoint;
-  vector_copy(adjoint->flow->space->velocity_size, by_final, self->velocity);
+  vector_copy(adjoint->flow->space->field_size, by_final, self->velocity);
   return take_state(self, true, error);
 }
 
@@ -96,9 +96,9 @@ static bool reverse_solve(const Discrete *self, double beta, double *right_side,
     return false;
   divergence_add(flow->space, 1, right_side, self->pressure);
   if (by->viscosity)
-    *by->viscosity -= vector_dot(flow->space->velocity_size, right_side, self->stress);
+    *by->viscosity -= vector_dot(flow->space->field_size, right_side, self->stress);
   if (!by->boundary) return true;
-  vector_zero(flow->space->velocity_size, by->scratch);
+  vector_zero(flow->space->field_size, by->scratch);
   boundary_add_stiffness(&flow->boundary, -solve.viscosity, right_side, by->scratch);
   return sensitivity_add_boundary(by, 1, by->scratch, later, error);
 }
@@ -123,7 +123,7 @@ static void reverse_sum(Discrete *self, const StepWeights *weights, double *forc
   const StepWeights now = *weights, next = self->weights[0], last = self->weights[1];
   const size_t nodes = space->mesh->node_count;
   const double *restrict mass = space->mass;
-  for (size_t at = 0; at < space->velocity_size; at += nodes) {
+  for (size_t at = 0; at < space->field_size; at += nodes) {
     double *restrict first = self->right_sides[0] + at;
     double *restrict second = self->right_sides[1] + at;
     double *restrict u = self->velocity + at, *restrict f = forcing + at;
@@ -167,8 +167,7 @@ static double norm(const Adjoint *adjoint) {
 }
 
 static void finish(const Adjoint *adjoint, double *by_initial) {
-  vector_copy(adjoint->flow->space->velocity_size, ((const Discrete *)adjoint)->velocity,
-              by_initial);
+  vector_copy(adjoint->flow->space->field_size, ((const Discrete *)adjoint)->velocity, by_initial);
 }
 
 const AdjointMethods DISCRETE_ADJOINT = {sizeof(Discrete), allocate, start, step, norm, finish};

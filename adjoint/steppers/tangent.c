@@ -10,8 +10,8 @@ bool tangent_create(Flow *flow, Tangent **created, Error *error) {
   if (!tangent) return false;
   tangent->flow = flow;
   flow_state_init(&tangent->state, &tangent->pool, space, &flow->problem.stepping);
-  tangent->load = pool_doubles(&tangent->pool, space->velocity_size);
-  tangent->implicit = pool_doubles(&tangent->pool, space->velocity_size);
+  tangent->load = pool_doubles(&tangent->pool, space->field_size);
+  tangent->implicit = pool_doubles(&tangent->pool, space->field_size);
   tangent->divergence = pool_doubles(&tangent->pool, space->pressure_size);
   if (pool_agree(&tangent->pool, space->mesh->comm, error)) return true;
   tangent_destroy(created);
@@ -30,7 +30,7 @@ void tangent_start(Tangent *tangent, const double *change) {
 static void convect(Tangent *tangent, double dt) {
   const Flow *flow = tangent->flow;
   tangent->state.clock.dt[0] = dt;
-  vector_zero(flow->space->velocity_size, tangent->load);
+  vector_zero(flow->space->field_size, tangent->load);
   convection_derivative_subtract(flow->convection, flow->state.velocity, tangent->state.velocity,
                                  tangent->load);
 }
@@ -49,7 +49,7 @@ bool tangent_step(Tangent *tangent, Error *error) {
   if (!flow_step(flow, error)) return false;
 
   // The changes of nu A u*, and of the boundary values, go to the right sides.
-  vector_zero(space->velocity_size, tangent->implicit);
+  vector_zero(space->field_size, tangent->implicit);
   vector_zero(space->pressure_size, tangent->divergence);
   if (change.viscosity != 0) {
     flow_unproject(flow, flow->potential, flow->load);

@@ -37,8 +37,7 @@ static double guess_scale(const Check *check, int control) {
     const Flow *flow = design->flow;
     const size_t nodes = flow->space->mesh->node_count;
     double *uniform = check->work[1];
-    for (size_t i = 0; i < flow->space->velocity_size; i++)
-      uniform[i] = i < nodes ? check->speed : 0;
+    for (size_t i = 0; i < flow->space->field_size; i++) uniform[i] = i < nodes ? check->speed : 0;
     const double span = fmax(1, (double)check->steps) * flow->problem.stepping.dt;
     guess = design_part_norm(design, control, uniform) / (about->kind == CONTROL_FORCE ? span : 1);
   }
@@ -249,7 +248,7 @@ bool check_pointwise(Check *check, Error *error) {
   Design *design = design_of(check);
   const Space *space = design->flow->space;
   const int control = goal_find_control(&design->goal, CONTROL_INITIAL);
-  check->pointwise = pool_doubles(&check->pool, space->velocity_size);
+  check->pointwise = pool_doubles(&check->pool, space->field_size);
   return pool_agree(&check->pool, space->mesh->comm, error) &&
          differences_gradient(&check->differences, check->controls[control].distance,
                               check->work[0], check->pointwise, error) &&

@@ -82,7 +82,7 @@ bool differences_gradient(const Differences *differences, double distance, doubl
                           double *gradient, Error *error) {
   const Flow *flow = differences->sweep->flow;
   const Mesh *mesh = flow->space->mesh;
-  vector_zero(flow->space->velocity_size, gradient);
+  vector_zero(flow->space->field_size, gradient);
   double *initial = design_part(differences->design, direction,
                                 goal_find_control(&differences->design->goal, CONTROL_INITIAL));
   LocalIndex node = -1;

@@ -16,14 +16,14 @@ typedef struct {
 } Test;
 
 static double pair(const Test *test, const double *load, const double *field) {
-  return parallel_sum(test->space->mesh->comm, vector_dot(test->space->velocity_size, load, field));
+  return parallel_sum(test->space->mesh->comm, vector_dot(test->space->field_size, load, field));
 }
 
 // Half of it is noise, and half follows the derivative, so that the product is near 1 and no kind
 // of data hides another. Returns that product.
 static double make_change(const Test *test, const double *derivative, int seed, double *change) {
   const Space *space = test->space;
-  const size_t size = space->velocity_size;
+  const size_t size = space->field_size;
   vector_copy(size, derivative, change);
   space_assemble(space, change);
   for (size_t i = 0; i < size; i++) change[i] *= space->inverse_mass[i % space->mesh->node_count];
@@ -61,7 +61,7 @@ static bool follow(const Test *test, int64_t steps, double *product, Error *erro
   flow_start(test->tangent->flow, test->objective->design->initial);
   tangent_start(test->tangent, test->initial);
   for (int64_t step = 0;; step++) {
-    vector_zero(space->velocity_size, test->load);
+    vector_zero(space->field_size, test->load);
     vector_zero(space->pressure_size, test->pressure);
     if (step == 0) objective_add_direct(test->objective, test->load);
     if (!objective_add_derivatives(test->objective,
@@ -83,7 +83,7 @@ bool dot_product_test(const Objective *objective, const Sensitivity *found, int6
   Pool *pool = &test.tangent->pool;
   double **fields[] = {&test.initial, &test.force, &test.boundary, &test.load};
   for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
-    *fields[i] = pool_doubles(pool, test.space->velocity_size);
+    *fields[i] = pool_doubles(pool, test.space->field_size);
   test.pressure = pool_doubles(pool, test.space->pressure_size);
   bool tested = pool_agree(pool, test.space->mesh->comm, error);
   if (tested) {

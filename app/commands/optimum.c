@@ -42,12 +42,12 @@ static bool add_datasets(Run *run, Error *error) {
     run->datasets[run->dataset_count++] =
         (Dataset){FIELD_OPTIMUM_BOUNDARY, DATASET_VELOCITY, flow->boundary.values, 1};
   if (goal_find_control(&design->goal, CONTROL_FORCE) < 0) return true;
-  double *force = pool_doubles(&run->pool, flow->space->velocity_size);
+  double *force = pool_doubles(&run->pool, flow->space->field_size);
   if (!pool_agree(&run->pool, run->job->comm, error) ||
       !space_sample(flow->space, &flow->problem.force, flow->problem.stepping.start_time, force,
                     error))
     return false;
-  vector_add(flow->space->velocity_size, 1, flow->force_change, force);
+  vector_add(flow->space->field_size, 1, flow->force_change, force);
   run->datasets[run->dataset_count++] = (Dataset){FIELD_OPTIMUM_FORCE, DATASET_VELOCITY, force, 1};
   return true;
 }

@@ -20,8 +20,8 @@ static bool build_solver(Run *run, Error *error) {
   sweep_init(&run->sweep, &run->pool, run->simulation.flow);
   // Replays overwrite the flow's state; without them it can stand for itself.
   const bool copied = settings->has_objective;
-  run->final_velocity = copied ? pool_doubles(&run->pool, space->velocity_size)
-                               : run->simulation.flow->state.velocity;
+  run->final_velocity =
+      copied ? pool_doubles(&run->pool, space->field_size) : run->simulation.flow->state.velocity;
   run->final_pressure = copied ? pool_doubles(&run->pool, space->pressure_size)
                                : run->simulation.flow->state.pressure;
   return instruments_init(&run->instruments, &run->pool, space, settings, error);
@@ -208,7 +208,7 @@ static bool sweep_forward(Run *run, Error *error) {
 }
 
 static bool sweep_back(Run *run, Error *error) {
-  vector_copy(run->simulation.space->velocity_size, run->simulation.flow->state.velocity,
+  vector_copy(run->simulation.space->field_size, run->simulation.flow->state.velocity,
               run->final_velocity);
   vector_copy(run->simulation.space->pressure_size, run->simulation.flow->state.pressure,
               run->final_pressure);

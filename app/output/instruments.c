@@ -38,7 +38,7 @@ bool instruments_init(Instruments *self, Pool *pool, const Space *space, const S
   const int count = probe_columns + output->force_count * dimension;
   *self = (Instruments){count,
                         probe_columns,
-                        pool_take(pool, count, sizeof(Gauge)),
+                        pool_take(pool, count, sizeof(LinearFunctional)),
                         pool_doubles(pool, count),
                         make_header(pool, output, dimension, count),
                         pool_take(pool, count + 1, LONGEST_CELL)};
@@ -47,12 +47,12 @@ bool instruments_init(Instruments *self, Pool *pool, const Space *space, const S
           comm, self->header || error_set(error, ERROR_RUN, "out of memory for a table's header"),
           error))
     return false;
-  if (!probes_create(pool, space, output->probe_count, output->probes, self->gauges, error))
+  if (!probes_create(pool, space, output->probe_count, output->probes, self->functionals, error))
     return case_file_blame(settings->file, "OUTPUT", "probes", error);
   for (int i = 0; i < output->force_count * dimension; i++) {
     double direction[3] = {0};
     direction[i % dimension] = 1;
-    self->gauges[probe_columns + i] =
+    self->functionals[probe_columns + i] =
         surface_force(pool, space, output->forces[i / dimension], direction);
   }
   return pool_agree(pool, comm, error);
@@ -64,8 +64,10 @@ void instruments_read(const Instruments *self, const Flow *flow) {
   for (int i = 0; i < self->count; i++)
     self->values[i] =
         (i < self->probe_columns ? 1 : problem->density * problem->viscosity) *
-            gauge_read_velocity(&self->gauges[i], flow->space, flow->state.velocity) +
-        problem->density * gauge_read_pressure(&self->gauges[i], flow->space, flow->state.pressure);
+            linear_functional_read_velocity(&self->functionals[i], flow->space,
+                                            flow->state.velocity) +
+        problem->density * linear_functional_read_pressure(&self->functionals[i], flow->space,
+                                                           flow->state.pressure);
   mesh_sums(flow->space->mesh, self->count, self->values);
   char *end = self->row;
   for (int i = 0; i < self->count; i++)

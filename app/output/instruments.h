@@ -8,7 +8,7 @@
 
 typedef struct {
   int count, probe_columns; // the forces' columns follow the probes'
-  Gauge *gauges;
+  LinearFunctional *functionals;
   double *values;
   const char *header; // each name after a comma
   char *row;          // each value after a comma

@@ -36,7 +36,7 @@ static bool add_data(Identity *identity, const Settings *settings, const Simulat
   add_digest(identity, "initial field", digest_field(mesh, simulation->initial, scratch));
   add_digest(identity, "start time", (Digest){.probe = start});
   add_digest(identity, "boundary velocity", digest_field(mesh, flow->boundary.values, scratch));
-  for (size_t i = 0; i < flow->space->velocity_size; i++) flow->load[i] = 1;
+  for (size_t i = 0; i < flow->space->field_size; i++) flow->load[i] = 1;
   boundary_mask(&flow->boundary, flow->load);
   add_digest(identity, "extent of the boundaries", digest_field(mesh, flow->load, scratch));
   if (!space_sample(flow->space, &flow->problem.force, start, flow->load, error)) return false;

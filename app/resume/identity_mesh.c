@@ -11,7 +11,7 @@ enum { MARK_BITS = 20 };
 // Each point of each element has a mark, and a node gets the sum of its points' marks.
 Digest identity_of_connections(const Space *space, double *field, double *scratch) {
   const Mesh *mesh = space->mesh;
-  vector_zero(space->velocity_size, field);
+  vector_zero(space->field_size, field);
   for (LocalIndex element = 0; element < mesh->element_count; element++) {
     const uint64_t hash = hash_mix(0, (uint64_t)mesh->element_ids[element]);
     for (int i = 0; i < mesh->element_size; i++)

@@ -39,7 +39,7 @@ bool field_read_time(FieldName name, double *time, Error *error) {
 bool field_read(const Space *space, FieldName name, double *field, Error *error) {
   const Mesh *mesh = space->mesh;
   Pool scratch = {0};
-  double *low = pool_doubles(&scratch, space->velocity_size);
+  double *low = pool_doubles(&scratch, space->field_size);
   FieldSource *source = NULL;
   bool read = pool_check(&scratch, error) && open_field(name, &source, error) &&
               field_source_sample(source, mesh, low, field, error);
@@ -48,7 +48,7 @@ bool field_read(const Space *space, FieldName name, double *field, Error *error)
     // Unlike a mean, this keeps the bits of equal copies, on any number of ranks.
     halo_combine(space->halo, HALO_MAX, mesh->dimension, low);
     halo_combine(space->halo, HALO_MAX, mesh->dimension, field);
-    for (size_t i = 0; i < space->velocity_size; i++) field[i] -= field[i] / 2 + low[i] / 2;
+    for (size_t i = 0; i < space->field_size; i++) field[i] -= field[i] / 2 + low[i] / 2;
   }
   pool_free(&scratch);
   return read;

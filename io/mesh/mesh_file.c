@@ -7,7 +7,7 @@
 
 #include "io/text.h"
 
-bool mesh_file_parse(const char *data, size_t size, Pool *pool, CoarseMesh *mesh, Error *error) {
+bool mesh_file_parse(const char *data, size_t size, Pool *pool, InputMesh *mesh, Error *error) {
   Bytes bytes = {.data = data, .size = size, .error = error, .next = text_mark_length(data, size)};
   const bool is_re2 = size >= 2 && memcmp(data, "#v", 2) == 0;
   const bool is_gmsh = bytes.next < size && data[bytes.next] == '$';
@@ -15,7 +15,7 @@ bool mesh_file_parse(const char *data, size_t size, Pool *pool, CoarseMesh *mesh
     return bytes_expect(&bytes, 2, 1) &&
            bytes_refuse(&bytes, "this is neither a Nek5000 .re2 file nor a Gmsh .msh file");
   if (!(is_re2 ? mesh_re2_parse : mesh_gmsh_parse)(&bytes, pool, mesh)) return false;
-  coarse_mesh_sort_labels(mesh);
+  input_mesh_sort_labels(mesh);
   return true;
 }
 
@@ -29,7 +29,7 @@ static bool load(FILE *stream, Pool *scratch, char **data, size_t *size, Error *
   return !ferror(stream) || error_set(error, ERROR_INPUT, "%s", strerror(errno));
 }
 
-bool mesh_file_read(const char *path, Pool *pool, CoarseMesh *mesh, Error *error) {
+bool mesh_file_read(const char *path, Pool *pool, InputMesh *mesh, Error *error) {
   FILE *stream = fopen(path, "rb");
   if (!stream) return error_set(error, ERROR_INPUT, "%s: %s", path, strerror(errno));
   Pool scratch = {0};

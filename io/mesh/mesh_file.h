@@ -7,13 +7,13 @@
 #include "sem/mesh/input/input_mesh.h"
 
 // An error's message starts with the path, and names a byte or an element.
-bool mesh_file_read(const char *path, Pool *pool, CoarseMesh *mesh, Error *error);
+bool mesh_file_read(const char *path, Pool *pool, InputMesh *mesh, Error *error);
 
 // The same from memory, with no path in the message.
-bool mesh_file_parse(const char *data, size_t size, Pool *pool, CoarseMesh *mesh, Error *error);
+bool mesh_file_parse(const char *data, size_t size, Pool *pool, InputMesh *mesh, Error *error);
 
 // Each format's part of that.
-bool mesh_re2_parse(Bytes *bytes, Pool *pool, CoarseMesh *mesh);
-bool mesh_gmsh_parse(Bytes *bytes, Pool *pool, CoarseMesh *mesh);
+bool mesh_re2_parse(Bytes *bytes, Pool *pool, InputMesh *mesh);
+bool mesh_gmsh_parse(Bytes *bytes, Pool *pool, InputMesh *mesh);
 
 #endif

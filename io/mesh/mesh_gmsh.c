@@ -55,7 +55,7 @@ static bool is_repeated(const GmshFile *file, const GmshCell *cell) {
          memcmp(cell->nodes, cell[-1].nodes, sizeof cell->nodes) == 0;
 }
 
-static bool take_elements(const GmshFile *file, Pool *pool, CoarseMesh *mesh, Error *error) {
+static bool take_elements(const GmshFile *file, Pool *pool, InputMesh *mesh, Error *error) {
   int64_t counts[4] = {0};
   for (const GmshCell *cell = file->cells; cell < file->cells + file->cell_count; cell++)
     counts[cell->dimension] += !is_repeated(file, cell);
@@ -64,7 +64,7 @@ static bool take_elements(const GmshFile *file, Pool *pool, CoarseMesh *mesh, Er
     return error_set(error, ERROR_INPUT,
                      "it has no quadrilaterals or hexahedra; once there are physical groups, Gmsh "
                      "saves only their elements, so give the fluid one");
-  if (!coarse_mesh_allocate(mesh, pool, dimension, counts[dimension], error)) return false;
+  if (!input_mesh_allocate(mesh, pool, dimension, counts[dimension], error)) return false;
   int element = 0;
   double z = 0;
   for (const GmshCell *cell = file->cells; cell < file->cells + file->cell_count; cell++) {
@@ -90,7 +90,7 @@ static Label label_of(const GmshFile *file, int dimension, int group) {
 }
 
 static bool label_faces(const GmshFile *file, const GmshCell *cell, const FaceSearch *search,
-                        CoarseMesh *mesh, Error *error) {
+                        InputMesh *mesh, Error *error) {
   const int corners = 2 * cell->dimension;
   Point center = {{0}};
   for (int i = 0; i < corners; i++)
@@ -103,12 +103,12 @@ static bool label_faces(const GmshFile *file, const GmshCell *cell, const FaceSe
   for (int g = 0; g < 2 && cell->groups[g]; g++) {
     const Label label = label_of(file, cell->dimension, cell->groups[g]);
     for (int i = 0; i < count; i++)
-      if (!coarse_mesh_label(mesh, faces[i], &label, error)) return false;
+      if (!input_mesh_label(mesh, faces[i], &label, error)) return false;
   }
   return true;
 }
 
-static bool take_boundaries(const GmshFile *file, Pool *scratch, CoarseMesh *mesh, Error *error) {
+static bool take_boundaries(const GmshFile *file, Pool *scratch, InputMesh *mesh, Error *error) {
   FaceSearch search;
   if (!face_search_init(&search, scratch, mesh, error)) return false;
   for (const GmshCell *cell = file->cells; cell < file->cells + file->cell_count; cell++)
@@ -116,11 +116,11 @@ static bool take_boundaries(const GmshFile *file, Pool *scratch, CoarseMesh *mes
         !label_faces(file, cell, &search, mesh, error))
       return false;
   for (int64_t i = 0; i < file->translation_count; i++)
-    coarse_mesh_add_translation(mesh, file->translations[i]);
+    input_mesh_add_translation(mesh, file->translations[i]);
   return true;
 }
 
-bool mesh_gmsh_parse(Bytes *bytes, Pool *pool, CoarseMesh *mesh) {
+bool mesh_gmsh_parse(Bytes *bytes, Pool *pool, InputMesh *mesh) {
   Pool scratch = {0};
   GmshFile file = {0};
   const bool read = gmsh_file_parse(bytes, &scratch, &file) &&

@@ -13,7 +13,7 @@ static const int MIDPOINTS[12] = {1, 5, 7, 3, 19, 23, 25, 21, 9, 11, 17, 15};
 
 typedef struct {
   Bytes *bytes;
-  CoarseMesh *mesh;
+  InputMesh *mesh;
   int width;        // of a word
   int64_t elements; // the fluid's come first, and the rest are skipped
   int64_t fields;   // lists of boundaries, or -1 if the header does not say
@@ -47,12 +47,12 @@ static bool read_header(Reader *reader, Pool *pool) {
   const size_t element_bytes = (size_t)reader->width * (1 + (dimension << dimension));
   return !text.failed && bytes_read_order(bytes) &&
          bytes_expect(bytes, reader->elements, element_bytes) &&
-         coarse_mesh_allocate(reader->mesh, pool, dimension, fluid, bytes->error);
+         input_mesh_allocate(reader->mesh, pool, dimension, fluid, bytes->error);
 }
 
 static bool read_corners(Reader *reader) {
   Bytes *bytes = reader->bytes;
-  const CoarseOutline *outline = &reader->mesh->outline;
+  const InputOutline *outline = &reader->mesh->outline;
   for (int element = 0; element < reader->elements; element++) {
     bytes_take(bytes, (size_t)reader->width); // the group
     for (int axis = 0; axis < outline->dimension; axis++)
@@ -112,7 +112,7 @@ static bool add_sphere(Reader *reader, const Record *record, Shape *shape) {
   const Sphere sphere = shape->spheres[side] =
       (Sphere){record_point(reader, record), bytes_coordinate(reader->bytes, record->reals[3])};
   for (int i = 0; i < 4; i++) {
-    const Point corner = coarse_face_corner(reader->mesh, 6 * record->element + side, i);
+    const Point corner = input_face_corner(reader->mesh, 6 * record->element + side, i);
     if (!(fabs(point_distance(corner, sphere.center) / fabs(sphere.radius) - 1) < 1e-3))
       return bytes_refuse(reader->bytes,
                           "element %d: the corners of its face %d are not on their sphere",
@@ -139,7 +139,7 @@ static bool add_curve(Reader *reader, const Record *record) {
 }
 
 static bool read_curves(Reader *reader) {
-  CoarseMesh *mesh = reader->mesh;
+  InputMesh *mesh = reader->mesh;
   Record record;
   for (int64_t left = read_record_count(reader); left > 0; left--)
     if (!read_record(reader, mesh->outline.dimension == 3 ? 12 : 4, &record) ||
@@ -151,7 +151,7 @@ static bool read_curves(Reader *reader) {
 }
 
 static int partner_of(Reader *reader, const Record *record) {
-  const CoarseOutline *outline = &reader->mesh->outline;
+  const InputOutline *outline = &reader->mesh->outline;
   double element = record->reals[0];
   // A float cannot number that many elements, so the word holds an integer.
   if (reader->width == 4 && reader->elements >= MILLION) {
@@ -186,15 +186,15 @@ static bool add_boundary(Reader *reader, const Record *record) {
     memcpy(label.name, record->code, sizeof record->code);
   }
   if (text_equal(record->code, "P"))
-    coarse_face(reader->mesh, face)->partner = partner_of(reader, record);
+    input_face(reader->mesh, face)->partner = partner_of(reader, record);
   return !reader->bytes->failed &&
-         coarse_mesh_label(reader->mesh, face, &label, reader->bytes->error);
+         input_mesh_label(reader->mesh, face, &label, reader->bytes->error);
 }
 
 // The velocity's come first. The other fields' are skipped, but must be whole.
 static bool read_boundaries(Reader *reader) {
   Bytes *bytes = reader->bytes;
-  const CoarseOutline *outline = &reader->mesh->outline;
+  const InputOutline *outline = &reader->mesh->outline;
   Record record;
   for (int64_t left = reader->fields ? read_record_count(reader) : 0; left > 0; left--)
     if (!read_record(reader, 2 * outline->dimension, &record) ||
@@ -207,7 +207,7 @@ static bool read_boundaries(Reader *reader) {
   return !bytes->failed;
 }
 
-bool mesh_re2_parse(Bytes *bytes, Pool *pool, CoarseMesh *mesh) {
+bool mesh_re2_parse(Bytes *bytes, Pool *pool, InputMesh *mesh) {
   Reader reader = {.bytes = bytes, .mesh = mesh};
   if (!read_header(&reader, pool)) return false;
   Pool scratch = {0};

@@ -19,8 +19,8 @@ static Box box_of(const Settings *settings) {
 
 int simulation_usable_ranks(const Settings *settings, int ranks) {
   const Box box = box_of(settings);
-  return settings->coarse ? (int)fmin(ranks, settings_element_count(settings))
-                          : box_usable_ranks(&box, ranks);
+  return settings->input ? (int)fmin(ranks, settings_element_count(settings))
+                         : box_usable_ranks(&box, ranks);
 }
 
 // An inverted element is the fault of the map if there is one, and otherwise of the file.
@@ -28,9 +28,9 @@ static bool build_space(Simulation *simulation, MPI_Comm comm, const Settings *s
                         Error *error) {
   Mesh **mesh = &simulation->mesh;
   const Box box = box_of(settings);
-  const bool made = settings->coarse ? mesh_create_unstructured(comm, settings->coarse,
-                                                                settings->order, mesh, error)
-                                     : mesh_create_box(comm, &box, settings->order, mesh, error);
+  const bool made = settings->input ? mesh_create_unstructured(comm, settings->input,
+                                                               settings->order, mesh, error)
+                                    : mesh_create_box(comm, &box, settings->order, mesh, error);
   if (made && settings->map.evaluate && !mesh_move(*mesh, &settings->map, error)) return false;
   if (made && space_create(*mesh, &simulation->space, error)) return true;
   if (error->kind != ERROR_INPUT) return false;
@@ -44,7 +44,7 @@ static bool load_stored(Simulation *simulation, VectorFunction *function, Error 
   const FieldName *name = case_value_stored(function, &key);
   if (!name) return true;
   const Mesh *mesh = simulation->mesh;
-  double *field = pool_doubles(&simulation->pool, simulation->space->velocity_size);
+  double *field = pool_doubles(&simulation->pool, simulation->space->field_size);
   if (!pool_agree(&simulation->pool, mesh->comm, error)) return false;
   if (!field_read(simulation->space, *name, field, error))
     return case_file_blame(key.file, key.section, key.key, error);
@@ -67,7 +67,7 @@ static bool build_flow(Simulation *simulation, const Settings *settings, Error *
 }
 
 static bool build_initial(Simulation *simulation, const Settings *settings, Error *error) {
-  simulation->initial = pool_doubles(&simulation->pool, simulation->space->velocity_size);
+  simulation->initial = pool_doubles(&simulation->pool, simulation->space->field_size);
   if (!pool_agree(&simulation->pool, simulation->mesh->comm, error)) return false;
   CaseValue key = {settings->file, "GENERAL", "startFrom", NULL};
   const FieldName *name =

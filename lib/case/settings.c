@@ -89,8 +89,8 @@ bool settings_create(CaseFile **file, Settings **settings, Error *error) {
 
 // Collective. Tells the others what rank 0 found in the files, and reads the rest.
 static bool finish(MPI_Comm comm, Settings *settings, Error *error) {
-  if (settings->coarse)
-    MPI_Bcast(&settings->coarse->outline, sizeof(CoarseOutline), MPI_BYTE, 0, comm);
+  if (settings->input)
+    MPI_Bcast(&settings->input->outline, sizeof(InputOutline), MPI_BYTE, 0, comm);
   MPI_Bcast(&settings->problem.stepping.start_time, 1, MPI_DOUBLE, 0, comm);
   return error_agree(comm, read_all(settings, error), error);
 }

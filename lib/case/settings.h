@@ -38,7 +38,7 @@ typedef struct {
   int order;
   int dimension;
   const char *mesh_path;       // NULL for a box
-  CoarseMesh *coarse;          // with a mesh file; its elements are on rank 0 alone
+  InputMesh *input;            // with a mesh file; its elements are on rank 0 alone
   Box box;                     // without one
   VectorFunction map;          // zeroed if the mesh stays as it is
   const Label *boundary_names; // by the mesh's boundary numbers

@@ -132,9 +132,9 @@ static bool find_key(const CaseFile *file, const Label *labels, const char *cons
 // Gives a label the next boundary number, unless it is periodic or has no condition.
 static bool number_label(Settings *settings, int label, const char *const *codes,
                          BoundaryCondition *condition, int *number, Error *error) {
-  const CoarseOutline *outline = &settings->coarse->outline;
+  const InputOutline *outline = &settings->input->outline;
   const char *key = NULL, *code = codes[label];
-  *number = COARSE_UNSET;
+  *number = LABEL_UNSET;
   if (!find_key(settings->file, outline->labels, codes, outline->label_count, label, &key, error))
     return false;
   if (!key && code && strcmp(code, "o") == 0 && !outline->labels[label].is_code)
@@ -146,12 +146,12 @@ static bool number_label(Settings *settings, int label, const char *const *codes
     return false;
   if (key || settings_code_condition(code, &condition->kind))
     *number =
-        condition->kind == BOUNDARY_PERIODIC ? COARSE_PERIODIC : settings->problem.boundary_count++;
+        condition->kind == BOUNDARY_PERIODIC ? LABEL_PERIODIC : settings->problem.boundary_count++;
   return true;
 }
 
 static bool read_file_boundaries(Settings *settings, BoundaryCondition *conditions, Error *error) {
-  const CoarseOutline *outline = &settings->coarse->outline;
+  const InputOutline *outline = &settings->input->outline;
   const int count = outline->label_count;
   Label *names = pool_take(&settings->pool, (size_t)count, sizeof *names);
   const char **codes = pool_take(&settings->pool, (size_t)count, sizeof *codes);
@@ -168,15 +168,15 @@ static bool read_file_boundaries(Settings *settings, BoundaryCondition *conditio
     names[numbers[label]] = outline->labels[label];
     conditions[numbers[label]] = condition;
   }
-  return !settings->coarse->elements || coarse_mesh_join(settings->coarse, numbers, error) ||
+  return !settings->input->elements || input_mesh_join(settings->input, numbers, error) ||
          error_prefix(error, "%s: ", settings->mesh_path);
 }
 
 bool settings_read_boundaries(Settings *settings, Error *error) {
-  const int most = settings->coarse ? settings->coarse->outline.label_count : 6;
+  const int most = settings->input ? settings->input->outline.label_count : 6;
   BoundaryCondition *conditions = pool_take(&settings->pool, (size_t)most, sizeof *conditions);
   settings->problem.boundaries = conditions;
   return pool_check(&settings->pool, error) &&
-         (settings->coarse ? read_file_boundaries : read_box_boundaries)(settings, conditions,
-                                                                         error);
+         (settings->input ? read_file_boundaries : read_box_boundaries)(settings, conditions,
+                                                                        error);
 }

@@ -218,7 +218,7 @@ void settings_warn_of_controls(const Settings *settings, Log *log) {
   const double ends[2] = {stepping->start_time, settings_end_time(stepping)};
   for (int end = 0; end < 2; end++)
     if (isfinite(ends[end]) && case_formulas_move(settings->file, &window[end]) &&
-        tally_is_past(window[end], ends[end], stepping->dt) == 0.5)
+        time_integral_is_past(window[end], ends[end], stepping->dt) == 0.5)
       log_warning(
           log,
           "a control moves the window's %s, which lies on the run's, so the objective has a "

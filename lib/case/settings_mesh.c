@@ -19,7 +19,7 @@ bool settings_open_mesh(Settings *settings, bool reads, Error *error) {
   if (!named && case_file_has(file, "MESH", "elements")) return true;
   const char *stem = case_file_stem(file);
   const char *beside = pool_format(&settings->pool, "%s.re2", stem ? stem : "");
-  settings->coarse = pool_take(&settings->pool, 1, sizeof *settings->coarse);
+  settings->input = pool_take(&settings->pool, 1, sizeof *settings->input);
   if (!pool_check(&settings->pool, error) ||
       !case_value_path(case_value_or(file, "MESH", "file", beside), &settings->mesh_path, error))
     return false;
@@ -32,7 +32,7 @@ bool settings_open_mesh(Settings *settings, bool reads, Error *error) {
   if (access(settings->mesh_path, F_OK) != 0)
     return case_file_refuse(file, "MESH", "file", error, "file: there is no %s",
                             settings->mesh_path);
-  return mesh_file_read(settings->mesh_path, &settings->pool, settings->coarse, error);
+  return mesh_file_read(settings->mesh_path, &settings->pool, settings->input, error);
 }
 
 static bool read_map(Settings *settings, Error *error) {
@@ -48,19 +48,19 @@ static bool read_map(Settings *settings, Error *error) {
 }
 
 bool settings_read_mesh(Settings *settings, Error *error) {
-  if (settings->coarse) settings->dimension = settings->coarse->outline.dimension;
-  return (settings->coarse || settings_read_box(settings, error)) && read_map(settings, error);
+  if (settings->input) settings->dimension = settings->input->outline.dimension;
+  return (settings->input || settings_read_box(settings, error)) && read_map(settings, error);
 }
 
 double settings_element_count(const Settings *settings) {
   const int *counts = settings->box.elements;
-  return settings->coarse ? settings->coarse->outline.element_count
-                          : (double)counts[0] * counts[1] * counts[2];
+  return settings->input ? settings->input->outline.element_count
+                         : (double)counts[0] * counts[1] * counts[2];
 }
 
 bool settings_solver_is_direct(const Settings *settings) {
   const SolverKind kind = settings->problem.solver.kind;
-  return !settings->coarse && !settings->map.evaluate &&
+  return !settings->input && !settings->map.evaluate &&
          (kind == SOLVER_DIRECT ||
           (kind == SOLVER_AUTO && box_suits_direct_solver(&settings->box, settings->order)));
 }

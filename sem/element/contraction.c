@@ -12,14 +12,15 @@ Contraction contraction_plan(Pool *pool, ContractionShape shape, const double *m
           matrix[transposed ? f * shape.to + t : t * shape.from + f];
   const int m = shape.inner == 1 ? shape.to : shape.inner, k = shape.from;
   const int n = shape.inner == 1 ? shape.outer : shape.to;
-  const Mirror mirror = shape.inner == 1 ? (Mirror){0} : mirror_plan(pool, shape, copy, adds);
-  return (Contraction){shape, mirror, copy, product_plan((Product){m, n, k, m, k, m, adds, NULL})};
+  const EvenOdd even_odd = shape.inner == 1 ? (EvenOdd){0} : even_odd_plan(pool, shape, copy, adds);
+  return (Contraction){shape, even_odd, copy,
+                       product_plan((Product){m, n, k, m, k, m, adds, NULL})};
 }
 
 void contraction_apply(const Contraction *contraction, const double *in, double *out) {
   const ContractionShape shape = contraction->shape;
-  if (contraction->mirror.factors)
-    mirror_apply(&contraction->mirror, in, out);
+  if (contraction->even_odd.factors)
+    even_odd_apply(&contraction->even_odd, in, out);
   else if (shape.inner == 1)
     product_apply(&contraction->product, contraction->matrix, in, out);
   else

@@ -7,7 +7,7 @@
 
 typedef struct {
   ContractionShape shape;
-  Mirror mirror; // if it has no factors, the product serves
+  EvenOdd even_odd; // if it has no factors, the product serves
   const double *matrix;
   Product product;
 } Contraction;

@@ -50,16 +50,16 @@ static void fold_matrix(ContractionShape shape, const double *matrix, bool odd, 
     }
 }
 
-Mirror mirror_plan(Pool *pool, ContractionShape shape, const double *matrix, bool adds) {
+EvenOdd even_odd_plan(Pool *pool, ContractionShape shape, const double *matrix, bool adds) {
   const int size = shape.to * shape.from, shorter = spreads(shape) ? shape.from : shape.to;
-  Mirror mirror = {shape, !is_mirrored(size, matrix, 1), adds, NULL};
+  EvenOdd even_odd = {shape, !is_mirrored(size, matrix, 1), adds, NULL};
   if (!TUNED || shape.inner < LANES || shorter < SHORTEST || shorter > LONGEST ||
-      !is_mirrored(size, matrix, mirror.odd ? -1 : 1))
-    return mirror;
+      !is_mirrored(size, matrix, even_odd.odd ? -1 : 1))
+    return even_odd;
   Lanes *factors = pool_take(pool, (size + shorter) / 2, sizeof *factors);
-  if (factors) fold_matrix(shape, matrix, mirror.odd, factors);
-  mirror.factors = factors;
-  return mirror;
+  if (factors) fold_matrix(shape, matrix, even_odd.odd, factors);
+  even_odd.factors = factors;
+  return even_odd;
 }
 
 // A vector of lines.
@@ -124,16 +124,16 @@ SPECIALIZED void collect(Lines lines, int to, const double *near, double *low) {
 }
 
 // Where the vectors do not divide the lines, the last one overlaps the one before.
-SPECIALIZED void sweep(const Mirror *mirror, int shorter, bool odd, bool adds, const double *in,
+SPECIALIZED void sweep(const EvenOdd *even_odd, int shorter, bool odd, bool adds, const double *in,
                        double *out) {
-  const ContractionShape shape = mirror->shape;
+  const ContractionShape shape = even_odd->shape;
   const ptrdiff_t inner = shape.inner;
   Lanes fresh[2];
   for (int lane = 0; lane < LANES; lane++) {
     fresh[0][lane] = 1;
     fresh[1][lane] = lane >= LANES - inner % LANES;
   }
-  Lines lines = {shape.from, shape.to, inner, odd, adds, mirror->factors, NULL};
+  Lines lines = {shape.from, shape.to, inner, odd, adds, even_odd->factors, NULL};
   for (int o = 0; o < shape.outer; o++, in += shape.from * inner, out += shape.to * inner)
     for (ptrdiff_t next = 0; next < inner; next += LANES) {
       const ptrdiff_t first = next + LANES > inner ? inner - LANES : next;
@@ -145,22 +145,22 @@ SPECIALIZED void sweep(const Mirror *mirror, int shorter, bool odd, bool adds, c
     }
 }
 
-SPECIALIZED void apply(const Mirror *mirror, int shorter, const double *in, double *out) {
-  if (mirror->adds)
-    sweep(mirror, shorter, mirror->odd, true, in, out);
-  else if (mirror->odd)
-    sweep(mirror, shorter, true, false, in, out);
+SPECIALIZED void apply(const EvenOdd *even_odd, int shorter, const double *in, double *out) {
+  if (even_odd->adds)
+    sweep(even_odd, shorter, even_odd->odd, true, in, out);
+  else if (even_odd->odd)
+    sweep(even_odd, shorter, true, false, in, out);
   else
-    sweep(mirror, shorter, false, false, in, out);
+    sweep(even_odd, shorter, false, false, in, out);
 }
 
 #define LENGTH(n)                                                                                  \
   case n:                                                                                          \
-    apply(mirror, n, in, out);                                                                     \
+    apply(even_odd, n, in, out);                                                                   \
     break
 
-void mirror_apply(const Mirror *mirror, const double *in, double *out) {
-  switch (spreads(mirror->shape) ? mirror->shape.from : mirror->shape.to) {
+void even_odd_apply(const EvenOdd *even_odd, const double *in, double *out) {
+  switch (spreads(even_odd->shape) ? even_odd->shape.from : even_odd->shape.to) {
     // clang-format off
     LENGTH(5);  LENGTH(6);  LENGTH(7);  LENGTH(8);  LENGTH(9);  LENGTH(10); LENGTH(11); LENGTH(12);
     LENGTH(13); LENGTH(14); LENGTH(15); LENGTH(16); LENGTH(17); LENGTH(18); LENGTH(19); LENGTH(20);

@@ -17,11 +17,11 @@ typedef struct {
   ContractionShape shape;
   bool odd, adds;
   const void *factors; // NULL where this kernel cannot serve, or would be the slower
-} Mirror;
+} EvenOdd;
 
 // The matrix is [to][from]. Check the pool after.
-Mirror mirror_plan(Pool *pool, ContractionShape shape, const double *matrix, bool adds);
+EvenOdd even_odd_plan(Pool *pool, ContractionShape shape, const double *matrix, bool adds);
 
-void mirror_apply(const Mirror *mirror, const double *in, double *out);
+void even_odd_apply(const EvenOdd *even_odd, const double *in, double *out);
 
 #endif

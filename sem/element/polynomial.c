@@ -21,10 +21,10 @@ static Legendre legendre(int degree, double x) {
 }
 
 static void set_mirrored(Rule *rule, int index, double x, double weight) {
-  const int mirror = rule->count - 1 - index;
-  rule->points[mirror] = -x;
-  rule->points[index] = index == mirror ? 0 : x;
-  rule->weights[index] = rule->weights[mirror] = weight;
+  const int even_odd = rule->count - 1 - index;
+  rule->points[even_odd] = -x;
+  rule->points[index] = index == even_odd ? 0 : x;
+  rule->weights[index] = rule->weights[even_odd] = weight;
 }
 
 Rule rule_gauss(int count) {

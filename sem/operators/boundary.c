@@ -70,7 +70,7 @@ static bool mark_nodes(Boundary *boundary, const Problem *problem, double *claim
   if (!error_agree(mesh->comm, marked, error)) return false;
   halo_combine(space->halo, HALO_MAX, mesh->dimension, fixed);
   halo_combine(space->halo, HALO_MAX, 1, claims);
-  for (size_t i = 0; i < space->velocity_size; i++)
+  for (size_t i = 0; i < space->field_size; i++)
     boundary->free_inverse_mass[i] = fixed[i] ? 0 : space->inverse_mass[i % mesh->node_count];
   return true;
 }
@@ -126,11 +126,11 @@ bool boundary_init(Boundary *boundary, Pool *pool, const Space *space, const Pro
   const Mesh *mesh = space->mesh;
   *boundary = (Boundary){
       .space = space,
-      .free_inverse_mass = pool_doubles(pool, space->velocity_size),
+      .free_inverse_mass = pool_doubles(pool, space->field_size),
       .patches = pool_take(pool, problem->boundary_count, sizeof(Patch)),
       .on_patch = pool_take(pool, mesh->node_count, sizeof(bool)),
-      .values = pool_doubles(pool, space->velocity_size),
-      .lift = pool_doubles(pool, space->velocity_size),
+      .values = pool_doubles(pool, space->field_size),
+      .lift = pool_doubles(pool, space->field_size),
       .lifted_elements = pool_take(pool, mesh->element_count, sizeof(LocalIndex)),
       .lifted_nodes = pool_take(pool, mesh->node_count, sizeof(LocalIndex)),
   };
@@ -189,7 +189,7 @@ static void combine(const Boundary *boundary, bool kept, double factor, const do
   const Space *space = boundary->space;
   for (const Patch *patch = boundary->patches; patch < boundary->patches + boundary->patch_count;
        patch++)
-    for (size_t start = 0; start < space->velocity_size; start += space->mesh->node_count)
+    for (size_t start = 0; start < space->field_size; start += space->mesh->node_count)
       for (LocalIndex i = 0; i < patch->count; i++) {
         const size_t at = start + patch->nodes[i];
         to[at] = (kept ? to[at] : 0) + factor * from[at];
@@ -201,7 +201,7 @@ void boundary_add_patches(const Boundary *boundary, double factor, const double 
 }
 
 void boundary_keep_patches(const Boundary *boundary, double *field) {
-  for (size_t i = 0; i < boundary->space->velocity_size; i++)
+  for (size_t i = 0; i < boundary->space->field_size; i++)
     if (!boundary->on_patch[i % boundary->space->mesh->node_count]) field[i] = 0;
 }
 
@@ -236,13 +236,13 @@ void boundary_impose(const Boundary *boundary, double *field) {
 }
 
 void boundary_mask(const Boundary *boundary, double *field) {
-  for (size_t i = 0; i < boundary->space->velocity_size; i++)
+  for (size_t i = 0; i < boundary->space->field_size; i++)
     if (boundary->free_inverse_mass[i] == 0) field[i] = 0;
 }
 
 void boundary_load_to_field(const Boundary *boundary, const double *load, double *field) {
 #pragma omp simd
-  for (size_t i = 0; i < boundary->space->velocity_size; i++)
+  for (size_t i = 0; i < boundary->space->field_size; i++)
     field[i] = boundary->free_inverse_mass[i] * load[i];
   space_assemble(boundary->space, field);
 }

@@ -5,29 +5,34 @@
 
 #include "sem/space/space.h"
 
-typedef struct GaugeTerm {
-  struct GaugeTerm *next;
+typedef struct FunctionalTerm {
+  struct FunctionalTerm *next;
   LocalIndex element;
   int first_component, components; // those of the velocity that it reads, which may be none
   double *velocity;                // weights: [component][element_size]; or NULL
   double *pressure;                // weights: [element_pressures]; or NULL
-} GaugeTerm;
+} FunctionalTerm;
 
 // A zeroed one reads zero.
 typedef struct {
-  GaugeTerm *terms;
-} Gauge;
+  FunctionalTerm *terms;
+} LinearFunctional;
 
 // A new term that reads everything, with zero weights. It lives in the pool; NULL if that has run
 // out.
-GaugeTerm *gauge_add_term(Gauge *gauge, Pool *pool, const Space *space, LocalIndex element);
+FunctionalTerm *linear_functional_add_term(LinearFunctional *functional, Pool *pool,
+                                           const Space *space, LocalIndex element);
 
 // This rank's share of the velocity's part of the reading, and of the pressure's.
-double gauge_read_velocity(const Gauge *gauge, const Space *space, const double *field);
-double gauge_read_pressure(const Gauge *gauge, const Space *space, const double *pressure);
+double linear_functional_read_velocity(const LinearFunctional *functional, const Space *space,
+                                       const double *field);
+double linear_functional_read_pressure(const LinearFunctional *functional, const Space *space,
+                                       const double *pressure);
 
 // Their transposes, added.
-void gauge_add_to_load(const Gauge *gauge, const Space *space, double factor, double *load);
-void gauge_add_to_pressure(const Gauge *gauge, const Space *space, double factor, double *pressure);
+void linear_functional_add_to_load(const LinearFunctional *functional, const Space *space,
+                                   double factor, double *load);
+void linear_functional_add_to_pressure(const LinearFunctional *functional, const Space *space,
+                                       double factor, double *pressure);
 
 #endif

@@ -146,25 +146,25 @@ static bool choose_elements(const Search *search, const Mesh *mesh, Error *error
 }
 
 // The components share their weights.
-static void fill_gauges(Pool *pool, const Space *space, const Rule *gauss, const Place *place,
-                        Gauge *gauges) {
+static void fill_functionals(Pool *pool, const Space *space, const Rule *gauss, const Place *place,
+                             LinearFunctional *functionals) {
   const Mesh *mesh = space->mesh;
   const int dimension = mesh->dimension;
-  GaugeTerm *terms = pool_take(pool, dimension + 1, sizeof *terms);
+  FunctionalTerm *terms = pool_take(pool, dimension + 1, sizeof *terms);
   double *velocity = pool_doubles(pool, mesh->element_size + space->element_pressures);
   if (!terms || !velocity) return;
   double *pressure = velocity + mesh->element_size;
   fill_shapes(dimension, mesh->order + 1, mesh->lobatto, place->reference, -1, velocity);
   fill_shapes(dimension, gauss->count, gauss->points, place->reference, -1, pressure);
   for (int c = 0; c < dimension; c++)
-    terms[c] = (GaugeTerm){
+    terms[c] = (FunctionalTerm){
         .element = place->element, .first_component = c, .components = 1, .velocity = velocity};
-  terms[dimension] = (GaugeTerm){.element = place->element, .pressure = pressure};
-  for (int c = 0; c <= dimension; c++) gauges[c].terms = &terms[c];
+  terms[dimension] = (FunctionalTerm){.element = place->element, .pressure = pressure};
+  for (int c = 0; c <= dimension; c++) functionals[c].terms = &terms[c];
 }
 
-bool probes_create(Pool *pool, const Space *space, int count, const double *points, Gauge *gauges,
-                   Error *error) {
+bool probes_create(Pool *pool, const Space *space, int count, const double *points,
+                   LinearFunctional *functionals, Error *error) {
   if (count == 0) return true;
   const Mesh *mesh = space->mesh;
   const Rule gauss = rule_gauss(mesh->order - 1);
@@ -178,10 +178,10 @@ bool probes_create(Pool *pool, const Space *space, int count, const double *poin
   found = found && choose_elements(&search, mesh, error);
   for (int p = 0; found && p < count; p++) {
     const Place *place = &search.places[p];
-    Gauge *own = gauges + p * (mesh->dimension + 1);
-    for (int c = 0; c <= mesh->dimension; c++) own[c] = (Gauge){0};
+    LinearFunctional *own = functionals + p * (mesh->dimension + 1);
+    for (int c = 0; c <= mesh->dimension; c++) own[c] = (LinearFunctional){0};
     if (place->overshoot <= REACH && (double)mesh->element_ids[place->element] == search.bids[p])
-      fill_gauges(pool, space, &gauss, place, own);
+      fill_functionals(pool, space, &gauss, place, own);
   }
   pool_free(&search.pool);
   return found && pool_agree(pool, mesh->comm, error);

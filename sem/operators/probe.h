@@ -4,16 +4,16 @@
 
 #include "sem/operators/linear_functional.h"
 
-// Collective. For points of [probe][3], makes gauges of [probe][dimension + 1] in the pool: one for
-// each component, and one for the pressure. Refuses a point outside the mesh. Where elements meet
-// the pressure has several values: the first element's is taken.
-bool probes_create(Pool *pool, const Space *space, int count, const double *points, Gauge *gauges,
-                   Error *error);
+// Collective. For points of [probe][3], makes functionals of [probe][dimension + 1] in the pool:
+// one for each component, and one for the pressure. Refuses a point outside the mesh. Where
+// elements meet the pressure has several values: the first element's is taken.
+bool probes_create(Pool *pool, const Space *space, int count, const double *points,
+                   LinearFunctional *functionals, Error *error);
 
 // Collective. The same for one point.
 static inline bool probe_create(Pool *pool, const Space *space, const double point[3],
-                                Gauge *gauges, Error *error) {
-  return probes_create(pool, space, 1, point, gauges, error);
+                                LinearFunctional *functionals, Error *error) {
+  return probes_create(pool, space, 1, point, functionals, error);
 }
 
 #endif

@@ -16,7 +16,7 @@ static void weighted_normal(const Space *space, const Geometry *geometry, int si
 }
 
 static void fill_term(const Space *space, int side, const double direction[3],
-                      const GaugeTerm *term) {
+                      const FunctionalTerm *term) {
   const Mesh *mesh = space->mesh;
   const int size = mesh->element_size, dimension = mesh->dimension == 3 ? 3 : 2;
   double *weights = space->scratch, normal[3];
@@ -46,15 +46,18 @@ static void fill_term(const Space *space, int side, const double direction[3],
   }
 }
 
-Gauge surface_force(Pool *pool, const Space *space, int boundary, const double direction[3]) {
+LinearFunctional surface_force(Pool *pool, const Space *space, int boundary,
+                               const double direction[3]) {
   const Mesh *mesh = space->mesh;
-  Gauge gauge = {0};
+  LinearFunctional functional = {0};
   for (const BoundaryFace *face = mesh->faces; face < mesh->faces + mesh->face_count; face++) {
-    const GaugeTerm *term =
-        face->boundary == boundary ? gauge_add_term(&gauge, pool, space, face->element) : NULL;
+    const FunctionalTerm *term =
+        face->boundary == boundary
+            ? linear_functional_add_term(&functional, pool, space, face->element)
+            : NULL;
     if (term) fill_term(space, face->side, direction, term);
   }
-  return gauge;
+  return functional;
 }
 
 void surface_add_areas(const Space *space, int boundary, double *areas) {

@@ -5,9 +5,10 @@
 #include "sem/operators/linear_functional.h"
 
 // The fluid's force on a boundary, along a direction and over the density: the integral of
-// p n - nu (grad u + grad u') n. The velocity's part of the reading is for nu = 1. The gauge lives
-// in the pool. Check the pool after.
-Gauge surface_force(Pool *pool, const Space *space, int boundary, const double direction[3]);
+// p n - nu (grad u + grad u') n. The velocity's part of the reading is for nu = 1. The functional
+// lives in the pool. Check the pool after.
+LinearFunctional surface_force(Pool *pool, const Space *space, int boundary,
+                               const double direction[3]);
 
 // Adds this rank's quadrature weights of a boundary: [node].
 void surface_add_areas(const Space *space, int boundary, double *areas);

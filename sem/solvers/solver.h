@@ -10,17 +10,17 @@
 
 typedef struct Solver Solver;
 
-// `moving` marks a solve for the flow itself, which has the boundary's values. Any other has zeros
-// there, and a size that says nothing of the flow's speed.
+// `inhomogeneous` marks a solve for the flow itself, which has the boundary's values. Any other has
+// zeros there, and a size that says nothing of the flow's speed.
 typedef struct {
   double beta, viscosity;
-  bool moving;
+  bool inhomogeneous;
   const double *guess; // a field; it may be the result's array
 } VelocitySolve;
 
 typedef struct {
   const double *field; // whose divergence is to be removed
-  bool moving;
+  bool inhomogeneous;
   const double *guess; // NULL for zero
 } PressureSolve;
 

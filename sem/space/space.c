@@ -56,7 +56,7 @@ bool space_create(const Mesh *mesh, Space **created, Error *error) {
     return false;
   }
   space->element_pressures = space->to_pressure->point_count;
-  space->velocity_size = (size_t)mesh->dimension * mesh->node_count;
+  space->field_size = (size_t)mesh->dimension * mesh->node_count;
   space->pressure_size = (size_t)space->element_pressures * mesh->element_count;
   assemble_mass(space);
   return true;
@@ -73,13 +73,13 @@ void space_assemble(const Space *space, double *load) {
 
 void space_weigh(const Space *space, double factor, const double *field, double *load) {
   const size_t nodes = space->mesh->node_count;
-  for (size_t start = 0; start < space->velocity_size; start += nodes)
+  for (size_t start = 0; start < space->field_size; start += nodes)
     for (size_t i = 0; i < nodes; i++) load[start + i] = factor * space->mass[i] * field[start + i];
 }
 
 void space_add_weighed(const Space *space, double factor, const double *field, double *load) {
   const size_t nodes = space->mesh->node_count;
-  for (size_t start = 0; start < space->velocity_size; start += nodes)
+  for (size_t start = 0; start < space->field_size; start += nodes)
     for (size_t i = 0; i < nodes; i++)
       load[start + i] += factor * space->mass[i] * field[start + i];
 }
@@ -87,7 +87,7 @@ void space_add_weighed(const Space *space, double factor, const double *field, d
 double space_dot(const Space *space, const double *a, const double *b) {
   const size_t nodes = space->mesh->node_count;
   double sum = 0;
-  for (size_t start = 0; start < space->velocity_size; start += nodes) {
+  for (size_t start = 0; start < space->field_size; start += nodes) {
 #pragma omp simd reduction(+ : sum)
     for (size_t i = 0; i < nodes; i++) sum += space->mass[i] * a[start + i] * b[start + i];
   }
@@ -105,8 +105,8 @@ double space_rms(const Space *space, const double *field) {
 bool space_sample(const Space *space, const VectorFunction *function, double time, double *field,
                   Error *error) {
   const Mesh *mesh = space->mesh;
-  if (function->field) vector_copy(space->velocity_size, function->field, field);
-  if (function_is_zero(function)) vector_zero(space->velocity_size, field);
+  if (function->field) vector_copy(space->field_size, function->field, field);
+  if (function_is_zero(function)) vector_zero(space->field_size, field);
   if (!function->evaluate) return true;
   return error_agree(
       mesh->comm,

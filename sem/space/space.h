@@ -19,7 +19,7 @@ typedef struct {
   Pool pool;
   const Mesh *mesh;
   Halo *halo;
-  size_t velocity_size; // doubles in a field or a load
+  size_t field_size; // doubles in a field or a load
   size_t pressure_size;
   int element_pressures; // (order - 1)^dimension
   double volume;

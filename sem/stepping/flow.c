@@ -10,8 +10,7 @@
 
 static bool evaluate_force(Flow *flow, double time, Error *error) {
   if (!space_sample(flow->space, &flow->problem.force, time, flow->force, error)) return false;
-  if (flow->force_change)
-    vector_add(flow->space->velocity_size, 1, flow->force_change, flow->force);
+  if (flow->force_change) vector_add(flow->space->field_size, 1, flow->force_change, flow->force);
   space_weigh(flow->space, 1, flow->force, flow->force);
   return true;
 }
@@ -60,10 +59,10 @@ bool flow_create(const Space *space, const Problem *problem, Flow **created, Err
   flow->looks_ahead = true;
   flow->convection = convection_create(pool, space, problem->dealias);
   flow->courant = cfl_create_metric(pool, space);
-  flow->force = function_is_zero(&problem->force) ? NULL : pool_doubles(pool, space->velocity_size);
-  flow->load = pool_doubles(pool, space->velocity_size);
+  flow->force = function_is_zero(&problem->force) ? NULL : pool_doubles(pool, space->field_size);
+  flow->load = pool_doubles(pool, space->field_size);
   flow->potential = pool_doubles(pool, space->pressure_size);
-  flow->forecast = problem->stepping.variable ? pool_doubles(pool, space->velocity_size) : NULL;
+  flow->forecast = problem->stepping.variable ? pool_doubles(pool, space->field_size) : NULL;
   flow_state_init(&flow->state, pool, space, &problem->stepping);
 
   if (boundary_init(&flow->boundary, pool, space, problem, error) && evaluate_data(flow, error) &&
@@ -87,7 +86,7 @@ bool flow_revise(Flow *flow, Revision revision, Error *error) {
   flow->force_change = revision.force;
   flow->boundary.change = revision.boundary;
   if (revision.force && !flow->force)
-    flow->force = pool_doubles(&flow->pool, flow->space->velocity_size);
+    flow->force = pool_doubles(&flow->pool, flow->space->field_size);
   return pool_agree(&flow->pool, flow->space->mesh->comm, error) && evaluate_data(flow, error);
 }
 
@@ -125,15 +124,15 @@ bool flow_project_to(Flow *flow, double *field, StepData data, Error *error) {
   vector_zero(space->pressure_size, flow->potential);
   if (data.divergence) vector_copy(space->pressure_size, data.divergence, flow->potential);
   divergence_add(space, 1, field, flow->potential);
-  if (!solver_pressure(flow->solver, (PressureSolve){field, data.moving, data.guess},
+  if (!solver_pressure(flow->solver, (PressureSolve){field, data.inhomogeneous, data.guess},
                        flow->potential, error))
     return false;
-  vector_zero(space->velocity_size, flow->load);
+  vector_zero(space->field_size, flow->load);
   divergence_transpose_add(space, 1, flow->potential, flow->load);
   space_assemble(space, flow->load);
   const double *restrict inverse_mass = flow->boundary.free_inverse_mass;
   const double *restrict load = flow->load;
-  for (size_t i = 0; i < space->velocity_size; i++) field[i] -= inverse_mass[i] * load[i];
+  for (size_t i = 0; i < space->field_size; i++) field[i] -= inverse_mass[i] * load[i];
   return true;
 }
 
@@ -142,10 +141,10 @@ bool flow_project(Flow *flow, double *field, Error *error) {
 }
 
 void flow_unproject(const Flow *flow, const double *potential, double *field) {
-  vector_zero(flow->space->velocity_size, field);
+  vector_zero(flow->space->field_size, field);
   divergence_transpose_add(flow->space, 1, potential, field);
   boundary_load_to_field(&flow->boundary, field, field);
-  vector_add(flow->space->velocity_size, 1, flow->state.velocity, field);
+  vector_add(flow->space->field_size, 1, flow->state.velocity, field);
 }
 
 bool flow_advance(Flow *flow, FlowState *state, double *load, StepData data, Error *error) {
@@ -156,8 +155,9 @@ bool flow_advance(Flow *flow, FlowState *state, double *load, StepData data, Err
   flow_state_sum_levels(state, &weights, load);
   flow_state_extrapolate_pressure(state, &weights);
   divergence_transpose_add(space, 1, state->pressure, load);
-  if (data.load) vector_add(space->velocity_size, 1, data.load, load);
-  const VelocitySolve solve = {weights.beta, flow->problem.viscosity, data.moving, state->velocity};
+  if (data.load) vector_add(space->field_size, 1, data.load, load);
+  const VelocitySolve solve = {weights.beta, flow->problem.viscosity, data.inhomogeneous,
+                               state->velocity};
   if (!solver_velocity(flow->solver, solve, load, state->velocity, error)) return false;
 
   // E phi = D u*;  u = u* - M B^-1 D' phi;  p = p* - beta phi
@@ -188,12 +188,12 @@ bool flow_step(Flow *flow, Error *error) {
 
   // f = B force - C(u)
   if (flow->force)
-    vector_copy(flow->space->velocity_size, flow->force, flow->load);
+    vector_copy(flow->space->field_size, flow->force, flow->load);
   else
-    vector_zero(flow->space->velocity_size, flow->load);
+    vector_zero(flow->space->field_size, flow->load);
   convection_subtract(flow->convection, state->velocity, flow->load);
 
-  if (!flow_advance(flow, state, flow->load, (StepData){.moving = true}, error))
+  if (!flow_advance(flow, state, flow->load, (StepData){.inhomogeneous = true}, error))
     return error_prefix(error, "step %" PRId64 ": ", state->clock.step + 1);
   state->clock.time = later;
   state->clock.dt[0] = next_step(flow, rate_before);

@@ -65,7 +65,7 @@ double flow_cfl_rate(const Flow *flow);
 void flow_repeat_steps(Flow *flow, int64_t count, const double *sizes);
 
 typedef struct {
-  bool moving;              // if not, the boundary values are zero
+  bool inhomogeneous;       // if not, the boundary values are zero
   const double *load;       // added to the right side as it is; or NULL
   const double *divergence; // minus what D u is to be; NULL for zero
   const double *guess;      // of the potential; NULL for zero

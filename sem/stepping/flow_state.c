@@ -6,7 +6,7 @@
 
 void flow_state_init(FlowState *state, Pool *pool, const Space *space, const Stepping *stepping) {
   *state = (FlowState){.space = space, .order = stepping->order, .variable = stepping->variable};
-  const size_t size = space->velocity_size;
+  const size_t size = space->field_size;
   StateParts *parts = &state->parts;
   parts_add(parts, "clock", &state->clock, sizeof state->clock);
   state->velocity = parts_add_doubles(parts, pool, "velocity", size);
@@ -28,7 +28,7 @@ void flow_state_init(FlowState *state, Pool *pool, const Space *space, const Ste
 void flow_state_reset(FlowState *state, double time, const double *velocity) {
   parts_zero(&state->parts);
   state->clock.time = time;
-  vector_copy(state->space->velocity_size, velocity, state->velocity);
+  vector_copy(state->space->field_size, velocity, state->velocity);
 }
 
 void flow_state_forget(FlowState *state) {
@@ -82,7 +82,7 @@ static void sum_variable(const FlowState *state, const StepWeights *weights, siz
 
 void flow_state_sum_levels(FlowState *state, const StepWeights *weights, double *load) {
   const Space *space = state->space;
-  for (size_t start = 0; start < space->velocity_size; start += space->mesh->node_count)
+  for (size_t start = 0; start < space->field_size; start += space->mesh->node_count)
     (state->variable ? sum_variable : sum_fixed)(state, weights, start, load + start);
 }
 

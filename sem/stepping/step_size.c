@@ -32,11 +32,11 @@ static bool push(Flow *flow, double time, double span, Error *error) {
   if (!flow->force || (started && !force->unsteady)) return true;
   double *change = flow->load;
   if (!space_sample(space, force, time, change, error)) return false;
-  if (flow->force_change) vector_add(space->velocity_size, 1, flow->force_change, change);
-  for (size_t i = 0; started && i < space->velocity_size; i++)
+  if (flow->force_change) vector_add(space->field_size, 1, flow->force_change, change);
+  for (size_t i = 0; started && i < space->field_size; i++)
     change[i] -= flow->force[i] / space->mass[i % space->mesh->node_count];
   boundary_mask(&flow->boundary, change);
-  vector_add(space->velocity_size, span, change, flow->forecast);
+  vector_add(space->field_size, span, change, flow->forecast);
   return true;
 }
 
@@ -60,8 +60,8 @@ static int count_samples(const Flow *flow, double dt) {
 }
 
 static double rate_of_change(Flow *flow) {
-  vector_copy(flow->space->velocity_size, flow->forecast, flow->load);
-  vector_add(flow->space->velocity_size, -1, flow->state.velocity, flow->load);
+  vector_copy(flow->space->field_size, flow->forecast, flow->load);
+  vector_add(flow->space->field_size, -1, flow->state.velocity, flow->load);
   return cfl_rate(flow->space, flow->courant, flow->load);
 }
 
@@ -70,7 +70,7 @@ static double rate_of_change(Flow *flow) {
 static double follow_forecast(Flow *flow, double dt, int count, double trend) {
   const double allowed = CHANGE_SHARE * flow->problem.stepping.target_cfl, spacing = dt / count;
   double peak = 0;
-  vector_copy(flow->space->velocity_size, flow->state.velocity, flow->forecast);
+  vector_copy(flow->space->field_size, flow->state.velocity, flow->forecast);
   for (int sample = 1; sample <= count; sample++) {
     const double reach = sample < count ? sample * spacing : dt;
     const double time = flow->state.clock.time + reach;

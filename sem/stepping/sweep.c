@@ -15,7 +15,7 @@ static const double SMALLEST_STEP_RATIO = 1e-10;
 void sweep_init(Sweep *sweep, Pool *pool, Flow *flow) {
   *sweep = (Sweep){.pool = pool, .flow = flow};
   if (flow->problem.stepping.stop != STOP_WHEN_STEADY) return;
-  sweep->previous = pool_doubles(pool, flow->space->velocity_size);
+  sweep->previous = pool_doubles(pool, flow->space->field_size);
   parts_add(&sweep->parts, "change", &sweep->change, sizeof sweep->change);
 }
 
@@ -111,12 +111,12 @@ static bool take_step(Sweep *sweep, Error *error) {
   const double start = clock_seconds(), cfl_before = sweep->cfl, energy_before = sweep->energy;
   Flow *flow = sweep->flow;
   const Space *space = flow->space;
-  if (sweep->previous) vector_copy(space->velocity_size, flow->state.velocity, sweep->previous);
+  if (sweep->previous) vector_copy(space->field_size, flow->state.velocity, sweep->previous);
   if (!record_size(sweep, error)) return false;
   if (!flow_step(flow, error)) return error_mark_inevitable(error);
   sweep->flow_seconds += clock_seconds() - start;
   if (sweep->previous) {
-    vector_add(space->velocity_size, -1, flow->state.velocity, sweep->previous);
+    vector_add(space->field_size, -1, flow->state.velocity, sweep->previous);
     sweep->change = space_rms(space, sweep->previous) / flow->state.clock.dt[1];
   }
   measure(sweep);

@@ -16,7 +16,7 @@ static const char SQUARE[] =
     "2 1 1 3 2 3\n3 1 1 4 3 4\n4 1 1 2 4 1\n5 3 0 1 2 3 4\n$EndElements\n";
 
 int any_access(const char *path, int mode) __asm__("__wrap_access");
-bool any_mesh(const char *path, Pool *pool, CoarseMesh *mesh,
+bool any_mesh(const char *path, Pool *pool, InputMesh *mesh,
               Error *error) __asm__("__wrap_mesh_file_read");
 bool any_time(FieldName name, double *time, Error *error) __asm__("__wrap_field_read_time");
 
@@ -25,7 +25,7 @@ int any_access(const char *path, int mode) {
   return 0;
 }
 
-bool any_mesh(const char *path, Pool *pool, CoarseMesh *mesh, Error *error) {
+bool any_mesh(const char *path, Pool *pool, InputMesh *mesh, Error *error) {
   (void)path;
   return mesh_file_parse(SQUARE, strlen(SQUARE), pool, mesh, error);
 }

@@ -16,10 +16,10 @@ static bool read_file(const char *path, Error *error) {
   if (!mesh_create_box(MPI_COMM_SELF, &SQUARE, 4, &mesh, error) ||
       !space_create(mesh, &space, error))
     abort();
-  double time = 0, *field = pool_doubles(&space->pool, space->velocity_size);
+  double time = 0, *field = pool_doubles(&space->pool, space->field_size);
   const FieldName name = {path, NULL};
   const bool read = field_read_time(name, &time, error) && field_read(space, name, field, error);
-  for (size_t i = 0; read && i < space->velocity_size; i++)
+  for (size_t i = 0; read && i < space->field_size; i++)
     if (!isfinite(field[i]) || !isfinite(time)) abort();
   space_destroy(&space);
   mesh_destroy(&mesh);

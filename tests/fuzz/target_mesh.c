@@ -7,19 +7,19 @@
 
 const bool TARGET_USES_MPI = true;
 
-static bool join(CoarseMesh *coarse, Error *error) {
+static bool join(InputMesh *coarse, Error *error) {
   int boundaries[MOST_LABELS];
   for (int i = 0; i < coarse->outline.label_count; i++) {
     const char *name = coarse->outline.labels[i].name;
     const bool periodic = !strcmp(name, "P") || !strcmp(name, "front") || !strcmp(name, "back");
-    boundaries[i] = periodic ? COARSE_PERIODIC : !strcmp(name, "ends") ? COARSE_UNSET : i;
+    boundaries[i] = periodic ? LABEL_PERIODIC : !strcmp(name, "ends") ? LABEL_UNSET : i;
   }
-  return coarse_mesh_join(coarse, boundaries, error);
+  return input_mesh_join(coarse, boundaries, error);
 }
 
 bool target_read(const char *data, size_t size, Error *error) {
   Pool pool = {0};
-  CoarseMesh coarse = {0};
+  InputMesh coarse = {0};
   Mesh *mesh = NULL;
   const bool read = mesh_file_parse(data, size, &pool, &coarse, error) && join(&coarse, error) &&
                     mesh_create_unstructured(MPI_COMM_SELF, &coarse, 3, &mesh, error);

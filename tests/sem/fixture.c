@@ -37,7 +37,7 @@ static void describe_box(Fixture *fixture) {
 
 static void fill(const Fixture *fixture, int seed, double *field) {
   const Mesh *mesh = fixture->mesh;
-  for (size_t i = 0; i < fixture->space->velocity_size; i++) {
+  for (size_t i = 0; i < fixture->space->field_size; i++) {
     const size_t component = i / mesh->node_count;
     field[i] = sin(seed + 7.0 * (double)component +
                    1.7 * pow((double)mesh->node_ids[i % mesh->node_count], 1.3));
@@ -64,7 +64,7 @@ bool fixture_open(Fixture *fixture, MPI_Comm comm, Shape shape, Error *error) {
       !flow_create(fixture->space, &problem, &fixture->flow, error))
     return false;
   for (int i = 0; i < FIXTURE_FIELDS; i++) {
-    fixture->fields[i] = pool_doubles(&fixture->pool, fixture->space->velocity_size);
+    fixture->fields[i] = pool_doubles(&fixture->pool, fixture->space->field_size);
     fill(fixture, i, fixture->fields[i]);
   }
   return true;

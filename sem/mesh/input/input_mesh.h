@@ -1,7 +1,7 @@
 // A mesh as a file describes it: the shapes of its elements, and labels on some of their sides.
 //
 // A reader fills it in on rank 0, and the other ranks get its outline. Once the labels have their
-// conditions, coarse_mesh_join finds each element's neighbors. Messages count elements from 1.
+// conditions, input_mesh_join finds each element's neighbors. Messages count elements from 1.
 #ifndef NEKADJ_SEM_MESH_INPUT_INPUT_MESH_H
 #define NEKADJ_SEM_MESH_INPUT_INPUT_MESH_H
 
@@ -9,7 +9,7 @@
 #include "sem/mesh/input/input_mesh_shape.h"
 
 enum {
-  MOST_COARSE_ELEMENTS = 30000000, // 64 lattice points for each must fit an int
+  MOST_INPUT_ELEMENTS = 30000000, // 64 lattice points for each must fit an int
   MOST_LABELS = 1000,
   LONGEST_LABEL = 63,
   MOST_TRANSLATIONS = 64,
@@ -18,7 +18,7 @@ enum {
 enum { NO_LABEL = -1, NO_FACE = -1 };
 
 // In place of a boundary's number.
-enum { COARSE_UNSET = -1, COARSE_PERIODIC = -2 };
+enum { LABEL_UNSET = -1, LABEL_PERIODIC = -2 };
 
 typedef struct {
   char name[LONGEST_LABEL + 1];
@@ -32,12 +32,12 @@ typedef struct {
   int partner;  // the face that it is joined to; a reader gives only periodic ones
   int turn;     // of a partner with a higher number, as lattice_side_point takes it
   int boundary; // negative if it has a partner
-} CoarseFace;
+} InputFace;
 
 typedef struct {
   Shape shape;
-  CoarseFace faces[6];
-} CoarseElement;
+  InputFace faces[6];
+} InputElement;
 
 // What every rank knows.
 typedef struct {
@@ -45,49 +45,49 @@ typedef struct {
   int element_count;
   int label_count;
   Label labels[MOST_LABELS]; // each is on some face
-} CoarseOutline;
+} InputOutline;
 
 typedef struct {
-  CoarseOutline outline;
-  CoarseElement *elements; // NULL but on rank 0
+  InputOutline outline;
+  InputElement *elements; // NULL but on rank 0
   int translation_count;
   Point translations[MOST_TRANSLATIONS]; // that may carry a periodic face onto its partner
-} CoarseMesh;
+} InputMesh;
 
 // Takes elements without labels or partners from the pool.
-bool coarse_mesh_allocate(CoarseMesh *mesh, Pool *pool, int dimension, int64_t count, Error *error);
+bool input_mesh_allocate(InputMesh *mesh, Pool *pool, int dimension, int64_t count, Error *error);
 
 // Puts a label on a face. Fails if the face has another, or if there are too many.
-bool coarse_mesh_label(CoarseMesh *mesh, int face, const Label *label, Error *error);
+bool input_mesh_label(InputMesh *mesh, int face, const Label *label, Error *error);
 
 // Orders the labels by ID and then by name, so that the elements' numbers have no say in which
 // boundary wins where two meet.
-void coarse_mesh_sort_labels(CoarseMesh *mesh);
+void input_mesh_sort_labels(InputMesh *mesh);
 
 // Notes a translation, unless it is known.
-void coarse_mesh_add_translation(CoarseMesh *mesh, Point translation);
+void input_mesh_add_translation(InputMesh *mesh, Point translation);
 
 // Gives each face a boundary or a partner, or fails, naming an element. `boundaries` holds for each
-// label a boundary's number, COARSE_PERIODIC or COARSE_UNSET.
-bool coarse_mesh_join(CoarseMesh *mesh, const int *boundaries, Error *error);
+// label a boundary's number, LABEL_PERIODIC or LABEL_UNSET.
+bool input_mesh_join(InputMesh *mesh, const int *boundaries, Error *error);
 
-static inline CoarseFace *coarse_face(const CoarseMesh *mesh, int face) {
+static inline InputFace *input_face(const InputMesh *mesh, int face) {
   return &mesh->elements[face / 6].faces[face % 6];
 }
 
 // The face after this one, for loops that start at 0 and end at 6 * element_count.
-static inline int coarse_next_face(const CoarseMesh *mesh, int face) {
+static inline int input_mesh_next_face(const InputMesh *mesh, int face) {
   return face % 6 + 1 < 2 * mesh->outline.dimension ? face + 1 : face / 6 * 6 + 6;
 }
 
 // A face's corners, in order around it; there are 2 * (dimension - 1).
-Point coarse_face_corner(const CoarseMesh *mesh, int face, int corner);
+Point input_face_corner(const InputMesh *mesh, int face, int corner);
 
 // The mean of a face's corners.
-Point coarse_face_center(const CoarseMesh *mesh, int face);
+Point input_face_center(const InputMesh *mesh, int face);
 
 // Sets an ERROR_INPUT, "element N, face at (X, Y): cause", and returns false.
-bool coarse_face_refuse(const CoarseMesh *mesh, int face, Error *error, const char *format, ...)
+bool input_face_refuse(const InputMesh *mesh, int face, Error *error, const char *format, ...)
     PRINTF_LIKE(4);
 
 #endif

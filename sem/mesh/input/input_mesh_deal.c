@@ -8,7 +8,7 @@ enum { DEAL_TAG = 2 };
 
 // What rank 0 works out.
 typedef struct {
-  const CoarseMesh *mesh;
+  const InputMesh *mesh;
   int lattice_size;
   int *parts;        // [element]
   int *counts;       // [rank]
@@ -19,23 +19,24 @@ typedef struct {
 } Dealer;
 
 static void unite_face(Dealer *dealer, int face) {
-  const CoarseFace *own = coarse_face(dealer->mesh, face);
+  const InputFace *own = input_face(dealer->mesh, face);
   const int size = dealer->lattice_size;
   for (int i = 0; i < size / 4; i++) {
     const int here = lattice_side_point(4, face % 6, 0, i % 4, i / 4);
     const int there = lattice_side_point(4, own->partner % 6, own->turn, i % 4, i / 4);
-    forest_unite(dealer->classes, face / 6 * size + here, own->partner / 6 * size + there);
+    union_find_unite(dealer->classes, face / 6 * size + here, own->partner / 6 * size + there);
   }
 }
 
 static void find_classes(Dealer *dealer) {
-  const CoarseMesh *mesh = dealer->mesh;
+  const InputMesh *mesh = dealer->mesh;
   const int size = dealer->lattice_size, points = mesh->outline.element_count * size;
-  forest_init(points, dealer->classes);
-  for (int face = 0; face < 6 * mesh->outline.element_count; face = coarse_next_face(mesh, face))
-    if (coarse_face(mesh, face)->partner > face) unite_face(dealer, face);
+  union_find_init(points, dealer->classes);
+  for (int face = 0; face < 6 * mesh->outline.element_count;
+       face = input_mesh_next_face(mesh, face))
+    if (input_face(mesh, face)->partner > face) unite_face(dealer, face);
   for (int point = 0; point < points; point++) {
-    const int root = dealer->classes[point] = forest_root(dealer->classes, point);
+    const int root = dealer->classes[point] = union_find_root(dealer->classes, point);
     dealer->shared[root] |= dealer->parts[root / size] != dealer->parts[point / size];
   }
 }
@@ -49,7 +50,8 @@ static bool prepare(Dealer *dealer, Pool *scratch, int ranks, Error *error) {
   dealer->first = pool_take(scratch, (size_t)ranks, sizeof(int));
   dealer->classes = pool_take(scratch, points, sizeof(int));
   dealer->shared = pool_take(scratch, points, sizeof(bool));
-  if (!pool_check(scratch, error) || !coarse_partition(dealer->mesh, ranks, dealer->parts, error))
+  if (!pool_check(scratch, error) ||
+      !input_mesh_partition(dealer->mesh, ranks, dealer->parts, error))
     return false;
   find_classes(dealer);
   int most = 0;
@@ -91,8 +93,8 @@ static void send_hands(const Dealer *dealer, MPI_Comm comm, int count, DealtElem
   MPI_Type_free(&type);
 }
 
-bool coarse_deal(MPI_Comm comm, const CoarseMesh *mesh, Pool *pool, int *count,
-                 DealtElement **elements, Error *error) {
+bool input_mesh_deal(MPI_Comm comm, const InputMesh *mesh, Pool *pool, int *count,
+                     DealtElement **elements, Error *error) {
   Pool scratch = {0};
   Dealer dealer = {.mesh = mesh, .lattice_size = mesh->outline.dimension == 3 ? 64 : 16};
   bool dealt = error_agree(

@@ -1,4 +1,4 @@
-// Dealing a coarse mesh's elements to the ranks, with all that they need to number their nodes.
+// Dealing an input mesh's elements to the ranks, with all that they need to number their nodes.
 //
 // Each element has a lattice of four points an axis: one point on a corner, two inside an edge and
 // four inside a face. Points that joined faces lay on one another form a class. The order of the
@@ -11,13 +11,13 @@
 
 typedef struct {
   int number; // in the file, from 0
-  CoarseElement element;
+  InputElement element;
   int classes[64];
   uint64_t shared; // a bit for each lattice point whose class another rank holds too
 } DealtElement;
 
 // Collective. This rank's elements, by ascending number, in the pool. Rank 0's mesh is joined.
-bool coarse_deal(MPI_Comm comm, const CoarseMesh *mesh, Pool *pool, int *count,
-                 DealtElement **elements, Error *error);
+bool input_mesh_deal(MPI_Comm comm, const InputMesh *mesh, Pool *pool, int *count,
+                     DealtElement **elements, Error *error);
 
 #endif

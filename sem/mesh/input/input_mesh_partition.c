@@ -6,7 +6,7 @@
 enum { FEWEST_FOR_METIS = 4 };
 
 // Elements that share a face are neighbors. METIS takes no loops and no double edges.
-static void build_graph(const CoarseMesh *mesh, idx_t *starts, idx_t *neighbors) {
+static void build_graph(const InputMesh *mesh, idx_t *starts, idx_t *neighbors) {
   idx_t count = 0;
   for (int element = 0; element < mesh->outline.element_count; element++) {
     for (int side = 0; side < 2 * mesh->outline.dimension; side++) {
@@ -21,7 +21,7 @@ static void build_graph(const CoarseMesh *mesh, idx_t *starts, idx_t *neighbors)
 
 // Recursive bisection balances better than the k-way method, and every step waits for the busiest
 // rank. Leaves `parts` alone if a part comes out empty.
-static bool bisect(const CoarseMesh *mesh, Pool *scratch, idx_t part_count, int *parts,
+static bool bisect(const InputMesh *mesh, Pool *scratch, idx_t part_count, int *parts,
                    Error *error) {
   idx_t elements = mesh->outline.element_count, constraints = 1, cut = 0;
   idx_t *starts = pool_take(scratch, (size_t)elements + 1, sizeof *starts);
@@ -43,7 +43,7 @@ static bool bisect(const CoarseMesh *mesh, Pool *scratch, idx_t part_count, int 
   return true;
 }
 
-bool coarse_partition(const CoarseMesh *mesh, int part_count, int *parts, Error *error) {
+bool input_mesh_partition(const InputMesh *mesh, int part_count, int *parts, Error *error) {
   const int elements = mesh->outline.element_count;
   for (int element = 0; element < elements; element++)
     parts[element] = (int)((int64_t)element * part_count / elements);

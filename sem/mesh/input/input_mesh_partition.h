@@ -1,4 +1,4 @@
-// Dividing a coarse mesh among ranks.
+// Dividing an input mesh among ranks.
 #ifndef NEKADJ_SEM_MESH_INPUT_INPUT_MESH_PARTITION_H
 #define NEKADJ_SEM_MESH_INPUT_INPUT_MESH_PARTITION_H
 
@@ -6,6 +6,6 @@
 
 // Not collective. Gives each element of a joined mesh a part, and each part an element; there are
 // no more parts than elements. The same mesh is always divided in the same way.
-bool coarse_partition(const CoarseMesh *mesh, int part_count, int *parts, Error *error);
+bool input_mesh_partition(const InputMesh *mesh, int part_count, int *parts, Error *error);
 
 #endif

@@ -26,7 +26,7 @@ static double tolerance_of(const Shape *shape, int dimension) {
   return fmin(shortest / 10, fmax(shortest / 1000, 8 * FLT_EPSILON * farthest));
 }
 
-bool face_search_init(FaceSearch *search, Pool *pool, const CoarseMesh *mesh, Error *error) {
+bool face_search_init(FaceSearch *search, Pool *pool, const InputMesh *mesh, Error *error) {
   const int elements = mesh->outline.element_count, dimension = mesh->outline.dimension;
   *search = (FaceSearch){mesh, pool_doubles(pool, (size_t)elements), 0,
                          pool_take(pool, (size_t)elements * 2 * dimension, sizeof(FaceHeight))};
@@ -39,9 +39,9 @@ bool face_search_init(FaceSearch *search, Pool *pool, const CoarseMesh *mesh, Er
                        "hexahedra are supported",
                        element + 1);
   }
-  for (int face = 0; face < 6 * elements; face = coarse_next_face(mesh, face))
+  for (int face = 0; face < 6 * elements; face = input_mesh_next_face(mesh, face))
     search->sorted[search->count++] =
-        (FaceHeight){point_height(coarse_face_center(mesh, face)), face};
+        (FaceHeight){point_height(input_face_center(mesh, face)), face};
   qsort(search->sorted, search->count, sizeof(FaceHeight), by_height);
   return true;
 }
@@ -61,7 +61,7 @@ int face_search_find(const FaceSearch *search, Point center, double tolerance, i
   for (size_t i = first; i < search->count && found < most; i++) {
     if (search->sorted[i].height > height + tolerance) break;
     const int face = search->sorted[i].face;
-    if (point_distance(coarse_face_center(search->mesh, face), center) <=
+    if (point_distance(input_face_center(search->mesh, face), center) <=
         fmin(tolerance, search->tolerances[face / 6]))
       faces[found++] = face;
   }

@@ -1,18 +1,18 @@
-// Finding a coarse mesh's faces by their centers. Nothing here is collective.
+// Finding an input mesh's faces by their centers. Nothing here is collective.
 #ifndef NEKADJ_SEM_MESH_INPUT_INPUT_MESH_SEARCH_H
 #define NEKADJ_SEM_MESH_INPUT_INPUT_MESH_SEARCH_H
 
 #include "sem/mesh/input/input_mesh.h"
 
 typedef struct {
-  const CoarseMesh *mesh;
+  const InputMesh *mesh;
   double *tolerances; // [element]: how far apart two copies of one of its points may lie
   size_t count;
   struct FaceHeight *sorted;
 } FaceSearch;
 
 // The search lives in the pool. Fails on an element with two corners in one place.
-bool face_search_init(FaceSearch *search, Pool *pool, const CoarseMesh *mesh, Error *error);
+bool face_search_init(FaceSearch *search, Pool *pool, const InputMesh *mesh, Error *error);
 
 // Finds faces whose centers are within `tolerance` of a point, up to `most` of them. Returns how
 // many it found.

@@ -9,8 +9,8 @@ static bool is_lower(Point a, Point b) {
 
 // Returns whether a point moved.
 static bool weld_face(const FaceSearch *search, int face) {
-  const CoarseMesh *mesh = search->mesh;
-  const int partner = coarse_face(mesh, face)->partner, turn = coarse_face(mesh, face)->turn;
+  const InputMesh *mesh = search->mesh;
+  const int partner = input_face(mesh, face)->partner, turn = input_face(mesh, face)->turn;
   const double tolerance = fmin(search->tolerances[face / 6], search->tolerances[partner / 6]);
   Point *own = mesh->elements[face / 6].shape.points;
   Point *other = mesh->elements[partner / 6].shape.points;
@@ -28,11 +28,12 @@ static bool weld_face(const FaceSearch *search, int face) {
   return moved;
 }
 
-void coarse_weld(const FaceSearch *search) {
-  const CoarseMesh *mesh = search->mesh;
+void input_mesh_weld(const FaceSearch *search) {
+  const InputMesh *mesh = search->mesh;
   for (bool moved = true; moved;) {
     moved = false;
-    for (int face = 0; face < 6 * mesh->outline.element_count; face = coarse_next_face(mesh, face))
-      if (coarse_face(mesh, face)->partner > face) moved |= weld_face(search, face);
+    for (int face = 0; face < 6 * mesh->outline.element_count;
+         face = input_mesh_next_face(mesh, face))
+      if (input_face(mesh, face)->partner > face) moved |= weld_face(search, face);
   }
 }

@@ -7,6 +7,6 @@
 // Not collective. A .re2 file stores a point once for each element, often rounded differently, and
 // flow leaks through the gaps. This moves all copies of a point onto the lowest of them, which does
 // not depend on the elements' numbers. Periodic partners stay where they are.
-void coarse_weld(const FaceSearch *search);
+void input_mesh_weld(const FaceSearch *search);
 
 #endif

@@ -153,19 +153,20 @@ static bool place_nodes(Mesh *mesh, Pool *scratch, Error *error) {
   return true;
 }
 
-bool mesh_create_unstructured(MPI_Comm comm, const CoarseMesh *coarse, int order, Mesh **created,
+bool mesh_create_unstructured(MPI_Comm comm, const InputMesh *input, int order, Mesh **created,
                               Error *error) {
-  Mesh *mesh = *created = mesh_begin(comm, coarse->outline.dimension, order, error);
+  Mesh *mesh = *created = mesh_begin(comm, input->outline.dimension, order, error);
   if (!mesh) return false;
-  mesh->total_elements = coarse->outline.element_count;
+  mesh->total_elements = input->outline.element_count;
   Pool scratch = {0};
   DealtElement *elements = NULL;
-  const bool made = coarse_deal(comm, coarse, &scratch, &mesh->element_count, &elements, error) &&
-                    error_agree(comm,
-                                number_nodes(mesh, &scratch, elements, error) &&
-                                    fill_elements(mesh, elements, error),
-                                error) &&
-                    place_nodes(mesh, &scratch, error);
+  const bool made =
+      input_mesh_deal(comm, input, &scratch, &mesh->element_count, &elements, error) &&
+      error_agree(comm,
+                  number_nodes(mesh, &scratch, elements, error) &&
+                      fill_elements(mesh, elements, error),
+                  error) &&
+      place_nodes(mesh, &scratch, error);
   pool_free(&scratch);
   if (!made) mesh_destroy(created);
   return made;

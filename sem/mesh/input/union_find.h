@@ -2,18 +2,18 @@
 #ifndef NEKADJ_SEM_MESH_INPUT_UNION_FIND_H
 #define NEKADJ_SEM_MESH_INPUT_UNION_FIND_H
 
-static inline void forest_init(int count, int *parents) {
+static inline void union_find_init(int count, int *parents) {
   for (int item = 0; item < count; item++) parents[item] = item;
 }
 
 // The lowest item of the set. Shortens the path to it on the way.
-static inline int forest_root(int *parents, int item) {
+static inline int union_find_root(int *parents, int item) {
   for (; parents[item] != item; item = parents[item]) parents[item] = parents[parents[item]];
   return item;
 }
 
-static inline void forest_unite(int *parents, int first, int second) {
-  const int a = forest_root(parents, first), b = forest_root(parents, second);
+static inline void union_find_unite(int *parents, int first, int second) {
+  const int a = union_find_root(parents, first), b = union_find_root(parents, second);
   parents[a > b ? a : b] = a > b ? b : a;
 }
 

@@ -26,13 +26,13 @@ static bool solve_velocity(Solver *solver, VelocitySolve solve, double *load, do
   const Direct *direct = (Direct *)solver;
   const Space *space = solver->boundary->space;
   const size_t nodes = space->mesh->node_count;
-  if (solve.moving) boundary_lift(solver->boundary, solve.viscosity, load);
+  if (solve.inhomogeneous) boundary_lift(solver->boundary, solve.viscosity, load);
   for (int c = 0; c < direct->dimension; c++)
     separable_solve(&direct->velocity[c], solve.beta, solve.viscosity, load + c * nodes,
                     field + c * nodes, direct->work, space->mesh->profiler);
   // BLAS rounds a row by its place in the matrix, so two ranks' copies may differ in the last bit.
   halo_combine(space->halo, HALO_FIRST, direct->dimension, field);
-  if (solve.moving) boundary_impose(solver->boundary, field);
+  if (solve.inhomogeneous) boundary_impose(solver->boundary, field);
   return true;
 }
 

@@ -8,7 +8,7 @@
 
 enum { MOST_CORNERS = 8 };
 
-struct LowestOrder {
+struct CoarseCorrection {
   const Space *space;
   int corners;
   Subset vertices;
@@ -33,7 +33,7 @@ static void fill_element_matrix(const Space *space, const Basis *linear, LocalIn
 
 // E holds the pressure near zero at an outflow by a penalty, which grows with the order squared.
 // Without an outflow, holding any one vertex picks a solution.
-static void hold(const LowestOrder *self, const Boundary *boundary, const Problem *problem,
+static void hold(const CoarseCorrection *self, const Boundary *boundary, const Problem *problem,
                  double *matrices) {
   const Mesh *mesh = self->space->mesh;
   const size_t corners = self->corners;
@@ -47,7 +47,7 @@ static void hold(const LowestOrder *self, const Boundary *boundary, const Proble
   if (!boundary->has_outflow && parallel_rank(mesh->comm) == 0) matrices[0] *= 2;
 }
 
-static bool assemble(LowestOrder *self, Pool *pool, Pool *scratch, const Boundary *boundary,
+static bool assemble(CoarseCorrection *self, Pool *pool, Pool *scratch, const Boundary *boundary,
                      const Problem *problem, Error *error) {
   const Space *space = self->space;
   const Mesh *mesh = space->mesh;
@@ -72,12 +72,12 @@ static bool assemble(LowestOrder *self, Pool *pool, Pool *scratch, const Boundar
   return sparse_create(pool, &system, &self->sparse, error);
 }
 
-bool lowest_order_create(Pool *pool, const Boundary *boundary, const Problem *problem,
-                         LowestOrder **created, Error *error) {
+bool coarse_correction_create(Pool *pool, const Boundary *boundary, const Problem *problem,
+                              CoarseCorrection **created, Error *error) {
   const Mesh *mesh = boundary->space->mesh;
-  LowestOrder *self = *created = pool_take(pool, 1, sizeof *self);
+  CoarseCorrection *self = *created = pool_take(pool, 1, sizeof *self);
   if (!pool_agree(pool, mesh->comm, error)) return false;
-  *self = (LowestOrder){.space = boundary->space, .corners = 1 << mesh->dimension};
+  *self = (CoarseCorrection){.space = boundary->space, .corners = 1 << mesh->dimension};
   int points[MOST_CORNERS];
   for (int corner = 0, n = mesh->order + 1; corner < self->corners; corner++)
     points[corner] = ((corner / 4 * n + corner / 2 % 2) * n + corner % 2) * mesh->order;
@@ -88,11 +88,11 @@ bool lowest_order_create(Pool *pool, const Boundary *boundary, const Problem *pr
   return made;
 }
 
-void lowest_order_release(LowestOrder *self) {
+void coarse_correction_release(CoarseCorrection *self) {
   if (self) sparse_release(self->sparse);
 }
 
-void lowest_order_add(const LowestOrder *self, const double *residual, double *pressure) {
+void coarse_correction_add(const CoarseCorrection *self, const double *residual, double *pressure) {
   const int timer = profiler_enter(self->space->mesh->profiler, "coarse solve");
   const size_t elements = self->space->mesh->element_count, points = self->space->element_pressures;
   const LocalIndex *slot = self->vertices.slots;

@@ -5,15 +5,15 @@
 
 #include "sem/operators/boundary.h"
 
-typedef struct LowestOrder LowestOrder;
+typedef struct CoarseCorrection CoarseCorrection;
 
-// It lives in the pool. Call lowest_order_release before freeing that, even after a failure.
-bool lowest_order_create(Pool *pool, const Boundary *boundary, const Problem *problem,
-                         LowestOrder **created, Error *error);
+// It lives in the pool. Call coarse_correction_release before freeing that, even after a failure.
+bool coarse_correction_create(Pool *pool, const Boundary *boundary, const Problem *problem,
+                              CoarseCorrection **created, Error *error);
 
-void lowest_order_release(LowestOrder *self);
+void coarse_correction_release(CoarseCorrection *self);
 
 // pressure += the coarse solution for a residual
-void lowest_order_add(const LowestOrder *self, const double *residual, double *pressure);
+void coarse_correction_add(const CoarseCorrection *self, const double *residual, double *pressure);
 
 #endif

@@ -9,22 +9,23 @@
 
 typedef struct {
   LocalIndex element_count;
-  int count, on_side;     // on an element, where they go side by side; and on one side
-  int *nodes, *pressures; // [rim]: the indices, in an element, of the node and the point behind it
+  int count, on_side; // on an element, where they go side by side; and on one side
+  int *nodes,
+      *pressures; // [point]: the indices, in an element, of the node and the point behind it
   Subset faces;
-  double *sent; // [element][rim]
+  double *sent; // [element][point]
   double *sums;
-} Rims;
+} FaceOverlap;
 
 // Collective. They live in the pool.
-bool rims_init(Rims *rims, Pool *pool, const Mesh *mesh, Error *error);
+bool face_overlap_init(FaceOverlap *overlap, Pool *pool, const Mesh *mesh, Error *error);
 
 // Collective. Trades what `sent` holds.
-void rims_trade(const Rims *rims);
+void face_overlap_trade(const FaceOverlap *overlap);
 
 // What the neighbor sent to the place `at` of `sent`, to rounding; zero on the boundary.
-static inline double rims_received(const Rims *rims, size_t at) {
-  return rims->sums[rims->faces.slots[at]] - rims->sent[at];
+static inline double face_overlap_received(const FaceOverlap *overlap, size_t at) {
+  return overlap->sums[overlap->faces.slots[at]] - overlap->sent[at];
 }
 
 #endif

@@ -7,11 +7,11 @@
 
 typedef struct {
   const Space *space;
-  const Rims *rims;
+  const FaceOverlap *overlap;
   Rule gauss;
   Rows rows;
   Multigrid *matrix;
-  double *resistances; // [element][rim]: from the point to the face, and then to the neighbor's
+  double *resistances; // [element][point]: from the point to the face, and then to the neighbor's
 } Assembly;
 
 // What a cell passes along an axis, under a unit slope by the reference coordinate.
@@ -32,7 +32,7 @@ static int64_t first_row(const Assembly *self, size_t element) {
 
 static void connect_inside(const Assembly *self, LocalIndex element) {
   const Space *space = self->space;
-  const Rims *rims = self->rims;
+  const FaceOverlap *overlap = self->overlap;
   const double *points = self->gauss.points;
   const int count = self->gauss.count;
   const int64_t first = first_row(self, element);
@@ -48,37 +48,39 @@ static void connect_inside(const Assembly *self, LocalIndex element) {
       connect(self, first + i, first + next, conductance);
       connect(self, first + next, first + i, conductance);
     }
-  for (int i = 0; i < rims->count; i++)
-    rims->sent[(size_t)element * rims->count + i] =
-        (1 + points[0]) / conductivity(self, &geometry, i / rims->on_side / 2, rims->pressures[i]);
+  for (int i = 0; i < overlap->count; i++)
+    overlap->sent[(size_t)element * overlap->count + i] =
+        (1 + points[0]) /
+        conductivity(self, &geometry, i / overlap->on_side / 2, overlap->pressures[i]);
 }
 
 static void connect_neighbors(const Assembly *self) {
-  const Rims *rims = self->rims;
-  const size_t count = (size_t)rims->element_count * rims->count;
-  rims_trade(rims);
+  const FaceOverlap *overlap = self->overlap;
+  const size_t count = (size_t)overlap->element_count * overlap->count;
+  face_overlap_trade(overlap);
   for (size_t at = 0; at < count; at++) {
-    self->resistances[at] = rims->sums[rims->faces.slots[at]];
+    self->resistances[at] = overlap->sums[overlap->faces.slots[at]];
     // One more than the row, as zero stands for the boundary.
-    rims->sent[at] =
-        (double)(first_row(self, at / rims->count) + rims->pressures[at % rims->count] + 1);
+    overlap->sent[at] = (double)(first_row(self, at / overlap->count) +
+                                 overlap->pressures[at % overlap->count] + 1);
   }
-  rims_trade(rims);
+  face_overlap_trade(overlap);
   for (size_t at = 0; at < count; at++)
-    if (rims_received(rims, at) > 0)
-      connect(self, (int64_t)rims->sent[at] - 1, (int64_t)rims_received(rims, at) - 1,
+    if (face_overlap_received(overlap, at) > 0)
+      connect(self, (int64_t)overlap->sent[at] - 1, (int64_t)face_overlap_received(overlap, at) - 1,
               1 / self->resistances[at]);
 }
 
-// Connects a rim's point to a pressure of zero.
-static void ground(const Assembly *self, size_t element, int rim) {
-  const int64_t row = first_row(self, element) + self->rims->pressures[rim];
-  multigrid_add(self->matrix, row, row, 1 / self->resistances[element * self->rims->count + rim]);
+// Connects a point of the overlap to a pressure of zero.
+static void ground(const Assembly *self, size_t element, int point) {
+  const int64_t row = first_row(self, element) + self->overlap->pressures[point];
+  multigrid_add(self->matrix, row, row,
+                1 / self->resistances[element * self->overlap->count + point]);
 }
 
 static void hold(const Assembly *self, const Boundary *boundary, const Problem *problem) {
   const Mesh *mesh = self->space->mesh;
-  const int on_side = self->rims->on_side;
+  const int on_side = self->overlap->on_side;
   for (const BoundaryFace *face = mesh->faces; face < mesh->faces + mesh->face_count; face++)
     for (int i = 0; problem->boundaries[face->boundary].kind == BOUNDARY_OUTFLOW && i < on_side;
          i++)
@@ -86,15 +88,15 @@ static void hold(const Assembly *self, const Boundary *boundary, const Problem *
   if (!boundary->has_outflow && self->rows.first == 0) ground(self, 0, 0);
 }
 
-bool finite_volumes_create(const Boundary *boundary, const Problem *problem, const Rims *rims,
-                           Multigrid **created, Error *error) {
+bool finite_volumes_create(const Boundary *boundary, const Problem *problem,
+                           const FaceOverlap *overlap, Multigrid **created, Error *error) {
   const Space *space = boundary->space;
   const Mesh *mesh = space->mesh;
   Pool scratch = {0};
-  Assembly self = {space, rims, rule_gauss(mesh->order - 1),
+  Assembly self = {space, overlap, rule_gauss(mesh->order - 1),
                    multigrid_share_rows(mesh->comm, (int64_t)space->pressure_size),
                    .resistances =
-                       pool_doubles(&scratch, (size_t)mesh->element_count * rims->count)};
+                       pool_doubles(&scratch, (size_t)mesh->element_count * overlap->count)};
   const bool made =
       pool_agree(&scratch, mesh->comm, error) &&
       multigrid_create(mesh->comm, self.rows, 2 * mesh->dimension + 1, created, error);

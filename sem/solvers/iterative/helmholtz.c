@@ -25,8 +25,8 @@ bool helmholtz_create(Pool *pool, const Boundary *boundary, double length, Helmh
                           .length = length,
                           .stiffness = pool_doubles(pool, mesh->node_count),
                           .preconditioner = pool_doubles(pool, mesh->node_count),
-                          .direction = pool_doubles(pool, space->velocity_size),
-                          .image = pool_doubles(pool, space->velocity_size)};
+                          .direction = pool_doubles(pool, space->field_size),
+                          .image = pool_doubles(pool, space->field_size)};
   Helmholtz *self = *created = pool_take(pool, 1, sizeof *self);
   if (!pool_agree(pool, mesh->comm, error)) return false;
   *self = plan;
@@ -68,7 +68,7 @@ static double flow_speed(const Helmholtz *self, VelocitySolve solve, const doubl
   const double *mass = space->mass, *free = self->boundary->free_inverse_mass;
   const double *last = solve.guess, *imposed = self->boundary->values;
   double peak = 0, square = 0;
-  for (size_t at = 0; at < space->velocity_size; at += nodes) {
+  for (size_t at = 0; at < space->field_size; at += nodes) {
 #pragma omp simd reduction(max : peak) reduction(+ : square)
     for (size_t i = 0; i < nodes; i++) {
       const size_t j = at + i;
@@ -91,7 +91,7 @@ static double step_speed(const Helmholtz *self) {
 
 // One over the flow's time scale: that of convection or of diffusion.
 static double fastest_rate(const Helmholtz *self, VelocitySolve solve, const double *load) {
-  const double speed = solve.moving ? flow_speed(self, solve, load) : step_speed(self);
+  const double speed = solve.inhomogeneous ? flow_speed(self, solve, load) : step_speed(self);
   return fmax(speed, self->viscosity / self->length) / self->length;
 }
 
@@ -101,12 +101,12 @@ static double start(const Helmholtz *self, VelocitySolve solve, const double *lo
   const Boundary *boundary = self->boundary;
   const Space *space = boundary->space;
   if (step_is_short(self)) {
-    for (size_t i = 0; i < space->velocity_size; i++) field[i] = load[i] * (1 / solve.beta);
+    for (size_t i = 0; i < space->field_size; i++) field[i] = load[i] * (1 / solve.beta);
   } else {
-    if (field != solve.guess) vector_copy(space->velocity_size, solve.guess, field);
+    if (field != solve.guess) vector_copy(space->field_size, solve.guess, field);
     boundary_mask(boundary, field);
   }
-  if (solve.moving) boundary_impose(boundary, field);
+  if (solve.inhomogeneous) boundary_impose(boundary, field);
   const double size = space_rms(space, field);
   return size > 0 ? size : space_rms(space, load) / damping(self);
 }
@@ -116,10 +116,10 @@ static double apply_stiffness(const Helmholtz *self, const double *x) {
   const Space *space = self->boundary->space;
   const size_t nodes = space->mesh->node_count;
   const double *restrict mass = space->mass, *restrict image = self->image, beta = self->beta;
-  vector_zero(space->velocity_size, self->image);
+  vector_zero(space->field_size, self->image);
   stiffness_add(space, self->viscosity, x, self->image);
   double energy = 0;
-  for (size_t at = 0; at < space->velocity_size; at += nodes) {
+  for (size_t at = 0; at < space->field_size; at += nodes) {
 #pragma omp simd reduction(+ : energy)
     for (size_t i = 0; i < nodes; i++)
       energy += x[at + i] * (beta * mass[i] * x[at + i] + image[at + i]);
@@ -138,7 +138,7 @@ static double reduce(const Helmholtz *self, double length, const double *x,
   const double *restrict free = self->boundary->free_inverse_mass, *restrict image = self->image;
   const double beta = self->beta;
   double plain = 0, preconditioned = 0;
-  for (size_t at = 0; at < space->velocity_size; at += nodes) {
+  for (size_t at = 0; at < space->field_size; at += nodes) {
 #pragma omp simd reduction(+ : plain, preconditioned)
     for (size_t i = 0; i < nodes; i++) {
       const size_t j = at + i;
@@ -161,7 +161,7 @@ static void advance(const Helmholtz *self, double length, double keep,
   const size_t nodes = space->mesh->node_count;
   const double *restrict preconditioner = self->preconditioner;
   double *restrict direction = self->direction;
-  for (size_t at = 0; at < space->velocity_size; at += nodes)
+  for (size_t at = 0; at < space->field_size; at += nodes)
     for (size_t i = 0; i < nodes; i++) {
       const double last = length == 0 ? 0 : direction[at + i];
       field[at + i] += length * last;
@@ -189,9 +189,8 @@ Convergence helmholtz_solve(Helmholtz *self, VelocitySolve solve, double toleran
             field);
   }
   // The preconditioned residual is at hand, and gains as much as an iteration would.
-  if (step_is_short(self))
-    vector_add(self->boundary->space->velocity_size, 1, self->direction, field);
+  if (step_is_short(self)) vector_add(self->boundary->space->field_size, 1, self->direction, field);
   // An overflow may have left the guess in place, which must not pass for a solution.
-  if (!isfinite(state.residual)) vector_scale(self->boundary->space->velocity_size, NAN, field);
+  if (!isfinite(state.residual)) vector_scale(self->boundary->space->field_size, NAN, field);
   return state;
 }

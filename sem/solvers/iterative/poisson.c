@@ -36,7 +36,7 @@ static void fill_weights(const Poisson *self) {
 // image = weights E pressure
 static void apply(const Poisson *self, const double *pressure, double *image) {
   const Space *space = self->boundary->space;
-  vector_zero(space->velocity_size, self->gradient);
+  vector_zero(space->field_size, self->gradient);
   divergence_transpose_add(space, 1, pressure, self->gradient);
   boundary_load_to_field(self->boundary, self->gradient, self->gradient);
   vector_zero(space->pressure_size, image);
@@ -123,7 +123,7 @@ Convergence poisson_solve(Poisson *self, PressureSolve solve, double tolerance, 
   // The right side is the larger in an impulsive start, or where an adjoint's pressure drives it.
   const double scale = fmax(space_rms(space, solve.field) / self->length, state.residual);
   state.target = convergence_target(tolerance * scale);
-  if (!solve.moving && !self->boundary->has_outflow) {
+  if (!solve.inhomogeneous && !self->boundary->has_outflow) {
     remove_mean_again(self, pressure);
     state.residual = norm(space, self->residual);
   }
@@ -156,7 +156,7 @@ bool poisson_create(Pool *pool, const Boundary *boundary, const Problem *problem
   Poisson plan = {.boundary = boundary,
                   .length = length,
                   .weights = pool_doubles(pool, space->pressure_size),
-                  .gradient = pool_doubles(pool, space->velocity_size),
+                  .gradient = pool_doubles(pool, space->field_size),
                   .residual = pool_doubles(pool, space->pressure_size),
                   .unweighted = pool_doubles(pool, space->pressure_size)};
   for (int i = 0; i < RESTART; i++) {

@@ -6,9 +6,9 @@
 
 struct Preconditioner {
   const Boundary *boundary;
-  Rims rims;
+  FaceOverlap overlap;
   Schwarz *schwarz;
-  LowestOrder *lowest;
+  CoarseCorrection *coarse;
   Multigrid *volumes; // in place of those two, or NULL
 };
 
@@ -18,19 +18,19 @@ bool preconditioner_create(Pool *pool, const Boundary *boundary, const Problem *
   Preconditioner *self = *created = pool_take(pool, 1, sizeof *self);
   if (!pool_agree(pool, space->mesh->comm, error)) return false;
   self->boundary = boundary;
-  return rims_init(&self->rims, pool, space->mesh, error) &&
-         schwarz_create(pool, space, problem, &self->rims, &self->schwarz, error) &&
-         lowest_order_create(pool, boundary, problem, &self->lowest, error);
+  return face_overlap_init(&self->overlap, pool, space->mesh, error) &&
+         schwarz_create(pool, space, problem, &self->overlap, &self->schwarz, error) &&
+         coarse_correction_create(pool, boundary, problem, &self->coarse, error);
 }
 
 bool preconditioner_use_multigrid(Preconditioner *self, const Problem *problem, Error *error) {
-  lowest_order_release(self->lowest);
-  return finite_volumes_create(self->boundary, problem, &self->rims, &self->volumes, error);
+  coarse_correction_release(self->coarse);
+  return finite_volumes_create(self->boundary, problem, &self->overlap, &self->volumes, error);
 }
 
 void preconditioner_release(Preconditioner *self) {
   if (!self) return;
-  lowest_order_release(self->lowest);
+  coarse_correction_release(self->coarse);
   multigrid_destroy(&self->volumes);
 }
 
@@ -42,6 +42,6 @@ void preconditioner_apply(const Preconditioner *self, const double *residual, do
     profiler_leave(profiler, timer);
   } else {
     schwarz_apply(self->schwarz, residual, pressure);
-    lowest_order_add(self->lowest, residual, pressure);
+    coarse_correction_add(self->coarse, residual, pressure);
   }
 }

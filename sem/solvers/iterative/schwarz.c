@@ -16,7 +16,7 @@ typedef struct {
 
 struct Schwarz {
   const Space *space;
-  const Rims *rims;
+  const FaceOverlap *overlap;
   double *shares; // [pressure point]: one over the number of elements that solve there
   Local *locals;
 };
@@ -62,19 +62,19 @@ static bool plan_axis(Local *local, Pool *pool, const Mesh *mesh, int axis, cons
 static bool plan_element(Schwarz *self, Pool *pool, LocalIndex element, const BoundaryKind *ends,
                          Error *error) {
   const Space *space = self->space;
-  const int dimension = space->mesh->dimension, on_side = self->rims->on_side;
-  const size_t first = (size_t)element * self->rims->count;
+  const int dimension = space->mesh->dimension, on_side = self->overlap->on_side;
+  const size_t first = (size_t)element * self->overlap->count;
   ends += (size_t)element * 6;
   for (int axis = 0; axis < dimension; axis++) {
     const size_t low = first + 2 * axis * on_side;
-    const double widths[3] = {rims_received(self->rims, low), self->rims->sent[low],
-                              rims_received(self->rims, low + on_side)};
+    const double widths[3] = {face_overlap_received(self->overlap, low), self->overlap->sent[low],
+                              face_overlap_received(self->overlap, low + on_side)};
     if (!plan_axis(&self->locals[element], pool, space->mesh, axis, widths, ends + 2 * axis, error))
       return false;
   }
   double *shares = self->shares + (size_t)element * space->element_pressures;
-  for (int i = 0; i < self->rims->count; i++)
-    shares[self->rims->pressures[i]] += rims_received(self->rims, first + i) > 0;
+  for (int i = 0; i < self->overlap->count; i++)
+    shares[self->overlap->pressures[i]] += face_overlap_received(self->overlap, first + i) > 0;
   for (int i = 0; i < space->element_pressures; i++) shares[i] = 1 / (1 + shares[i]);
   return true;
 }
@@ -84,23 +84,23 @@ static bool plan(Schwarz *self, Pool *pool, const Problem *problem, BoundaryKind
   const Mesh *mesh = self->space->mesh;
   for (const BoundaryFace *face = mesh->faces; face < mesh->faces + mesh->face_count; face++)
     ends[(size_t)face->element * 6 + face->side] = problem->boundaries[face->boundary].kind;
-  double *sent = self->rims->sent;
+  double *sent = self->overlap->sent;
   for (LocalIndex element = 0; element < mesh->element_count; element++) {
     double widths[3] = {0};
     measure_widths(self->space, element, widths);
-    for (int i = 0; i < self->rims->count; i++)
-      *sent++ = widths[i * mesh->dimension / self->rims->count];
+    for (int i = 0; i < self->overlap->count; i++)
+      *sent++ = widths[i * mesh->dimension / self->overlap->count];
   }
-  rims_trade(self->rims);
+  face_overlap_trade(self->overlap);
   for (LocalIndex element = 0; element < mesh->element_count; element++)
     if (!plan_element(self, pool, element, ends, error)) return false;
   return pool_check(pool, error);
 }
 
-bool schwarz_create(Pool *pool, const Space *space, const Problem *problem, const Rims *rims,
-                    Schwarz **created, Error *error) {
+bool schwarz_create(Pool *pool, const Space *space, const Problem *problem,
+                    const FaceOverlap *overlap, Schwarz **created, Error *error) {
   const Mesh *mesh = space->mesh;
-  const Schwarz made = {space, rims, pool_doubles(pool, space->pressure_size),
+  const Schwarz made = {space, overlap, pool_doubles(pool, space->pressure_size),
                         pool_take(pool, mesh->element_count, sizeof(Local))};
   Schwarz *self = *created = pool_take(pool, 1, sizeof *self);
   BoundaryKind *ends = pool_take(pool, (size_t)mesh->element_count * 6, sizeof *ends);
@@ -142,28 +142,28 @@ void schwarz_apply(const Schwarz *self, const double *residual, double *pressure
   const int timer = profiler_enter(self->space->mesh->profiler, "Schwarz");
   const Space *space = self->space;
   const Mesh *mesh = space->mesh;
-  const Rims *rims = self->rims;
+  const FaceOverlap *overlap = self->overlap;
   const size_t elements = mesh->element_count, points = space->element_pressures;
-  const size_t count = rims->count;
+  const size_t count = overlap->count;
   double *extended = space->scratch;
   for (size_t e = 0; e < elements; e++)
     for (size_t i = 0; i < count; i++)
-      rims->sent[e * count + i] = residual[e * points + rims->pressures[i]];
-  rims_trade(rims);
+      overlap->sent[e * count + i] = residual[e * points + overlap->pressures[i]];
+  face_overlap_trade(overlap);
   for (size_t e = 0; e < elements; e++) {
     vector_zero(mesh->element_size, extended);
     embed(mesh, true, residual + e * points, extended);
     for (size_t i = 0; i < count; i++)
-      extended[rims->nodes[i]] = rims_received(rims, e * count + i);
+      extended[overlap->nodes[i]] = face_overlap_received(overlap, e * count + i);
     solve_locally(mesh, &self->locals[e], extended, extended + mesh->element_size);
     embed(mesh, false, extended, pressure + e * points);
-    for (size_t i = 0; i < count; i++) rims->sent[e * count + i] = extended[rims->nodes[i]];
+    for (size_t i = 0; i < count; i++) overlap->sent[e * count + i] = extended[overlap->nodes[i]];
   }
   // E punishes jumps, so both sides of a face take the mean of what was found for them.
-  rims_trade(rims);
+  face_overlap_trade(overlap);
   for (size_t e = 0; e < elements; e++)
     for (size_t i = 0; i < count; i++)
-      pressure[e * points + rims->pressures[i]] += rims_received(rims, e * count + i);
+      pressure[e * points + overlap->pressures[i]] += face_overlap_received(overlap, e * count + i);
   for (size_t i = 0; i < space->pressure_size; i++) pressure[i] *= self->shares[i];
   profiler_leave(self->space->mesh->profiler, timer);
 }

@@ -10,8 +10,8 @@
 typedef struct Schwarz Schwarz;
 
 // It lives in the pool.
-bool schwarz_create(Pool *pool, const Space *space, const Problem *problem, const Rims *rims,
-                    Schwarz **created, Error *error);
+bool schwarz_create(Pool *pool, const Space *space, const Problem *problem,
+                    const FaceOverlap *overlap, Schwarz **created, Error *error);
 
 // pressure = roughly E^-1 residual, but for what is smooth over many elements.
 void schwarz_apply(const Schwarz *self, const double *residual, double *pressure);

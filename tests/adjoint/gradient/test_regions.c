@@ -165,7 +165,7 @@ static const double *differentiate(Bench *bench, int left_out, bool poisoned) {
     trajectory->reversal = (Reversal){reverse_amid_poison, bench, .parts = bench->reversal.parts};
     trajectory->observer = (TrajectoryObserver){.event = poison_on_restore, .context = bench};
   }
-  const size_t size = bench->simulation.space->velocity_size;
+  const size_t size = bench->simulation.space->field_size;
   double *copy = NULL;
   if (gradient_forward(gradient, &error) && gradient_reverse(gradient, &error))
     copy = memcpy(pool_doubles(&bench->pool, size), gradient->result, size * sizeof *copy);
@@ -174,7 +174,7 @@ static const double *differentiate(Bench *bench, int left_out, bool poisoned) {
 }
 
 static bool same_everywhere(const Bench *bench, const double *wanted, const double *found) {
-  const size_t bytes = bench->simulation.space->velocity_size * sizeof *wanted;
+  const size_t bytes = bench->simulation.space->field_size * sizeof *wanted;
   return parallel_max(MPI_COMM_WORLD, !found || !same_bits(wanted, found, bytes)) == 0;
 }
 
@@ -184,7 +184,7 @@ static void check_saved_sets(const char *path, int order, bool variable, const c
   const double *wanted = differentiate(&bench, NO_PART, false);
   assert_non_null(wanted);
   find_written(&bench);
-  assert_true(bench.written_count > bench.simulation.space->velocity_size);
+  assert_true(bench.written_count > bench.simulation.space->field_size);
 
   const StateParts *parts = &bench.simulation.flow->state.parts;
   for (int i = 0; i < parts->count; i++)

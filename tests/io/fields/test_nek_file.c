@@ -61,10 +61,10 @@ static bool write_frame(double time, Error *error) {
                           &(Dataset){"", DATASET_PRESSURE, pressure, 3},
                           false};
   const bool written = nek_file_write(space, &frame, error);
-  double *field = pool_doubles(&space->pool, space->velocity_size);
+  double *field = pool_doubles(&space->pool, space->field_size);
   if (written)
     assert_succeeds(field_read(space, (FieldName){"a0.f00002", NULL}, field, error), error);
-  for (size_t i = 0; written && i < space->velocity_size; i++)
+  for (size_t i = 0; written && i < space->field_size; i++)
     assert_near(field[i], 2 * mesh->positions[i], 0);
   space_destroy(&space);
   mesh_destroy(&mesh);

@@ -22,7 +22,7 @@ static void a_file_cut_anywhere_names_a_byte(void **state) {
     fclose(stream);
     for (size_t length = 0; length + 1 < size; length++) {
       Pool pool = {0};
-      CoarseMesh mesh = {0};
+      InputMesh mesh = {0};
       Error error = {0};
       if (mesh_file_parse(data, length, &pool, &mesh, &error))
         assert_true(!memcmp(data + length, "$Periodic", 9) ||
@@ -43,10 +43,10 @@ static Point turned(Point point, unsigned turns) {
 }
 
 // Unit cubes that fill a box, which is periodic along every axis.
-static void make_torus(Pool *pool, const int counts[3], unsigned seed, CoarseMesh *coarse) {
+static void make_torus(Pool *pool, const int counts[3], unsigned seed, InputMesh *coarse) {
   Error error;
   const int elements = counts[0] * counts[1] * counts[2];
-  assert_succeeds(coarse_mesh_allocate(coarse, pool, 3, elements, &error), &error);
+  assert_succeeds(input_mesh_allocate(coarse, pool, 3, elements, &error), &error);
   for (int e = 0; e < elements; e++) {
     const int cell[3] = {e % counts[0], e / counts[0] % counts[1], e / counts[0] / counts[1]};
     seed = seed * 1664525 + 1013904223;
@@ -60,9 +60,9 @@ static void make_torus(Pool *pool, const int counts[3], unsigned seed, CoarseMes
   for (int axis = 0; axis < 3; axis++) {
     Point period = {{0}};
     period.x[axis] = counts[axis];
-    coarse_mesh_add_translation(coarse, period);
+    input_mesh_add_translation(coarse, period);
   }
-  assert_succeeds(coarse_mesh_join(coarse, NULL, &error), &error);
+  assert_succeeds(input_mesh_join(coarse, NULL, &error), &error);
 }
 
 // Each place is one node, which lies at the lower end of each period.
@@ -90,7 +90,7 @@ static void turned_elements_share_their_nodes(void **state) {
   for (unsigned seed = 0; seed < 20; seed++) {
     Pool pool = {0};
     Error error;
-    CoarseMesh coarse = {0};
+    InputMesh coarse = {0};
     Mesh *mesh = NULL;
     make_torus(&pool, shapes[seed % 4], seed, &coarse);
     assert_succeeds(mesh_create_unstructured(MPI_COMM_WORLD, &coarse, 4, &mesh, &error), &error);

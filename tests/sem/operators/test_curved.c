@@ -1,4 +1,4 @@
-// Operators and gauges on curved elements, against exact integrals over the unit box.
+// Operators and functionals on curved elements, against exact integrals over the unit box.
 #include <math.h>
 #include <string.h>
 
@@ -28,9 +28,9 @@ static void check_integrals(const Fixture *fixture) {
   fill_linear(fixture->mesh, field);
   assert_near(space->volume, 1, 1e-10);
 
-  vector_zero(space->velocity_size, out);
+  vector_zero(space->field_size, out);
   stiffness_add(space, 1, field, out);
-  assert_near(parallel_sum(fixture->comm, vector_dot(space->velocity_size, field, out)),
+  assert_near(parallel_sum(fixture->comm, vector_dot(space->field_size, field, out)),
               dimension == 2 ? 46 : 285, 1e-8);
 
   vector_zero(space->pressure_size, out);
@@ -39,7 +39,7 @@ static void check_integrals(const Fixture *fixture) {
               dimension == 2 ? 6 : 15, 1e-8);
 
   // The first component of u . grad u is the first row of SLOPES^2, times x.
-  vector_zero(space->velocity_size, out);
+  vector_zero(space->field_size, out);
   convection_subtract(fixture->flow->convection, field, out);
   assert_near(parallel_sum(fixture->comm, vector_sum(fixture->mesh->node_count, out)),
               dimension == 2 ? -2.5 : -22, 1e-8);
@@ -53,18 +53,19 @@ static void check_probes(const Fixture *fixture) {
   fill_linear(fixture->mesh, field);
   for (size_t i = 0; i < space->pressure_size; i++) pressure[i] = 7;
   Pool pool = {0};
-  Gauge gauges[4];
+  LinearFunctional functionals[4];
   Error error;
   for (size_t p = 0; p < sizeof points / sizeof *points; p++) {
-    assert_succeeds(probe_create(&pool, space, points[p], gauges, &error), &error);
+    assert_succeeds(probe_create(&pool, space, points[p], functionals, &error), &error);
     for (int c = 0; c < dimension; c++)
-      assert_near(parallel_sum(fixture->comm, gauge_read_velocity(&gauges[c], space, field)),
+      assert_near(parallel_sum(fixture->comm,
+                               linear_functional_read_velocity(&functionals[c], space, field)),
                   vector_dot(dimension, SLOPES[c], points[p]), 1e-12);
-    assert_near(
-        parallel_sum(fixture->comm, gauge_read_pressure(&gauges[dimension], space, pressure)), 7,
-        1e-12);
+    assert_near(parallel_sum(fixture->comm, linear_functional_read_pressure(&functionals[dimension],
+                                                                            space, pressure)),
+                7, 1e-12);
   }
-  assert_false(probe_create(&pool, space, (double[]){1.01, 0.5, 0.5}, gauges, &error));
+  assert_false(probe_create(&pool, space, (double[]){1.01, 0.5, 0.5}, functionals, &error));
   assert_non_null(strstr(error.message, "(1.01, 0.5"));
   pool_free(&pool);
 }
@@ -76,12 +77,14 @@ static void check_surfaces(const Fixture *fixture) {
   for (size_t i = 0; i < space->pressure_size; i++) pressure[i] = 7;
   Pool pool = {0};
   for (int side = 0; side < 2 * fixture->mesh->dimension; side++) {
-    const Gauge gauge = surface_force(&pool, space, side, (double[]){0, 1, 0});
+    const LinearFunctional functional = surface_force(&pool, space, side, (double[]){0, 1, 0});
     const int axis = side / 2, outward = side % 2 ? 1 : -1;
-    assert_near(parallel_sum(fixture->comm, gauge_read_velocity(&gauge, space, field)),
-                -outward * (SLOPES[1][axis] + SLOPES[axis][1]), 1e-10);
-    assert_near(parallel_sum(fixture->comm, gauge_read_pressure(&gauge, space, pressure)),
-                7 * outward * (axis == 1), 1e-10);
+    assert_near(
+        parallel_sum(fixture->comm, linear_functional_read_velocity(&functional, space, field)),
+        -outward * (SLOPES[1][axis] + SLOPES[axis][1]), 1e-10);
+    assert_near(
+        parallel_sum(fixture->comm, linear_functional_read_pressure(&functional, space, pressure)),
+        7 * outward * (axis == 1), 1e-10);
     vector_zero(fixture->mesh->node_count, areas);
     surface_add_areas(space, side, areas);
     assert_near(parallel_sum(fixture->comm, vector_sum(fixture->mesh->node_count, areas)), 1,

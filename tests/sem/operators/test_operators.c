@@ -52,9 +52,9 @@ static void on_every_box(void (*check)(const Fixture *fixture)) {
 
 static void assert_copies_are_equal(const Fixture *fixture, const double *field) {
   const Space *space = fixture->space;
-  vector_copy(space->velocity_size, field, fixture->fields[3]);
+  vector_copy(space->field_size, field, fixture->fields[3]);
   halo_combine(space->halo, HALO_MAX, fixture->mesh->dimension, fixture->fields[3]);
-  for (size_t i = 0; i < space->velocity_size; i++) assert_near(field[i], fixture->fields[3][i], 0);
+  for (size_t i = 0; i < space->field_size; i++) assert_near(field[i], fixture->fields[3][i], 0);
 }
 
 static void check_velocity_solve(const Fixture *fixture) {
@@ -67,7 +67,7 @@ static void check_velocity_solve(const Fixture *fixture) {
   assert_succeeds(solver_velocity(fixture->flow->solver, (VelocitySolve){30, 1, false, found}, load,
                                   found, &error),
                   &error);
-  for (size_t i = 0; i < space->velocity_size; i++) assert_near(found[i], wanted[i], 1e-11);
+  for (size_t i = 0; i < space->field_size; i++) assert_near(found[i], wanted[i], 1e-11);
   assert_copies_are_equal(fixture, found);
 }
 
@@ -75,26 +75,26 @@ static void check_projection(const Fixture *fixture) {
   const Space *space = fixture->space;
   double *projected = fixture->fields[0], *removed = fixture->fields[1];
   double *divergence = fixture->fields[2];
-  vector_copy(space->velocity_size, projected, removed);
+  vector_copy(space->field_size, projected, removed);
   Error error;
   assert_succeeds(flow_project(fixture->flow, projected, &error), &error);
   vector_zero(space->pressure_size, divergence);
   divergence_add(space, 1, projected, divergence);
   solver_remove_constant(&fixture->flow->boundary, divergence);
   for (size_t i = 0; i < space->pressure_size; i++) assert_near(divergence[i], 0, 1e-12);
-  vector_add(space->velocity_size, -1, projected, removed);
+  vector_add(space->field_size, -1, projected, removed);
   assert_near(space_dot(space, projected, removed), 0, 1e-13);
   assert_true(space_norm(space, projected) > 0.1 * space_norm(space, removed));
   assert_copies_are_equal(fixture, projected);
 }
 
 static double pair(const Fixture *fixture, const double *field, const double *load) {
-  return parallel_sum(fixture->comm, vector_dot(fixture->space->velocity_size, field, load));
+  return parallel_sum(fixture->comm, vector_dot(fixture->space->field_size, field, load));
 }
 
 // Convection is quadratic, so a central difference of any length is its derivative.
 static void check_convection_transpose(const Fixture *fixture) {
-  const size_t size = fixture->space->velocity_size;
+  const size_t size = fixture->space->field_size;
   const Convection *convection = fixture->flow->convection;
   double *velocity = fixture->fields[0], *change = fixture->fields[1];
   double *adjoint = fixture->fields[2], *load = fixture->fields[3], ends[2];

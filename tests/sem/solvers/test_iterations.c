@@ -24,7 +24,7 @@ static double count_iterations(int ranks, Shape shape, const char *preconditione
     shape.solver = SOLVER_ITERATIVE;
     assert_succeeds(fixture_open(&fixture, comm, shape, &error), &error);
     double *field = fixture.fields[0];
-    for (size_t i = 0; i < fixture.space->velocity_size; i++) {
+    for (size_t i = 0; i < fixture.space->field_size; i++) {
       const double *positions = fixture.mesh->positions;
       field[i] = sin(M_PI * positions[i]) * exp(positions[i % fixture.mesh->node_count]);
     }
