@@ -94,8 +94,7 @@ static Costs count_costs(Pool *pool, int across) {
   Integrand *misfit = NULL;
   double value = 1;
   assert_succeeds(instruments_init(&instruments, pool, flow->space, settings, &error) &&
-                      integrand_create(flow, &simulation.goal, &simulation.goal.coefficients,
-                                       &misfit, &error) &&
+                      integrand_create(flow, &simulation.goal, &misfit, &error) &&
                       misfit->methods->measure(misfit, &value, &error) &&
                       misfit->methods->differentiate(misfit, 1, flow->load, NULL, &error),
                   &error);

@@ -223,24 +223,23 @@ static void formulas_follow_a_parameter_that_comes_later(void **state) {
                          "[VELOCITY]\nviscosity = 1e-1*a\nforce = file(c.h5:/c)",
                          0, NULL);
   Error error;
-  CaseFormulas *formulas = NULL;
-  double viscosity = 0;
-  const char *spelling = NULL;
-  assert_succeeds(case_formulas_create(file, &formulas, &error), &error);
+  double viscosity = 0, slope = 0;
   assert_succeeds(
-      case_formulas_follow(formulas, case_value(file, "VELOCITY", "viscosity"), &viscosity, &error),
-      &error);
-  assert_int_equal(case_formulas_find(formulas, "x", &spelling), -1);
-  const int e = case_formulas_find(formulas, "e", &spelling),
-            c = case_formulas_find(formulas, "c", &spelling);
-  assert_string_equal(spelling, "C");
-  case_formulas_offset(formulas, c, 2);
-  assert_succeeds(case_formulas_update(formulas, &error), &error);
+      case_formulas_follow(case_value(file, "VELOCITY", "viscosity"), &viscosity, &error), &error);
+  assert_int_equal(case_parameter_find(file, "x"), -1);
+  const int e = case_parameter_find(file, "e"), c = case_parameter_find(file, "c");
+  assert_string_equal(case_parameter_name(file, c), "C");
+  case_formulas_choose(file, 1, &c);
+  assert_succeeds(case_formulas_shift(file, (double[]){2}, &error), &error);
   assert_near(viscosity, 2, 1e-15);
-  assert_true(case_formulas_reach(formulas, c, "VELOCITY", NULL));
-  assert_false(case_formulas_reach(formulas, c, "VELOCITY", "force"));
-  assert_false(case_formulas_reach(formulas, e, "VELOCITY", NULL));
-  case_formulas_destroy(&formulas);
+  assert_succeeds(case_formulas_differentiate(file, &viscosity, 1, &slope, &error), &error);
+  assert_near(slope, 0.9, 1e-15);
+
+  unsigned marks[4] = {0};
+  case_parameters_mark(file, "VELOCITY", NULL, 1, marks);
+  case_parameters_mark(file, "VELOCITY", "force", 2, marks);
+  assert_int_equal(marks[c], 1);
+  assert_int_equal(marks[e], 0);
   case_file_destroy(&file);
 }
 

@@ -65,12 +65,8 @@ static void vectors_follow_time_and_parameters(void **state) {
   assert_succeeds(
       case_value_vector(given(state, "speed*x, max(y, 3.5), z*t"), 3, &function, &error), &error);
   assert_true(function.unsteady);
-  CaseFormulas *formulas = NULL;
-  const char *spelling = NULL;
-  assert_succeeds(case_formulas_create(*state, &formulas, &error), &error);
-  case_formulas_offset(formulas, case_formulas_find(formulas, "speed", &spelling), 8);
-  assert_succeeds(case_formulas_update(formulas, &error), &error);
-  case_formulas_destroy(&formulas);
+  case_formulas_choose(*state, 1, (int[]){case_parameter_find(*state, "speed")});
+  assert_succeeds(case_formulas_shift(*state, (double[]){8}, &error), &error);
   assert_succeeds(function.evaluate(function.context, 2, 2, positions, values, &error), &error);
   assert_memory_equal(values, ((double[]){10, 20, 3.5, 4, 10, 12}), sizeof values);
 
