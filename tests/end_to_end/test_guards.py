@@ -47,7 +47,7 @@ def test_a_report_goes_with_the_results_that_it_shows(run):
 
     short = ["GENERAL.numSteps=2", "OBJECTIVE.type="]
     finished = run("tiny.par", *short).folder
-    subprocess.run([HERE.parent.parent / "report" / "nekadj-report", finished], check=True)
+    subprocess.run([HERE.parent.parent / "python" / "nekadj-report", finished], check=True)
     suspended = run("tiny.par", expect=75, **at_step(5))
     shutil.copy(finished / "report.html", suspended.folder)
     shutil.copytree(finished / "report-figures", suspended.folder / "report-figures")

@@ -14,7 +14,7 @@ import pytest
 
 from harness import HERE, Runner, at_step, checkpoint
 
-REPORT = HERE.parent.parent / "report"
+REPORT = HERE.parent.parent / "python"
 sys.path.insert(0, str(REPORT))
 from nekadj_report import fields, optimizer, schedule, style, timing  # noqa: E402
 from nekadj_report.folder import Folder  # noqa: E402

@@ -13,7 +13,7 @@ ROOT = HERE.parent.parent
 def test_the_tutorial(tmp_path):
     text = (ROOT / "docs/first-gradient.md").read_text()
     (tmp_path / "nekadj").symlink_to(os.environ["NEKADJ"])
-    (tmp_path / "nekadj-report").symlink_to(ROOT / "report/nekadj-report")
+    (tmp_path / "nekadj-report").symlink_to(ROOT / "python/nekadj-report")
     done = subprocess.run(["sh", "-ec", "".join(re.findall(r"```sh\n(.*?)```", text, re.DOTALL))],
                           cwd=tmp_path, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
