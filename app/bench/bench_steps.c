@@ -4,7 +4,7 @@
 #include "app/bench/bench.h"
 #include "base/clock.h"
 #include "base/vector.h"
-#include "io/memory_limits.h"
+#include "io/system/memory_limits.h"
 
 enum { LOWEST_ORDER = 4, ORDERS = 13, ROUNDS = 15, POINTS_ON_AXIS = 50 };
 

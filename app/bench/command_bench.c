@@ -3,8 +3,8 @@
 
 #include "app/bench/bench.h"
 #include "base/parallel.h"
-#include "io/files.h"
-#include "io/text.h"
+#include "io/system/files.h"
+#include "io/text/text.h"
 
 enum { BENCH_FORMAT = 1, NARROWEST_COLUMN = 10, TEXT_COLUMN = 18 };
 

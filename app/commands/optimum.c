@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/vector.h"
-#include "io/text.h"
+#include "io/text/text.h"
 #include "lib/case/case_text.h"
 #include "lib/case/settings_controls.h"
 

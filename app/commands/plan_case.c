@@ -8,7 +8,7 @@
 #include "base/clock.h"
 #include "base/parallel.h"
 #include "base/vector.h"
-#include "io/memory_limits.h"
+#include "io/system/memory_limits.h"
 
 // The kinds of step take turns, so that a busy moment of the machine slows them alike. The first
 // round, which has the scheme's start-up and touches the memory, does not count.

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/parallel.h"
-#include "io/files.h"
-#include "io/profile_files.h"
+#include "io/profile/profile_files.h"
+#include "io/system/files.h"
 
 enum { LONGEST_PATH = 512, NAME_WIDTH = 44, MOST_PRINTED_STRIDES = 12 };
 // Rows below this share of the run are left to the files.

@@ -4,7 +4,7 @@
 
 #include "app/results/results.h"
 #include "io/fields/nek_file.h"
-#include "io/text.h"
+#include "io/text/text.h"
 
 enum { LONGEST_STEM = 160 };
 

@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "io/files.h"
+#include "io/system/files.h"
 
 bool listing_visit(const char *folder, Visitor visitor, void *context, Error *error) {
   struct dirent **entries = NULL;

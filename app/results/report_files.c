@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "app/results/listing.h"
-#include "io/files.h"
+#include "io/system/files.h"
 
 // The page's name is a common one, but few pages open with this policy.
 static const char SIGNATURE[] =

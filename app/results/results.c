@@ -9,7 +9,7 @@
 #include "app/results/listing.h"
 #include "io/fields/hdf5_read.h"
 #include "io/fields/nek_file.h"
-#include "io/files.h"
+#include "io/system/files.h"
 
 static const char *const NAMES[] = {RESULTS_RECORD, RESULTS_SUMMARY,  "case.par",    "fields.h5",
                                     "fields.xdmf",  "series.xdmf",    "history.csv", "adjoint.csv",

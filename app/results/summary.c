@@ -6,7 +6,7 @@
 #include "app/json.h"
 #include "app/results/results.h"
 #include "base/parallel.h"
-#include "io/files.h"
+#include "io/system/files.h"
 
 enum { SUMMARY_FORMAT = 1 };
 

@@ -8,7 +8,7 @@
 #include "io/case/case_keys.h"
 #include "io/case/case_syntax.h"
 #include "io/case/case_value.h"
-#include "io/text.h"
+#include "io/text/text.h"
 #include "lib/case/case_text.h"
 
 // Any other key, a new one included, must stay as it is for a run to be resumed.

@@ -8,7 +8,7 @@
 
 #include "base/clock.h"
 #include "base/parallel.h"
-#include "io/files.h"
+#include "io/system/files.h"
 
 // The ranks of a killed job take about a second to follow the first.
 static const double PATIENCE_SECONDS = 2;

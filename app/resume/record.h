@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "io/files.h"
+#include "io/system/files.h"
 
 // Where a run's checkpoints are.
 typedef struct {

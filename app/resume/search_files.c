@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "app/resume/search_limits.h"
-#include "io/files.h"
+#include "io/system/files.h"
 
 static Path shelf_of(const char *folder) {
   return path_join(folder, "resume");

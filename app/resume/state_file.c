@@ -6,7 +6,7 @@
 
 #include "base/hash.h"
 #include "base/parallel.h"
-#include "io/shared_file.h"
+#include "io/system/shared_file.h"
 
 enum { FORMAT = 1, WORD = sizeof(uint64_t) };
 

@@ -7,7 +7,7 @@
 #include <xxhash.h>
 
 #include "app/results/listing.h"
-#include "io/files.h"
+#include "io/system/files.h"
 
 typedef struct {
   char pattern[64];

@@ -8,8 +8,8 @@
 
 #include "io/case/case_private.h"
 #include "io/case/case_syntax.h"
-#include "io/files.h"
-#include "io/text.h"
+#include "io/system/files.h"
+#include "io/text/text.h"
 
 static int compare_entries(const void *left, const void *right) {
   const CaseEntry *a = left, *b = right;

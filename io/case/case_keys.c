@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "io/spelling.h"
-#include "io/text.h"
+#include "io/text/spelling.h"
+#include "io/text/text.h"
 
 static bool matches(const char *pattern, const char *name) {
   if (strcmp(pattern, "*") == 0) return true;

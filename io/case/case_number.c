@@ -6,7 +6,7 @@
 
 #include "io/case/case_private.h"
 #include "io/case/case_value.h"
-#include "io/text.h"
+#include "io/text/text.h"
 
 static const struct {
   const char *name;

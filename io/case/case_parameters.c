@@ -4,7 +4,7 @@
 
 #include "io/case/case_formulas.h"
 #include "io/case/case_private.h"
-#include "io/text.h"
+#include "io/text/text.h"
 
 static const char *const VARIABLES[SCOPE_FIRST_PARAMETER] = {"x", "y", "z", "t"};
 static const char *const CONTROLS[] = {"initial", "force", "boundary", "viscosity"};

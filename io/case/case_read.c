@@ -5,7 +5,7 @@
 #include "base/parallel.h"
 #include "io/case/case_private.h"
 #include "io/case/case_syntax.h"
-#include "io/text.h"
+#include "io/text/text.h"
 
 enum { MEBIBYTE = 1 << 20, LARGEST_FILE = 16 * MEBIBYTE };
 

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "base/pool.h"
-#include "io/text.h"
+#include "io/text/text.h"
 
 enum { LONGEST_HEADER = 48 }; // inih cuts a longer one
 

@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "io/case/case_private.h"
-#include "io/spelling.h"
-#include "io/text.h"
+#include "io/text/spelling.h"
+#include "io/text/text.h"
 
 CaseValue case_value_or(CaseFile *file, const char *section, const char *key,
                         const char *fallback) {

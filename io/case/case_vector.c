@@ -4,7 +4,7 @@
 
 #include "io/case/case_private.h"
 #include "io/case/case_value.h"
-#include "io/text.h"
+#include "io/text/text.h"
 
 // The context of a VectorFunction.
 typedef struct {

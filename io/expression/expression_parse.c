@@ -9,8 +9,8 @@
 #include <string.h>
 
 #include "io/expression/expression_program.h"
-#include "io/spelling.h"
-#include "io/text.h"
+#include "io/text/spelling.h"
+#include "io/text/text.h"
 
 typedef struct {
   const char *text, *next;

@@ -5,7 +5,7 @@
 #include "base/parallel.h"
 #include "io/fields/field_name.h"
 #include "io/fields/xdmf.h"
-#include "io/files.h"
+#include "io/system/files.h"
 #include "sem/element/lattice.h"
 
 // The cells and the points come first, as xdmf.h asks.

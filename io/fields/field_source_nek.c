@@ -4,10 +4,10 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "io/bytes.h"
 #include "io/fields/field_source.h"
 #include "io/fields/nek_file.h"
 #include "io/fields/nek_part.h"
+#include "io/text/bytes.h"
 
 typedef struct {
   bool found;

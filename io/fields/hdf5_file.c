@@ -3,7 +3,7 @@
 #include <hdf5.h>
 
 #include "base/parallel.h"
-#include "io/draft.h"
+#include "io/system/draft.h"
 
 enum {
   BATCH_VALUES = 1 << 19, // 4 MiB a rank; the largest element has 54,872

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <unistd.h>
 
-#include "io/files.h"
+#include "io/system/files.h"
 
 bool hdf5_read_open(const char *path, hid_t *file, Error *error) {
   H5Eset_auto2(H5E_DEFAULT, NULL, NULL);

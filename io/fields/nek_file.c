@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/parallel.h"
-#include "io/shared_file.h"
+#include "io/system/shared_file.h"
 
 #define FRAME_SUFFIX "0.f%05d"
 

@@ -5,8 +5,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "io/bytes.h"
 #include "io/fields/nek_file.h"
+#include "io/text/bytes.h"
 #include "sem/element/lattice.h"
 #include "sem/element/polynomial.h"
 

@@ -6,7 +6,7 @@
 
 #include <stdint.h>
 
-#include "io/files.h"
+#include "io/system/files.h"
 
 // What the parts of a field have in common.
 typedef struct {

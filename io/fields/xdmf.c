@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "io/fields/hdf5_read.h"
-#include "io/files.h"
+#include "io/system/files.h"
 
 #define OPENING                                                                                    \
   "<?xml version=\"1.0\"?>\n"                                                                      \

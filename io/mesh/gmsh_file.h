@@ -2,7 +2,7 @@
 #ifndef NEKADJ_IO_MESH_GMSH_FILE_H
 #define NEKADJ_IO_MESH_GMSH_FILE_H
 
-#include "io/bytes.h"
+#include "io/text/bytes.h"
 #include "sem/mesh/input/input_mesh.h"
 
 typedef struct {

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "io/text.h"
+#include "io/text/text.h"
 
 bool mesh_file_parse(const char *data, size_t size, Pool *pool, InputMesh *mesh, Error *error) {
   Bytes bytes = {.data = data, .size = size, .error = error, .next = text_mark_length(data, size)};

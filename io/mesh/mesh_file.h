@@ -3,7 +3,7 @@
 #ifndef NEKADJ_IO_MESH_MESH_FILE_H
 #define NEKADJ_IO_MESH_MESH_FILE_H
 
-#include "io/bytes.h"
+#include "io/text/bytes.h"
 #include "sem/mesh/input/input_mesh.h"
 
 // An error's message starts with the path, and names a byte or an element.

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "io/mesh/mesh_file.h"
-#include "io/text.h"
+#include "io/text/text.h"
 
 enum { HEADER_BYTES = 80, RECORD_WORDS = 8, MILLION = 1000000 };
 

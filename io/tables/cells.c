@@ -4,7 +4,7 @@
 #include <limits.h>
 #include <string.h>
 
-#include "io/text.h"
+#include "io/text/text.h"
 
 enum { BUFFER_GROWTH = 1 << 12 };
 

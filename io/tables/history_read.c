@@ -8,7 +8,7 @@
 #include <string.h>
 
 #include "io/tables/sheet.h"
-#include "io/text.h"
+#include "io/text/text.h"
 
 typedef struct {
   Pool pool; // for what is not kept

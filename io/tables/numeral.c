@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/text.h"
+#include "io/text/text.h"
 
 enum { LONGEST_NUMERAL = 128 };
 

@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 
 #include "io/tables/numeral.h"
-#include "io/text.h"
+#include "io/text/text.h"
 
 enum { LONGEST_TITLE = 1000 }; // in lines
 

@@ -4,7 +4,7 @@
 
 #include "io/tables/numeral.h"
 #include "io/tables/sheet.h"
-#include "io/text.h"
+#include "io/text/text.h"
 
 // The cell that tells best which decimal mark the table has.
 typedef struct {

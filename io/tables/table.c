@@ -9,7 +9,7 @@
 
 #include "base/clock.h"
 #include "base/pool.h"
-#include "io/files.h"
+#include "io/system/files.h"
 
 // Often enough to follow a run, and seldom enough to cost a fast step nothing.
 static const double FLUSH_SECONDS = 1;

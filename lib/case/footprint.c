@@ -4,7 +4,7 @@
 
 #include "base/parallel.h"
 #include "base/words.h"
-#include "io/memory_limits.h"
+#include "io/system/memory_limits.h"
 
 // A forward run with the iterative solver, for each point.
 static const double ITERATIVE_BYTES_PER_POINT = 900;

@@ -1,8 +1,8 @@
 // [BOUNDARY]: a condition for each side of a box, or each label of a mesh file.
 #include <string.h>
 
-#include "io/spelling.h"
-#include "io/text.h"
+#include "io/text/spelling.h"
+#include "io/text/text.h"
 #include "lib/case/settings_codes.h"
 
 static const Label SIDES[] = {{"xmin", 0, false}, {"xmax", 0, false}, {"ymin", 0, false},

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "io/text.h"
+#include "io/text/text.h"
 
 enum { CODE_WALL, CODE_VELOCITY, CODE_OUTFLOW, CODE_SYMMETRY, CODE_PERIODIC, CODE_NONE };
 

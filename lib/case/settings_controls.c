@@ -4,8 +4,8 @@
 
 #include "adjoint/objectives/time_integral.h"
 #include "base/vector.h"
-#include "io/spelling.h"
-#include "io/text.h"
+#include "io/text/spelling.h"
+#include "io/text/text.h"
 
 static const Control BUILT_IN[] = {{CONTROL_INITIAL, REACHES_INITIAL, "initial", 0},
                                    {CONTROL_FORCE, REACHES_FORCE, "force", 0},

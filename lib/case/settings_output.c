@@ -1,5 +1,5 @@
 // [OUTPUT]: the formats of the fields, probes and forces.
-#include "io/text.h"
+#include "io/text/text.h"
 #include "lib/case/settings_parts.h"
 
 enum { FORMAT_HDF5 = 1, FORMAT_NEK = 2 };

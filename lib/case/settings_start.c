@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "io/fields/field_read.h"
-#include "io/text.h"
+#include "io/text/text.h"
 #include "lib/case/settings_parts.h"
 
 // Where the last word of the text's first `end` characters starts, or 0 if it is the only one.

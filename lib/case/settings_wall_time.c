@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/text.h"
+#include "io/text/text.h"
 #include "lib/case/settings_parts.h"
 
 // Slurm's [HOURS:]MINUTES:SECONDS and DAYS-HOURS[:MINUTES[:SECONDS]]. Negative for any other text.

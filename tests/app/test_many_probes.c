@@ -5,7 +5,7 @@
 #include "adjoint/objectives/integrand.h"
 #include "app/output/instruments.h"
 #include "base/parallel.h"
-#include "io/text.h"
+#include "io/text/text.h"
 #include "lib/case/case_simulation.h"
 #include "support/sandbox.h"
 

@@ -3,7 +3,7 @@
 
 #include "base/pool.h"
 #include "io/case/case_formulas.h"
-#include "io/text.h"
+#include "io/text/text.h"
 #include "support/support.h"
 
 static CaseFile *parse(const char *text, int override_count, const char *const *overrides) {

@@ -6,7 +6,7 @@
 
 #include "base/hash.h"
 #include "io/expression/expression.h"
-#include "io/text.h"
+#include "io/text/text.h"
 #include "support/support.h"
 
 enum { BITS = 1000, STEP_BITS = 200, TRIALS_PER_SCALE = 600, DEPTH = 4, MOST_NODES = 128 };

@@ -7,11 +7,11 @@
 #include <unistd.h>
 
 #include "base/parallel.h"
-#include "io/draft.h"
 #include "io/fields/field_file.h"
 #include "io/fields/hdf5_read.h"
 #include "io/fields/xdmf.h"
-#include "io/files.h"
+#include "io/system/draft.h"
+#include "io/system/files.h"
 #include "support/sandbox.h"
 
 static const double EDGES[] = {1, 1.5, 2.5, 3, 4, 6};

@@ -6,7 +6,7 @@
 #include "base/parallel.h"
 #include "io/fields/field_read.h"
 #include "io/fields/nek_file.h"
-#include "io/shared_file.h"
+#include "io/system/shared_file.h"
 #include "support/sandbox.h"
 
 static const double EDGES[] = {1, 1.5, 2.5, 3};

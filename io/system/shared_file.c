@@ -1,4 +1,4 @@
-#include "io/shared_file.h"
+#include "io/system/shared_file.h"
 
 #include <errno.h>
 #include <string.h>

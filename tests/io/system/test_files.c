@@ -2,7 +2,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "io/files.h"
+#include "io/system/files.h"
 #include "support/sandbox.h"
 
 // Leaves failures for files_write to find.

@@ -1,7 +1,7 @@
 // Reading a file's bytes from memory. The first failure sticks, and later reads give zeros, so a
 // parser may check once for each record. Nothing here is collective.
-#ifndef NEKADJ_IO_BYTES_H
-#define NEKADJ_IO_BYTES_H
+#ifndef NEKADJ_IO_TEXT_BYTES_H
+#define NEKADJ_IO_TEXT_BYTES_H
 
 #include <stddef.h>
 #include <stdint.h>

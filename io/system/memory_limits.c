@@ -1,4 +1,4 @@
-#include "io/memory_limits.h"
+#include "io/system/memory_limits.h"
 
 #include <limits.h>
 #include <math.h>
@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "io/files.h"
+#include "io/system/files.h"
 
 // The number at a place in a file's first line, from 0; otherwise the fallback.
 static double read_number(const char *path, int place, double fallback) {

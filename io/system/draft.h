@@ -3,12 +3,12 @@
 //
 // Set OMPI_MCA_sharedfp=^lockedfile,sm before MPI starts. We have no use for shared file pointers,
 // and those of Open MPI 4.1 overflow a buffer on a long path and hang if one rank cannot make them.
-#ifndef NEKADJ_IO_DRAFT_H
-#define NEKADJ_IO_DRAFT_H
+#ifndef NEKADJ_IO_SYSTEM_DRAFT_H
+#define NEKADJ_IO_SYSTEM_DRAFT_H
 
 #include <stdint.h>
 
-#include "io/files.h"
+#include "io/system/files.h"
 
 typedef struct {
   MPI_Comm comm;

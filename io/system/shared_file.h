@@ -1,11 +1,11 @@
 // A file of which each rank writes some bytes. They go through MPI-IO, which takes the locks that
 // NFS needs when several machines write to one page. A rank's first failure sticks, and is reported
 // to all when the file is closed.
-#ifndef NEKADJ_IO_SHARED_FILE_H
-#define NEKADJ_IO_SHARED_FILE_H
+#ifndef NEKADJ_IO_SYSTEM_SHARED_FILE_H
+#define NEKADJ_IO_SYSTEM_SHARED_FILE_H
 
 #include "base/pool.h"
-#include "io/draft.h"
+#include "io/system/draft.h"
 
 typedef struct {
   Pool pool;

@@ -1,6 +1,6 @@
 // A profiler's findings, in the formats of other tools.
-#ifndef NEKADJ_IO_PROFILE_FILES_H
-#define NEKADJ_IO_PROFILE_FILES_H
+#ifndef NEKADJ_IO_PROFILE_PROFILE_FILES_H
+#define NEKADJ_IO_PROFILE_PROFILE_FILES_H
 
 #include "base/profiler.h"
 

@@ -1,4 +1,4 @@
-#include "io/text.h"
+#include "io/text/text.h"
 
 #include <ctype.h>
 #include <stdarg.h>

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "base/parallel.h"
-#include "io/profile_files.h"
-#include "io/shared_file.h"
+#include "io/profile/profile_files.h"
+#include "io/system/shared_file.h"
 
 // A rank's text is too long to keep, so it is made twice: first with no file, to learn its length.
 typedef struct {

@@ -2,8 +2,8 @@
 #include <stdio.h>
 #include <sys/resource.h>
 
-#include "io/files.h"
-#include "io/memory_limits.h"
+#include "io/system/files.h"
+#include "io/system/memory_limits.h"
 #include "support/sandbox.h"
 
 static void put(Pool *pool, const char *folder, const char *name, const char *text) {

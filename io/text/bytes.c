@@ -1,4 +1,4 @@
-#include "io/bytes.h"
+#include "io/text/bytes.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/text.h"
+#include "io/text/text.h"
 
 enum { LONGEST_NUMBER = 127 };
 

@@ -1,8 +1,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "io/files.h"
-#include "io/profile_files.h"
+#include "io/profile/profile_files.h"
+#include "io/system/files.h"
 
 #define ROOT ".TAU application"
 

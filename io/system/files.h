@@ -1,7 +1,7 @@
 // Files and folders. Nothing here is collective. A failure is an ERROR_RUN that names the path and
 // the system's reason.
-#ifndef NEKADJ_IO_FILES_H
-#define NEKADJ_IO_FILES_H
+#ifndef NEKADJ_IO_SYSTEM_FILES_H
+#define NEKADJ_IO_SYSTEM_FILES_H
 
 #include <limits.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 // How much memory this process may have. Each limit is in bytes, and INFINITY if there is none or
 // it cannot be found. Nothing here is collective.
-#ifndef NEKADJ_IO_MEMORY_LIMITS_H
-#define NEKADJ_IO_MEMORY_LIMITS_H
+#ifndef NEKADJ_IO_SYSTEM_MEMORY_LIMITS_H
+#define NEKADJ_IO_SYSTEM_MEMORY_LIMITS_H
 
 // The machine's, without swap.
 double memory_limit_of_machine(void);

@@ -1,4 +1,4 @@
-#include "io/files.h"
+#include "io/system/files.h"
 
 #include <errno.h>
 #include <fcntl.h>

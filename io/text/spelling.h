@@ -1,6 +1,6 @@
 // The search for what a misspelled word was meant to be.
-#ifndef NEKADJ_IO_SPELLING_H
-#define NEKADJ_IO_SPELLING_H
+#ifndef NEKADJ_IO_TEXT_SPELLING_H
+#define NEKADJ_IO_TEXT_SPELLING_H
 
 // Start with {.word = word}.
 typedef struct {

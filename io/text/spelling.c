@@ -1,9 +1,9 @@
-#include "io/spelling.h"
+#include "io/text/spelling.h"
 
 #include <stdio.h>
 #include <string.h>
 
-#include "io/text.h"
+#include "io/text/text.h"
 
 enum { LONGEST_WORD = 63 };
 

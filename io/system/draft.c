@@ -1,7 +1,7 @@
 // For fallocate.
 #define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 
-#include "io/draft.h"
+#include "io/system/draft.h"
 
 #include <errno.h>
 #include <fcntl.h>

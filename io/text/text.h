@@ -1,6 +1,6 @@
 // Small operations on text. The program never sets a locale, so letters are ASCII's.
-#ifndef NEKADJ_IO_TEXT_H
-#define NEKADJ_IO_TEXT_H
+#ifndef NEKADJ_IO_TEXT_TEXT_H
+#define NEKADJ_IO_TEXT_TEXT_H
 
 #include "base/pool.h"
 
