@@ -1,4 +1,4 @@
-#include "run/lifetime.h"
+#include "interface/lifetime.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "array.h"
-#include "run/lifetime.h"
-#include "run/setup.h"
+#include "interface/lifetime.h"
+#include "interface/setup.h"
 #include "run/tiers.h"
 #include "run/vote.h"
 #include "storage/transfer.h"

@@ -1,4 +1,4 @@
-#include "run/setup.h"
+#include "interface/setup.h"
 
 #include <string.h>
 #include <time.h>
