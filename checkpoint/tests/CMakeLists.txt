@@ -1,15 +1,18 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
-add_library(checkpoint_test_support STATIC folder.c model.c stored.c team.c)
+add_library(checkpoint_test_support STATIC
+            support/folder.c support/model.c support/stored.c support/team.c)
+target_include_directories(checkpoint_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(checkpoint_test_support PUBLIC nekadj::checkpoint PkgConfig::CMOCKA
                       PkgConfig::NEKADJ_CHECKPOINT_CODECS pthread m)
 target_compile_definitions(checkpoint_test_support PUBLIC
-                           COUNTS_TABLE="${CMAKE_CURRENT_SOURCE_DIR}/schedule-counts.csv"
+                           COUNTS_TABLE="${CMAKE_CURRENT_SOURCE_DIR}/schedule/schedule-counts.csv"
                            STORED_RUN="${CMAKE_CURRENT_SOURCE_DIR}/suspended-run")
 
-foreach(name counts durability files interface kills prediction property ranks reader resume
-             shortage strides tiers)
-  add_executable(checkpoint_test_${name} test_${name}.c)
+file(GLOB tests CONFIGURE_DEPENDS */test_*.c)
+foreach(test ${tests})
+  string(REGEX REPLACE ".*/test_(.*)\\.c" "\\1" name ${test})
+  add_executable(checkpoint_test_${name} ${test})
   target_link_libraries(checkpoint_test_${name} PRIVATE checkpoint_test_support)
   add_test(NAME checkpoint_${name} COMMAND checkpoint_test_${name})
   # Several tests would show their fault as a hang.
@@ -30,10 +33,10 @@ endforeach()
 
 # It becomes a program in a build with -fsanitize=fuzzer-no-link, and is only compiled in others.
 if(CMAKE_C_FLAGS MATCHES "fuzzer")
-  add_executable(checkpoint_fuzz_reader fuzz_reader.c)
+  add_executable(checkpoint_fuzz_reader storage/fuzz_reader.c)
   target_link_options(checkpoint_fuzz_reader PRIVATE -fsanitize=fuzzer)
 else()
-  add_library(checkpoint_fuzz_reader OBJECT fuzz_reader.c)
+  add_library(checkpoint_fuzz_reader OBJECT storage/fuzz_reader.c)
 endif()
 target_link_libraries(checkpoint_fuzz_reader PRIVATE checkpoint_test_support)
 

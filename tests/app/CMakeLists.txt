@@ -1,12 +1,12 @@
-nekadj_test(state_file LINK nekadj_app RANKS 3)
+nekadj_test(resume/state_file LINK nekadj_app RANKS 3)
 
-nekadj_test(faults LINK nekadj_app RANKS 3)
+nekadj_test(commands/faults LINK nekadj_app RANKS 3)
 set_tests_properties(faults_on_3 PROPERTIES LABELS slow)
 target_compile_definitions(test_faults PRIVATE CASES="${PROJECT_SOURCE_DIR}/tests/end_to_end/cases")
 target_link_options(test_faults PRIVATE LINKER:--wrap=calloc)
 
-nekadj_test(warnings LINK nekadj_app)
+nekadj_test(output/warnings LINK nekadj_app)
 
-nekadj_test(many_probes LINK nekadj_app RANKS 1 3)
+nekadj_test(output/many_probes LINK nekadj_app RANKS 1 3)
 target_link_options(test_many_probes PRIVATE LINKER:--wrap=calloc,--wrap=MPI_Allreduce
                     LINKER:--wrap=text_equal_start,--wrap=mesh_element_positions,--wrap=mesh_gather)

@@ -1,4 +1,4 @@
-nekadj_test(settings LINK nekadj_app)
-nekadj_test(settings_read LINK nekadj_app RANKS 1 3)
-nekadj_test(settings_refusals LINK nekadj_app)
-nekadj_test(checkpoint_settings LINK nekadj_app)
+nekadj_test(case/settings LINK nekadj_lib)
+nekadj_test(case/settings_read LINK nekadj_lib RANKS 1 3)
+nekadj_test(case/settings_refusals LINK nekadj_lib)
+nekadj_test(case/checkpoint_settings LINK nekadj_lib)

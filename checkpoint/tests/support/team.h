@@ -4,7 +4,7 @@
 
 #include <pthread.h>
 
-#include "model.h"
+#include "support/model.h"
 
 enum { TEAM_LIMIT = 5 };
 

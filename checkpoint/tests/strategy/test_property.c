@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "team.h"
+#include "support/team.h"
 
 enum { TRIALS = 700 };
 

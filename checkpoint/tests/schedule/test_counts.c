@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "model.h"
+#include "support/model.h"
 
 typedef struct {
   ckpt_strategy strategy;

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "model.h"
+#include "support/model.h"
 
 static ckpt_prediction predict(ckpt_options options, ckpt_workload workload) {
   ckpt_prediction prediction;

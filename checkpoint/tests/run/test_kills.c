@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "team.h"
+#include "support/team.h"
 
 enum { STEPS = 24, STRIDE = 4, SNAPSHOTS = 6 };
 

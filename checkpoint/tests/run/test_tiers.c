@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "team.h"
+#include "support/team.h"
 
 enum { STEPS = 40, STRIDE = 4 };
 

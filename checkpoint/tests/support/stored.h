@@ -3,7 +3,7 @@
 #ifndef CKPT_TESTS_STORED_H
 #define CKPT_TESTS_STORED_H
 
-#include "model.h"
+#include "support/model.h"
 
 enum { STORED_FILES = 5 };
 

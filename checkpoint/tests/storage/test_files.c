@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "model.h"
+#include "support/model.h"
 
 enum { STEPS = 20, STRIDE = 4, SNAPSHOTS = 2 };
 

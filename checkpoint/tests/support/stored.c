@@ -1,4 +1,4 @@
-#include "stored.h"
+#include "support/stored.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>

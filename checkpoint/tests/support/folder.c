@@ -1,4 +1,4 @@
-#include "folder.h"
+#include "support/folder.h"
 
 #include <dirent.h>
 #include <glob.h>

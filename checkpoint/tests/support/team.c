@@ -1,4 +1,4 @@
-#include "team.h"
+#include "support/team.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "team.h"
+#include "support/team.h"
 
 enum { STEPS = 24, STRIDE = 4, IN_FORWARD = 14, IN_REVERSE = 45 };
 

@@ -3,7 +3,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "model.h"
+#include "support/model.h"
 
 static void pause_briefly(void) {
   nanosleep(&(struct timespec){.tv_nsec = 200000}, NULL);

@@ -4,7 +4,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "team.h"
+#include "support/team.h"
 
 static const ckpt_strategy strategies[] = {CKPT_TWOLEVEL, CKPT_OFFLINE, CKPT_ALL, CKPT_ONLINE,
                                            CKPT_RESILIENT};

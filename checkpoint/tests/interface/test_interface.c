@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "model.h"
+#include "support/model.h"
 
 static void a_handle_serves_many_gradients(void **state) {
   for (ckpt_strategy strategy = CKPT_TWOLEVEL; strategy <= CKPT_RESILIENT; strategy++) {

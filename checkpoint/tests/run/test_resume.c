@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "team.h"
+#include "support/team.h"
 
 enum { STEPS = 24, STRIDE = 4, IN_FORWARD = 14, IN_REVERSE = 45 };
 

@@ -11,7 +11,7 @@
 
 #include <cmocka.h>
 
-#include "folder.h"
+#include "support/folder.h"
 
 enum { MODEL_STEPS = 5000, MODEL_WIDTH = 8, NEVER = -1 };
 

@@ -1,7 +1,7 @@
 // A libFuzzer target for the checkpoint reader. suspended-run/ is its seed corpus.
 #include <stdlib.h>
 
-#include "stored.h"
+#include "support/stored.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,5 +1,5 @@
 // Files from an earlier release, and seeded mutations of them.
-#include "stored.h"
+#include "support/stored.h"
 
 static void a_stored_run_still_finishes(void **state) {
   StoredRun run;

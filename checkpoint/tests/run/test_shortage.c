@@ -3,7 +3,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "team.h"
+#include "support/team.h"
 
 enum { STEPS = 12, IN_FORWARD = 10, IN_REVERSE = 24 };
 
