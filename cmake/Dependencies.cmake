@@ -24,7 +24,6 @@ if(NOT LAPACKE_FOUND)
   add_library(PkgConfig::LAPACKE ALIAS PkgConfig::OPENBLAS)
 endif()
 pkg_check_modules(PARPACK REQUIRED IMPORTED_TARGET parpack)
-pkg_check_modules(INIH REQUIRED IMPORTED_TARGET inih)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 

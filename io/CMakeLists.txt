@@ -1,3 +1,2 @@
 nekadj_layer(io)
-target_link_libraries(nekadj_io PUBLIC nekadj_sem
-                      PRIVATE CSV::CSV PkgConfig::INIH PkgConfig::XXHASH HDF5::HDF5)
+target_link_libraries(nekadj_io PUBLIC nekadj_sem PRIVATE CSV::CSV PkgConfig::XXHASH HDF5::HDF5)

@@ -1,14 +1,11 @@
-// inih cuts long lines, keeps comments in values and counts no lines. So a reader of our own makes
-// clean lines, shows inih each header and each "key =", and holds the values back.
 #include "io/case/case_syntax.h"
 
-#include <ini.h>
 #include <string.h>
 
 #include "base/pool.h"
 #include "io/text/text.h"
 
-enum { LONGEST_HEADER = 48 }; // inih cuts a longer one
+enum { LONGEST_SECTION = 48, LONGEST_KEY = 198 };
 
 typedef struct {
   const char *next, *end; // what is left of the text
@@ -16,18 +13,14 @@ typedef struct {
   char *line; // the present line: joined, and without its comment and quotes
   int number;
   size_t length;
-  size_t value_start; // just after the '=', or 0
-  size_t quoted_end;  // just after what was in quotes, or 0
-  char quote;         // the quote that is open, or 0
-  bool pending;       // inih has been shown a line, and has not called back
-  bool header, failed;
-  CaseLineHandler handler;
-  void *context;
+  size_t value_start;                // just after the '=', or 0
+  size_t quoted_end;                 // just after what was in quotes, or 0
+  char quote;                        // the quote that is open, or 0
+  char section[LONGEST_SECTION + 1]; // the latest header's name
   Error *error;
 } Reader;
 
 static bool refuse(Reader *reader, const char *cause) {
-  reader->failed = true;
   return error_set(reader->error, ERROR_INPUT, "%s", cause);
 }
 
@@ -89,7 +82,7 @@ static bool append_line(Reader *reader) {
   return continued;
 }
 
-// Finds the next line that is not empty. Returns false at the end, or after an error.
+// Finds the next line that is not empty, or leaves an empty one at the end of the text.
 static bool read_line(Reader *reader) {
   reader->length = reader->value_start = reader->quoted_end = 0;
   while (reader->length == 0 && reader->next < reader->end) {
@@ -102,53 +95,40 @@ static bool read_line(Reader *reader) {
   if (reader->quote) return refuse(reader, "the closing quote is missing");
   if (reader->quoted_end && reader->length > reader->quoted_end)
     return refuse(reader, "unexpected text after the closing quote");
-  return reader->length > 0;
+  return true;
 }
 
-static bool show_header(Reader *reader, char *buffer, size_t size) {
-  char *name = reader->line + 1, *close = strchr(name, ']');
+static bool parse_header(Reader *reader) {
+  const char *name = reader->line + 1, *close = strchr(name, ']');
   if (!close) return refuse(reader, "the section's name lacks its ']'");
   if (close[1]) return refuse(reader, "unexpected text after the section's name");
   while (text_is_blank(*name)) name++;
   while (close > name && text_is_blank(close[-1])) close--;
-  if (close - name > LONGEST_HEADER) return refuse(reader, "the section's name is too long");
-  snprintf(buffer, size, "[%.*s]", (int)(close - name), name);
+  if (close - name > LONGEST_SECTION) return refuse(reader, "the section's name is too long");
+  snprintf(reader->section, sizeof reader->section, "%.*s", (int)(close - name), name);
   return true;
 }
 
-static bool show_key(Reader *reader, char *buffer, size_t size) {
-  size_t length = reader->value_start ? reader->value_start - 1 : 0;
-  while (length > 0 && text_is_blank(reader->line[length - 1])) length--;
-  if (length == 0) return refuse(reader, "expected 'key = value' or '[SECTION]'");
-  if (length + sizeof "=" > size) return refuse(reader, "the key's name is too long");
-  snprintf(buffer, size, "%.*s=", (int)length, reader->line);
+// Ends the key in place, at or before its '='.
+static bool parse_key(Reader *reader, const char **key) {
+  char *start = reader->line, *end = start + (reader->value_start ? reader->value_start - 1 : 0);
+  while (end > start && text_is_blank(end[-1])) end--;
+  if (end == start) return refuse(reader, "expected 'key = value' or '[SECTION]'");
+  if (end - start > LONGEST_KEY) return refuse(reader, "the key's name is too long");
+  *end = '\0';
+  *key = start;
   return true;
 }
 
-// inih does not report a header, so an empty key follows each one.
-static char *feed(char *buffer, int size, void *stream) {
-  Reader *reader = stream;
-  if (reader->pending && reader->header) {
-    snprintf(buffer, (size_t)size, "=");
-    return buffer;
+static bool parse_lines(Reader *reader, CaseLineHandler handler, void *context) {
+  while (read_line(reader)) {
+    if (reader->length == 0) return true;
+    CaseLine line = {reader->number, reader->section, NULL, reader->line + reader->value_start};
+    const bool parsed =
+        reader->line[0] == '[' ? parse_header(reader) : parse_key(reader, &line.key);
+    if (!parsed || !handler(context, &line, reader->error)) return false;
   }
-  if (reader->pending) refuse(reader, "expected 'key = value' or '[SECTION]'");
-  if (reader->failed || !read_line(reader)) return NULL;
-  reader->pending = true;
-  reader->header = reader->line[0] == '[';
-  const bool shown = reader->header ? show_header(reader, buffer, (size_t)size)
-                                    : show_key(reader, buffer, (size_t)size);
-  return shown ? buffer : NULL;
-}
-
-static int receive(void *user, const char *section, const char *key, const char *held_back) {
-  (void)held_back;
-  Reader *reader = user;
-  const CaseLine line = {reader->number, section, reader->header ? NULL : key,
-                         reader->line + reader->value_start};
-  reader->pending = false;
-  reader->failed = !reader->handler(reader->context, &line, reader->error);
-  return !reader->failed;
+  return false;
 }
 
 bool case_syntax_parse(const char *name, const char *text, size_t size, CaseLineHandler handler,
@@ -157,14 +137,12 @@ bool case_syntax_parse(const char *name, const char *text, size_t size, CaseLine
     return error_set(error, ERROR_INPUT, "%s: not a text file; if it is UTF-16, save it as UTF-8",
                      name);
   Pool pool = {0};
-  Reader reader = {
-      .next = text, .end = text + size, .handler = handler, .context = context, .error = error};
+  Reader reader = {.next = text + text_mark_length(text, size), .end = text + size, .error = error};
   reader.line = pool_take(&pool, size + 1, 1);
   if (!reader.line) return pool_check(&pool, error);
-  reader.next += text_mark_length(text, size);
-  ini_parse_stream(feed, &reader, receive, &reader);
+  const bool parsed = parse_lines(&reader, handler, context);
   pool_free(&pool);
-  return !reader.failed || error_prefix(error, "%s:%d: ", name, reader.number);
+  return parsed || error_prefix(error, "%s:%d: ", name, reader.number);
 }
 
 void case_syntax_print_value(const char *value, FILE *stream) {

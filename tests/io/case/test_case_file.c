@@ -71,6 +71,7 @@ static void refuses_bad_syntax(void **state) {
       {"dt = 1", "a.par:1: 'dt' comes before any [SECTION]"},
       {"[GENERAL]\r\n\r\ndt 1", "a.par:3: expected 'key = value' or '[SECTION]'"},
       {"[GENERAL\n", "a.par:1: the section's name lacks its ']'"},
+      {"[GENERAL]\n = 1", "a.par:2: expected 'key = value' or '[SECTION]'"},
       {"[GENERAL] dt = 1", "a.par:1: unexpected text after the section's name"},
       {"[GENERAL]\ndt = \"1\nnumSteps = 1", "a.par:2: the closing quote is missing"},
       {"[GENERAL]\ndt = \"1\"0", "a.par:2: unexpected text after the closing quote"},
@@ -83,6 +84,18 @@ static void refuses_bad_syntax(void **state) {
   CaseFile *file = NULL;
   assert_false(case_file_parse("a.par", "\xFF\xFE[\0G\0", 6, 0, NULL, &file, &error));
   assert_string_equal(error.message, "a.par: not a text file; if it is UTF-16, save it as UTF-8");
+}
+
+static void names_are_refused_rather_than_cut(void **state) {
+  (void)state;
+  Pool pool = {0};
+  const char *longest = pool_format(&pool, "[_%047d]\n%0198d = 1\n[GENERAL]\ndt = 1", 0, 0);
+  expect_printed(parse(longest, 0, NULL), "[GENERAL]\ndt = 1\n");
+  expect_refusal(pool_format(&pool, "[_%048d]", 0), NULL,
+                 "a.par:1: the section's name is too long");
+  expect_refusal(pool_format(&pool, "[_]\n%0199d = 1", 0), NULL,
+                 "a.par:2: the key's name is too long");
+  pool_free(&pool);
 }
 
 static void refuses_what_is_unknown_or_unsupported(void **state) {
@@ -248,6 +261,7 @@ int main(void) {
       cmocka_unit_test(reads_files_as_people_type_them),
       cmocka_unit_test(quotes_protect_a_value),
       cmocka_unit_test(refuses_bad_syntax),
+      cmocka_unit_test(names_are_refused_rather_than_cut),
       cmocka_unit_test(refuses_what_is_unknown_or_unsupported),
       cmocka_unit_test(one_message_has_every_refusal),
       cmocka_unit_test(refusals_without_room_are_counted),
