@@ -6,29 +6,37 @@
 #include <cblas.h>
 #include <inttypes.h>
 #include <link.h>
+#include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+#include <xxhash.h>
 
-#include "base/hash.h"
-
-// The linker's notes hold a hash of each object. Ours comes first; of the shared libraries, those
-// that compute count.
-static int hash_build(struct dl_phdr_info *object, size_t size, void *context) {
+// The loader lists the program first, and its notes hold the build ID that the linker gave it.
+static int hash_program(struct dl_phdr_info *program, size_t size, void *context) {
   (void)size;
   uint64_t *hash = context;
-  const char *name = object->dlpi_name;
-  if (*name && !strstr(name, "/libm.") && !strstr(name, "blas") && !strstr(name, "lapack") &&
-      !strstr(name, "HYPRE") && !strstr(name, "xsmm") && !strstr(name, "/libmpi"))
-    return 0;
-  for (int i = 0; i < object->dlpi_phnum; i++) {
-    const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
-    if (segment->p_type != PT_NOTE) continue;
+  for (int i = 0; i < program->dlpi_phnum; i++) {
+    const ElfW(Phdr) *segment = &program->dlpi_phdr[i];
     // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as integers.
-    const unsigned char *notes = (const unsigned char *)(object->dlpi_addr + segment->p_vaddr);
-    for (size_t at = 0; at < segment->p_memsz; at++) *hash = hash_mix(*hash, notes[at]);
+    const void *notes = (const void *)(program->dlpi_addr + segment->p_vaddr);
+    if (segment->p_type == PT_NOTE) *hash = XXH3_64bits_withSeed(notes, segment->p_memsz, *hash);
   }
-  return 0;
+  return 1;
+}
+
+// Shared libraries can be upgraded under a suspended run, so their versions count too.
+static uint32_t hash_build(void) {
+  char mpi[MPI_MAX_LIBRARY_VERSION_STRING] = "", libc[64] = "";
+  MPI_Get_library_version(mpi, &(int){0});
+  confstr(_CS_GNU_LIBC_VERSION, libc, sizeof libc);
+  const char *const versions[] = {mpi, libc, openblas_get_config()};
+  uint64_t hash = 0;
+  dl_iterate_phdr(hash_program, &hash);
+  for (size_t i = 0; i < sizeof versions / sizeof *versions; i++)
+    hash = XXH3_64bits_withSeed(versions[i], strlen(versions[i]), hash);
+  return (uint32_t)hash;
 }
 
 static void name_processor(char *name, size_t size) {
@@ -47,8 +55,6 @@ static void name_processor(char *name, size_t size) {
 }
 
 Arithmetic arithmetic_describe(uint64_t data_bits) {
-  uint64_t build = 0;
-  dl_iterate_phdr(hash_build, &build);
   char processor[64];
   name_processor(processor, sizeof processor);
   const char *target = getenv("LIBXSMM_TARGET");
@@ -56,7 +62,7 @@ Arithmetic arithmetic_describe(uint64_t data_bits) {
   snprintf(arithmetic.text, sizeof arithmetic.text,
            "nekadj " NEKADJ_VERSION ", build %08" PRIx32
            ", %s, %.32s%s%.32s kernels, data %08" PRIx32,
-           (uint32_t)build, processor, openblas_get_corename(), target ? " and " : "",
+           hash_build(), processor, openblas_get_corename(), target ? " and " : "",
            target ? target : "", (uint32_t)data_bits);
   return arithmetic;
 }
