@@ -37,9 +37,12 @@ if(NEKADJ_NATIVE)
   endforeach()
 endif()
 
-# One layer of the program: the sources of this folder. Its headers are included as "NAME/header.h",
-# and are found only by targets that link the layer, so an include against the layers' direction
-# does not compile.
+include(${PROJECT_SOURCE_DIR}/checkpoint/cmake/IncludeOrder.cmake)
+
+# nekadj_layer(NAME [FOLDER...]) makes one layer of the program from the sources of this folder. Its
+# headers are included as "NAME/header.h", and are found only by targets that link the layer, so an
+# include against the layers' direction does not compile. The subfolders are listed from the lowest
+# to the highest, and an include against that order fails the build too.
 function(nekadj_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
   list(FILTER sources EXCLUDE REGEX "/main\\.c$")
@@ -49,4 +52,7 @@ function(nekadj_layer name)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${headers}/${name} SYMBOLIC)
   target_include_directories(nekadj_${name} PUBLIC ${headers})
   target_compile_options(nekadj_${name} PRIVATE ${NEKADJ_TUNING})
+  if(ARGN)
+    nekadj_include_order(nekadj_${name} ${CMAKE_CURRENT_SOURCE_DIR} ${name}/ ${ARGN})
+  endif()
 endfunction()

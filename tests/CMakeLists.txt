@@ -44,6 +44,11 @@ function(nekadj_test path)
   set_tests_properties(${runs} PROPERTIES TIMEOUT 300)
 endfunction()
 
+add_test(NAME include_order
+         COMMAND ${CMAKE_COMMAND} -DCHECK=${PROJECT_SOURCE_DIR}/checkpoint/cmake/CheckIncludeOrder.cmake
+                 -DWORK=${CMAKE_CURRENT_BINARY_DIR}/include_order
+                 -P ${CMAKE_CURRENT_SOURCE_DIR}/test_include_order.cmake)
+
 add_subdirectory(base)
 add_subdirectory(sem)
 add_subdirectory(adjoint)
