@@ -20,7 +20,7 @@ static bool is_harmless(const CaseLine *line, const char *name) {
     if (text_equal(name, HARMLESS[i])) return true;
   const CaseKey *key = case_keys_find(line->section, line->key);
   return text_equal(line->section, "CHECKPOINT") ||
-         (key && (key->use == KEY_IGNORED || key->use == KEY_FIXED));
+         (key && (key->use == KEY_IGNORED || key->use == KEY_FIXED || key->use == KEY_REPLACED));
 }
 
 // The data that these files give have digests, so the files may move.

@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdint.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "io/case/case_private.h"
 #include "io/case/case_syntax.h"
@@ -72,10 +73,14 @@ const char *case_file_key(const CaseFile *file, const char *section, int index) 
   return NULL;
 }
 
+static int length_without_ending(const char *path) {
+  const char *dot = strrchr(path, '.');
+  return (int)(dot && text_equal(dot, ".par") ? (size_t)(dot - path) : strlen(path));
+}
+
 const char *case_path_stem(Pool *pool, const char *path) {
-  const char *name = path_name(path), *dot = strrchr(name, '.');
-  const size_t length = dot && text_equal(dot, ".par") ? (size_t)(dot - name) : strlen(name);
-  return pool_format(pool, "%.*s", (int)length, name);
+  const char *name = path_name(path);
+  return pool_format(pool, "%.*s", length_without_ending(name), name);
 }
 
 const char *case_file_stem(CaseFile *file) {
@@ -107,6 +112,21 @@ void case_file_note_ignored(const CaseFile *file, Log *log) {
       text_append(list, sizeof list, "%s%s.%s", list[0] ? ", " : "", key->section, entry->key);
   }
   if (list[0]) log_line(log, "note: ignoring keys that cannot change the answer: %s", list);
+}
+
+void case_file_warn_of_nek5000(const CaseFile *file, Log *log) {
+  for (const CaseEntry *entry = file->entries; entry; entry = entry->next) {
+    Error notice;
+    if (!case_keys_is_replaced(entry->known, entry->text, &notice)) continue;
+    case_entry_locate(file, entry, &notice);
+    log_warning(log, "%s", notice.message);
+  }
+  const Path code = path_format("%.*s.usr", length_without_ending(file->path), file->path);
+  if (log->speaks && access(code.text, F_OK) == 0)
+    log_warning(log,
+                "%s is not read; whatever it sets, such as the mesh's scale, a flow rate, or "
+                "initial and boundary values, must be given in the case",
+                code.text);
 }
 
 void case_file_print(const CaseFile *file, FILE *stream) {

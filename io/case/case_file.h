@@ -39,6 +39,10 @@ bool case_file_blame(const CaseFile *file, const char *section, const char *key,
 // One note that lists the keys that have no effect, if there are any.
 void case_file_note_ignored(const CaseFile *file, Log *log);
 
+// Warns of each thing that Nek5000 would do with this case, and that is not done here: the keys
+// that are replaced, and a .usr file of the case's name beside it.
+void case_file_warn_of_nek5000(const CaseFile *file, Log *log);
+
 // The case as it was run: with overrides, the defaults that were used, and absolute paths.
 void case_file_print(const CaseFile *file, FILE *stream);
 

@@ -1,5 +1,6 @@
 #include "io/case/case_keys.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "io/text/spelling.h"
@@ -18,13 +19,18 @@ const CaseKey *case_keys_find(const char *section, const char *name) {
   return NULL;
 }
 
-// Ends the message with the table's advice, or else with the fallback. Returns false.
-static bool advise(const char *section, const char *name, const char *fallback, Error *error) {
+static const char *find_advice(const char *section, const char *name) {
   for (const CaseAdvice *advice = CASE_ADVICE; advice < CASE_ADVICE + CASE_ADVICE_COUNT; advice++)
     if (matches(advice->section, section) &&
         (name && advice->name ? matches(advice->name, name) : name == advice->name))
-      return error_suffix(error, "; %s", advice->text);
-  return error_suffix(error, "%s", fallback);
+      return advice->text;
+  return NULL;
+}
+
+// Ends the message with the table's advice, or else with the fallback. Returns false.
+static bool advise(const char *section, const char *name, const char *fallback, Error *error) {
+  const char *advice = find_advice(section, name);
+  return advice ? error_suffix(error, "; %s", advice) : error_suffix(error, "%s", fallback);
 }
 
 bool case_keys_check_section(const char *section, Error *error) {
@@ -79,6 +85,9 @@ static bool is_default(const CaseKey *key, const char *value) {
 }
 
 bool case_keys_check_value(const CaseKey *key, const char *value, Error *error) {
+  if (key->use == KEY_REPLACED && switch_position(value) < 0)
+    return error_set(error, ERROR_INPUT, "%s: expected yes or no, not '%.*s'", key->name,
+                     text_excerpt(value), value);
   if (key->use == KEY_UNSUPPORTED)
     error_set(error, ERROR_INPUT, "'%s' in [%s] is not supported by this version", key->name,
               key->section);
@@ -88,5 +97,14 @@ bool case_keys_check_value(const CaseKey *key, const char *value, Error *error) 
               text_excerpt(value), value, key->section, key->fallback);
   else
     return true;
-  return advise(key->section, key->name, "", error);
+  char setting[128];
+  snprintf(setting, sizeof setting, "%s = %.60s", key->name, value);
+  return advise(key->section, find_advice(key->section, setting) ? setting : key->name, "", error);
+}
+
+bool case_keys_is_replaced(const CaseKey *key, const char *value, Error *notice) {
+  if (key->use != KEY_REPLACED || is_default(key, value)) return false;
+  error_set(notice, ERROR_NONE, "'%s = %s' has no effect", key->name, value);
+  advise(key->section, key->name, "", notice);
+  return true;
 }

@@ -10,6 +10,7 @@ typedef enum {
   KEY_SUPPORTED,
   KEY_IGNORED,     // it cannot change the answer
   KEY_FIXED,       // its default is the only value that is supported
+  KEY_REPLACED,    // a switch that runs as its default does, with a warning
   KEY_UNSUPPORTED, // refused by name
 } KeyUse;
 
@@ -24,7 +25,8 @@ typedef struct {
 extern const CaseKey CASE_KEYS[];
 extern const size_t CASE_KEY_COUNT;
 
-// What to do in place of a key, or with a NULL name a section, that is refused.
+// What to do in place of a key that is refused, or what is done for one that is replaced. The name
+// is NULL for a whole section, and "key = value" for one value.
 typedef struct {
   const char *section, *name, *text;
 } CaseAdvice;
@@ -39,5 +41,8 @@ const CaseKey *case_keys_find(const char *section, const char *name);
 bool case_keys_check_section(const char *section, Error *error);
 bool case_keys_check_name(const char *section, const char *name, Error *error);
 bool case_keys_check_value(const CaseKey *key, const char *value, Error *error);
+
+// Whether the value is one that is replaced; if so, the message says by what.
+bool case_keys_is_replaced(const CaseKey *key, const char *value, Error *notice);
 
 #endif

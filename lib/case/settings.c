@@ -106,6 +106,7 @@ bool settings_read(MPI_Comm comm, const char *path, int override_count,
     return false;
   }
   case_file_note_ignored((*settings)->file, log);
+  case_file_warn_of_nek5000((*settings)->file, log);
   settings_warn_of_controls(*settings, log);
   if ((*settings)->target_gaps)
     log_line(log, "note: the misfit leaves out the gaps of %s (%s)", (*settings)->target_table,

@@ -82,6 +82,11 @@ static bool check_keys(const CaseFile *file, const Label *labels, const char *co
   return true;
 }
 
+static bool refuse_lone_side(CaseFile *file, int side, Error *error) {
+  return case_value_refuse(case_value(file, "BOUNDARY", SIDES[side].name), error,
+                           "it is periodic, so '%s' must be periodic too", SIDES[side ^ 1].name);
+}
+
 static bool read_box_boundaries(Settings *settings, BoundaryCondition *conditions, Error *error) {
   CaseFile *file = settings->file;
   const int count = settings->problem.boundary_count = 2 * settings->dimension;
@@ -95,10 +100,7 @@ static bool read_box_boundaries(Settings *settings, BoundaryCondition *condition
       return false;
   for (int side = 0; side < count; side++) {
     if (conditions[side].kind != BOUNDARY_PERIODIC) continue;
-    if (conditions[side ^ 1].kind != BOUNDARY_PERIODIC)
-      return case_value_refuse(case_value(file, "BOUNDARY", SIDES[side].name), error,
-                               "it is periodic, so '%s' must be periodic too",
-                               SIDES[side ^ 1].name);
+    if (conditions[side ^ 1].kind != BOUNDARY_PERIODIC) return refuse_lone_side(file, side, error);
     settings->box.periodic[side / 2] = true;
   }
   return true;
@@ -137,6 +139,9 @@ static bool number_label(Settings *settings, int label, const char *const *codes
   *number = LABEL_UNSET;
   if (!find_key(settings->file, outline->labels, codes, outline->label_count, label, &key, error))
     return false;
+  // An extrusion's ends have the defaults of a box's.
+  if (!key && outline->extrusion.layers > 0 && label >= input_end_label(outline, 0))
+    key = outline->labels[label].name;
   if (!key && code && strcmp(code, "o") == 0 && !outline->labels[label].is_code)
     return case_value_refuse(case_value(settings->file, "VELOCITY", "boundaryTypeMap"), error,
                              "'o' is an outflow at a pressure that the user gives, which is not "
@@ -147,6 +152,18 @@ static bool number_label(Settings *settings, int label, const char *const *codes
   if (key || settings_code_condition(code, &condition->kind))
     *number =
         condition->kind == BOUNDARY_PERIODIC ? LABEL_PERIODIC : settings->problem.boundary_count++;
+  return true;
+}
+
+static bool close_extrusion(Settings *settings, const int *numbers, Error *error) {
+  InputMesh *input = settings->input;
+  int *ends = input->end_boundaries;
+  if (input->outline.extrusion.layers == 0) return true;
+  for (int end = 0; end < 2; end++) ends[end] = numbers[input_end_label(&input->outline, end)];
+  for (int end = 0; end < 2; end++)
+    if (ends[end] == LABEL_PERIODIC && ends[!end] != LABEL_PERIODIC)
+      return refuse_lone_side(settings->file, 4 + end, error);
+  input->outline.extrusion.periodic = ends[0] == LABEL_PERIODIC;
   return true;
 }
 
@@ -168,6 +185,7 @@ static bool read_file_boundaries(Settings *settings, BoundaryCondition *conditio
     names[numbers[label]] = outline->labels[label];
     conditions[numbers[label]] = condition;
   }
+  if (!close_extrusion(settings, numbers, error)) return false;
   return !settings->input->elements || input_mesh_join(settings->input, numbers, error) ||
          error_prefix(error, "%s: ", settings->mesh_path);
 }

@@ -28,6 +28,7 @@ static const struct {
             {"MESH", "x", 0},
             {"MESH", "y", 0},
             {"MESH", "z", 0},
+            {"MESH", "extrude", 0},
             {"MESH", "map", 0},
             {"GENERAL", "polynomialOrder", 0},
             {"GENERAL", "dt", 0},

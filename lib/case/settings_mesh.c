@@ -1,8 +1,13 @@
-// [MESH]: a box or a file, and a map of either.
+// [MESH]: a box or a file, the layers of a 2D file, and a map of any of them.
+#include <math.h>
 #include <unistd.h>
 
 #include "io/mesh/mesh_file.h"
 #include "lib/case/settings_parts.h"
+#include "sem/mesh/input/input_mesh_extrude.h"
+
+// As a share of its distance from the origin. Rounding would spoil a thinner one.
+static const double THINNEST_LAYER = 1e-10;
 
 static bool refuse_box_keys(const CaseFile *file, Error *error) {
   const char *const keys[] = {"elements", "x", "y", "z", "spacing"};
@@ -35,6 +40,36 @@ bool settings_open_mesh(Settings *settings, bool reads, Error *error) {
   return mesh_file_read(settings->mesh_path, &settings->pool, settings->input, error);
 }
 
+// Every rank has the outline by now, and adds the plan to it.
+static bool read_extrusion(Settings *settings, Error *error) {
+  const CaseValue value = case_value(settings->file, "MESH", "extrude");
+  if (!value.text) return true;
+  if (!settings->input)
+    return case_value_refuse(value, error,
+                             "it needs a 2D mesh file; for a 3D box, give 'elements' three counts");
+  const CaseValue *items = NULL;
+  int count = 0;
+  if (!case_value_list(value, &count, &items, error)) return false;
+  if (count != 3)
+    return case_value_refuse(value, error, "expected COUNT, Z0, Z1, as in 4, 0, 2*pi");
+  int64_t layers = 0;
+  double low = 0, high = 0;
+  if (!case_value_count(items[0], 1, MOST_INPUT_ELEMENTS, &layers, error) ||
+      !case_value_number(items[1], &low, error) || !case_value_number(items[2], &high, error))
+    return false;
+  if (!(low < high))
+    return case_value_refuse(value, error, "z must increase, and cannot go from %g to %g", low,
+                             high);
+  const double thickness = (high - low) / (double)layers;
+  if (!isnormal(thickness) || thickness < THINNEST_LAYER * fmax(-low, high))
+    return case_value_refuse(value, error, "layers of %g at z = %g are out of range", thickness,
+                             low);
+  settings->dimension = 3;
+  const Extrusion extrusion = {.layers = (int)layers, .ends = {low, high}};
+  return input_mesh_plan_extrusion(settings->input, extrusion, error) ||
+         case_file_blame(value.file, value.section, value.key, error);
+}
+
 static bool read_map(Settings *settings, Error *error) {
   CaseValue map = case_value(settings->file, "MESH", "map");
   if (!case_file_has(settings->file, "MESH", "map")) return true;
@@ -49,13 +84,15 @@ static bool read_map(Settings *settings, Error *error) {
 
 bool settings_read_mesh(Settings *settings, Error *error) {
   if (settings->input) settings->dimension = settings->input->outline.dimension;
-  return (settings->input || settings_read_box(settings, error)) && read_map(settings, error);
+  return (settings->input || settings_read_box(settings, error)) &&
+         read_extrusion(settings, error) && read_map(settings, error);
 }
 
 double settings_element_count(const Settings *settings) {
   const int *counts = settings->box.elements;
-  return settings->input ? settings->input->outline.element_count
-                         : (double)counts[0] * counts[1] * counts[2];
+  if (!settings->input) return (double)counts[0] * counts[1] * counts[2];
+  const InputOutline *outline = &settings->input->outline;
+  return outline->element_count * fmax(1, outline->extrusion.layers);
 }
 
 bool settings_solver_is_direct(const Settings *settings) {

@@ -9,6 +9,7 @@
 
 #include "base/profiler.h"
 #include "sem/mesh/box.h"
+#include "sem/mesh/extrusion.h"
 #include "sem/stepping/problem.h"
 
 typedef int32_t LocalIndex;
@@ -61,6 +62,7 @@ typedef struct {
   // more than the record of how the mesh was made.
   double *element_positions;
   BoxBlock block;
+  Extrusion extrusion;
   double lobatto[MAX_POINTS]; // the nodes' reference coordinates
 } Mesh;
 

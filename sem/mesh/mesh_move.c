@@ -77,5 +77,6 @@ bool mesh_move(Mesh *mesh, const VectorFunction *map, Error *error) {
     return false;
   mesh->element_positions = moved;
   mesh->positions = nodes;
+  mesh->extrusion.moved = true;
   return true;
 }

@@ -6,6 +6,7 @@
 #define NEKADJ_SEM_MESH_INPUT_INPUT_MESH_H
 
 #include "base/pool.h"
+#include "sem/mesh/extrusion.h"
 #include "sem/mesh/input/input_mesh_shape.h"
 
 enum {
@@ -45,6 +46,7 @@ typedef struct {
   int element_count;
   int label_count;
   Label labels[MOST_LABELS]; // each is on some face
+  Extrusion extrusion;       // see input_mesh_extrude.h
 } InputOutline;
 
 typedef struct {
@@ -52,7 +54,13 @@ typedef struct {
   InputElement *elements; // NULL but on rank 0
   int translation_count;
   Point translations[MOST_TRANSLATIONS]; // that may carry a periodic face onto its partner
+  int end_boundaries[2];                 // of an extrusion: a number each, or LABEL_PERIODIC
 } InputMesh;
+
+// The label of an extrusion's lower end, or with `end` 1 its upper one.
+static inline int input_end_label(const InputOutline *outline, int end) {
+  return outline->label_count - 2 + end;
+}
 
 // Takes elements without labels or partners from the pool.
 bool input_mesh_allocate(InputMesh *mesh, Pool *pool, int dimension, int64_t count, Error *error);

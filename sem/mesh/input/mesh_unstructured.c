@@ -4,6 +4,7 @@
 
 #include "sem/mesh/halo.h"
 #include "sem/mesh/input/input_mesh_deal.h"
+#include "sem/mesh/input/input_mesh_extrude.h"
 
 // A rank's nodes while they are being numbered.
 typedef struct {
@@ -153,11 +154,11 @@ static bool place_nodes(Mesh *mesh, Pool *scratch, Error *error) {
   return true;
 }
 
-bool mesh_create_unstructured(MPI_Comm comm, const InputMesh *input, int order, Mesh **created,
-                              Error *error) {
+static bool create(MPI_Comm comm, const InputMesh *input, int order, Mesh **created, Error *error) {
   Mesh *mesh = *created = mesh_begin(comm, input->outline.dimension, order, error);
   if (!mesh) return false;
   mesh->total_elements = input->outline.element_count;
+  mesh->extrusion = input->outline.extrusion;
   Pool scratch = {0};
   DealtElement *elements = NULL;
   const bool made =
@@ -169,5 +170,16 @@ bool mesh_create_unstructured(MPI_Comm comm, const InputMesh *input, int order, 
       place_nodes(mesh, &scratch, error);
   pool_free(&scratch);
   if (!made) mesh_destroy(created);
+  return made;
+}
+
+bool mesh_create_unstructured(MPI_Comm comm, const InputMesh *input, int order, Mesh **created,
+                              Error *error) {
+  *created = NULL;
+  Pool scratch = {0};
+  if (input->outline.extrusion.layers > 0) input = input_mesh_extrude(input, &scratch, error);
+  const bool made = error_agree(comm, input != NULL, error) && input &&
+                    create(comm, input, order, created, error);
+  pool_free(&scratch);
   return made;
 }
