@@ -1,7 +1,8 @@
+// The monotonic clock by which the program times its steps and keeps to its wall time.
 #ifndef NEKADJ_BASE_CLOCK_H
 #define NEKADJ_BASE_CLOCK_H
 
-// Wall-clock seconds since an arbitrary moment. Never goes back.
+// Returns the seconds since an arbitrary moment. The value never goes back.
 double clock_seconds(void);
 
 #endif

@@ -1,4 +1,5 @@
-// Errors. A function that can fail returns false and fills in its last argument.
+// The errors that every layer passes up to `main`, which prints them. A function that can fail
+// returns false and fills in the Error that is its last argument.
 //
 // A collective function fails on every rank or on none, with the same error. It gets there by
 // calling error_agree between its local work and its next communication.
@@ -29,8 +30,10 @@ typedef struct {
 // Fills in the error, and returns false.
 bool error_set(Error *error, ErrorKind kind, const char *format, ...) PRINTF_LIKE(3);
 
-// Each marks the error, and returns false. One that is external never becomes inevitable.
+// Marks the error as one that trying again would not mend, unless it is external. Returns false.
 bool error_mark_inevitable(Error *error);
+
+// Marks the error as a fault of the memory or the storage. Returns false.
 bool error_mark_external(Error *error);
 
 // Puts text in front of the message, and returns false.
@@ -39,8 +42,8 @@ bool error_prefix(Error *error, const char *format, ...) PRINTF_LIKE(2);
 // Puts text after the message, as far as there is room, and returns false.
 bool error_suffix(Error *error, const char *format, ...) PRINTF_LIKE(2);
 
-// Collective. Returns whether every rank succeeded; if not, every rank gets the error of the
-// lowest rank that failed.
+// Returns whether every rank succeeded; if not, every rank gets the error of the lowest rank that
+// failed. Collective.
 bool error_agree(MPI_Comm comm, bool succeeded, Error *error);
 
 #endif

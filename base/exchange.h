@@ -1,4 +1,5 @@
-// Sends records to the ranks that they name. For set-up, not for the time loop.
+// An all-to-all exchange of records, each of which names the rank that it goes to. Meshes and halos
+// use it during their set-up; it is too slow for the time loop.
 #ifndef NEKADJ_BASE_EXCHANGE_H
 #define NEKADJ_BASE_EXCHANGE_H
 
@@ -11,8 +12,8 @@ typedef struct {
   size_t size;
 } Records;
 
-// Collective. Replaces the records by those sent to this rank, in the order of their senders.
-// Takes them and its scratch space from the pool, and fails if the pool has failed on any rank.
+// Replaces the records by those sent to this rank, in the order of their senders. Takes them and
+// its scratch space from the pool, and fails if the pool has failed on any rank. Collective.
 bool exchange_records(MPI_Comm comm, Pool *pool, Records *records, Error *error);
 
 #endif

@@ -1,4 +1,5 @@
-// A small hash. Stored runs and seeded fields depend on its values, so they cannot change.
+// A small integer hash, SplitMix64, for the digests of a run and for seeded random fields. Stored
+// runs depend on its values, so they cannot change.
 #ifndef NEKADJ_BASE_HASH_H
 #define NEKADJ_BASE_HASH_H
 
@@ -12,7 +13,7 @@ static inline uint64_t hash_mix(uint64_t hash, uint64_t word) {
   return z ^ (z >> 31);
 }
 
-// Uniform in [-1, 1).
+// Maps a hash to a number that is uniform in [-1, 1).
 static inline double hash_to_real(uint64_t hash) {
   return (double)(hash >> 11) * 0x1p-52 - 1;
 }

@@ -1,4 +1,5 @@
-// What the program says. Every rank may call these; one rank prints. Each call is one line.
+// The program's messages to its user: lines of progress, warnings and errors. Every rank may call
+// these functions, but only one prints. Each call makes one line.
 #ifndef NEKADJ_BASE_LOG_H
 #define NEKADJ_BASE_LOG_H
 
@@ -10,16 +11,16 @@ typedef struct {
   bool status_open; // the terminal's last line is a status, to be overwritten
 } Log;
 
-// To standard output, unless quiet.
+// Prints a line to standard output, unless the log is quiet.
 void log_line(Log *log, const char *format, ...) PRINTF_LIKE(2);
 
-// To a terminal, unless quiet: a line that the next one replaces.
+// Prints a line that the next one overwrites on a terminal, unless the log is quiet.
 void log_status(Log *log, const char *format, ...) PRINTF_LIKE(2);
 
-// To standard error, after "warning: ".
+// Prints "warning: " and a line to standard error.
 void log_warning(Log *log, const char *format, ...) PRINTF_LIKE(2);
 
-// To standard error.
+// Prints an error's message to standard error.
 void log_error(Log *log, const Error *error);
 
 #endif

@@ -1,5 +1,6 @@
-// Memory that lives and dies together. A constructor takes all that it needs from a pool and checks
-// once; its destructor frees the pool. A zeroed Pool is empty.
+// A memory pool, or arena: allocations that are all freed together. A constructor in any layer
+// takes what it needs from a pool and checks once, and its destructor frees the pool. A zeroed Pool
+// is empty.
 #ifndef NEKADJ_BASE_POOL_H
 #define NEKADJ_BASE_POOL_H
 
@@ -13,25 +14,27 @@ typedef struct {
   double refused_bytes; // the first request that failed, or zero
 } Pool;
 
-// Zeroed memory, aligned for any vector instruction; NULL if there is none.
+// Returns zeroed memory that is aligned for any vector instruction, or NULL if there is none.
 void *pool_take(Pool *pool, size_t count, size_t size);
+
+// Takes an array of doubles in the same way.
 double *pool_doubles(Pool *pool, size_t count);
 
-// For an array of `*capacity` items, which may be none: a zero-padded copy with room well past
-// `index`, and its capacity. NULL if there is no memory; the array is then as it was.
+// Returns a larger, zero-padded copy of an array of `*capacity` items, with room well past `index`,
+// and updates the capacity. Returns NULL if there is no memory; the array is then as it was.
 void *pool_grow(Pool *pool, const void *items, size_t size, int64_t *capacity, int64_t index);
 
 // Formats a string into the pool; NULL if there is no memory.
 char *pool_format(Pool *pool, const char *format, ...) PRINTF_LIKE(2);
 
-// Whether every request was met, on this rank.
+// Fails if a request of this rank has been refused.
 bool pool_check(const Pool *pool, Error *error);
 
-// Collective. Whether every request was met, on every rank.
+// Fails on every rank if a request of any rank has been refused. Collective.
 bool pool_agree(const Pool *pool, MPI_Comm comm, Error *error);
 
-// Collective. A zeroed object whose first member is a Pool, which holds the object itself.
-// NULL on every rank, or on none.
+// Creates a zeroed object whose first member is a Pool, which holds the object itself. Returns NULL
+// on every rank or on none. Collective.
 void *pool_create_owner(MPI_Comm comm, size_t size, Error *error);
 
 // Frees everything, and leaves the pool empty.

@@ -1,11 +1,13 @@
-// Nested timers and counted events of one rank, in the manner of TAU. Nothing here is collective.
+// A call-path profiler in the manner of TAU, with nested timers and counted events for one rank.
+// The solver and its adjoint record into it, and app/output/profile.h reports it. Nothing here is
+// collective.
 //
 //   const int timer = profiler_enter(profiler, "convection");
 //   ...
 //   profiler_leave(profiler, timer);
 //
-// What records takes NULL for a profiler that is off, at the cost of a test of that pointer.
-// Timers of MPI calls have their names.
+// The functions that record accept NULL for a profiler that is off, and then cost only a test of
+// that pointer. A timer around an MPI call is named after the call.
 #ifndef NEKADJ_BASE_PROFILER_H
 #define NEKADJ_BASE_PROFILER_H
 
@@ -63,19 +65,23 @@ typedef struct {
   Span *spans;        // NULL without a trace
 } Profiler;
 
-// Its root began at `origin`.
+// Creates a profiler whose root timers began at `origin`. If `traced`, it also keeps single calls.
 bool profiler_create(double origin, bool traced, Profiler **created, Error *error);
 
+// Frees a profiler, which may be NULL, and clears the pointer.
 void profiler_destroy(Profiler **profiler);
 
+// These two do the work of profiler_enter and profiler_leave for a profiler that is on.
 int profiler_open_timer(Profiler *profiler, const char *name);
 void profiler_close_timer(Profiler *profiler, int timer);
 
+// Starts a timer inside the present one, and returns it. Once there are MOST_TIMERS, the time of a
+// new one stays with its parent.
 static inline int profiler_enter(Profiler *profiler, const char *name) {
   return profiler ? profiler_open_timer(profiler, name) : 0;
 }
 
-// Also leaves the timers inside it that an error has left open.
+// Stops a timer, and any inside it that an error has left running.
 static inline void profiler_leave(Profiler *profiler, int timer) {
   if (profiler) profiler_close_timer(profiler, timer);
 }
@@ -83,24 +89,25 @@ static inline void profiler_leave(Profiler *profiler, int timer) {
 // Leaves a phase's timer, and charges its time to a step as well.
 void profiler_leave_step(Profiler *profiler, int timer, Phase phase, int64_t step);
 
-// A call that has been timed elsewhere: on the main thread, inside the present timer, and without
-// the part that other calls have covered.
+// Records a call that was timed elsewhere. On the main thread it counts inside the present timer,
+// less the part that other calls have covered.
 void profiler_add_call(Profiler *profiler, int thread, const char *name, double start,
                        double seconds);
 
-// The name must last.
+// Adds a sample to the counter of that name, which must outlive the profiler. Only the first
+// MOST_COUNTERS names are counted.
 void profiler_count(Profiler *profiler, const char *name, double value);
 
 // Sets the roots' times, up to now.
 void profiler_stop(Profiler *profiler);
 
-// Zeroed if nothing has been counted under the name.
+// Returns the counter of that name, which is zeroed if nothing has been counted.
 Counter profiler_counter(const Profiler *profiler, const char *name);
 
-// Of the steps from `first` on.
+// Sums each phase's calls and time over `count` steps from `first` on.
 PhaseTimes profiler_sum_steps(const Profiler *profiler, int64_t first, int64_t count);
 
-// The names from below the root down to the timer, joined by the separator.
+// Writes a timer's call path: the names from below the root down to it, joined by the separator.
 void profiler_path(const Profiler *profiler, int timer, const char *separator, char *path,
                    size_t size);
 

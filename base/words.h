@@ -1,4 +1,4 @@
-// Sizes and durations as people say them.
+// Sizes and durations as people say them, for the program's messages and tables.
 #ifndef NEKADJ_BASE_WORDS_H
 #define NEKADJ_BASE_WORDS_H
 
@@ -9,9 +9,10 @@ typedef struct {
 // Such as "39.1 TB", or "900 MiB": limits on memory are set in the second kind.
 typedef enum { UNITS_DECIMAL, UNITS_BINARY } ByteUnits;
 
+// Formats a size to three digits, in the largest unit that suits it.
 Words words_of_bytes(double bytes, ByteUnits units);
 
-// Such as "3 min 20 s".
+// Formats a duration, such as "3 min 20 s".
 Words words_of_seconds(double seconds);
 
 #endif

@@ -1,5 +1,6 @@
-// A case file with its overrides applied: keys that are known to be valid, and their texts.
-// io/case/case_value.h turns the texts into values. Only case_file_read is collective.
+// A case file in Nek5000's .par dialect, read and checked, with the command line's overrides
+// applied. It holds valid keys and their texts, which lib/case turns into settings through
+// case_value.h. Only case_file_read is collective.
 #ifndef NEKADJ_IO_CASE_CASE_FILE_H
 #define NEKADJ_IO_CASE_CASE_FILE_H
 
@@ -10,21 +11,23 @@
 
 typedef struct CaseFile CaseFile;
 
-// Collective: rank 0 reads the file. Each override is "SECTION.key=value".
+// Reads a case on rank 0 and parses it on every rank. Each override is "SECTION.key=value".
+// Collective.
 bool case_file_read(MPI_Comm comm, const char *path, int override_count,
                     const char *const *overrides, CaseFile **file, Error *error);
 
-// The same, from `size` bytes in memory. The path serves messages and relative paths.
+// Parses a case from `size` bytes in memory. The path serves for messages and relative paths.
 bool case_file_parse(const char *path, const char *text, size_t size, int override_count,
                      const char *const *overrides, CaseFile **file, Error *error);
 
-// Whether the file or an override gives the key; with a NULL key, any key of the section.
+// Tells whether the file or an override gives the key; with a NULL key, any key of the section.
 bool case_file_has(const CaseFile *file, const char *section, const char *key);
 
-// The keys that a section gives, in order; NULL for an index beyond the last.
+// Returns one of the keys that a section gives, in their order, or NULL beyond the last.
 const char *case_file_key(const CaseFile *file, const char *section, int index);
 
-// The file's name without its folder and its ".par"; NULL if there is no memory.
+// These two return a case's name: that of its file, without the folder and the ".par". They return
+// NULL if there is no memory.
 const char *case_file_stem(CaseFile *file);
 const char *case_path_stem(Pool *pool, const char *path);
 
@@ -36,16 +39,17 @@ bool case_file_refuse(const CaseFile *file, const char *section, const char *key
 // Puts the key's place and name in front of an error of any kind. Returns false.
 bool case_file_blame(const CaseFile *file, const char *section, const char *key, Error *error);
 
-// One note that lists the keys that have no effect, if there are any.
+// Prints one note that lists the keys that have no effect, if there are any.
 void case_file_note_ignored(const CaseFile *file, Log *log);
 
 // Warns of each thing that Nek5000 would do with this case, and that is not done here: the keys
 // that are replaced, and a .usr file of the case's name beside it.
 void case_file_warn_of_nek5000(const CaseFile *file, Log *log);
 
-// The case as it was run: with overrides, the defaults that were used, and absolute paths.
+// Prints the case as it was run: with overrides, the defaults that were used, and absolute paths.
 void case_file_print(const CaseFile *file, FILE *stream);
 
+// Frees the file, which may be NULL, with all that its readers returned by pointer.
 void case_file_destroy(CaseFile **file);
 
 #endif

@@ -1,12 +1,14 @@
-// A case's expressions as functions of its controls. Some parameters are chosen as controls and
-// shifted; the other parameters, the numbers that are followed and the case's vector functions
-// change with them, and derivatives pass back the same way. Only the last function is collective.
+// A case's expressions as functions of its controls, for lib/case/settings_controls.h. When a
+// parameter that is a control is shifted, so are the parameters, numbers and vector functions that
+// use it; derivatives pass back the same way by the chain rule. Only the last function is
+// collective.
 #ifndef NEKADJ_IO_CASE_CASE_FORMULAS_H
 #define NEKADJ_IO_CASE_CASE_FORMULAS_H
 
 #include "io/case/case_value.h"
 
-// Parameters are numbered from zero, in the order that they were given.
+// These four look up the parameters, which are numbered from zero in the order that they were
+// given.
 int case_parameter_count(const CaseFile *file);
 int case_parameter_find(const CaseFile *file, const char *name); // -1 if there is none
 const char *case_parameter_name(const CaseFile *file, int parameter);
@@ -20,23 +22,24 @@ void case_parameters_mark(const CaseFile *file, const char *section, const char 
 // Makes parameters[control] a control, for each that is not negative.
 void case_formulas_choose(CaseFile *file, int control_count, const int *parameters);
 
-// Evaluates a number into `target`, now and at each shift.
+// Evaluates a number into `target`, and follows it: evaluates it again at each shift.
 bool case_formulas_follow(CaseValue value, double *target, Error *error);
 
 // Adds offsets[control] to what each control's own formula gives, and updates all that follows.
 bool case_formulas_shift(CaseFile *file, const double *offsets, Error *error);
 
-// Whether the number that is followed at `target`, if one is, depends on a control.
+// Tells whether a number is followed at `target` and depends on a control.
 bool case_formulas_move(const CaseFile *file, const double *target);
 
-// Adds `weight` times its derivative by each control to slopes[control].
+// Adds `weight` times the derivative of the number that is followed at `target` to slopes[control],
+// for each control.
 bool case_formulas_differentiate(CaseFile *file, const double *target, double weight,
                                  double *slopes, Error *error);
 
 // Warns of each expression with a condition whose outcome depends on a control.
 void case_formulas_warn_of_switches(const CaseFile *file, Log *log);
 
-// Collective. Warns of each expression that has been differentiated at a kink, on any rank.
+// Warns of each expression that has been differentiated at a kink, on any rank. Collective.
 void case_formulas_warn_of_kinks(const CaseFile *file, MPI_Comm comm, Log *log);
 
 #endif

@@ -1,4 +1,5 @@
-// The sections and keys that a case file may hold, Nek5000's included.
+// The table of the sections and keys that a case file may hold, Nek5000's included, with their
+// defaults. The reader checks each line against it.
 #ifndef NEKADJ_IO_CASE_CASE_KEYS_H
 #define NEKADJ_IO_CASE_CASE_KEYS_H
 
@@ -34,15 +35,16 @@ typedef struct {
 extern const CaseAdvice CASE_ADVICE[];
 extern const size_t CASE_ADVICE_COUNT;
 
-// NULL if there is no such key.
+// Returns a key's row of the table, or NULL if there is no such key.
 const CaseKey *case_keys_find(const char *section, const char *name);
 
-// These fail, with the likely fix, on what is unknown or not supported.
+// These three refuse a section, a key or a value that is unknown or not supported, and suggest the
+// likely fix.
 bool case_keys_check_section(const char *section, Error *error);
 bool case_keys_check_name(const char *section, const char *name, Error *error);
 bool case_keys_check_value(const CaseKey *key, const char *value, Error *error);
 
-// Whether the value is one that is replaced; if so, the message says by what.
+// Tells whether the value is one that is replaced; if so, the message says by what.
 bool case_keys_is_replaced(const CaseKey *key, const char *value, Error *notice);
 
 #endif

@@ -1,4 +1,5 @@
-// The inside of a CaseFile, shared by the files that implement it.
+// The inside of a CaseFile: its entries and its compiled expressions. Only the files of this folder
+// include it.
 #ifndef NEKADJ_IO_CASE_CASE_PRIVATE_H
 #define NEKADJ_IO_CASE_CASE_PRIVATE_H
 
@@ -46,12 +47,13 @@ struct CaseFile {
   int active_count, *active;   // likewise, those that depend on a control
 };
 
-// NULL if there is none.
+// Returns the entry of a key, or NULL if there is none.
 CaseEntry *case_entry_find(const CaseFile *file, const char *section, const char *key);
 
 // Appends an entry that holds copies of the texts; NULL if there is no memory.
 CaseEntry *case_entry_add(CaseFile *file, const char *section, const char *key, const char *text);
 
+// Takes an entry out of the file.
 void case_entry_remove(CaseFile *file, const CaseEntry *entry);
 
 // Puts the entry's place, or the file's name for NULL, in front of the message. Returns false.
@@ -66,11 +68,13 @@ bool case_require_constant(CaseValue source, const Expression *expression, Error
 // Compiles a value's text, and keeps it with the file. NULL if that fails.
 CaseFormula *case_formula_add(CaseValue source, Error *error);
 
-// The two halves of a derivative by the controls. The first adds to the file's bars, as
-// expression_differentiate does. The second carries those through the parameters into
-// slopes[control], and blames the source if one is infinite.
+// Starts a derivative by the controls: adds a formula's weighted derivatives to the file's bars, as
+// expression_differentiate does.
 void case_formula_reverse(CaseFormula *formula, size_t count, const double *const *columns,
                           const double *weights);
+
+// Finishes it: carries the bars through the parameters into slopes[control]. Blames the source if a
+// derivative is infinite.
 bool case_formulas_pull_back(CaseValue source, double *slopes, Error *error);
 
 #endif

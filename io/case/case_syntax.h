@@ -1,4 +1,5 @@
-// The syntax of a case file: sections, keys, comments, quotes and continued lines.
+// The INI syntax of a case file: sections, keys, comments, quotes and continued lines. It knows
+// nothing of what the keys mean, and hands each line to its caller, case_read.c.
 #ifndef NEKADJ_IO_CASE_CASE_SYNTAX_H
 #define NEKADJ_IO_CASE_CASE_SYNTAX_H
 

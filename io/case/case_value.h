@@ -1,4 +1,5 @@
-// Typed values from a case file. Nothing here is collective.
+// Readers that turn a key's text into a number, a keyword, a list, a path or a vector function. The
+// settings and the commands take all their values through them. Nothing here is collective.
 //
 //   double dt;
 //   if (!case_value_positive(case_value(file, "GENERAL", "dt"), &dt, error)) return false;
@@ -29,25 +30,34 @@ typedef struct {
 
 #define LARGEST_COUNT (INT64_C(1) << 53) // a double holds every whole number up to here
 
-// The key's text, or its default. A default that is asked for joins the case as it was run.
+// Returns a key's text, or its default. A default that is asked for joins the case as it was run.
 CaseValue case_value(CaseFile *file, const char *section, const char *key);
 
-// The same, for a default that depends on other keys.
+// Does the same with a default that the caller gives, because it depends on other keys.
 CaseValue case_value_or(CaseFile *file, const char *section, const char *key, const char *fallback);
 
 // Sets an ERROR_INPUT, "PLACE: key: cause", and returns false.
 bool case_value_refuse(CaseValue value, Error *error, const char *format, ...) PRINTF_LIKE(3);
 
-// Whether there is a text; if not, the error asks for the key.
+// Fails, asking for the key, unless it has a text.
 bool case_value_require(CaseValue value, Error *error);
 
-// Whether the text is this keyword.
+// Tells whether the text is this keyword.
 bool case_value_is(CaseValue value, const char *keyword);
 
+// Evaluates a constant expression, which may use the parameters.
 bool case_value_number(CaseValue value, double *number, Error *error);
+
+// Does the same, and refuses a number that is not positive.
 bool case_value_positive(CaseValue value, double *number, Error *error);
+
+// Does the same for a whole number from `least` to `most`.
 bool case_value_count(CaseValue value, int64_t least, int64_t most, int64_t *count, Error *error);
+
+// Reads a word such as yes or no.
 bool case_value_boolean(CaseValue value, bool *truth, Error *error);
+
+// Reads one keyword of a list, and gives what it stands for.
 bool case_value_choice(CaseValue value, const Choice *choices, int *chosen, Error *error);
 
 // Splits at the commas outside parentheses.
@@ -56,31 +66,35 @@ bool case_value_list(CaseValue value, int *count, const CaseValue **items, Error
 // Splits "name(arguments)". Without parentheses, the arguments' text is NULL.
 bool case_value_call(CaseValue value, CaseValue *name, CaseValue *arguments, Error *error);
 
-// An absolute path. A relative one starts at the case file's folder.
+// Reads a path and makes it absolute. A relative one starts at the case file's folder.
 bool case_value_path(CaseValue value, const char **path, Error *error);
 
-// "FILE" or "FILE:/dataset", which starts at `offset` in the text of its key. The path is absolute.
+// Reads "FILE" or "FILE:/dataset", which starts at `offset` in the text of its key, and makes its
+// path absolute.
 bool case_value_field_name(CaseValue value, size_t offset, FieldName *name, Error *error);
 
-// Positive bytes, as in 900MiB, and bytes a second, as in 200MB/s.
+// These two read a positive size, as in 900MiB, and a positive rate, as in 200MB/s.
 bool case_value_size(CaseValue value, double *bytes, Error *error);
 bool case_value_rate(CaseValue value, double *bytes_per_second, Error *error);
 
-// One expression of x, y, z and t for each axis, or file(FILE:/dataset). Plain zeros give a zeroed
-// function. A case's functions share their variables, so only one thread may evaluate them.
+// Reads a vector function: an expression of x, y, z and t for each axis, or file(FILE:/dataset).
+// Plain zeros give a zeroed function. A case's functions share their variables, so only one thread
+// may evaluate them.
 bool case_value_vector(CaseValue value, int dimension, VectorFunction *function, Error *error);
 
-// One expression of x, y, z and t, not a plain zero, as a function with it for every component.
+// Reads one expression of x, y, z and t, which may not be a plain zero, as a vector function whose
+// components all equal it.
 bool case_value_scalar(CaseValue value, int dimension, VectorFunction *function, Error *error);
 
-// The stored field that a function stands for, or NULL. Such a function cannot be evaluated: it is
-// to be replaced once there is a mesh. `key` gets the section and the key that gave it.
+// Returns the stored field that a function stands for, or NULL. Such a function cannot be
+// evaluated, and must be replaced once there is a mesh. `key` gets the section and the key that
+// gave it.
 const FieldName *case_value_stored(const VectorFunction *function, CaseValue *key);
 
-// Whether the text of a vector or a target is a table's name.
+// Tells whether the text of a vector or a target is a table's name.
 bool case_text_names_table(const char *text);
 
-// Whether it is any file's: a table's, or file(...), perhaps wrapped.
+// Tells whether the text names any file: a table, or file(...), perhaps inside another call.
 bool case_text_names_file(const char *text);
 
 #endif

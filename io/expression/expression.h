@@ -1,5 +1,5 @@
-// Arithmetic expressions with exact derivatives, by reverse-mode automatic differentiation. A case
-// file's values are made of these. Nothing here is collective.
+// Arithmetic expressions with exact derivatives, by reverse-mode automatic differentiation. io/case
+// makes a case file's values of them. Nothing here is collective.
 //
 //   expression_create(&pool, "a*sin(pi*x)", &scope, &expression, error);
 //   expression_evaluate(expression, count, (const double *[]){x}, values);
@@ -22,12 +22,12 @@ typedef struct Expression Expression;
 bool expression_create(Pool *pool, const char *text, const Scope *scope, Expression **expression,
                        Error *error);
 
-// The values at `count` points. `columns` has an array for each of the scope's columns, or NULL for
-// zeros; the other variables come from the scope.
+// Evaluates it at `count` points. `columns` has an array for each of the scope's columns, or NULL
+// for zeros; the other variables come from the scope.
 void expression_evaluate(Expression *expression, size_t count, const double *const *columns,
                          double *values);
 
-// The value of an expression that uses no column.
+// Evaluates an expression that uses no column.
 double expression_value(Expression *expression);
 
 // Adds the derivatives of the sum of `weights` times the values, by each active variable: by a
@@ -40,15 +40,17 @@ double expression_value(Expression *expression);
 bool expression_differentiate(Expression *expression, size_t count, const double *const *columns,
                               const double *weights, double *const *by_columns, double *slopes);
 
-// The variables that it names, by their indices in the scope and perhaps more than once.
+// Lists the variables that it names, by their indices in the scope and perhaps more than once.
 const int *expression_variables(const Expression *expression, int *count);
+
+// Tells whether it names the variable of that index.
 bool expression_uses(const Expression *expression, int variable);
 
-// The name of a comparison or another function with jumps whose outcome depends on an active
-// variable; NULL if there is none.
+// Returns the name of a comparison, or of another function with jumps, whose outcome depends on an
+// active variable. Returns NULL if there is none.
 const char *expression_find_switch(Expression *expression);
 
-// Whether the name is that of a function or of pi.
+// Tells whether the name is that of a function or of pi.
 bool expression_is_builtin(const char *name);
 
 #endif

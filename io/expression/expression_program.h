@@ -1,5 +1,5 @@
-// A compiled expression: instructions that each apply one operation to the results of earlier ones.
-// The parser makes it, and the evaluator runs it forward and in reverse.
+// A compiled expression, or Wengert list: instructions that each apply one operation to the results
+// of earlier ones. The parser makes it, and the evaluator runs it forward and in reverse.
 //
 // An instruction that depends on no column is *uniform*, and runs once for all points. The others
 // run on blocks of points, and see a uniform result through a broadcast.

@@ -1,5 +1,5 @@
-// The operators and functions that expressions are made of: their values and their partial
-// derivatives, each over a block of points. For io/expression_*.c.
+// The operators and functions that expressions are made of, with their partial derivatives. The
+// evaluator applies each to a block of points at a time.
 #ifndef NEKADJ_IO_EXPRESSION_OPERATION_H
 #define NEKADJ_IO_EXPRESSION_OPERATION_H
 
@@ -36,13 +36,14 @@ typedef struct {
   double *values;
 } Block;
 
-// Fills in the values.
+// Computes the block's values from its operands.
 void operation_apply(const Block *block);
 
-// With the values filled in: their partial derivatives by one operand. At a kink that is the mean
-// of the two sides.
+// Computes the partial derivatives of the values, which have been filled in, by one operand. At a
+// kink it gives the mean of the two sides.
 void operation_differentiate(const Block *block, int operand, double *slopes);
 
+// Tells whether the operation has a kink at this point of the block, as abs has at zero.
 bool operation_has_kink(const Block *block, int point);
 
 #endif

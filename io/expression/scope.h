@@ -1,5 +1,5 @@
-// The variables that expressions may name, with their present values. A case has one scope, for its
-// coordinates, the time and its parameters. Nothing here is collective.
+// The symbol table of expressions: the variables that they may name, with their present values. A
+// case has one scope, for its coordinates, the time and its parameters. Nothing here is collective.
 #ifndef NEKADJ_IO_EXPRESSION_SCOPE_H
 #define NEKADJ_IO_EXPRESSION_SCOPE_H
 
@@ -14,10 +14,10 @@ typedef struct {
   const char *const **sorted;
 } Scope;
 
-// The scope lives in the pool, and the names outlive it. Check the pool after.
+// Creates a scope in the pool, which the caller checks. The names must outlive it.
 Scope scope_create(Pool *pool, int count, int column_count, const char *const *names);
 
-// The index of the variable that `length` characters name, in any letter case; or -1.
+// Returns the index of the variable that `length` characters name, in any letter case, or -1.
 int scope_find(const Scope *scope, const char *name, size_t length);
 
 #endif

@@ -1,4 +1,5 @@
-// Fields in parallel HDF5, with the XDMF file that opens them in ParaView and VisIt.
+// The writer of fields.h5: fields in parallel HDF5, with the XDMF file that opens them in ParaView
+// and VisIt. app/results/fields.h calls it for the results and for the fields along the way.
 //
 // With P = elements x (order + 1)^dimension, a file holds /mesh/points (P x 3), /mesh/mass (P),
 // /mesh/cells (the corners of linear cells, for viewers) and the caller's datasets. Elements come
@@ -29,13 +30,13 @@ typedef struct {
   int64_t step;
 } Instant;
 
-// When a dataset holds, in a file that is written at the instant `now`. Those under /final hold
-// then. The initial velocity, and the gradients, modes and steady controls that go with it, belong
-// to the run's start.
+// Returns the time and the step of a dataset in a file that is written at the instant `now`. Those
+// under /final belong to that instant. The initial velocity, and the gradients, modes and steady
+// controls that go with it, belong to the run's start.
 Instant dataset_instant(const Dataset *dataset, double start_time, Instant now);
 
-// Collective. Writes folder/stem.h5 and folder/stem.xdmf. An old file stays until the new one is
-// whole.
+// Writes folder/stem.h5 and folder/stem.xdmf. An old file stays until the new one is whole.
+// Collective.
 bool field_file_write(const Space *space, const char *folder, const char *stem, double start_time,
                       Instant now, int count, const Dataset *datasets, Error *error);
 

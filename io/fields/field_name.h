@@ -1,4 +1,5 @@
-// Where a field is stored.
+// The name of a stored field, as a case gives it, and the names of the datasets that a run writes.
+// The readers and the writers of field files share them.
 #ifndef NEKADJ_IO_FIELDS_FIELD_NAME_H
 #define NEKADJ_IO_FIELDS_FIELD_NAME_H
 

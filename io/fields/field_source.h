@@ -1,5 +1,6 @@
-// A file of element-by-element velocities, open on one rank. Nothing here is collective, and
-// messages leave the path to the caller.
+// The interface through which field_read.c reads either format: a file of velocities, element by
+// element, that is open on one rank. Nothing here is collective, and messages leave the path to the
+// caller.
 #ifndef NEKADJ_IO_FIELDS_FIELD_SOURCE_H
 #define NEKADJ_IO_FIELDS_FIELD_SOURCE_H
 
@@ -25,15 +26,17 @@ struct FieldSource {
   void (*close)(FieldSource *source);
 };
 
-// These leave a source to be closed even if they fail. The path outlives its source.
+// These two open a file of each format. They leave a source to be closed even if they fail. The
+// path must outlive its source.
 bool field_source_open_hdf5(const char *path, const char *dataset, FieldSource **source,
                             Error *error);
 bool field_source_open_nek(const char *path, FieldSource **source, Error *error);
 
+// Closes and frees a source, which may be NULL.
 void field_source_close(FieldSource **source);
 
-// The smallest and largest values that this rank's elements give each node's components, at the
-// mesh's order: the largest in `high`, and minus the smallest in `low`.
+// Reads this rank's elements at the mesh's order. Elements may disagree on a node that they share,
+// so `high` gets the largest value of each node's components, and `low` gets minus the smallest.
 bool field_source_sample(FieldSource *source, const Mesh *mesh, double *low, double *high,
                          Error *error);
 

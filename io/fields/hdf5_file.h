@@ -1,4 +1,5 @@
-// Writing HDF5 files of arrays that have a block of rows for each element.
+// The parallel HDF5 writer under field_file.h. It writes arrays that have a block of rows for each
+// element, and knows nothing of what they mean.
 #ifndef NEKADJ_IO_FIELDS_HDF5_FILE_H
 #define NEKADJ_IO_FIELDS_HDF5_FILE_H
 
@@ -35,7 +36,8 @@ typedef struct {
   const FileArray *arrays;
 } FileContents;
 
-// Collective. Writes through a draft (see draft.h), with the elements in global order.
+// Writes the contents with the elements in global order. An old file stays until the new one is
+// whole. Collective.
 bool hdf5_file_write(const char *path, const FileContents *contents, Error *error);
 
 #endif

@@ -1,4 +1,5 @@
-// Writing Nek5000's field files, with the elements in global order.
+// The writer of Nek5000's field files, CASE0.f00001 and so on, with the elements in global order.
+// app/results calls it for `format = nek`, and to tell our files from Nek5000's own.
 #ifndef NEKADJ_IO_FIELDS_NEK_FILE_H
 #define NEKADJ_IO_FIELDS_NEK_FILE_H
 
@@ -18,8 +19,8 @@ typedef struct {
   bool single;                        // precision
 } NekFrame;
 
-// Collective. Writes folder/STEM0.fNNNNN with the mesh, and folder/STEM.nek5000, by which viewers
-// open the frames up to this one. An old file stays until the new one is whole.
+// Writes folder/STEM0.fNNNNN with the mesh, and folder/STEM.nek5000, by which viewers open the
+// frames up to this one. An old file stays until the new one is whole. Collective.
 bool nek_file_write(const Space *space, const NekFrame *frame, Error *error);
 
 typedef struct {
@@ -28,12 +29,12 @@ typedef struct {
   bool temporary; // it was being written
 } NekName;
 
-// Whether a file's name is of the kind that nek_file_write gives.
+// Takes a file's name apart, and returns whether it is of the kind that nek_file_write gives.
 bool nek_file_parse_name(const char *name, NekName *parsed);
 
-// Whether nek_file_write wrote this file, and under this name. The names alone would not tell, for
-// Nek5000's own files have the same. If so, the step after which a frame was written: INT64_MAX for
-// one with no pressure, which is a result of the whole run, whatever step its header has.
+// Tells by its signature whether nek_file_write wrote this file under this name, since Nek5000's
+// own files have the same names. If so, `step` gets the step of a frame, or INT64_MAX for a file
+// without a pressure, which is a result of the whole run.
 bool nek_file_is_signed(const char *folder, const char *name, int64_t *step);
 
 #endif

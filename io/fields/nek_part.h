@@ -1,6 +1,6 @@
-// One file of a Nek5000 field, open for reading. It holds all of the field's elements, or some;
-// then the other parts' names differ from its own in the index before ".f". Nothing here is
-// collective, and messages leave the path to the caller.
+// One file of a Nek5000 field, open for field_source_nek.c to read. It holds all of the field's
+// elements, or some; the other parts' names then differ from its own in the index before ".f".
+// Nothing here is collective, and messages leave the path to the caller.
 #ifndef NEKADJ_IO_FIELDS_NEK_PART_H
 #define NEKADJ_IO_FIELDS_NEK_PART_H
 
@@ -25,20 +25,24 @@ typedef struct {
   bool swapped;     // its numbers are in the other byte order
 } NekPart;
 
-// Closes what the part had open, and leaves it to be closed even if this fails. A zeroed part is
-// closed. Refuses a file without a velocity, and one that was cut short.
+// Opens a file and reads its header, after closing what the part had open. Refuses a file without a
+// velocity, and one that was cut short. Call nek_part_close whatever it returns.
 bool nek_part_open(NekPart *part, const char *path, Error *error);
+
+// Closes the file. A zeroed part is closed already.
 void nek_part_close(NekPart *part);
 
+// Reads `size` bytes at an offset in the file.
 bool nek_part_read(const NekPart *part, int64_t offset, char *buffer, size_t size, Error *error);
 
-// The bytes of one element's vector.
+// Returns the bytes of one element's vector.
 int64_t nek_field_element_bytes(const NekField *field);
 
-// Where the positions, or the velocity, of the element in that place start.
+// Returns the offset of the positions, or of the velocity, of the element at that place in the
+// file.
 int64_t nek_part_offset(const NekPart *part, int64_t place, bool positions);
 
-// The path of another part, given this one's. Fails if that does not show this part's index.
+// Makes the path of another part from this one's. Fails if this one's path does not show its index.
 bool nek_part_sibling(const NekPart *part, const char *path, int index, Path *sibling,
                       Error *error);
 

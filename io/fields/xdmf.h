@@ -1,5 +1,6 @@
-// XDMF files, which tell a viewer what is in our HDF5 files. Nothing here is collective. Stems and
-// array names are the program's own, and hold nothing that XML would need escaped.
+// The writer of XDMF files, which tell ParaView and VisIt what is in our HDF5 files. Nothing here
+// is collective. Stems and array names are the program's own, and hold nothing that XML would need
+// escaped.
 #ifndef NEKADJ_IO_FIELDS_XDMF_H
 #define NEKADJ_IO_FIELDS_XDMF_H
 

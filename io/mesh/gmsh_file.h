@@ -1,4 +1,5 @@
-// The sections of a Gmsh file that a mesh needs, from versions 2.2 and 4.1, text or binary.
+// The parser of Gmsh's .msh files, versions 2.2 and 4.1, in text or binary. It gives the nodes,
+// cells, names and periodic links as the file has them, and mesh_gmsh.c makes a mesh of those.
 #ifndef NEKADJ_IO_MESH_GMSH_FILE_H
 #define NEKADJ_IO_MESH_GMSH_FILE_H
 
@@ -32,7 +33,7 @@ typedef struct {
   Point *translations; // of the periodic links
 } GmshFile;
 
-// Not collective. The file starts zeroed, and its arrays live in the pool.
+// Parses the bytes into a zeroed GmshFile, whose arrays then live in the pool. Not collective.
 bool gmsh_file_parse(Bytes *bytes, Pool *pool, GmshFile *file);
 
 #endif

@@ -1,4 +1,5 @@
-// The inside of the Gmsh reader, shared by the files that implement it.
+// The inside of the Gmsh parser: its numbers in either encoding, and its sections of nodes and
+// cells. Only gmsh_file.c calls it.
 #ifndef NEKADJ_IO_MESH_GMSH_READER_H
 #define NEKADJ_IO_MESH_GMSH_READER_H
 
@@ -22,23 +23,25 @@ typedef struct {
   GmshEntity *entities;
 } GmshReader;
 
-// In a binary file, moves past the end of the line, where binary numbers start.
+// Moves past the end of the line, where binary numbers start. It does nothing in a text file.
 void gmsh_start_binary(GmshReader *reader);
 
-// Gmsh's int, size_t and double, as text or binary.
+// These three read Gmsh's int, size_t and double, as text or binary.
 int gmsh_int(GmshReader *reader);
 int64_t gmsh_size(GmshReader *reader);
 double gmsh_real(GmshReader *reader);
 
-// A count of items of at least `least_bytes` each, which the rest of the file must be able to hold.
+// Reads a count of items of at least `least_bytes` each, which the rest of the file must be able to
+// hold.
 int64_t gmsh_count(GmshReader *reader, size_t least_bytes);
 
-// Memory from the pool. If there is none, the bytes fail.
+// Takes memory from the pool, and fails the bytes if there is none.
 void *gmsh_take(GmshReader *reader, int64_t count, size_t size);
 
-// NULL if there is none.
+// Returns the node that has this tag, or NULL if there is none.
 const GmshNode *gmsh_find_node(const GmshFile *file, int64_t tag);
 
+// These two read the sections $Nodes and $Elements.
 bool gmsh_read_nodes(GmshReader *reader);
 bool gmsh_read_cells(GmshReader *reader);
 

@@ -1,4 +1,5 @@
-// A profiler's findings, in the formats of other tools.
+// Writers of a profiler's findings for other tools: TAU's profiles and Chrome's trace events.
+// app/output/profile.h calls them at the end of a run.
 #ifndef NEKADJ_IO_PROFILE_PROFILE_FILES_H
 #define NEKADJ_IO_PROFILE_PROFILE_FILES_H
 
@@ -10,11 +11,11 @@ typedef struct {
   const int64_t *lengths;
 } Strides;
 
-// Not collective. Writes TAU's profile.RANK.0.THREAD, for each thread that did anything.
+// Writes TAU's profile.RANK.0.THREAD, for each thread that did anything. Not collective.
 bool profile_write_tau(const Profiler *profiler, Strides strides, const char *folder, int rank,
                        Error *error);
 
-// Collective. Writes all ranks' spans to one file, as Chrome's trace events.
+// Writes all ranks' spans to one file, as Chrome's trace events. Collective.
 bool profile_write_trace(const Profiler *profiler, MPI_Comm comm, const char *path, Error *error);
 
 #endif

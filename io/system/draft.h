@@ -1,5 +1,6 @@
-// The temporary file into which several ranks write, and which then takes the place of the real
-// one. Everything here is collective, but for draft_name_for_mpi.
+// Atomic replacement of a file that several ranks write. They write a temporary file, the draft,
+// which then takes the place of the real one. The HDF5 writer and shared_file.h use it. Everything
+// here is collective, except draft_name_for_mpi.
 //
 // Set OMPI_MCA_sharedfp=^lockedfile,sm before MPI starts. We have no use for shared file pointers,
 // and those of Open MPI 4.1 overflow a buffer on a long path and hang if one rank cannot make them.
@@ -23,7 +24,7 @@ bool draft_create(Draft *draft, MPI_Comm comm, const char *path, Error *error);
 // Claims rank 0's number of bytes on the disk, so that a full one shows before the writes.
 bool draft_reserve(const Draft *draft, int64_t bytes, Error *error);
 
-// The name by which MPI-IO is to open it.
+// Returns the name by which MPI-IO is to open the draft.
 Path draft_name_for_mpi(const Draft *draft);
 
 // Puts the draft in place if it is whole, on which the ranks must agree, and otherwise removes it.

@@ -1,5 +1,5 @@
-// Files and folders. Nothing here is collective. A failure is an ERROR_RUN that names the path and
-// the system's reason.
+// Paths, folders and the atomic replacement of files, for all code that writes results. Nothing
+// here is collective. A failure is an ERROR_RUN that names the path and the system's reason.
 #ifndef NEKADJ_IO_SYSTEM_FILES_H
 #define NEKADJ_IO_SYSTEM_FILES_H
 
@@ -16,20 +16,21 @@ typedef struct {
   char text[PATH_MAX + 1];
 } Path;
 
+// These three make a path from a format, from a text, and from a folder and a name.
 Path path_format(const char *format, ...) PRINTF_LIKE(1);
 Path path_of(const char *text);
 Path path_join(const char *folder, const char *name);
 
-// What follows the last slash, if there is one.
+// Returns what follows the last slash, or the whole path if it has none.
 const char *path_name(const char *path);
 
-// Where the file lies while it is being written.
+// Returns the path at which a file lies while it is being written.
 Path path_temporary(const char *path);
 
 // Makes a folder and its parents. One that exists is fine.
 bool files_make_folder(const char *path, Error *error);
 
-// Whether the paths, which need not exist yet, are on one file system.
+// Tells whether two paths, which need not exist yet, are on one file system.
 bool files_share_a_disk(const char *a, const char *b);
 
 // Puts a finished file in the place of another. A crash leaves the old one or the new one, whole.

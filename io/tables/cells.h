@@ -1,5 +1,5 @@
-// The rows of a CSV text, split into cells by libcsv. Lines end with LF, CR LF or CR. Not
-// collective.
+// The rows of a CSV text, split into cells by libcsv for sheet.h. Lines end with LF, CR LF or CR.
+// Nothing here is collective.
 #ifndef NEKADJ_IO_TABLES_CELLS_H
 #define NEKADJ_IO_TABLES_CELLS_H
 
@@ -25,7 +25,7 @@ typedef struct {
   bool ended;
 } Cells;
 
-// For the rows of a text of `size` bytes. They live in the pool.
+// Takes room from the pool for any row of a text of `size` bytes.
 bool cells_init(Cells *cells, Pool *pool, size_t size, Error *error);
 
 // Splits the row at the cursor, and moves past it. `width` is the number of cells that a row should

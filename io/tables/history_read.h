@@ -1,4 +1,5 @@
-// The probes' velocities in a table: a run's history.csv, or measurements. Not collective.
+// The reader of a table of probes' velocities over time, which is a run's history.csv or a user's
+// measurements. The tracking objective takes its target from it. Nothing here is collective.
 #ifndef NEKADJ_IO_TABLES_HISTORY_READ_H
 #define NEKADJ_IO_TABLES_HISTORY_READ_H
 
@@ -18,12 +19,12 @@ typedef struct {
 bool history_read(const char *path, int dimension, int probe_count, Pool *pool,
                   ProbeHistory *history, Error *error);
 
-// The same from a file's bytes. The path is for messages.
+// Does the same from a file's bytes. The path is for messages.
 bool history_parse(const char *path, const char *data, size_t size, int dimension, int probe_count,
                    Pool *pool, ProbeHistory *history, Error *error);
 
-// Whether any of a row's `readings` has a value at some time of an interval: on a row, or between
-// two rows that both have it.
+// Tells whether any of a row's `readings` has a value at some time of an interval: on a row, or
+// between two rows that both have it.
 bool history_covers(const ProbeHistory *history, int readings, double from, double to);
 
 #endif

@@ -1,4 +1,5 @@
-// A number as a cell of a table spells it. Not collective.
+// The reader of one number in a cell of a table, with either decimal mark and with separators of
+// thousands. sheet.h calls it for each cell. Nothing here is collective.
 #ifndef NEKADJ_IO_TABLES_NUMERAL_H
 #define NEKADJ_IO_TABLES_NUMERAL_H
 
@@ -10,11 +11,11 @@ typedef struct {
   bool doubtful; // the mark could also separate thousands, as in 1,234
 } Numeral;
 
-// Returns whether the text is a finite number, or says that there is none. Thousands may be
-// separated by blanks; by points or commas only if the other mark follows.
+// Reads a cell, and returns whether it is a finite number or a missing one. Blanks may separate
+// thousands; points or commas may do so only if the other mark follows.
 bool numeral_read(const char *text, Numeral *numeral);
 
-// Whether the text starts as a number does.
+// Tells whether the text starts as a number does.
 bool numeral_starts(const char *text);
 
 #endif

@@ -1,6 +1,7 @@
-// A table of numbers as people, loggers and spreadsheets save it: with any usual separator and
-// decimal mark, a title above its header, units below it, and anything in the columns that are not
-// asked for. docs/tables.md has the forms. Nothing here is collective.
+// The reader of a CSV table as people, loggers and spreadsheets save it: with any usual separator
+// and decimal mark, a title above its header, units below it, and anything in the columns that are
+// not asked for. history_read.h is its client, and docs/tables.md has the forms. Nothing here is
+// collective.
 #ifndef NEKADJ_IO_TABLES_SHEET_H
 #define NEKADJ_IO_TABLES_SHEET_H
 
@@ -36,17 +37,18 @@ typedef struct {
   long *lines;    // [row]
 } SheetNumbers;
 
-// A file's bytes, in the pool.
+// Reads a whole file into the pool.
 bool sheet_load(const char *path, Pool *pool, const char **data, size_t *size, Error *error);
 
 // Finds the header, and with it the separator. The sheet lives in the pool and points to the data.
 bool sheet_open(Sheet *sheet, Pool *pool, const char *path, const char *data, size_t size,
                 SheetHeader header, Error *error);
 
-// Whether a heading has a name, as "Probe1 U (m/s)" has "probe1_u".
+// Tells whether a heading spells a name, as "Probe1 U (m/s)" spells "probe1_u".
 bool sheet_heading_has(const char *heading, const char *name);
 
-// Shows a claim the columns that could have its name, from left to right.
+// Makes a column the claim's if its heading fits the name best so far. Offer the columns from left
+// to right.
 void sheet_offer(const Sheet *sheet, int column, const char *name, SheetClaim *claim);
 
 // Gives the claim's column, or -1 for none. Refuses two that fit equally well.

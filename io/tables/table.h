@@ -1,5 +1,5 @@
-// A CSV file that grows a row at a time, and that a user can follow while it does. Nothing here is
-// collective: one rank keeps a table.
+// The writer of a CSV file that grows a row at a time, such as history.csv, and that a user can
+// follow while it does. Nothing here is collective: one rank keeps a table.
 #ifndef NEKADJ_IO_TABLES_TABLE_H
 #define NEKADJ_IO_TABLES_TABLE_H
 

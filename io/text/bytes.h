@@ -1,5 +1,6 @@
-// Reading a file's bytes from memory. The first failure sticks, and later reads give zeros, so a
-// parser may check once for each record. Nothing here is collective.
+// A cursor over a file's bytes in memory, from which the readers of meshes and of Nek5000's fields
+// take binary and text numbers. The first failure sticks and later reads give zeros, so a parser
+// may check once for each record. Nothing here is collective.
 #ifndef NEKADJ_IO_TEXT_BYTES_H
 #define NEKADJ_IO_TEXT_BYTES_H
 
@@ -18,16 +19,17 @@ typedef struct {
   bool failed;
 } Bytes;
 
-// Unless the bytes have failed already, sets an ERROR_INPUT, "byte MARK: cause". Returns false.
+// Fails the cursor with an ERROR_INPUT, "byte MARK: cause", unless it has failed already. Returns
+// false.
 bool bytes_refuse(Bytes *bytes, const char *format, ...) PRINTF_LIKE(2);
 
-// Whether what is left could hold `count` items of `size` bytes; if not, the file is truncated.
+// Fails, calling the file truncated, unless what is left could hold `count` items of `size` bytes.
 bool bytes_expect(Bytes *bytes, int64_t count, size_t size);
 
-// The next `size` bytes, or NULL.
+// Moves past the next `size` bytes and returns them, or NULL if they are not there.
 const char *bytes_take(Bytes *bytes, size_t size);
 
-// Binary numbers of 4 or 8 bytes.
+// These two read a binary number of 4 or 8 bytes.
 double bytes_real(Bytes *bytes, int width);
 int64_t bytes_integer(Bytes *bytes, int width);
 
@@ -37,7 +39,7 @@ bool bytes_read_order(Bytes *bytes);
 // Skips white space, and copies the word after it, cut to fit `size` bytes.
 bool bytes_word(Bytes *bytes, char *word, size_t size);
 
-// Numbers written as words.
+// These two read a number that is written as a word.
 double bytes_text_real(Bytes *bytes);
 int64_t bytes_text_integer(Bytes *bytes);
 
