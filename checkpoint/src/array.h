@@ -1,3 +1,4 @@
+// Growing arrays, and the smaller and the larger of two counts, for every part of the library.
 #ifndef CKPT_ARRAY_H
 #define CKPT_ARRAY_H
 

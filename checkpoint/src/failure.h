@@ -1,4 +1,5 @@
-// What went wrong. A function that can fail returns false and fills in a Failure.
+// The library's errors, which reach the application as a status and ckpt_message. A function that
+// can fail returns false and fills in a Failure.
 #ifndef CKPT_FAILURE_H
 #define CKPT_FAILURE_H
 
@@ -14,10 +15,10 @@ typedef struct {
 bool ckpt_fail(Failure *failure, ckpt_status status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
-// The same for a system call that has just set errno: "cannot VERB 'PATH': REASON".
+// Does the same for a system call that has just set errno: "cannot VERB 'PATH': REASON".
 bool ckpt_fail_system(Failure *failure, const char *verb, const char *path);
 
-// The same for an allocation.
+// Does the same for an allocation.
 bool ckpt_fail_memory(Failure *failure, double bytes, const char *purpose);
 
 #endif

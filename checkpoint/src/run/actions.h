@@ -1,5 +1,5 @@
-// Joins schedules to memory and to the application. Those that call the application are collective.
-// Any may fail on this rank alone.
+// Performs a schedule's actions on the memory tier and the application, for the strategies.
+// Functions that call the application are collective. Any may fail on this rank alone.
 #ifndef CKPT_ACTIONS_H
 #define CKPT_ACTIONS_H
 
@@ -12,7 +12,10 @@ bool ckpt_start_span(ckpt_handle *handle, Span span, int64_t *replayed_steps);
 // Makes room for everything below this place.
 bool ckpt_reserve(ckpt_handle *handle, Place place);
 
+// Has the application take a step, and completes the tape entry that waits for it, if one does.
 bool ckpt_take_step(ckpt_handle *handle, int64_t step);
+
+// Performs one action, and reports it as an event.
 bool ckpt_perform(ckpt_handle *handle, Action action);
 
 // Performs what is left of handle->schedule.

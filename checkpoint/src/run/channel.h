@@ -1,5 +1,6 @@
-// A channel is a buffer, and the latest transfer to or from it. It turns outcomes into events and
-// votes. All ranks start the same transfers on their channels.
+// A channel is a buffer, and the latest transfer between it and the disk; strides.h owns a few. All
+// ranks start the same transfers on their channels. To judge a transfer is to agree, by a vote, on
+// whether it succeeded on all of them.
 #ifndef CKPT_CHANNEL_H
 #define CKPT_CHANNEL_H
 
@@ -15,26 +16,27 @@ typedef struct {
   bool stranded;   // a write did not reach the archive, and that has been warned of
 } Channel;
 
-// Waits for the transfer before it. The header matters only to a write.
+// Starts a transfer, after waiting for the one before. The header matters only to a write.
 void ckpt_channel_start(ckpt_handle *handle, Channel *channel, TransferKind kind, Key key,
                         Header header);
 
+// Waits for this rank's transfer, and reports it as an event.
 void ckpt_channel_wait(ckpt_handle *handle, Channel *channel);
 
-// Does not wait. The outcome is never judged.
+// Cancels the transfer without waiting. Its outcome is never judged.
 void ckpt_channel_cancel(Channel *channel);
 
-// Does not wait. Puts what this rank knows of an unjudged transfer in the vote.
+// Puts what this rank knows of an unjudged transfer in the vote, without waiting.
 void ckpt_channel_watch(ckpt_handle *handle, Channel *channel, Vote *vote);
 
-// Collective, after such a vote that found no rank busy. Warns of mishaps, and gives every rank the
-// transfer's failure, if it had one on any.
+// Gives every rank the transfer's failure in `loss`, if it had one on any, and warns of mishaps.
+// Collective, after a vote that watched the channel and found no rank busy.
 bool ckpt_channel_judge(ckpt_handle *handle, Channel *channel, const Vote *vote, Failure *loss);
 
-// Collective. Waits, watches, votes and judges.
+// Waits for the transfer, votes on it and judges it. Collective.
 bool ckpt_channel_settle(ckpt_handle *handle, Channel *channel, Failure *loss);
 
-// Collective. Reads a record into the buffer, and settles that.
+// Reads a record into the buffer, and settles that. Collective.
 bool ckpt_channel_fetch(ckpt_handle *handle, Channel *channel, Key key, Failure *loss);
 
 #endif

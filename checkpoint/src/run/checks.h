@@ -1,4 +1,5 @@
-// What the first sweep noted of some states, for the replay check.
+// The list of the hashes and norms that the first sweep noted of some states, against which
+// replay_check.h compares the replays.
 #ifndef CKPT_CHECKS_H
 #define CKPT_CHECKS_H
 
@@ -18,13 +19,13 @@ typedef struct {
   bool inexact; // the run has met two kinds of arithmetic, so only norms can be compared
 } Checks;
 
-// Does nothing if that state has a check.
+// Adds a check, unless its state has one.
 bool ckpt_checks_add(Checks *checks, Check check, Failure *failure);
 
-// Returns NULL if that state has none.
+// Returns the check of a state, or NULL if it has none.
 Check *ckpt_checks_find(const Checks *checks, int64_t state);
 
-// How many lie before this state.
+// Returns how many checks lie before this state.
 int64_t ckpt_checks_before(const Checks *checks, int64_t state);
 
 void ckpt_checks_free(Checks *checks);

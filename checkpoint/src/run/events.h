@@ -1,13 +1,18 @@
-// What the application is told, through its event callback.
+// The events that the library reports through the application's callback: actions, transfers and
+// warnings. Their times are those of ckpt_seconds. Nothing here is collective.
 #ifndef CKPT_EVENTS_H
 #define CKPT_EVENTS_H
 
 #include "run/handle.h"
 
-// Times are those of ckpt_seconds. An action has just ended.
+// Reports an action that has just ended.
 void ckpt_event_action(ckpt_handle *handle, Action action, double start);
+
+// Reports a transfer, or a wait for one.
 void ckpt_event_transfer(ckpt_handle *handle, const char *name, Tier tier, int64_t step,
                          double start, double end);
+
+// Reports a warning, as "cause; consequence".
 void ckpt_event_warning(ckpt_handle *handle, int64_t step, const Failure *cause,
                         const char *consequence);
 

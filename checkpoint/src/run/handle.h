@@ -1,4 +1,5 @@
-// The handle, which the driver's files share.
+// The inside of a ckpt_handle: its options, its regions and the state of its present run. The
+// folders run, strategy and interface all work on it.
 #ifndef CKPT_HANDLE_H
 #define CKPT_HANDLE_H
 

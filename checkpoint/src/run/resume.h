@@ -1,4 +1,5 @@
-// How a named run begins. Both are collective, and are called with state 0 in place.
+// The start of a named run, which either resumes from its files or removes them. interface/sweeps.c
+// calls one of these functions with state 0 in place. Both are collective.
 #ifndef CKPT_RESUME_H
 #define CKPT_RESUME_H
 

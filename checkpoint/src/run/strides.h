@@ -1,4 +1,6 @@
-// The disk level of a run: where each stride starts, and the files that hold those states.
+// The disk level of two-level checkpointing. A stride is the steps from one snapshot on disk to the
+// next. This holds where each starts, and the channels and the thread through which pushes, saves
+// and resumes reach their files.
 #ifndef CKPT_STRIDES_H
 #define CKPT_STRIDES_H
 
@@ -51,29 +53,35 @@ typedef struct Strides {
   Saves saves;
 } Strides;
 
-// Collective. Sets handle->strides; makes the directories and starts the thread.
+// Sets handle->strides; makes the directories and starts the thread. Collective.
 bool ckpt_strides_create(ckpt_handle *handle);
 
-// Accepts a handle without strides.
+// Ends the transfers and the thread, and removes the files of a run without a name. The handle need
+// not have strides.
 void ckpt_strides_destroy(ckpt_handle *handle, Ending ending);
 
+// Returns the last stride. There must be one.
 static inline Stride *ckpt_strides_latest(const Strides *strides) {
   return &strides->items[strides->count - 1];
 }
 
+// Adds a stride to the list.
 bool ckpt_strides_append(ckpt_handle *handle, Stride stride);
 
 // Starts to write what the channel's buffer holds.
 void ckpt_strides_write(ckpt_handle *handle, Channel *channel, Key key);
 
-// Collective. The same, after flushing the application's output and filling the buffer.
+// Flushes the application's output, packs a record into the channel's buffer, and starts to write
+// it. Collective.
 bool ckpt_strides_save(ckpt_handle *handle, Channel *channel, Key key);
 
 // Starts to remove a file, if there is one.
 void ckpt_strides_remove(ckpt_handle *handle, Key key);
 
-// The stride's snapshot is on disk, in a file of this size; or it is to go. Both keep kept_bytes.
+// Adds a stride's snapshot, which is now on disk in a file of this size, to kept_bytes.
 void ckpt_strides_count_files(Strides *strides, Stride *stride, int64_t file_bytes);
+
+// Starts to remove a stride's files, and takes them out of kept_bytes.
 void ckpt_strides_remove_files(ckpt_handle *handle, Stride *stride);
 
 // Drops the strides that start at this state or later, and their files. State 0 stays.

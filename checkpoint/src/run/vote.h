@@ -1,4 +1,6 @@
-// How ranks agree. Everything here is collective.
+// Votes, by which the ranks agree on failures and decisions. A vote is an all-reduce of maxima
+// through the application's `agree` callback, so the library needs no MPI. Everything here is
+// collective, unless it says otherwise.
 //
 // A rank that fails puts the cause in handle->failure, drops what it was doing, and votes. All
 // votes have one shape, so that vote meets whichever one the other ranks come to next.
@@ -18,15 +20,16 @@ typedef struct {
   int64_t value;    // anything else that is not negative
 } Vote;
 
-// Returns whether no rank has failed. Otherwise every rank gets the failure of the lowest that has.
-// `vote` may be NULL.
+// Takes a vote, and returns whether no rank has failed. Otherwise every rank gets the failure of
+// the lowest that has. `vote` may be NULL.
 bool ckpt_vote(ckpt_handle *handle, Vote *vote);
 
 // Votes if some rank may have failed since the last vote. It precedes every callback that might
 // communicate, and would wait for ever for such a rank.
 bool ckpt_vote_if_due(ckpt_handle *handle);
 
-// Not collective. This rank's mark: positive, and largest for the lowest rank.
+// Returns this rank's claim: a positive number that is largest for the lowest rank, so that a
+// maximum picks one rank. Not collective.
 int64_t ckpt_claim(const ckpt_handle *handle);
 
 // The rest may only follow a vote that passed, with nothing between that could fail on one rank.
@@ -40,10 +43,10 @@ bool ckpt_sum(ckpt_handle *handle, int64_t size, double *sum);
 // Gives every rank the failure of the one whose claim won.
 bool ckpt_share_failure(ckpt_handle *handle, int64_t claim, Failure *failure);
 
-// Not collective. Ends the run with a failure that every rank is known to have; returns false.
+// Ends the run with a failure that every rank is known to have; returns false. Not collective.
 bool ckpt_fail_together(ckpt_handle *handle, const Failure *failure);
 
-// The same with CKPT_ERROR_ARGUMENT.
+// Does the same with CKPT_ERROR_ARGUMENT.
 bool ckpt_refuse_together(ckpt_handle *handle, const char *reason);
 
 // Gives every rank the warning of the one whose claim won.

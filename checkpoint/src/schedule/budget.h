@@ -1,4 +1,5 @@
-// What follows from the options and the regions' sizes alone. A run and its prediction share it.
+// A run's budget: the memory for its schedule and its buffers, and the bounds on its strides. It
+// follows from the options and the regions' sizes alone, so a run and its prediction share it.
 #ifndef CKPT_BUDGET_H
 #define CKPT_BUDGET_H
 
@@ -24,14 +25,15 @@ typedef struct {
   int64_t shortest_stride, longest_stride; // equal for a fixed stride
 } Budget;
 
-// Why these options make no sense, whatever the run; or NULL.
+// Returns why these options make no sense for any run, or NULL if they do.
 const char *ckpt_options_objection(const ckpt_options *options, int64_t steps);
 
-// Fails if the options do not allow the run.
+// Works out the budget of a run. Fails if the options do not allow the run.
 bool ckpt_budget(const ckpt_options *options, const Demand *demand, Budget *budget,
                  Failure *failure);
 
-// The buffer through which snapshots pass, and the one for the final and the adjoint state.
+// These two return the bytes of the buffer through which snapshots pass to the disk, and of the one
+// for the final and the adjoint state.
 int64_t ckpt_budget_state_buffer(const Budget *budget, Sizes sizes);
 int64_t ckpt_budget_adjoint_buffer(const Budget *budget, Sizes sizes, bool reversed);
 

@@ -1,4 +1,5 @@
-// Where a mixed schedule puts its snapshots.
+// Mixed checkpointing, in which snapshots and tape entries share one memory. Dynamic programming
+// finds where the snapshots go, and schedule.c follows its plan.
 //
 // A snapshot never gains from lying above a tape entry, where its own steps would have less room.
 // So a pass over some steps stores snapshots first, and then tapes what is left, and the least cost
@@ -24,7 +25,8 @@ typedef struct {
 // Plans a span of this many steps.
 bool ckpt_mixed_prepare(Mixed *mixed, const Room *room, int64_t steps, Failure *failure);
 
-// How far to advance from a snapshot that has `level` others below it; 0 if the steps are taped.
+// Returns how far to advance from a snapshot that has `level` others below it, or 0 if the steps
+// are to be taped.
 int64_t ckpt_mixed_advance(const Mixed *mixed, const Room *room, int64_t steps, int64_t level);
 
 void ckpt_mixed_free(Mixed *mixed);

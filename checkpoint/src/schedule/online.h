@@ -1,7 +1,7 @@
-// Wang, Moin and Iaccarino's choice of snapshots for a run of unknown length. Each snapshot has a
-// level, and may be overwritten once a later one has a higher level. Up to C(c + 2, 2) steps this
-// is optimal, like Stumm and Walther's rule, and beyond that it replays no step more often than
-// revolve would.
+// Online checkpointing, for the strategy of that name: Wang, Moin and Iaccarino's choice of
+// snapshots for a run of unknown length. Each snapshot has a level, and may be overwritten once a
+// later one has a higher level. With c snapshots this is optimal up to C(c + 2, 2) steps, like
+// Stumm and Walther's rule, and beyond that it replays no step more often than revolve would.
 #ifndef CKPT_ONLINE_H
 #define CKPT_ONLINE_H
 
@@ -27,9 +27,10 @@ typedef struct {
 // Takes the memory that the next visit needs.
 bool ckpt_online_reserve(Online *online, Failure *failure);
 
-// Call it at each state that a step leaves. Returns the slot to store that state in, or -1.
+// Returns the slot to store a state in, or -1 for none. Call it at each state that a step leaves.
 int64_t ckpt_online_visit(Online *online, int64_t state);
 
+// Returns the number of slots in use.
 int64_t ckpt_online_slots(const Online *online);
 
 // Hands the snapshots to a schedule that has just been started on the whole run, whose last step is

@@ -1,4 +1,5 @@
-// Mixed schedules of any length, by Lagrangian relaxation.
+// Mixed schedules by Lagrangian relaxation, for the spans that are too long for the table of
+// mixed.h.
 //
 // Pay a price b for each step that a schedule covers, and charge 1 for each step that it takes. The
 // most profitable schedule is optimal for its own length, and its profit above j snapshots is
@@ -20,11 +21,11 @@ typedef struct {
   double *shorter, *longer;    // the two schedules' lengths, at [row * levels + j]
 } Prices;
 
-// `top` >= 1 is the most snapshots to use.
+// Finds the two prices for a span of `steps`. `top` >= 1 is the most snapshots to use.
 bool ckpt_prices_settle(Prices *prices, const Room *room, int64_t steps, int64_t top,
                         Failure *failure);
 
-// As ckpt_mixed_advance, for steps that do not fit one pass.
+// Answers as ckpt_mixed_advance does, for steps that do not fit one pass.
 int64_t ckpt_prices_advance(const Prices *prices, const Room *room, int64_t steps, int64_t level);
 
 void ckpt_prices_free(Prices *prices);

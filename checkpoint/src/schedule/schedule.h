@@ -1,6 +1,6 @@
-// A schedule is an iterator over the actions that reverse a span of steps. It is pure: it sees no
-// state and no other rank. It addresses memory by what lies below a place, so that ranks of any
-// size follow the same schedule.
+// A checkpointing schedule: an iterator over the actions that reverse a span of steps, which
+// run/actions.h performs. It sees no state and no other rank. It addresses memory by what lies
+// below a place, so that ranks of any size follow the same schedule.
 #ifndef CKPT_SCHEDULE_H
 #define CKPT_SCHEDULE_H
 
@@ -59,14 +59,17 @@ typedef struct {
   Action queued;
 } Schedule;
 
-// Drops whatever the schedule was doing.
+// Starts on a span, and drops whatever the schedule was doing.
 bool ckpt_schedule_start(Schedule *schedule, Span span, Failure *failure);
 
-// For a first sweep that somebody else directed, and whose last step is taped: adds one of its
-// snapshots, in order of their states.
+// Adds a snapshot of a first sweep that another rule directed, and whose last step is taped. Add
+// them in the order of their states.
 void ckpt_schedule_adopt(Schedule *schedule, Stored stored);
 
+// Returns the next action, or ACTION_DONE once the span is reversed.
 Action ckpt_schedule_next(Schedule *schedule);
+
+// Frees the schedule's tables.
 void ckpt_schedule_free(Schedule *schedule);
 
 // What a schedule costs.
@@ -75,7 +78,8 @@ typedef struct {
   double bytes;           // the most memory in use
 } Tally;
 
-// Runs what is left of the schedule dry, for snapshots and tape entries of these sizes.
+// Returns the cost of what is left of the schedule, for snapshots and tape entries of these sizes.
+// It uses the schedule up, and performs nothing.
 Tally ckpt_schedule_dry_run(Schedule *schedule, int64_t snapshot_bytes, int64_t tape_bytes);
 
 #endif

@@ -1,4 +1,5 @@
-// A directory that is made if it is missing, and removed again only in that case.
+// The directory of a tier of checkpoint files. The library makes it if it is missing, and removes
+// it again only in that case.
 #ifndef CKPT_DIRECTORY_H
 #define CKPT_DIRECTORY_H
 
@@ -18,10 +19,10 @@ Directory ckpt_directory_survey(const char *path);
 // Makes what is missing, and checks that files can be made there.
 bool ckpt_directory_make(const Directory *directory, Failure *failure);
 
-// Whether both exist, and are one.
+// Tells whether both exist and are one directory.
 bool ckpt_directory_is_same(const Directory *directory, const Directory *other);
 
-// The bytes that its file system has free; infinite if that cannot be told.
+// Returns the bytes that its file system has free, or infinity if that cannot be told.
 double ckpt_directory_free_bytes(const Directory *directory);
 
 // Makes a rename durable, on file systems that can.

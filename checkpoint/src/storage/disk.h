@@ -1,4 +1,5 @@
-// The disk tier, and the archive behind it: one file for each record of each rank.
+// The disk tier, and the archive behind it, with one file for each record of each rank. The I/O
+// thread writes, reads and removes records through it, and a resume inspects them.
 #ifndef CKPT_DISK_H
 #define CKPT_DISK_H
 
@@ -26,14 +27,17 @@ typedef struct {
   double compression_seconds;
 } Written;
 
+// Returns what a record of this kind holds.
 Contents ckpt_disk_contents(const Disk *disk, RecordKind kind);
+
+// Returns the path of this rank's file for a record.
 FilePath ckpt_disk_path(const Disk *disk, Tier tier, Key key);
 
-// The size of a record that is not compressed.
+// Returns the size of a record that is not compressed.
 int64_t ckpt_disk_plain_bytes(const Disk *disk, RecordKind kind);
 
-// Leaves either a whole file on the disk tier or none. The header's words that tell whose record it
-// is, and how it is stored, are filled in here.
+// Writes a record to the disk tier, and leaves either a whole file or none. It fills in the
+// header's words that tell whose record it is and how it is stored.
 bool ckpt_disk_write(const Disk *disk, Key key, Header header, const char *payload, Pacer pacer,
                      Written *written, Failure *failure);
 
@@ -41,7 +45,7 @@ bool ckpt_disk_write(const Disk *disk, Key key, Header header, const char *paylo
 // failure leaves the file where it was.
 bool ckpt_disk_archive(const Disk *disk, Key key, Pacer pacer, Failure *failure);
 
-// Succeeds only if the payload is what ckpt_disk_write was given.
+// Reads a record's payload. Succeeds only if that is what ckpt_disk_write was given.
 bool ckpt_disk_read(const Disk *disk, Tier tier, Key key, char *payload, Pacer pacer,
                     Failure *failure);
 
@@ -49,9 +53,10 @@ bool ckpt_disk_read(const Disk *disk, Tier tier, Key key, char *payload, Pacer p
 bool ckpt_disk_read_preamble(const Disk *disk, Tier tier, Key key, Preamble *preamble,
                              Failure *failure);
 
+// Tells whether the tier has a file for the record.
 bool ckpt_disk_has(const Disk *disk, Tier tier, Key key);
 
-// From every tier. Returns whether there was a file.
+// Removes a record from every tier, and returns whether there was a file.
 bool ckpt_disk_remove(const Disk *disk, Key key);
 
 #endif

@@ -1,4 +1,5 @@
-// What this rank finds of a named run. Nothing here is collective.
+// The list of the records that this rank finds of a named run, from which run/resume.c chooses
+// where to go on. Nothing here is collective.
 #ifndef CKPT_INVENTORY_H
 #define CKPT_INVENTORY_H
 
@@ -27,11 +28,11 @@ typedef struct {
   Failure other_arithmetic; // says how it differs, if it does
 } Inventory;
 
-// Removes half-written files. Fails with CKPT_ERROR_MISMATCH if a file is of another problem,
-// and with the cause if one is there but cannot be looked at.
+// Lists the records, and removes half-written files. Fails with CKPT_ERROR_MISMATCH if a file is of
+// another problem, and with the cause if one is there but cannot be looked at.
 bool ckpt_inventory_take(Expectation expectation, Inventory *inventory, Failure *failure);
 
-// The first entry of the key's kind at its step or later, or NULL.
+// Returns the first entry of the key's kind at its step or later, or NULL.
 const Entry *ckpt_inventory_from(const Inventory *inventory, Key key);
 
 void ckpt_inventory_free(Inventory *inventory);

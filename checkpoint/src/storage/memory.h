@@ -1,5 +1,5 @@
-// The memory tier: one block, which snapshots and tape entries share as a schedule directs. It is
-// kept from run to run, so that its pages are faulted in once.
+// The memory tier: one block, which snapshots and tape entries share as a schedule directs. The
+// handle keeps it from run to run, so that its pages are faulted in once.
 #ifndef CKPT_MEMORY_H
 #define CKPT_MEMORY_H
 
@@ -13,7 +13,7 @@ typedef struct {
   size_t limit;      // growth leaves no margin beyond this; 0: none
 } Memory;
 
-// Keeps the contents, but may move them.
+// Makes the block at least so large. It keeps the contents, but may move them.
 bool ckpt_memory_reserve(Memory *memory, double bytes, Failure *failure);
 
 void ckpt_memory_free(Memory *memory);

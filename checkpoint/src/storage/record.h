@@ -1,4 +1,5 @@
-// The layout of a record, which holds some of one rank's regions at one step:
+// The format of the checkpoint files that disk.h writes. A record holds some of one rank's regions
+// at one step:
 //
 //   preamble (header, region table, notes, their checksum), payload, checksum of all that.
 //
@@ -67,25 +68,29 @@ typedef struct {
   Notes notes;
 } Preamble;
 
-// The caller frees the table.
+// Lists the regions that a record of this kind holds. The caller frees the table.
 bool ckpt_record_list_contents(const Regions *regions, RecordKind kind, Contents *contents,
                                Failure *failure);
 
+// Returns the size of the preamble that these would have.
 size_t ckpt_record_preamble_bytes(Contents contents, Notes notes);
 
-// Fills in the header's words that tell the format and the sizes.
+// Builds a preamble, and fills in the header's words that tell the format and the sizes.
 bool ckpt_record_compose(Header header, Contents contents, Notes notes, Preamble *preamble,
                          Failure *failure);
 
-// These two return why the bytes are no preamble, or NULL. The first reads the length from
-// PREAMBLE_START_BYTES. The second takes `data` and `bytes`; of another version it fills in only
-// the header's first words.
+// Reads a preamble's length from its first PREAMBLE_START_BYTES. Returns why they cannot start one,
+// or NULL.
 const char *ckpt_record_measure(const unsigned char *start, size_t *bytes);
+
+// Fills in a preamble from its `data` and `bytes`; for another version, only the header's first
+// words. Returns why they are no preamble, or NULL.
 const char *ckpt_record_parse(Preamble *preamble);
 
-// Whether they differ; if so, `text` says how.
+// Tells whether two lists of regions differ; if so, `text` says how.
 bool ckpt_record_contents_differ(Contents found, Contents expected, char *text, size_t size);
 
+// These two write and read a little-endian word.
 void ckpt_record_put_word(unsigned char *bytes, uint64_t word);
 uint64_t ckpt_record_get_word(const unsigned char *bytes);
 

@@ -1,5 +1,6 @@
-// The application's regions, and the subsets of them that are saved. Only this file touches the
-// application's data. A packed set is its regions' bytes, in the order they were added.
+// The regions of memory that the application has registered, and the sets of them that are saved
+// together. Only this file touches the application's data. A packed set is its regions' bytes, in
+// the order that they were added.
 #ifndef CKPT_REGIONS_H
 #define CKPT_REGIONS_H
 
@@ -19,17 +20,26 @@ typedef struct {
   int64_t count, capacity;
 } Regions;
 
+// Checks a region, and adds a copy of its description.
 bool ckpt_regions_add(Regions *regions, const ckpt_region *region, Failure *failure);
+
+// Frees the list, and leaves the application's data alone.
 void ckpt_regions_free(Regions *regions);
 
+// Tells whether a region belongs to a set.
 bool ckpt_region_in_set(const ckpt_region *region, RegionSet set);
+
+// Returns the size of a packed set.
 int64_t ckpt_regions_bytes(const Regions *regions, RegionSet set);
 
-// Whether the set has a region, if only an empty one.
+// Tells whether the set has a region, if only an empty one.
 bool ckpt_regions_have(const Regions *regions, RegionSet set);
 
-// The rest fail only through a region's own copy functions.
+// Tells whether a region has copy functions of its own. The functions below fail only through
+// those.
 bool ckpt_regions_can_fail(const Regions *regions);
+
+// These two copy a set from the application's memory to `packed`, and back.
 bool ckpt_regions_pack(const Regions *regions, RegionSet set, char *packed, Failure *failure);
 bool ckpt_regions_unpack(const Regions *regions, RegionSet set, const char *packed,
                          Failure *failure);
@@ -38,6 +48,7 @@ bool ckpt_regions_unpack(const Regions *regions, RegionSet set, const char *pack
 bool ckpt_regions_pack_start(const Regions *regions, RegionSet set, char *packed, size_t limit,
                              Failure *failure);
 
+// Hashes a set's present bytes.
 bool ckpt_regions_hash(const Regions *regions, RegionSet set, uint64_t *hash, Failure *failure);
 
 #endif

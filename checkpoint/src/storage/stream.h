@@ -1,4 +1,5 @@
-// An open file that is written or read in order, under a running checksum and a cap on its speed.
+// An open file that disk.c and the codec write or read in order, under a running checksum and a cap
+// on its speed.
 #ifndef CKPT_STREAM_H
 #define CKPT_STREAM_H
 
@@ -9,6 +10,7 @@
 // Small enough to be hashed while it is in cache, and for a cancellation to be seen soon.
 enum { CHUNK_BYTES = 1 << 19 };
 
+// Returns how many of the bytes that are left make the next chunk.
 static inline size_t ckpt_stream_chunk(size_t bytes_left) {
   return bytes_left < CHUNK_BYTES ? bytes_left : CHUNK_BYTES;
 }
@@ -34,16 +36,20 @@ typedef struct {
   int64_t bytes; // moved so far
 } Stream;
 
-// `flags` are open's. A stream that opened must be closed.
+// Opens the stream's path with the flags of open(2). A stream that opened must be closed.
 bool ckpt_stream_open(Stream *stream, int flags);
+
+// Closes the file, and frees the checksum's state.
 void ckpt_stream_close(Stream *stream);
 
+// These two move exactly `bytes`, add them to the checksum, and keep to the cap.
 bool ckpt_stream_write(Stream *stream, const void *data, size_t bytes);
 bool ckpt_stream_read(Stream *stream, void *data, size_t bytes);
 
-// Appends the checksum and syncs; or checks it, and that the file ends there. Both return when
-// the cap has been served.
+// Ends a write: appends the checksum, syncs, and waits as long as the cap demands.
 bool ckpt_stream_seal(Stream *stream);
+
+// Ends a read: checks the checksum and that the file ends there, and waits likewise.
 bool ckpt_stream_verify(Stream *stream);
 
 // Reports the file as damaged, and returns false.

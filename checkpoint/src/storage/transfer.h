@@ -1,4 +1,5 @@
-// One job for the I/O thread, across the tiers.
+// One job for the I/O thread: to write, read or remove a record, on whichever tiers that involves.
+// A channel describes it, and the worker carries it out.
 #ifndef CKPT_TRANSFER_H
 #define CKPT_TRANSFER_H
 
@@ -23,6 +24,7 @@ typedef struct Transfer {
   struct Transfer *next;
 } Transfer;
 
+// Does the transfer on the calling thread, and fills in its outcome.
 void ckpt_transfer_carry_out(Transfer *transfer, Pacer pacer);
 
 #endif

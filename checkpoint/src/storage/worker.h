@@ -1,5 +1,6 @@
-// The I/O thread. It does transfers in the order they were submitted, and sleeps whenever it waits,
-// because it shares a core with the solver. It takes no signals, and calls no callback.
+// The I/O thread, which makes a run's transfers asynchronous. It does them in the order that they
+// were submitted, and sleeps whenever it waits, because it shares a core with the solver. It takes
+// no signals, and calls no callback.
 #ifndef CKPT_WORKER_H
 #define CKPT_WORKER_H
 
@@ -7,21 +8,26 @@
 
 typedef struct Worker Worker;
 
+// Starts the thread.
 bool ckpt_worker_create(Worker **worker, Failure *failure);
 
-// Finishes what is queued first.
+// Finishes what is queued, and ends the thread.
 void ckpt_worker_destroy(Worker **worker);
 
-// The submitter owns the transfer, and leaves it and its payload alone until it is done. The
-// payload of a write may be read meanwhile.
+// Queues a transfer. The submitter owns the transfer, and leaves it and its payload alone until it
+// is done. The payload of a write may be read meanwhile.
 void ckpt_worker_submit(Worker *worker, Transfer *transfer);
+
+// Tells, without waiting, whether a transfer has ended.
 bool ckpt_worker_is_done(Worker *worker, const Transfer *transfer);
+
+// Waits until a transfer has ended.
 void ckpt_worker_wait(Worker *worker, const Transfer *transfer);
 
-// Does not wait. The transfer fails soon, unless it was about to succeed.
+// Cancels a transfer without waiting. It fails soon, unless it was about to succeed.
 void ckpt_worker_cancel(Worker *worker, Transfer *transfer);
 
-// Lifts the cap for good.
+// Lifts the cap on the bandwidth for good.
 void ckpt_worker_hurry(Worker *worker);
 
 #endif

@@ -1,4 +1,5 @@
-// A strategy decides what the first sweep keeps, and reverses the run from that.
+// The table of methods of a checkpointing strategy, which decides what the first sweep keeps and
+// reverses the run from that. interface/setup.c chooses one, and interface/sweeps.c calls it.
 //
 // Each function may fail on one rank alone, by filling in handle->failure: the ranks vote before
 // they call the application again. All but `prepare` are collective, and any may be NULL.
