@@ -1,4 +1,5 @@
-// The commands, and what each is given. All are collective.
+// The program's commands, and the Job that `main` gives to the one that was asked for.
+// docs/output.md describes them for users. All are collective.
 #ifndef NEKADJ_APP_JOB_H
 #define NEKADJ_APP_JOB_H
 
@@ -16,16 +17,26 @@ typedef struct {
   const Settings *settings;
 } Job;
 
+// Runs a case, and takes its gradient if it has an objective.
 bool command_run(const Job *job, Error *error);
+
+// Checks a case's gradient against finite differences.
 bool command_check(const Job *job, Error *error);
+
+// Searches for the controls that give the best objective.
 bool command_optimize(const Job *job, Error *error);
+
+// Finds the disturbances of a base flow that grow the most over a given time.
 bool command_growth(const Job *job, Error *error);
+
+// Finds the leading eigenmodes of a base flow.
 bool command_eigen(const Job *job, Error *error);
 
-// A job without settings plans for bare numbers.
+// Predicts a run's memory, disk and time. A job without settings plans for the numbers of the
+// command line.
 bool command_plan(const Job *job, Error *error);
 
-// Its job has no settings.
+// Runs the benchmarks. Its job has no settings.
 bool command_bench(const Job *job, Error *error);
 
 #endif

@@ -1,4 +1,4 @@
-// The command line.
+// The command line, which `main` parses into a command and its options. Nothing here is collective.
 #ifndef NEKADJ_APP_OPTIONS_H
 #define NEKADJ_APP_OPTIONS_H
 
@@ -54,14 +54,14 @@ typedef struct {
 
 extern const char USAGE[];
 
-// The options point into the arguments and the pool.
+// Parses the program's arguments. The options point into the arguments and the pool.
 bool options_parse(int count, char **arguments, Pool *pool, Options *options, Error *error);
 
-// Such as "nekadj check --pointwise". Stored runs hold it.
+// Returns the command's name, such as "nekadj check --pointwise". Stored runs hold it.
 const char *options_command_name(const Options *options);
 
-// Most of a check is the runs of its differences, so there is too little in it to resume. Nor do
-// growth and eigen resume: PARPACK keeps its iteration to itself.
+// Tells whether the command can be resumed. `check` cannot, since most of its work is the runs of
+// its differences. Nor can `growth` and `eigen`, since PARPACK keeps its iteration to itself.
 bool options_command_resumes(const Options *options);
 
 #endif

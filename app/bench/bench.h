@@ -1,4 +1,5 @@
-// The benchmarks of `nekadj bench`. Each adds its findings to one JSON object. All is collective on
+// The benchmarks of `nekadj bench`, and the lid-driven cavity that they time. Each adds its
+// findings to one JSON object; docs/profiling.md describes them. Everything here is collective on
 // the job's ranks.
 #ifndef NEKADJ_APP_BENCH_BENCH_H
 #define NEKADJ_APP_BENCH_BENCH_H
@@ -25,17 +26,20 @@ bool cavity_describe(Cavity *cavity, const Job *job, int order, const int elemen
 // Builds the flow, and takes the steps of its start-up.
 bool cavity_start(Cavity *cavity, const Job *job, Error *error);
 
-// The time of the next step.
+// Takes the next step, and gives the seconds that it took.
 bool cavity_time_step(Cavity *cavity, double *seconds, Error *error);
 
+// Frees the cavity.
 void cavity_close(Cavity *cavity);
 
-// These are for one rank.
+// These three time a step by the size of the mesh, the element kernels, and a step by the order.
+// They are for one rank.
 bool bench_sizes(const Job *job, json_t *root, Error *error);
 bool bench_kernels(const Job *job, json_t *root, Error *error);
 bool bench_orders(const Job *job, json_t *root, Error *error);
 
-// These size their mesh by the number of ranks.
+// These two measure the weak scaling of a gradient, and count a step's messages. They size their
+// mesh by the number of ranks.
 bool bench_scaling(const Job *job, json_t *root, Error *error);
 bool bench_counts(const Job *job, json_t *root, Error *error);
 

@@ -1,16 +1,16 @@
-// What a search shows of each iteration: a row of iterations.csv, and a line. Everything here is
-// collective.
+// What `optimize` shows of each iteration: a row of iterations.csv, and a line on the screen.
+// Everything here is collective.
 #ifndef NEKADJ_APP_COMMANDS_ITERATIONS_H
 #define NEKADJ_APP_COMMANDS_ITERATIONS_H
 
 #include "adjoint/optimize/search.h"
 #include "app/commands/run.h"
 
-// Keeps the rows of an earlier table up to the iteration `last`. Only the folder's keeper gets a
-// table, which table_close ends.
+// Opens the table, and keeps the rows of an earlier one up to the iteration `last`. Only the
+// folder's keeper gets a table, which table_close ends.
 bool iterations_open(const Run *run, int64_t last, Table **table, Error *error);
 
-// Adds the search's best controls, and leaves them in the design.
+// Adds a row and a line for the search's best controls, and leaves those in the design.
 bool iterations_add(const Run *run, Search *search, Table *table, Error *error);
 
 // Adds `optimize` to the summary. The design has the best controls.

@@ -1,4 +1,5 @@
-// What `growth` and `eigen` share: [MODES], the frozen flow, and the output. All is collective.
+// What the commands `growth` and `eigen` share: the section [MODES], the frozen base flow about
+// which they linearize, and their output. Everything here is collective.
 #ifndef NEKADJ_APP_COMMANDS_MODAL_RUN_H
 #define NEKADJ_APP_COMMANDS_MODAL_RUN_H
 
@@ -27,10 +28,13 @@ typedef struct {
   int mode_fields;   // that the results have for each mode
 } ModalCommand;
 
+// Carries out either command, from the job's settings to its results.
 bool modal_run(const Job *job, ModalCommand command, Error *error);
 
-// Before a search, and after it.
+// Starts to show the progress of a search, and to count its applications of the operator.
 void modal_run_announce(ModalRun *modal, const char *name);
+
+// Ends that, and adds the count to the summary.
 void modal_run_conclude(ModalRun *modal);
 
 // Adds the field /modes/FAMILYn/PART, for the mode at this index. The values outlive the run.

@@ -1,5 +1,5 @@
-// The predicted cost of a run, by its own checkpointing and by every other. Nothing here is
-// collective.
+// The predictions of `nekadj plan`: what a run would cost with its own checkpointing, and with
+// every other strategy. Nothing here is collective.
 #ifndef NEKADJ_APP_COMMANDS_PLAN_H
 #define NEKADJ_APP_COMMANDS_PLAN_H
 
@@ -18,11 +18,11 @@ typedef struct {
   double solver_bytes;   // on the largest rank, without checkpoints; zero if it is unknown
 } Plan;
 
-// As docs/plan.md describes it. Fails if the plan's own options cannot work. The caller releases
-// it.
+// Makes the prediction that docs/plan.md describes, for the caller to release. Fails if the plan's
+// own options cannot work.
 bool plan_predict(const Plan *plan, json_t **prediction, Error *error);
 
-// The same for people.
+// Prints a prediction for people to read.
 void plan_print(const json_t *prediction, Log *log);
 
 #endif

@@ -1,4 +1,6 @@
-// A case on its way from settings to results: what every command shares. All of it is collective.
+// A case on its way from settings to results, with its solver, output folder and summary. Every
+// command that writes a folder calls run_begin, does its work, and calls run_end. Everything here
+// is collective.
 #ifndef NEKADJ_APP_COMMANDS_RUN_H
 #define NEKADJ_APP_COMMANDS_RUN_H
 
@@ -36,10 +38,12 @@ typedef struct {
 // Builds the solver; only then does it touch the output folder. Call run_end whatever it returns.
 bool run_begin(Run *run, const Job *job, Error *error);
 
-// One more gradient of this run's flow, by the case's checkpointing, once the run's own is done.
+// Creates another gradient of this run's flow, with the case's checkpointing, once the run's own is
+// done.
 bool run_create_gradient(Run *run, Goal goal, Gradient **gradient, Error *error);
 
-// The forward sweep, and the gradient if the case has an objective. Later sweeps are not recorded.
+// Runs the forward sweep, and the reverse one if the case has an objective. Later sweeps are not
+// recorded.
 bool run_solve(Run *run, Error *error);
 
 // Writes the results, or why there are none, and frees the run. Returns whether all went well.

@@ -1,4 +1,5 @@
-// The fields that are written along the way, and at the end. Everything here is collective.
+// The frames of a run: the fields that `writeInterval` asks for along the way, and the final ones.
+// The recorder shows it each step. Everything here is collective.
 #ifndef NEKADJ_APP_OUTPUT_FRAMES_H
 #define NEKADJ_APP_OUTPUT_FRAMES_H
 
@@ -13,13 +14,14 @@ typedef struct {
   double written_at; // clock_seconds() after the last frame, or when this process began its sweep
 } Frames;
 
-// Before any work. Refuses a folder in which the fields would overwrite someone else's files.
+// Refuses a folder in which the fields would overwrite someone else's files. Call it before any
+// work.
 bool frames_have_room(const Folder *folder, const OutputRule *output, Error *error);
 
-// For a sweep that takes up at this step: keeps the frames up to it, and numbers on from them.
+// Removes the frames after the step at which a sweep resumes, and numbers on from those that stay.
 bool frames_cut(Frames *frames, int64_t step, Error *error);
 
-// After a step: writes the flow's state, if it is due.
+// Writes the flow's state after a step, if a frame is due.
 bool frames_see(Frames *frames, const Flow *flow, Error *error);
 
 // Writes the results' fields, which include /final/velocity and /final/pressure.

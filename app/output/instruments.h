@@ -1,4 +1,5 @@
-// The probes and the forces of history.csv.
+// The probes and the forces that [OUTPUT] asks for, which the recorder reads at each step for
+// history.csv.
 #ifndef NEKADJ_APP_OUTPUT_INSTRUMENTS_H
 #define NEKADJ_APP_OUTPUT_INSTRUMENTS_H
 
@@ -14,11 +15,11 @@ typedef struct {
   char *row;          // each value after a comma
 } Instruments;
 
-// Collective. They live in the pool. Refuses a probe outside the mesh.
+// Sets up the instruments in the pool. Refuses a probe outside the mesh. Collective.
 bool instruments_init(Instruments *self, Pool *pool, const Space *space, const Settings *settings,
                       Error *error);
 
-// Collective. Fills in the row from the flow's present state.
+// Fills in the row from the flow's present state. Collective.
 void instruments_read(const Instruments *self, const Flow *flow);
 
 #endif

@@ -1,4 +1,5 @@
-// How far a sweep has come: a bar on a terminal, and occasional lines elsewhere.
+// The display of how far a sweep or a search has come: a bar on a terminal, and occasional lines
+// elsewhere. Nothing here is collective.
 #ifndef NEKADJ_APP_OUTPUT_PROGRESS_H
 #define NEKADJ_APP_OUTPUT_PROGRESS_H
 
@@ -12,9 +13,11 @@ typedef struct {
   double first_fraction; // where a resumed sweep took over
 } Progress;
 
+// Starts the display of a task, of which `fraction` is done already.
 Progress progress_start(Log *log, const char *name, double fraction);
 
-// `fraction` is negative if it is unknown, and 1 at the end, which always gets a line.
+// Shows the fraction that is done and a text, if an update is due. `fraction` is negative if it is
+// unknown, and 1 at the end, which always gets a line.
 void progress_report(Progress *progress, double fraction, const char *format, ...) PRINTF_LIKE(3);
 
 #endif

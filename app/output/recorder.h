@@ -1,4 +1,5 @@
-// Follows both sweeps: shows their progress, warns, suspends them, and writes what they pass.
+// The observer that a run attaches to both of its sweeps. At each step it shows the progress,
+// writes the tables and the frames, warns, and says whether to suspend.
 #ifndef NEKADJ_APP_OUTPUT_RECORDER_H
 #define NEKADJ_APP_OUTPUT_RECORDER_H
 
@@ -20,13 +21,17 @@ typedef struct {
   int64_t steps; // so far in the first sweep
 } Recorder;
 
-// Collective. In a resumed run, each sweep's output is cut back when it is seen where it takes up.
+// Opens the run's tables. In a resumed run, a sweep's output is cut back later, once the recorder
+// sees where that sweep resumes. Collective.
 bool recorder_open(Recorder *recorder, const Folder *folder, const Settings *settings,
                    const Instruments *instruments, Suspension suspension, Log *log, Error *error);
 
-// Collective. Reports the first row that could not be written. A zeroed recorder is closed already.
+// Closes the tables and the series of frames, and reports the first row that could not be written.
+// A zeroed recorder is closed already. Collective.
 bool recorder_close(Recorder *recorder, Error *error);
 
+// These three return the callbacks through which the recorder sees the forward steps, the
+// checkpointing and the reversed steps.
 SweepObserver recorder_of_sweep(Recorder *recorder);
 TrajectoryObserver recorder_of_trajectory(Recorder *recorder);
 GradientObserver recorder_of_gradient(Recorder *recorder);

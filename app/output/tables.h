@@ -1,5 +1,6 @@
-// history.csv, adjoint.csv and schedule.csv. Nothing here is collective: only the folder's keeper
-// has the files, and on other ranks every function does nothing.
+// The tables that the recorder writes as a run goes: history.csv, adjoint.csv and schedule.csv.
+// Nothing here is collective: only the folder's keeper has the files, and on other ranks every
+// function does nothing.
 #ifndef NEKADJ_APP_OUTPUT_TABLES_H
 #define NEKADJ_APP_OUTPUT_TABLES_H
 
@@ -19,23 +20,26 @@ typedef struct {
   double earlier_seconds;
 } Tables;
 
-// A resumed run finds its tables as they were left. Call tables_close whatever it returns.
+// Opens the tables, which a resumed run finds as they were left. Call tables_close whatever it
+// returns.
 bool tables_open(Tables *tables, const Folder *folder, const Instruments *instruments,
                  bool with_gradient, Log *log, Error *error);
 
-// For a sweep that takes up at `state`: drops the rows that it will write again. The warnings get
-// to see the adjoint's rows that stay.
+// These two drop the rows that a sweep will write again when it resumes at `state`. The warnings
+// get to see the adjoint's rows that stay.
 bool tables_cut_history(Tables *tables, int64_t state, Error *error);
 bool tables_cut_adjoint(Tables *tables, int64_t state, int64_t steps, Warnings *warnings,
                         Error *error);
 
+// These three add a row to history.csv, to adjoint.csv and to schedule.csv.
 void tables_add_state(const Tables *tables, const Sweep *sweep);
 void tables_add_reversal(const Tables *tables, const Clock *clock, double norm);
 void tables_add_event(const Tables *tables, const ckpt_event *event);
 
+// Makes the rows so far outlive a crash.
 void tables_sync(const Tables *tables);
 
-// Fails if a row could not be written.
+// Closes the tables. Fails if a row could not be written.
 bool tables_close(Tables *tables, Error *error);
 
 #endif

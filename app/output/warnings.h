@@ -1,4 +1,6 @@
-// Signs that a run, though it goes on, will not give what its user wants. Each is said once.
+// Warnings that a run will not give what its user wants: a net flow through a closed boundary, a
+// high CFL number, an adjoint that grows exponentially. The recorder shows it each step, and each
+// warning is given once.
 #ifndef NEKADJ_APP_OUTPUT_WARNINGS_H
 #define NEKADJ_APP_OUTPUT_WARNINGS_H
 
@@ -21,13 +23,15 @@ typedef struct {
   Rise rise;
 } Warnings;
 
-// Not collective. A note for each key that is given to stop the run, but has no say.
+// Prints a note for each key, such as endTime, that the case gives but that `stopAt` overrules. Not
+// collective.
 void warnings_note_ignored_stops(const Settings *settings, Log *log);
 
-// Collective. After each state of the first sweep. Uses the flow's scratch.
+// Checks the net flow and the CFL number of a state of the first sweep. Uses the flow's scratch.
+// Collective.
 void warnings_see_state(Warnings *warnings, const Sweep *sweep);
 
-// Not collective. After each reversed step.
+// Checks the growth of the adjoint's norm after a reversed step. Not collective.
 void warnings_see_adjoint(Warnings *warnings, double time, double norm);
 
 #endif

@@ -1,4 +1,5 @@
-// Writing fields in the formats that the case asks for.
+// The writer of one frame of fields, in the formats that the case asks for. app/output/frames.h
+// decides when.
 #ifndef NEKADJ_APP_RESULTS_FIELDS_H
 #define NEKADJ_APP_RESULTS_FIELDS_H
 
@@ -18,13 +19,13 @@ typedef struct {
   double start_time; // of the run
 } Frame;
 
-// Not collective. Fails if someone else's Nek5000 files in the folder have a name that a run of
-// this case could give its own.
+// Fails if someone else's Nek5000 files in the folder have a name that a run of this case could
+// give its own. Not collective.
 bool fields_have_room(const OutputRule *output, const char *folder, Error *error);
 
-// Collective. With `hdf5` it writes STEM.h5 and STEM.xdmf. With `nek` it writes the flow to
+// Writes a frame. With `hdf5` it writes STEM.h5 and STEM.xdmf. With `nek` it writes the flow to
 // CASE0.fNNNNN and CASE.nek5000, and each other vector /GROUP/NAME to CASE_GROUP_NAME0.f00001 and
-// CASE_GROUP_NAME.nek5000. Each file is replaced only once it is whole.
+// CASE_GROUP_NAME.nek5000. Each file is replaced only once it is whole. Collective.
 bool fields_write(const OutputRule *output, const Space *space, const Frame *frame, Error *error);
 
 #endif

@@ -1,5 +1,6 @@
-// The files that a run writes in its folder, known by their names, and those in Nek5000's format by
-// their signatures. These functions touch no other file. Nothing here is collective.
+// The files that a run writes in its folder, and how app/resume/folder.h finds, moves and removes
+// them. They are known by their names, and those in Nek5000's format by their signatures; no other
+// file is touched. Nothing here is collective.
 #ifndef NEKADJ_APP_RESULTS_RESULTS_H
 #define NEKADJ_APP_RESULTS_RESULTS_H
 
@@ -17,16 +18,18 @@ bool results_absent(const char *folder, Error *error);
 // Fails likewise if someone else's Nek5000 files there have the stem.
 bool results_stem_is_free(const char *folder, const char *stem, Error *error);
 
-// Whether a path leads to one of the folder's results.
+// Tells whether a path leads to one of the folder's results.
 bool results_include(const char *folder, const char *path);
 
+// These two remove only the summary, and only the fields along the way.
 bool results_remove_summary(const char *folder, Error *error);
 bool results_remove_frames(const char *folder, Error *error);
 
-// The summary goes first, so that it never vouches for a part, and the record last.
+// Removes all the results. The summary goes first, so that it never describes a partial set, and
+// the record goes last.
 bool results_remove(const char *folder, Error *error);
 
-// The record goes first, and the summary last.
+// Moves all the results to another folder, the record first and the summary last.
 bool results_move(const char *from, const char *to, Error *error);
 
 typedef struct {

@@ -1,4 +1,6 @@
-// What a run found, for summary.json and for the closing lines.
+// What a run found, as the JSON of summary.json and as the closing lines on the screen. A run adds
+// to it as it goes, and a later run reads it to see what the folder holds. Only
+// summary_add_gradient is collective.
 #ifndef NEKADJ_APP_RESULTS_SUMMARY_H
 #define NEKADJ_APP_RESULTS_SUMMARY_H
 
@@ -12,29 +14,35 @@ typedef struct {
   json_t *root;
 } Summary;
 
+// Starts a summary with the sizes of the run, its solver and the time of its set-up.
 void summary_start(Summary *summary, const Flow *flow, int launched_ranks, double setup_seconds);
 
-// Of a sweep that has finished, or has failed.
+// Adds the steps, the energy and the times of a forward sweep that has finished or failed.
 void summary_add_sweep(Summary *summary, const Sweep *sweep, bool finished, double seconds);
 
-// Collective.
+// Adds the objective, its derivatives and the cost of the checkpointing. Collective.
 void summary_add_gradient(Summary *summary, const Gradient *gradient, double seconds);
 
-// After both sweeps, or as far as they came.
+// Adds the steps at which the sweeps were resumed. Call it after both, or as far as they came.
 void summary_add_resumption(Summary *summary, const Trajectory *trajectory);
 
+// Adds the findings of `check`.
 void summary_add_check(Summary *summary, const Check *check);
+
+// Tells whether `check` has reached this verdict.
 bool summary_has_verdict(const Summary *summary, Verdict verdict);
 
+// Prints the closing lines: the energy, the objective and its derivatives.
 void summary_print(const Summary *summary, Log *log);
 
-// `failure` is NULL for a run that is done. One that failed or was suspended reports no gradient.
+// Writes summary.json. `failure` is NULL for a run that is done. One that failed or was suspended
+// reports no gradient.
 bool summary_write(Summary *summary, const Error *failure, const char *folder, Error *error);
 
-// An empty summary if the folder has none that can be read.
+// Reads a folder's summary, and returns an empty one if it cannot.
 Summary summary_read(const char *folder);
 
-// Whether the folder holds a finished result.
+// Tells whether the folder holds a finished result.
 bool summary_says_done(const char *folder);
 
 void summary_free(Summary *summary);

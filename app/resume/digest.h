@@ -1,5 +1,6 @@
-// Short stand-ins for distributed data, which tell whether it has changed. Stored runs hold them,
-// so their definitions cannot change. Everything here is collective, unless it says otherwise.
+// Digests: short fingerprints of distributed data, by which a run's identity tells whether the data
+// have changed. Stored runs hold them, so their definitions cannot change. Everything here is
+// collective, unless it says otherwise.
 #ifndef NEKADJ_APP_RESUME_DIGEST_H
 #define NEKADJ_APP_RESUME_DIGEST_H
 
@@ -12,16 +13,18 @@ typedef struct {
   uint64_t bits; // changes with the last bit of any value
 } Digest;
 
-// Of a field, or for NULL of the nodes' positions. The scratch has room for one element's values.
+// Returns the digest of a field, or for NULL that of the nodes' positions. The scratch has room for
+// one element's values.
 Digest digest_field(const Mesh *mesh, const double *field, double *scratch);
 
-// Not collective. Of numbers that every rank has. NaNs are gaps, whose places count.
+// Returns the digest of numbers that every rank has. NaNs are gaps, whose places count. Not
+// collective.
 Digest digest_array(size_t count, const double *values);
 
-// Of which rank holds which elements, and where it keeps their nodes.
+// Returns a hash of which rank holds which elements, and of where it keeps their nodes.
 uint64_t digest_partition(const Mesh *mesh);
 
-// Not collective. Whether the data are the same but for rounding.
+// Tells whether the data are the same but for rounding. Not collective.
 bool digests_agree(Digest a, Digest b);
 
 #endif

@@ -1,5 +1,6 @@
-// The output folder: who may write in it, what an earlier run left there, and what becomes of that.
-// docs/resuming.md has the rules. Everything here is collective, unless it says otherwise.
+// The output folder of a run: who may write in it, what an earlier run left there, and whether that
+// is resumed, kept or replaced. One rank, the keeper, writes its text files. docs/resuming.md has
+// the rules. Everything here is collective, unless it says otherwise.
 #ifndef NEKADJ_APP_RESUME_FOLDER_H
 #define NEKADJ_APP_RESUME_FOLDER_H
 
@@ -43,19 +44,22 @@ bool folder_open(Folder *folder, const Job *job, const Identity *identity, Error
 // Clears out what this run replaces, and records the run and its case.
 bool folder_begin(const Folder *folder, const CaseFile *file, Error *error);
 
-// Once the summary says "done": a search's state is shelved, and a pending result takes the place
-// of the old one.
+// Shelves a search's state, and puts a pending result in the place of the old one. Call it once the
+// summary says "done".
 bool folder_publish(const Folder *folder, Error *error);
 
-// Not collective, and the best that can be done after a failure. The first lets the next run have
-// the folder without --fresh; the second removes every trace of this one.
+// Lets the next run have the folder without --fresh after a failure, as far as it can. Not
+// collective.
 void folder_abandon(const Folder *folder);
+
+// Removes every trace of this run after a failure, as far as it can. Not collective.
 void folder_withdraw(const Folder *folder);
 
-// Not collective. A zeroed folder is closed already.
+// Unlocks the folder. A zeroed one is closed already. Not collective.
 void folder_close(Folder *folder);
 
-// Not collective. The path of one of the run's files, and of the disk tier of some checkpoints.
+// These two return the path of one of the run's files, and of the disk tier of some checkpoints.
+// Not collective.
 Path folder_file(const Folder *folder, const char *name);
 Path folder_disk_tier(const Folder *folder, const Storage *storage);
 

@@ -1,5 +1,5 @@
-// Keeps two runs out of one folder. The system holds the lock, so it ends with its processes,
-// however they end.
+// The POSIX file lock by which folder.h keeps two runs out of one folder. The system holds it, so
+// it ends with its processes, however they end.
 #ifndef NEKADJ_APP_RESUME_LOCK_H
 #define NEKADJ_APP_RESUME_LOCK_H
 
@@ -11,10 +11,11 @@ typedef struct {
   int descriptor;
 } Lock;
 
-// Collective. The folder exists. Call lock_release whatever it returns.
+// Locks a folder that exists, or fails if another run has it. Call lock_release whatever it
+// returns. Collective.
 bool lock_take(Lock *lock, MPI_Comm comm, const char *folder, Log *log, Error *error);
 
-// Not collective.
+// Gives up this rank's share of the lock. Not collective.
 void lock_release(Lock *lock);
 
 #endif

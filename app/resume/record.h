@@ -1,4 +1,5 @@
-// run.json: which run a folder holds, and where its checkpoints are. Nothing here is collective.
+// The file run.json, which tells folder.h which run a folder holds and where its checkpoints are.
+// Nothing here is collective.
 #ifndef NEKADJ_APP_RESUME_RECORD_H
 #define NEKADJ_APP_RESUME_RECORD_H
 
@@ -19,11 +20,13 @@ typedef struct {
   json_t *identity;
 } Record;
 
+// Tells whether the folder has the file.
 bool record_exists(const char *folder);
 
-// The caller releases the identity. The record is zeroed on failure.
+// Reads the file. The caller releases the identity. The record is zeroed on failure.
 bool record_read(const char *folder, Record *record, Error *error);
 
+// Writes the file. An old one stays until the new one is whole.
 bool record_write(const char *folder, const Record *record, Error *error);
 
 #endif

@@ -1,5 +1,5 @@
-// When a search stops. The limits have no say in its path, so a resume may change them. Nothing
-// here is collective.
+// The stopping criteria of `optimize`: its number of iterations and its tolerance. They do not
+// affect the search's path, so a resume may change them. Nothing here is collective.
 #ifndef NEKADJ_APP_RESUME_SEARCH_LIMITS_H
 #define NEKADJ_APP_RESUME_SEARCH_LIMITS_H
 
@@ -17,15 +17,18 @@ typedef struct {
   const char *reason; // for a message
 } SearchStop;
 
+// Reads the limits from [OPTIMIZE].
 bool search_limits_read(CaseFile *file, SearchLimits *limits, Error *error);
 
-// Of a search that has made so many iterations, and cut its gradient to this share.
+// Decides whether a search stops that has made so many iterations, and has cut its gradient to this
+// share of the first.
 SearchStop search_limits_stop(SearchLimits limits, int64_t iterations, double reduction,
                               bool stalled);
 
-// Whether a folder's finished result is a search that wider limits would take further, and one that
-// these would.
+// Tells whether a folder's finished result is a search that wider limits could take further.
 bool search_limits_ended(const char *folder);
+
+// Tells whether these limits would take it further.
 bool search_limits_extend(SearchLimits limits, const char *folder);
 
 #endif

@@ -1,17 +1,18 @@
-// A run's checkpoints on disk.
+// A run's checkpoints on disk, as the commands see them: where they go, how much room they leave
+// for the results, and their removal.
 #ifndef NEKADJ_APP_RESUME_STORAGE_H
 #define NEKADJ_APP_RESUME_STORAGE_H
 
 #include "app/resume/folder.h"
 
-// About the size of fields.h5.
+// Estimates the size of fields.h5.
 double storage_result_bytes(const Mesh *mesh);
 
-// Collective. The case's options, completed. `disk_tier` serves if the case names none, and
-// outlives them.
+// Completes the case's checkpoint options with a directory and the room to leave free. `disk_tier`
+// serves if the case names no directory, and must outlive the options. Collective.
 ckpt_options storage_options(const Job *job, const Mesh *mesh, const char *disk_tier);
 
-// Collective. Removes a run's checkpoints. If that fails, it is only worth a warning.
+// Removes a run's checkpoints. If that fails, it is only worth a warning. Collective.
 void storage_discard(const Folder *folder, const Storage *storage, Log *log);
 
 #endif

@@ -1,5 +1,6 @@
-// When to stop a run so that it can be resumed: on SIGUSR1, or in time for the wall time. Nothing
-// here is collective; a run is suspended once any rank finds that it is due.
+// The decision to stop a run so that it can be resumed: on SIGUSR1, or in time for the end of its
+// wall time. The recorder asks between steps. Nothing here is collective; a run is suspended once
+// any rank finds that it is due.
 #ifndef NEKADJ_APP_RESUME_SUSPENSION_H
 #define NEKADJ_APP_RESUME_SUSPENSION_H
 
@@ -11,15 +12,18 @@ typedef struct {
   bool progressed; // this process has taken or reversed a new step
 } Suspension;
 
-// From now on SIGUSR1 is noted, and no longer kills the process.
+// Installs the handler that notes SIGUSR1, which then no longer kills the process.
 void suspension_listen(void);
 
+// Tells whether this process has had the signal.
 bool suspension_is_signalled(void);
 
-// `wall_seconds` is zero for no limit. `transfer_seconds` is what a checkpoint is known to take.
+// Sets the deadline of a run. `wall_seconds` is zero for no limit, and `transfer_seconds` is what
+// writing a checkpoint is known to take.
 Suspension suspension_plan(double start_seconds, double wall_seconds, double transfer_seconds);
 
-// Ask between any two steps.
+// Tells whether the signal has come, or the time that is left would not cover another step and a
+// suspension. Ask between any two steps.
 bool suspension_is_due(Suspension *suspension);
 
 #endif

@@ -1,11 +1,13 @@
-// A run's checkpoint files in one tier, known by the names of docs/checkpoint-format.md.
+// A look at a run's checkpoint files in one tier, by the names of docs/checkpoint-format.md. With
+// it folder.h notices a resume that has changed `directory` or `archive` and would leave files
+// behind.
 #ifndef NEKADJ_APP_RESUME_TIER_H
 #define NEKADJ_APP_RESUME_TIER_H
 
 #include <stdbool.h>
 
-// Not collective. Whether the tier's old place has a file of the named run that its new place
-// lacks. A place is empty for none, and one that cannot be read has nothing to leave behind.
+// Tells whether the tier's old place has a file of the named run that its new place lacks. An empty
+// path is no place, and a place that cannot be read has no files. Not collective.
 bool tier_leaves_files(const char *run_name, const char *was, const char *is);
 
 #endif

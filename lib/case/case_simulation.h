@@ -1,4 +1,5 @@
-// The objects that a case's settings describe, from its mesh to its initial field.
+// The objects that a case's settings describe, from its mesh to its initial field. Every command
+// builds them first.
 #ifndef NEKADJ_LIB_CASE_CASE_SIMULATION_H
 #define NEKADJ_LIB_CASE_CASE_SIMULATION_H
 
@@ -14,16 +15,17 @@ typedef struct {
   Goal goal; // with the target that a file gives
 } Simulation;
 
-// The mesh's elements times the nodes of each. Not collective.
+// Returns the mesh's elements times the nodes of each. Not collective.
 double simulation_points(const Settings *settings);
 
-// How many of `ranks` ranks the case's mesh can feed. Not collective.
+// Returns how many of `ranks` ranks would get elements of the case's mesh. Not collective.
 int simulation_usable_ranks(const Settings *settings, int ranks);
 
-// Collective, on that many ranks. Call simulation_free whatever it returns.
+// Builds the objects. Collective, on simulation_usable_ranks ranks. Call simulation_free whatever
+// it returns.
 bool simulation_init(Simulation *simulation, MPI_Comm comm, const Settings *settings, Error *error);
 
-// Collective.
+// Frees the objects. Collective.
 void simulation_free(Simulation *simulation);
 
 #endif

@@ -1,4 +1,5 @@
-// The memory that a case will need, estimated before anything large is allocated.
+// An estimate of the memory that a case will need. The simulation and the commands check it before
+// they allocate anything large, so that a case that cannot fit gets a message.
 #ifndef NEKADJ_LIB_CASE_FOOTPRINT_H
 #define NEKADJ_LIB_CASE_FOOTPRINT_H
 
@@ -10,7 +11,7 @@ typedef struct {
   double checkpoints; // as much of their budget as the run will use
 } Footprint;
 
-// Not collective.
+// Estimates the footprint of a case on so many ranks. Not collective.
 Footprint footprint_estimate(const Settings *settings, int ranks);
 
 // What a command keeps besides, at its peak. A zeroed one is nothing.
@@ -21,8 +22,8 @@ typedef struct {
   const char *advice;        // how to do with less, or NULL
 } Workspace;
 
-// Collective. Refuses a case that exceeds a rank's limits, or those of the ranks that share a
-// control group or a machine.
+// Refuses a case that exceeds a rank's limits, or those of the ranks that share a control group or
+// a machine. Collective.
 bool footprint_check(MPI_Comm comm, const Settings *settings, Workspace workspace, Error *error);
 
 #endif

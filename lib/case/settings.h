@@ -1,4 +1,5 @@
-// A case file, turned into the plain structs that the solver and its adjoint take.
+// A case file, turned into the plain structs that the solver and its adjoint take. The program
+// reads the settings once, and gives them to its command.
 #ifndef NEKADJ_LIB_CASE_SETTINGS_H
 #define NEKADJ_LIB_CASE_SETTINGS_H
 
@@ -56,20 +57,25 @@ typedef struct {
   double wall_seconds;      // 0: no limit
 } Settings;
 
-// Collective: rank 0 reads the case and its mesh. Each override is "SECTION.key=value".
+// Reads a case and its mesh on rank 0, and gives every rank the settings. Each override is
+// "SECTION.key=value". Collective.
 bool settings_read(MPI_Comm comm, const char *path, int override_count,
                    const char *const *overrides, Log *log, Settings **settings, Error *error);
 
-// Not collective. The same from a parsed file, which it takes over, even if it fails.
+// Makes the settings of a parsed file, which it takes over even if it fails. Not collective.
 bool settings_create(CaseFile **file, Settings **settings, Error *error);
 
-// What follows from the settings, before anything is built. None is collective.
+// Returns the number of elements, before the mesh is built. Not collective.
 double settings_element_count(const Settings *settings);
+
+// Tells whether the case will get the direct solver. Not collective.
 bool settings_solver_is_direct(const Settings *settings);
 
-// Of a run whose every step is as long as dt; negative if only the run can tell.
+// Returns the steps of a run whose every step is as long as dt, or a negative number if only the
+// run can tell.
 int64_t settings_fewest_steps(const Settings *settings);
 
+// Frees the settings, which may be NULL, and their case file.
 void settings_destroy(Settings **settings);
 
 #endif

@@ -1,4 +1,5 @@
-// [CHECKPOINT] on its own, for those who have no whole case. Nothing here is collective.
+// The section [CHECKPOINT] on its own, for callers such as `plan` that need not have a whole case.
+// Nothing here is collective.
 #ifndef NEKADJ_LIB_CASE_SETTINGS_CHECKPOINT_H
 #define NEKADJ_LIB_CASE_SETTINGS_CHECKPOINT_H
 
@@ -6,14 +7,18 @@
 
 #include "io/case/case_file.h"
 
-// The options point into the file. Their directory is NULL unless it names one.
+// Reads the section into the checkpoint library's options. The options point into the file. Their
+// directory is NULL unless it names one.
 bool checkpoint_read(CaseFile *file, ckpt_options *options, Error *error);
 
-// As a case spells them.
+// These two return the keyword by which a case chooses a strategy or a schedule.
 const char *checkpoint_strategy_name(ckpt_strategy strategy);
 const char *checkpoint_schedule_name(ckpt_schedule schedule);
 
+// Tells whether the strategy writes checkpoints to disk.
 bool checkpoint_reaches_disk(ckpt_strategy strategy);
+
+// Tells whether the strategy must know the number of steps in advance.
 bool checkpoint_needs_step_count(ckpt_strategy strategy);
 
 #endif

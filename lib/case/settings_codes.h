@@ -1,4 +1,5 @@
-// Nek5000's boundary codes, and the keys that give them to boundary IDs. Nothing is collective.
+// Nek5000's boundary codes, such as W and SYM, and the keys that give them to boundary IDs.
+// settings_boundaries.c turns them into conditions. Nothing here is collective.
 #ifndef NEKADJ_LIB_CASE_SETTINGS_CODES_H
 #define NEKADJ_LIB_CASE_SETTINGS_CODES_H
 
@@ -8,10 +9,12 @@
 bool settings_read_codes(CaseFile *file, const Label *labels, int count, const char **codes,
                          Error *error);
 
-// Whether a code, which may be NULL, stands for a condition that needs no more said; and which.
+// Gives the condition that a code stands for, and returns true, if that condition needs no values.
+// The code may be NULL.
 bool settings_code_condition(const char *code, BoundaryKind *kind);
 
-// Whether two codes differ by more than a letter case that has no bearing on their conditions.
+// Tells whether two codes differ. Letter case counts only where it changes the condition, as
+// between O and o.
 bool settings_codes_differ(const char *a, const char *b);
 
 #endif

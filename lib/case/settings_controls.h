@@ -1,5 +1,5 @@
-// The controls of a case, and the upkeep of the numbers that depend on them. Nothing here is
-// collective.
+// The controls of a case, and the numbers that must change with them, such as a viscosity that is
+// given by a parameter. The other settings and `optimize` call it. Nothing here is collective.
 #ifndef NEKADJ_LIB_CASE_SETTINGS_CONTROLS_H
 #define NEKADJ_LIB_CASE_SETTINGS_CONTROLS_H
 
@@ -18,20 +18,21 @@ typedef struct Numbers {
   int *parameters; // [control]: its index among the parameters, or -1
 } Numbers;
 
-// When a run ends; infinite if only the run can tell.
+// Returns the time at which a run ends, or infinity if only the run can tell.
 double settings_end_time(const Stepping *stepping);
 
 // Makes settings->numbers, which follows the viscosity and the density.
 bool settings_follow_fluid(Settings *settings, Error *error);
 
-// [ADJOINT] controls, and the goal's coefficients. Needs the objective.
+// Reads [ADJOINT] controls, and sets the goal's coefficients. Needs the objective.
 bool settings_read_controls(Settings *settings, Error *error);
 
 // Warns of the places where the gradient by a parameter cannot be trusted, as far as the case
 // shows.
 void settings_warn_of_controls(const Settings *settings, Log *log);
 
-// The value that a control which is a number has now, with the offset that it was last shifted by.
+// Returns the present value of a control that is a number, given the offset that it was last
+// shifted by.
 double settings_control_value(const Settings *settings, int control, double offset);
 
 #endif
