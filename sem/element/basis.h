@@ -1,5 +1,7 @@
-// The polynomials through one rule's points, evaluated at another's, on the reference element.
-// Every function acts on one scalar. None is thread-safe: a basis holds its own scratch space.
+// A tensor-product basis on the reference element: the polynomials through one rule's points,
+// evaluated at another's by sum factorization. The operators build their element kernels from it.
+// Each function acts on one scalar, and none is thread-safe, since a basis holds its own scratch
+// space.
 #ifndef NEKADJ_SEM_ELEMENT_BASIS_H
 #define NEKADJ_SEM_ELEMENT_BASIS_H
 
@@ -25,15 +27,16 @@ typedef struct Basis {
   size_t stride; // between the arrays in `work`
 } Basis;
 
-// NULL if the pool has run out.
+// Creates the basis from `nodes` to `points` in the pool. Returns NULL if the pool has run out.
 Basis *basis_create(Pool *pool, int dimension, const Rule *nodes, const Rule *points);
 
-// The value alone; and its transpose.
+// Interpolates nodal values to the points. The second function is its transpose.
 void basis_apply(const Basis *basis, const double *nodal, double *at_points);
 void basis_apply_transpose(const Basis *basis, const double *at_points, double *nodal);
 
-// The value and some rows of the gradient, [axis][point], sharing their partial products; and the
-// transpose. `values` may be NULL if `axes` is not empty.
+// Interpolates nodal values to the points, and differentiates them there along `axes` into
+// gradient[axis][point]. `values` may be NULL if `axes` is not empty. The second function is its
+// transpose.
 void basis_evaluate(const Basis *basis, unsigned axes, const double *nodal, double *values,
                     double *gradient);
 void basis_evaluate_transpose(const Basis *basis, unsigned axes, const double *values,

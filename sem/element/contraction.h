@@ -1,4 +1,5 @@
-// A small matrix applied along one axis of a tensor.
+// A tensor contraction: a small matrix applied along one axis of a tensor, which is one stage of
+// sum factorization. The basis and the direct solver's transforms call it.
 #ifndef NEKADJ_SEM_ELEMENT_CONTRACTION_H
 #define NEKADJ_SEM_ELEMENT_CONTRACTION_H
 
@@ -12,11 +13,12 @@ typedef struct {
   Product product;
 } Contraction;
 
-// Copies the matrix, which is [to][from], or [from][to] if `transposed`. Check the pool after.
+// Chooses the kernel for a shape and copies the matrix, which is [to][from], or [from][to] if
+// `transposed`. If `adds`, the result is added to the output. Check the pool after.
 Contraction contraction_plan(Pool *pool, ContractionShape shape, const double *matrix,
                              bool transposed, bool adds);
 
-// The arrays do not overlap.
+// Applies the matrix to `in`. The arrays do not overlap.
 void contraction_apply(const Contraction *contraction, const double *in, double *out);
 
 #endif

@@ -1,8 +1,10 @@
-// A contraction by a matrix that is its own mirror image, or minus that, in half the operations.
+// The even-odd decomposition, by which contraction.h halves its operations for a matrix that equals
+// its own mirror image, or minus that.
 //
-// Every matrix between two symmetric rules is such a one. The sums of mirrored inputs meet only its
-// even part, and their differences only its odd part. A product library would need two more passes
-// over the data for that, so this kernel does it in the registers, a vector of lines at a time.
+// Every matrix between two symmetric rules has that symmetry. The sums of mirrored inputs meet only
+// its even part, and their differences only its odd part. A product library would need two more
+// passes over the data for that, so this kernel does it in the registers, a vector of lines at a
+// time.
 #ifndef NEKADJ_SEM_ELEMENT_EVEN_ODD_H
 #define NEKADJ_SEM_ELEMENT_EVEN_ODD_H
 
@@ -19,9 +21,10 @@ typedef struct {
   const void *factors; // NULL where this kernel cannot serve, or would be the slower
 } EvenOdd;
 
-// The matrix is [to][from]. Check the pool after.
+// Splits a matrix of [to][from] into its even and odd parts. Check the pool after.
 EvenOdd even_odd_plan(Pool *pool, ContractionShape shape, const double *matrix, bool adds);
 
+// Applies the matrix to `in`. The plan must have factors.
 void even_odd_apply(const EvenOdd *even_odd, const double *in, double *out);
 
 #endif

@@ -1,5 +1,6 @@
-// Matrix products whose shape is known ahead: the only code that knows LIBXSMM. Small ones use its
-// kernels, or plain loops where it has none or the build goes without it. Large ones use BLAS.
+// Matrix products (GEMM) whose shape is known ahead, for contraction.h. This is the only code that
+// knows LIBXSMM. Small products use its kernels, or plain loops where it has none or the build goes
+// without it. Large ones use BLAS.
 #ifndef NEKADJ_SEM_ELEMENT_PRODUCT_H
 #define NEKADJ_SEM_ELEMENT_PRODUCT_H
 
@@ -13,10 +14,10 @@ typedef struct {
   void (*kernel)(const double *a, const double *b, double *c, ...); // LIBXSMM's, or NULL
 } Product;
 
-// Fills in the kernel.
+// Returns the product of that shape, with its kernel filled in.
 Product product_plan(Product shape);
 
-// C overlaps neither factor.
+// Multiplies A by B into C. C overlaps neither factor.
 void product_apply(const Product *product, const double *a, const double *b, double *c);
 
 #endif

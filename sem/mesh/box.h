@@ -1,4 +1,5 @@
-// A box of elements, and its division among ranks.
+// A box of elements, as `[MESH] elements` describes it, and its division among ranks into pencils
+// or blocks. mesh_create_box makes a mesh of it.
 #ifndef NEKADJ_SEM_MESH_BOX_H
 #define NEKADJ_SEM_MESH_BOX_H
 
@@ -18,13 +19,13 @@ typedef struct {
   int ranks[3];
 } BoxGrid;
 
-// The grid of at most `ranks` ranks that leaves the busiest one the fewest elements.
+// Chooses the grid of at most `ranks` ranks that leaves the busiest one the fewest elements.
 BoxGrid box_choose_grid(const Box *box, int ranks);
 
-// Whether it is small enough for the direct solver to be the better one.
+// Tells whether the box is small enough for the direct solver to be the faster one.
 bool box_suits_direct_solver(const Box *box, int order);
 
-// How many of `ranks` ranks the box can feed.
+// Returns how many of `ranks` ranks would get elements of the box.
 int box_usable_ranks(const Box *box, int ranks);
 
 #endif

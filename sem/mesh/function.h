@@ -24,6 +24,7 @@ typedef struct {
   const double *field; // in place of callbacks: its values at this rank's nodes, [axis][node]
 } VectorFunction;
 
+// Tells whether the function has neither a callback nor a field.
 static inline bool function_is_zero(const VectorFunction *function) {
   return !function->evaluate && !function->field;
 }

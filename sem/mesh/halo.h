@@ -1,4 +1,6 @@
-// Combines the copies of nodes that several ranks hold.
+// The halo exchange, which combines the copies of nodes that several ranks hold. With a sum it is
+// the part of gather-scatter, or direct stiffness summation, that crosses ranks. Spaces and solvers
+// call it.
 #ifndef NEKADJ_SEM_MESH_HALO_H
 #define NEKADJ_SEM_MESH_HALO_H
 
@@ -21,13 +23,15 @@ typedef struct {
   int most_components;
 } NodeSet;
 
-// Collective. Finds who shares the border nodes: the mesh's, or a set's. The halo lives in the
-// pool.
+// Finds which ranks share the mesh's border nodes. The halo lives in the pool. Collective.
 bool halo_create(Pool *pool, const Mesh *mesh, Halo **created, Error *error);
+
+// Does the same for any set of nodes. Collective.
 bool halo_create_for(Pool *pool, const NodeSet *set, Halo **created, Error *error);
 
-// Collective. `values` is [component][node]. Every rank takes the copies in the order of the ranks,
-// so that all get the same bits.
+// Replaces each copy of a shared node by the sum, the largest or the first of all its copies.
+// `values` is [component][node], with any number of components. Every rank takes the copies in the
+// same order, so that all get the same bits. Collective.
 void halo_combine(const Halo *halo, HaloOperation operation, int components, double *values);
 
 #endif

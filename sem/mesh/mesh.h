@@ -1,4 +1,5 @@
-// A rank's elements, and the unique velocity nodes that they use.
+// A rank's part of a spectral-element mesh: its elements, and the unique velocity nodes that they
+// use. Every space, operator and field file is built on one.
 //
 // Within an element the x index runs fastest. A node on the border between ranks has a copy on
 // each.
@@ -66,48 +67,54 @@ typedef struct {
   double lobatto[MAX_POINTS]; // the nodes' reference coordinates
 } Mesh;
 
-// Collective. For constructors: a mesh with its sizes and reference nodes, and no elements.
+// Starts a mesh for a constructor, with its sizes and reference nodes but no elements. Refuses a
+// dimension other than 2 or 3, and an order outside 1 to MAX_ORDER. Collective.
 Mesh *mesh_begin(MPI_Comm comm, int dimension, int order, Error *error);
 
-// For constructors: refuses more elements than a rank can number the points of.
+// Refuses, for a constructor, more elements than a rank can number the points of.
 bool mesh_check_size(const Mesh *mesh, double elements, Error *error);
 
-// Collective. The communicator has box_usable_ranks ranks. It and the box's edges outlive the mesh.
+// Creates the mesh of a box. The communicator has box_usable_ranks ranks. It and the box's edges
+// outlive the mesh. Collective.
 bool mesh_create_box(MPI_Comm comm, const Box *box, int order, Mesh **created, Error *error);
 
-// Collective. Moves every node to the function's value there, before a space is made. Periodic
-// faces must stay translates of one another. On failure the mesh can only be destroyed.
+// Moves every node to the function's value there, before a space is made. Periodic faces must stay
+// translates of one another. On failure the mesh can only be destroyed. Collective.
 bool mesh_move(Mesh *mesh, const VectorFunction *map, Error *error);
 
+// Frees the mesh, which may be NULL, and clears the pointer.
 void mesh_destroy(Mesh **mesh);
 
-// On a box as it was made: an element's extent along each axis; and along one axis, the position of
-// a node of the element that has this place in the whole box.
+// Gives an element's extent along each axis, on a box that has not been moved.
 void mesh_element_widths(const Mesh *mesh, LocalIndex element, double widths[3]);
+
+// Returns the coordinate along one axis of a node of the element at that place in the whole box,
+// before any move.
 double mesh_axis_position(const Mesh *mesh, int axis, int place, int node);
 
-// An element's nodes: [element_size].
+// Returns an element's nodes: [element_size].
 static inline const LocalIndex *mesh_nodes_of(const Mesh *mesh, LocalIndex element) {
   return mesh->element_nodes + (size_t)element * mesh->element_size;
 }
 
-// The positions of an element's nodes: [axis][element_size].
+// Gives the positions of an element's nodes: [axis][element_size].
 void mesh_element_positions(const Mesh *mesh, LocalIndex element, double *positions);
 
-// Collective. Reductions over the mesh's ranks, which its profiler sees. The first is in place.
+// These four reduce values over the mesh's ranks, the first two in place, and tell its profiler.
+// Collective.
 void mesh_reduce(const Mesh *mesh, void *values, int count, MPI_Datatype type, MPI_Op operation);
 void mesh_sums(const Mesh *mesh, int count, double *values);
 double mesh_sum(const Mesh *mesh, double value);
 double mesh_max(const Mesh *mesh, double value);
 
-// The index in an element of the `i`th node of a side, counting the faster axis first.
+// Returns the index in an element of the `i`th node of a side, counting the faster axis first.
 int mesh_side_point(const Mesh *mesh, int side, int i);
 
 // Copies an element's values out of a field of [component][node] into [component][element_size].
 void mesh_gather(const Mesh *mesh, LocalIndex element, int components, const double *field,
                  double *values);
 
-// The transpose of mesh_gather: adds an element's values to a field.
+// Adds an element's values to a field. It is the transpose of mesh_gather.
 void mesh_scatter_add(const Mesh *mesh, LocalIndex element, int components, const double *values,
                       double *field);
 

@@ -1,4 +1,5 @@
-// Arithmetic on points in space. z is zero in 2D.
+// Vector arithmetic on points in space, for the code that shapes, joins and moves meshes. z is zero
+// in 2D.
 #ifndef NEKADJ_SEM_MESH_POINT_H
 #define NEKADJ_SEM_MESH_POINT_H
 
@@ -8,7 +9,7 @@ typedef struct {
   double x[3];
 } Point;
 
-// a + factor b
+// Returns a + factor b.
 static inline Point point_add(Point a, double factor, Point b) {
   return (Point){{a.x[0] + factor * b.x[0], a.x[1] + factor * b.x[1], a.x[2] + factor * b.x[2]}};
 }
@@ -38,7 +39,8 @@ static inline double point_distance(Point a, Point b) {
   return point_norm(point_minus(a, b));
 }
 
-// The distance along a unit direction that no mesh is aligned with, to put points in an order.
+// Returns the distance along a unit direction that no mesh is aligned with, by which points can be
+// sorted.
 static inline double point_height(Point a) {
   return point_dot(a, (Point){{0.7548776662466927, 0.5698402909980532, 0.3247179572447460}});
 }

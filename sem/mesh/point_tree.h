@@ -1,4 +1,5 @@
-// A k-d tree, which finds the points that lie in a box. Nothing here communicates.
+// A k-d tree, which finds the points that lie in a box. Probes use it to find those that are near
+// an element. Nothing here communicates.
 #ifndef NEKADJ_SEM_MESH_POINT_TREE_H
 #define NEKADJ_SEM_MESH_POINT_TREE_H
 
@@ -10,7 +11,7 @@ typedef struct {
   struct PointTreeNode *nodes;
 } PointTree;
 
-// It lives in the pool, which the caller checks, and points to the points.
+// Builds the tree in the pool, which the caller checks. The points must outlive it.
 PointTree point_tree_create(Pool *pool, int dimension, int count, const double *points);
 
 // Lists the points in the closed box, in no order, and returns their number. `found` has room for

@@ -1,4 +1,5 @@
-// A mesh as a file describes it: the shapes of its elements, and labels on some of their sides.
+// A mesh as a file describes it: the shapes of its elements, and labels on some of their sides. The
+// readers of io/mesh make it, and mesh_unstructured.h turns it into a Mesh of any order.
 //
 // A reader fills it in on rank 0, and the other ranks get its outline. Once the labels have their
 // conditions, input_mesh_join finds each element's neighbors. Messages count elements from 1.
@@ -57,7 +58,7 @@ typedef struct {
   int end_boundaries[2];                 // of an extrusion: a number each, or LABEL_PERIODIC
 } InputMesh;
 
-// The label of an extrusion's lower end, or with `end` 1 its upper one.
+// Returns the label of an extrusion's lower end, or with `end` 1 its upper one.
 static inline int input_end_label(const InputOutline *outline, int end) {
   return outline->label_count - 2 + end;
 }
@@ -72,26 +73,28 @@ bool input_mesh_label(InputMesh *mesh, int face, const Label *label, Error *erro
 // boundary wins where two meet.
 void input_mesh_sort_labels(InputMesh *mesh);
 
-// Notes a translation, unless it is known.
+// Notes a translation that may join periodic faces, unless it is known. Only the first
+// MOST_TRANSLATIONS are kept, which input_mesh_join says if a face then stays without a partner.
 void input_mesh_add_translation(InputMesh *mesh, Point translation);
 
 // Gives each face a boundary or a partner, or fails, naming an element. `boundaries` holds for each
 // label a boundary's number, LABEL_PERIODIC or LABEL_UNSET.
 bool input_mesh_join(InputMesh *mesh, const int *boundaries, Error *error);
 
+// Returns the face of that number.
 static inline InputFace *input_face(const InputMesh *mesh, int face) {
   return &mesh->elements[face / 6].faces[face % 6];
 }
 
-// The face after this one, for loops that start at 0 and end at 6 * element_count.
+// Returns the face after this one, for loops that start at 0 and end at 6 * element_count.
 static inline int input_mesh_next_face(const InputMesh *mesh, int face) {
   return face % 6 + 1 < 2 * mesh->outline.dimension ? face + 1 : face / 6 * 6 + 6;
 }
 
-// A face's corners, in order around it; there are 2 * (dimension - 1).
+// Returns one of a face's 2 * (dimension - 1) corners, which are in order around it.
 Point input_face_corner(const InputMesh *mesh, int face, int corner);
 
-// The mean of a face's corners.
+// Returns the mean of a face's corners.
 Point input_face_center(const InputMesh *mesh, int face);
 
 // Sets an ERROR_INPUT, "element N, face at (X, Y): cause", and returns false.

@@ -1,4 +1,5 @@
-// Dealing an input mesh's elements to the ranks, with all that they need to number their nodes.
+// The distribution of an input mesh's elements from rank 0 to all ranks, with what
+// mesh_unstructured.c needs to number their nodes.
 //
 // Each element has a lattice of four points an axis: one point on a corner, two inside an edge and
 // four inside a face. Points that joined faces lay on one another form a class. The order of the
@@ -16,7 +17,8 @@ typedef struct {
   uint64_t shared; // a bit for each lattice point whose class another rank holds too
 } DealtElement;
 
-// Collective. This rank's elements, by ascending number, in the pool. Rank 0's mesh is joined.
+// Gives this rank its elements, by ascending number, in the pool. Rank 0's mesh must be joined.
+// Collective.
 bool input_mesh_deal(MPI_Comm comm, const InputMesh *mesh, Pool *pool, int *count,
                      DealtElement **elements, Error *error);
 

@@ -9,8 +9,8 @@
 // Records the plan in the outline, and adds two last labels, zmin and zmax, for the new faces.
 bool input_mesh_plan_extrusion(InputMesh *mesh, Extrusion extrusion, Error *error);
 
-// The layers of a joined plane, themselves joined, in the pool. Where the plane has no elements, as
-// on all ranks but the first, they get only their outline. NULL if that fails.
+// Makes the layers of a joined plane, themselves joined, in the pool. Where the plane has no
+// elements, as on all ranks but the first, they get only their outline. NULL if that fails.
 InputMesh *input_mesh_extrude(const InputMesh *plane, Pool *pool, Error *error);
 
 #endif

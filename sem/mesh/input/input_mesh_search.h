@@ -1,4 +1,6 @@
-// Finding an input mesh's faces by their centers. Nothing here is collective.
+// A search for an input mesh's faces by their centers, which are sorted along one direction. It
+// serves to find an element's neighbors, and the faces that a Gmsh file labels. Nothing here is
+// collective.
 #ifndef NEKADJ_SEM_MESH_INPUT_INPUT_MESH_SEARCH_H
 #define NEKADJ_SEM_MESH_INPUT_INPUT_MESH_SEARCH_H
 
@@ -11,7 +13,8 @@ typedef struct {
   struct FaceHeight *sorted;
 } FaceSearch;
 
-// The search lives in the pool. Fails on an element with two corners in one place.
+// Sorts the faces for a search that lives in the pool. Fails on an element with two corners in one
+// place.
 bool face_search_init(FaceSearch *search, Pool *pool, const InputMesh *mesh, Error *error);
 
 // Finds faces whose centers are within `tolerance` of a point, up to `most` of them. Returns how

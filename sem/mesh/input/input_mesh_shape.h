@@ -1,4 +1,6 @@
-// The shape of one element of a mesh file, at any polynomial order. Nothing here is collective.
+// The shape of one element of a mesh file, as a map from the reference element by transfinite
+// (Gordon-Hall) interpolation. The readers fill it in, and a mesh of any order takes its nodes'
+// positions from it. Nothing here is collective.
 #ifndef NEKADJ_SEM_MESH_INPUT_INPUT_MESH_SHAPE_H
 #define NEKADJ_SEM_MESH_INPUT_INPUT_MESH_SHAPE_H
 
@@ -22,17 +24,18 @@ typedef struct {
   double arcs[8];
 } Shape;
 
-// The lattice point of a corner. Corners run counter-clockwise, the bottom ones and then the top.
+// Returns the lattice point of a corner. Corners run counter-clockwise, the bottom ones and then
+// the top.
 int shape_corner(int corner);
 
-// The corner that follows one, counter-clockwise.
+// Returns the corner that follows one, counter-clockwise.
 int shape_next_corner(int corner);
 
 // Blends the lattice points whose bits are not set in `given` from the others, after Gordon and
 // Hall. The corners must be given.
 void shape_complete(Shape *shape, int dimension, uint32_t given);
 
-// The image of a point of the reference element.
+// Maps a point of the reference element to its place in space.
 Point shape_position(const Shape *shape, int dimension, Point reference);
 
 #endif
