@@ -21,6 +21,7 @@ typedef struct {
 struct Halo {
   const Mesh *mesh;
   LocalIndex node_count;
+  int most_components; // that the buffers hold
   int sharer_count;
   Sharer *sharers; // by increasing rank
   Sharer *self;    // holds every shared node
@@ -108,6 +109,7 @@ bool halo_create_for(Pool *pool, const NodeSet *set, Halo **created, Error *erro
   if (found && halo) {
     halo->mesh = set->mesh;
     halo->node_count = set->count;
+    halo->most_components = set->most_components;
     list_sharers(halo, pool, set->most_components, copies.items, copies.count);
   }
   pool_free(&scratch);
@@ -139,8 +141,7 @@ static void exchange(const Halo *halo, int components, const double *values) {
   profiler_leave(profiler, timer);
 }
 
-void halo_combine(const Halo *halo, HaloOperation operation, int components, double *values) {
-  if (!halo->self) return;
+static void combine(const Halo *halo, HaloOperation operation, int components, double *values) {
   exchange(halo, components, values);
   for (int c = 0; c < components; c++, values += halo->node_count) {
     if (operation == HALO_SUM)
@@ -156,4 +157,12 @@ void halo_combine(const Halo *halo, HaloOperation operation, int components, dou
       }
     }
   }
+}
+
+void halo_combine(const Halo *halo, HaloOperation operation, int components, double *values) {
+  if (!halo->self) return;
+  const int most = halo->most_components;
+  for (int first = 0; first < components; first += most)
+    combine(halo, operation, components - first < most ? components - first : most,
+            values + (size_t)first * halo->node_count);
 }

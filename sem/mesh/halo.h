@@ -20,7 +20,7 @@ typedef struct {
   LocalIndex count, border_count;
   const GlobalIndex *ids;
   const LocalIndex *border;
-  int most_components;
+  int most_components; // in one message, and at least 1; more take several
 } NodeSet;
 
 // Finds which ranks share the mesh's border nodes. The halo lives in the pool. Collective.

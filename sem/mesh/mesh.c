@@ -5,7 +5,16 @@
 #include "sem/element/lattice.h"
 #include "sem/element/polynomial.h"
 
+static bool check_element(int dimension, int order, Error *error) {
+  if (dimension != 2 && dimension != 3)
+    return error_set(error, ERROR_INPUT, "a mesh's dimension must be 2 or 3, not %d", dimension);
+  return (order >= 1 && order <= MAX_ORDER) ||
+         error_set(error, ERROR_INPUT, "a mesh's order must be from 1 to %d, not %d", MAX_ORDER,
+                   order);
+}
+
 Mesh *mesh_begin(MPI_Comm comm, int dimension, int order, Error *error) {
+  if (!check_element(dimension, order, error)) return NULL;
   Mesh *mesh = pool_create_owner(comm, sizeof *mesh, error);
   if (!mesh) return NULL;
   mesh->comm = comm;

@@ -5,7 +5,6 @@
 #include "sem/mesh/mesh.h"
 #include "sem/mesh/point.h"
 
-enum { MOST_SHIFTS = 64 };
 static const double SHIFT_TOLERANCE = 1e-6; // of an element's size
 
 // From a node to a periodic twin of it, before the map and after.
@@ -14,9 +13,21 @@ typedef struct {
 } Shift;
 
 typedef struct {
-  int count;
-  Shift items[MOST_SHIFTS];
+  Pool *pool;
+  int64_t count, capacity;
+  Shift *items;
 } Shifts;
+
+// Check the pool after.
+static void add_shift(Shifts *known, Shift shift) {
+  if (known->count == known->capacity) {
+    Shift *items =
+        pool_grow(known->pool, known->items, sizeof shift, &known->capacity, known->count);
+    if (!items) return;
+    known->items = items;
+  }
+  known->items[known->count++] = shift;
+}
 
 static double diagonal(const Mesh *mesh, const double *positions) {
   double length = 0;
@@ -38,24 +49,25 @@ static bool keeps_shifts(const Mesh *mesh, LocalIndex element, const double *bef
       shift.after.x[axis] = after[axis * size + i] - moved_nodes[at];
     }
     if (point_norm(shift.before) <= same) continue;
-    int match = 0;
+    int64_t match = 0;
     while (match < known->count && point_distance(known->items[match].before, shift.before) > same)
       match++;
-    if (match == known->count && match < MOST_SHIFTS) known->items[known->count++] = shift;
-    if (match < known->count && point_distance(known->items[match].after, shift.after) > kept)
+    if (match == known->count)
+      add_shift(known, shift);
+    else if (point_distance(known->items[match].after, shift.after) > kept)
       return false;
   }
   return true;
 }
 
-static bool evaluate_map(const Mesh *mesh, const VectorFunction *map, double *nodes, double *moved,
+static bool evaluate_map(Mesh *mesh, const VectorFunction *map, double *nodes, double *moved,
                          Error *error) {
   const size_t size = (size_t)mesh->dimension * mesh->element_size;
   double *before = nodes + (size_t)mesh->dimension * mesh->node_count;
   if (!map->evaluate) return error_set(error, ERROR_INPUT, "the map is zero everywhere");
   if (!map->evaluate(map->context, 0, mesh->node_count, mesh->positions, nodes, error))
     return false;
-  Shifts known = {0};
+  Shifts known = {.pool = &mesh->pool};
   for (LocalIndex element = 0; element < mesh->element_count; element++, moved += size) {
     mesh_element_positions(mesh, element, before);
     if (!map->evaluate(map->context, 0, mesh->element_size, before, moved, error)) return false;
@@ -65,7 +77,7 @@ static bool evaluate_map(const Mesh *mesh, const VectorFunction *map, double *no
                        " is no longer a shifted copy of its partner",
                        mesh->element_ids[element] + 1);
   }
-  return true;
+  return pool_check(&mesh->pool, error);
 }
 
 bool mesh_move(Mesh *mesh, const VectorFunction *map, Error *error) {

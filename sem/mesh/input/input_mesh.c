@@ -55,8 +55,11 @@ void input_mesh_add_translation(InputMesh *mesh, Point translation) {
   const double length = point_norm(translation);
   for (int i = 0; i < mesh->translation_count; i++)
     if (point_distance(mesh->translations[i], translation) <= 1e-9 * length) return;
-  if (length > 0 && mesh->translation_count < MOST_TRANSLATIONS)
+  if (!(length > 0)) return;
+  if (mesh->translation_count < MOST_TRANSLATIONS)
     mesh->translations[mesh->translation_count++] = translation;
+  else
+    mesh->dropped_translations = true;
 }
 
 Point input_face_corner(const InputMesh *mesh, int face, int corner) {

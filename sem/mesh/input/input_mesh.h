@@ -55,6 +55,7 @@ typedef struct {
   InputElement *elements; // NULL but on rank 0
   int translation_count;
   Point translations[MOST_TRANSLATIONS]; // that may carry a periodic face onto its partner
+  bool dropped_translations;             // there were more
   int end_boundaries[2];                 // of an extrusion: a number each, or LABEL_PERIODIC
 } InputMesh;
 

@@ -137,6 +137,14 @@ static bool refuse_loose_face(const InputMesh *mesh, int face, Error *error) {
                            "it has no neighbor, and no boundary condition in the mesh file");
 }
 
+static bool refuse_unjoined(const InputMesh *mesh, int face, Error *error) {
+  refuse_loose_face(mesh, face, error);
+  if (mesh->dropped_translations)
+    error_suffix(error, "; only the first %d translations between periodic boundaries were tried",
+                 MOST_TRANSLATIONS);
+  return false;
+}
+
 static void link_faces(const InputMesh *mesh, int face, int partner) {
   input_face(mesh, face)->partner = partner;
   input_face(mesh, partner)->partner = face;
@@ -255,7 +263,7 @@ static bool join(InputMesh *mesh, Pool *scratch, const int *boundaries, Error *e
   guess_translations(mesh, loose);
   find_images(&search, true);
   for (int face = 0; face < end; face = input_mesh_next_face(mesh, face)) {
-    if (is_loose(mesh, face)) return refuse_loose_face(mesh, face, error);
+    if (is_loose(mesh, face)) return refuse_unjoined(mesh, face, error);
     if (input_face(mesh, face)->partner > face && !check_pair(&search, face, error)) return false;
   }
   input_mesh_weld(&search);
