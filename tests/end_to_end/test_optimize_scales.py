@@ -74,10 +74,12 @@ def test_path_has_no_units(run, keys):
 
 @pytest.mark.parametrize("length,speed", [(1, 1e-5), (1e-6, 1e2)])
 def test_parameter_that_starts_at_zero_may_have_any_size(run, length, speed):
+    """The best force is about half of the most that the tanh allows."""
     def best(length, speed):
-        found = run(*in_units(length, speed), "ADJOINT.controls=push", "OPTIMIZE.iterations=12",
-                    "VELOCITY.force=U^2/L*y/L*tanh(push*L/U^2), 0",
+        found = run(*in_units(length, speed), "ADJOINT.controls=push", "OPTIMIZE.iterations=20",
+                    "VELOCITY.force=4*U^2/L*y/L*tanh(push*L/U^2), 0",
                     "OBJECTIVE.target=U*(y/L)^2/20, 0", command="optimize").summary["optimize"]
+        assert found["stop"] == "tolerance"
         return found["controls"]["push"] * length / speed**2
 
     assert best(length, speed) == pytest.approx(best(1, 1), rel=1e-5)

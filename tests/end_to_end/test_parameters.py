@@ -36,11 +36,10 @@ def test_both_adjoints_meet_a_switch_when_the_flow_does(run):
 
 def test_narrow_spot_in_a_weight(run):
     keys = ["PARAMETERS.L=1e-3", "VELOCITY.force=0, sin(pi*x/L)*x/L^2",
-            "OBJECTIVE.weight=exp(-((x - L/4 - x0)^2 + (y - L/2)^2)/(0.01*L)^2)",
-            "PARAMETERS.x0=0.02*L"]
+            "OBJECTIVE.weight=exp(-((x - L/4 - x0)^2 + (y - L/2)^2)/(0.01*L)^2)"]
     found = slope(run("small-shift.par", *keys), "x0")
     assert found != 0
-    assert found == pytest.approx(difference(run, "small-shift.par", "x0", 2e-5, 1e-10, *keys),
+    assert found == pytest.approx(difference(run, "small-shift.par", "x0", 0, 1e-10, *keys),
                                   rel=1e-6, abs=0)
 
 
@@ -88,8 +87,9 @@ def test_infinite_derivative_is_an_error(run):
 
 def test_optimum_tells_the_sides_of_a_plate_apart(run):
     best = run("plate.par", command="optimize")
-    again = run(best.folder / "optimum.par", ranks=3)
-    assert again.summary["objective"] == pytest.approx(best.summary["objective"], rel=1e-7)
+    for ranks in 1, 3:  # only a rank that holds both sides could confuse them
+        again = run(best.folder / "optimum.par", ranks=ranks)
+        assert again.summary["objective"] == pytest.approx(best.summary["objective"], rel=1e-12)
 
 
 def test_long_chain_of_parameters_takes_little_memory(run, tmp_path):

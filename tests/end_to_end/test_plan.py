@@ -75,7 +75,8 @@ def test_memory_of_the_papers_fifty_checkpoints(run):
 def test_case_of_unknown_length_or_without_a_gradient(run):
     variable = ["GENERAL.variableDt=yes", "GENERAL.numSteps=", "GENERAL.endTime=5"]
     text = run("tiny.par", *variable, command="plan").stdout
-    assert "about 500" in text and "needs the step count ahead" in text
+    steps = run("tiny.par", *variable, "OBJECTIVE.type=").summary["steps"]
+    assert f"about {steps}\n" in text and "needs the step count ahead" in text
     assert "about 77" in run("tiny.par", *variable, command="plan", flags=["--steps=77"]).stdout
     text = run("tiny.par", "OBJECTIVE.type=", command="plan").stdout
     assert "wall time" in text and "replayed" not in text

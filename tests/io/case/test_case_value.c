@@ -53,8 +53,8 @@ static void sizes_and_rates_have_units(void **state) {
   assert_near(bytes, 943718400, 0);
   assert_false(case_value_size(given(state, "900MiB/s"), &bytes, &error));
   assert_false(case_value_rate(given(state, "10Mbps"), &bytes, &error));
-  assert_string_equal(error.message,
-                      "a.par:4: force: unknown name 'Mbps' (expected a value such as 200MB/s)");
+  assert_string_equal(error.message, "a.par:4: force: cannot read '10Mbps': expected an operator "
+                                     "before 'Mbps' (expected a value such as 200MB/s)");
 }
 
 static void vectors_follow_time_and_parameters(void **state) {
