@@ -142,6 +142,10 @@ static bool withhold_verdict(const Check *check, const ControlCheck *culprit, Er
                    name);
 }
 
+static void print_zero(Log *log, const char *control, double bound) {
+  log_line(log, "  by %s, both are zero to within %.1e", control, bound);
+}
+
 static bool judge(const Check *check, Log *log, Error *error) {
   const ControlCheck *culprit = check_culprit(check);
   switch (check_verdict(check)) {
@@ -150,8 +154,7 @@ static bool judge(const Check *check, Log *log, Error *error) {
              check->tolerance);
     for (const ControlCheck *row = check->controls; row < check->controls + check->control_count;
          row++)
-      if (row->zero)
-        log_line(log, "  by %s, both are zero to within %.1e", row->control->name, row->bound);
+      if (row->zero) print_zero(log, row->control->name, row->bound);
     return true;
   case VERDICT_UNRESOLVED:
     return withhold_verdict(check, culprit, error);
@@ -175,6 +178,11 @@ static bool judge_again(const Run *run, Error *error) {
                 wrong ? "FAILED: the gradient is wrong" : "no verdict", run->folder.root);
   if (!error_agree(run->job->comm, passed, error)) return false;
   log_line(run->job->log, "PASSED: the gradient agrees with finite differences");
+  const Goal *goal = &run->job->settings->goal;
+  for (int i = 0; i < goal->control_count; i++) {
+    const double bound = summary_zero_bound(summary, goal->controls[i].name);
+    if (!isnan(bound)) print_zero(run->job->log, goal->controls[i].name, bound);
+  }
   return true;
 }
 

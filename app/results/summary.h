@@ -32,6 +32,9 @@ void summary_add_check(Summary *summary, const Check *check);
 // Tells whether `check` has reached this verdict.
 bool summary_has_verdict(const Summary *summary, Verdict verdict);
 
+// Returns the bound on a derivative that `check` found to be zero, or NaN.
+double summary_zero_bound(const Summary *summary, const char *control);
+
 // Prints the closing lines: the energy, the objective and its derivatives.
 void summary_print(const Summary *summary, Log *log);
 

@@ -1,4 +1,5 @@
 // The summary's section on the check of a gradient.
+#include <math.h>
 #include <string.h>
 
 #include "app/json.h"
@@ -15,6 +16,12 @@ static const char *const VERDICTS[] = {
 bool summary_has_verdict(const Summary *summary, Verdict verdict) {
   return !strcmp(json_text_at(json_object_get(summary->root, "check"), "verdict"),
                  VERDICTS[verdict]);
+}
+
+double summary_zero_bound(const Summary *summary, const char *control) {
+  const json_t *controls = json_object_get(json_object_get(summary->root, "check"), "controls");
+  const json_t *bound = json_object_get(json_object_get(controls, control), "zero_within");
+  return bound ? json_number_value(bound) : NAN;
 }
 
 static const char *const FLAWS[] = {

@@ -4,28 +4,6 @@ import pytest
 QUICK = True
 ZEROED = {"command": "check", "program": "NEKADJ_SPOILED", "environment": {"SPOIL": "scale 0"}}
 
-# A cavity of a micrometre, in which x0 shifts a spot of force.
-SMALL_SHIFT = """
-[GENERAL]
-polynomialOrder = 7
-dt = 0.01*L
-numSteps = 5
-[PARAMETERS]
-L = 1e-6
-x0 = 0
-[MESH]
-elements = 2, 2
-x = 0, L
-y = 0, L
-[VELOCITY]
-viscosity = 0.1*L
-force = 0, exp(-((x - L/4 - x0)^2 + (y - L/2)^2)/(0.1*L)^2)/L
-[OBJECTIVE]
-type = energy
-[ADJOINT]
-controls = x0
-"""
-
 # A cavity that is its own mirror image if `a` is 0.
 CAVITY = """
 [GENERAL]
@@ -85,19 +63,15 @@ def test_gradient_below_rounding_gets_no_verdict(run):
     assert "no verdict" in result.stderr
 
 
-@pytest.mark.parametrize("ranks", [1, 3])
-def test_small_shift_is_not_leapt_over(run, ranks):
-    result = run(case(run, SMALL_SHIFT), ranks=ranks, expect=3, **ZEROED)
-    assert differences(result, "x0") == pytest.approx([4.367e-12], rel=2e-4, abs=0)
-
-
-def test_late_pulse_is_not_leapt_over(run):
-    rest = run(case(run, CAVITY), "GENERAL.numSteps=0").folder / "fields.h5"
-    result = run(case(run, CAVITY), f"GENERAL.startFrom={rest} time=86400", "GENERAL.numSteps=40",
-                 "VELOCITY.force=", "PARAMETERS.a=86400 + 0.1",
-                 "BOUNDARY.ymax=velocity(sin(pi*x)^2*max(0, 1 - ((t - a)/0.033)^2)^3, 0)",
-                 expect=3, **ZEROED)
-    assert differences(result, "a") == pytest.approx([2.486e-3], rel=2e-4)
+@pytest.mark.parametrize("name,control,right,ranks", [
+    ("small-shift.par", "x0", 4.367e-12, 1), ("small-shift.par", "x0", 4.367e-12, 3),
+    ("late-pulse.par", "tc", 2.486e-3, 1)])
+def test_narrow_feature_is_not_leapt_over(run, name, control, right, ranks):
+    result = run(name, command="check", ranks=ranks)
+    assert differences(result, control) == pytest.approx([right], rel=2e-4, abs=0)
+    assert "zero" not in result.stdout
+    for factor in 0, 1.00001:
+        run(name, ranks=ranks, expect=3, **{**ZEROED, "environment": {"SPOIL": f"scale {factor}"}})
 
 
 @pytest.mark.parametrize("value,unit", [(1e-9, 1), (0, 1e9), (1e9, 1e9), (0, 1e-12)])
@@ -105,7 +79,8 @@ def test_differences_follow_the_unit_of_a_number(run, value, unit):
     def slope(value, unit):
         shift = f"((a - {value})/{unit})"
         result = run(case(run, CAVITY), f"PARAMETERS.a={value}",
-                     f"VELOCITY.force=0, sin(pi*x)*(1 + {shift}*exp(-{shift}^2))", expect=3, **ZEROED)
+                     f"VELOCITY.force=0, sin(pi*x)*(1 + {shift}*exp(-{shift}^2))", expect=3,
+                     **ZEROED)
         return differences(result, "a")[0] * unit
     plain = slope(1, 1)
     assert slope(value, unit) == pytest.approx(plain, rel=1e-7, abs=0)
@@ -145,6 +120,13 @@ def test_zero_derivative_passes_and_says_so(run, control, overrides):
     assert bound < 1e-12
 
 
+def test_finished_check_says_again_that_both_are_zero(run):
+    first = run(case(run, CAVITY), command="check")
+    again = run.resume(first, case(run, CAVITY), command="check", ranks=3)
+    assert "finished already" in again.stdout
+    assert f"by a, both are zero to within {found(first, 'a')['zero_within']:.1e}" in again.stdout
+
+
 def test_derivative_that_is_not_zero_is_not_called_so(run):
     result = run(case(run, CAVITY), "PARAMETERS.a=1e-6", expect=3, **ZEROED)
     assert "zero" not in result.stdout and "zero_within" not in found(result, "a")
@@ -159,7 +141,8 @@ def test_tiny_viscosity_is_differenced_on_one_side(run):
     assert "to one side" in result.stdout
 
 
-@pytest.mark.parametrize("flaw,factor", [("kink", "1 + max(a, 0)"), ("jump", "1 + (a > 0)*(a < 1e-12)")])
+@pytest.mark.parametrize("flaw,factor", [("kink", "1 + max(a, 0)"),
+                                         ("jump", "1 + (a > 0)*(a < 1e-12)")])
 def test_no_derivative_gets_no_verdict(run, flaw, factor):
     result = run(case(run, CAVITY), f"VELOCITY.force=0, sin(pi*x)*({factor})", expect=1, **ZEROED)
     assert f"no verdict: the objective has a {flaw}" in result.stderr
