@@ -7,7 +7,7 @@
 #include "base/vector.h"
 #include "sem/operators/probe.h"
 
-// A step is on a row if it is within this share of the distance to the next.
+// Two times are the same if they are within this share of a step, or of the distance between rows.
 static const double ROUNDING = 1e-6;
 
 typedef struct {
@@ -60,7 +60,7 @@ static bool find_misfits(const ProbeMisfit *self, Error *error) {
   const double time = flow->state.clock.time, *window = self->integrand.goal->coefficients.window;
   const double first = record->times[0], last = record->times[record->row_count - 1];
   const double needed = fmin(fmax(time, window[0]), window[1]),
-               slack = 1e-6 * flow->problem.stepping.dt;
+               slack = ROUNDING * flow->state.clock.dt[0];
   if (needed < first - slack || needed > last + slack)
     return error_set(
         error, ERROR_RUN,

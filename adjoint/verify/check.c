@@ -38,8 +38,8 @@ static double guess_scale(const Check *check, int control) {
     const size_t nodes = flow->space->mesh->node_count;
     double *uniform = check->work[1];
     for (size_t i = 0; i < flow->space->field_size; i++) uniform[i] = i < nodes ? check->speed : 0;
-    const double span = fmax(1, (double)check->steps) * flow->problem.stepping.dt;
-    guess = design_part_norm(design, control, uniform) / (about->kind == CONTROL_FORCE ? span : 1);
+    guess = design_part_norm(design, control, uniform);
+    if (about->kind == CONTROL_FORCE) guess /= check->duration;
   }
   return isnormal(guess) ? guess : 1;
 }
@@ -84,6 +84,8 @@ bool check_create(const Gradient *gradient, int64_t steps, const double *final, 
   }
   for (int i = 0; i < check->control_count; i++)
     check->controls[i].control = &design->goal.controls[i];
+  const Clock *end = &design->flow->state.clock;
+  check->duration = steps > 0 ? end->time - design->flow->problem.stepping.start_time : end->dt[0];
   const double speed = fmax(space_rms(space, design->initial), space_rms(space, final));
   check->speed = speed > 0 ? speed : design->flow->problem.viscosity / domain_length(space);
   check->size = size_of_terms(check, speed);

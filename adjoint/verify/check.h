@@ -54,6 +54,7 @@ typedef struct {
   double tolerance;
   double *work[2]; // changes
   double speed;    // typical of the flow
+  double duration; // of the run, or of one step if it takes none
   double value;    // the objective, as the differences' runs give it
   double size;     // of its terms
   Error setback;   // the last failure of such a run

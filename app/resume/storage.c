@@ -9,8 +9,9 @@
 // Points, mass, a cell's corners, three velocities and a pressure.
 enum { RESULT_WORDS_A_POINT = 3 + 1 + 8 + 3 * 3 + 1 };
 
-// Checkpoints leave room for the output still to come. The bounds are for runs that are meant to be
-// stopped early, which must not go without checkpoints for the sake of output they never write.
+// Checkpoints leave room for the output still to come. The bounds are for runs of unknown length,
+// or that are meant to be stopped early, which must not go without checkpoints for the sake of
+// output they never write.
 static const double TABLE_BYTES_A_STEP = 400, SMALL_FILE_BYTES = 1 << 16;
 static const double MOST_TABLE_BYTES = 1 << 28, MOST_FRAMES = 100;
 
@@ -18,17 +19,30 @@ double storage_result_bytes(const Mesh *mesh) {
   return (double)mesh->total_elements * mesh->element_size * RESULT_WORDS_A_POINT * sizeof(double);
 }
 
-// Where the length is unknown, that of the longest steps.
-static double output_bytes(const Settings *settings, const Mesh *mesh) {
+// Infinite where only the run can tell.
+static double most_steps(const Stepping *stepping) {
+  if (stepping->stop != STOP_AT_TIME) return (double)stepping->steps;
+  return stepping->variable ? INFINITY : (double)stepping_known_steps(stepping);
+}
+
+// Likewise. A step writes one frame at most.
+static double most_frames(const Settings *settings) {
   const Stepping *stepping = &settings->problem.stepping;
-  const int64_t known = settings_fewest_steps(settings);
-  const double steps = (double)(known < 0 ? stepping->steps : known);
   const WriteRule rule = settings->write;
-  const double interval =
-      rule.every_time > 0 ? rule.every_time / stepping->dt : (double)rule.every_steps;
-  const double frames = interval > 0 ? floor(steps / fmax(interval, 1)) : 0;
-  return fmin(TABLE_BYTES_A_STEP * steps, MOST_TABLE_BYTES) + SMALL_FILE_BYTES +
-         (1 + fmin(frames, MOST_FRAMES)) * storage_result_bytes(mesh);
+  const double steps = most_steps(stepping);
+  if (rule.every_steps > 0) return floor(steps / (double)rule.every_steps);
+  if (rule.every_seconds > 0) return steps;
+  if (rule.every_time == 0) return 0;
+  const double duration = stepping->stop == STOP_AT_TIME ? stepping->end_time - stepping->start_time
+                          : stepping->dt > 0             ? steps * stepping->dt
+                                                         : INFINITY;
+  return fmin(steps, round(duration / rule.every_time));
+}
+
+double storage_output_bytes(const Settings *settings, const Mesh *mesh) {
+  const double table_bytes = TABLE_BYTES_A_STEP * most_steps(&settings->problem.stepping);
+  return fmin(table_bytes, MOST_TABLE_BYTES) + SMALL_FILE_BYTES +
+         (1 + fmin(most_frames(settings), MOST_FRAMES)) * storage_result_bytes(mesh);
 }
 
 ckpt_options storage_options(const Job *job, const Mesh *mesh, const char *disk_tier) {
@@ -36,7 +50,7 @@ ckpt_options storage_options(const Job *job, const Mesh *mesh, const char *disk_
   ckpt_options options = settings->checkpoint;
   if (!options.directory) options.directory = disk_tier;
   if (parallel_max(job->comm, files_share_a_disk(options.directory, job->options->folder)) > 0)
-    options.disk_reserve = (int64_t)output_bytes(settings, mesh);
+    options.disk_reserve = (int64_t)storage_output_bytes(settings, mesh);
   // With nothing to reverse, a resilient run has no schedule to keep to but its longest distance.
   if (!settings->has_objective && options.strategy == CKPT_RESILIENT) {
     options.strategy = CKPT_TWOLEVEL;

@@ -8,6 +8,9 @@
 // Estimates the size of fields.h5.
 double storage_result_bytes(const Mesh *mesh);
 
+// Estimates the room that checkpoints must leave for a run's tables, frames and results.
+double storage_output_bytes(const Settings *settings, const Mesh *mesh);
+
 // Completes the case's checkpoint options with a directory and the room to leave free. `disk_tier`
 // serves if the case names no directory, and must outlive the options. Collective.
 ckpt_options storage_options(const Job *job, const Mesh *mesh, const char *disk_tier);

@@ -217,9 +217,11 @@ void settings_warn_of_controls(const Settings *settings, Log *log) {
   const Stepping *stepping = &settings->problem.stepping;
   const double *window = settings->numbers->window;
   const double ends[2] = {stepping->start_time, settings_end_time(stepping)};
+  // With a stop at a count, only the window tells how long the variable steps may be that matter.
+  const double step = fmin(stepping_longest_step(stepping), window[1] - window[0]);
   for (int end = 0; end < 2; end++)
     if (isfinite(ends[end]) && case_formulas_move(settings->file, &window[end]) &&
-        time_integral_is_past(window[end], ends[end], stepping->dt) == 0.5)
+        time_integral_is_past(window[end], ends[end], step) == 0.5)
       log_warning(
           log,
           "a control moves the window's %s, which lies on the run's, so the objective has a "

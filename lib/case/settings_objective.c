@@ -78,7 +78,7 @@ static bool read_surface(Settings *settings, Error *error) {
 
 static bool read_record(Settings *settings, CaseValue target, const char *path, Error *error) {
   const Stepping *stepping = &settings->problem.stepping;
-  const double *window = settings->numbers->window, slack = 1e-6 * stepping->dt;
+  const double *window = settings->numbers->window, slack = 1e-6 * stepping_longest_step(stepping);
   ProbeHistory history;
   if (objective(settings, "weight").text)
     return case_value_refuse(objective(settings, "weight"), error,

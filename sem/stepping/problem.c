@@ -3,11 +3,14 @@
 #include <float.h>
 #include <math.h>
 
-// How far short of the end time a run may stop, for rounding's sake. A ceiling may be far longer
-// than any step.
+double stepping_longest_step(const Stepping *stepping) {
+  if (!stepping->variable || stepping->stop != STOP_AT_TIME) return stepping->dt;
+  return fmin(stepping->dt, fabs(stepping->end_time - stepping->start_time));
+}
+
+// How far short of the end time a run may stop, for rounding's sake.
 static double time_slack(const Stepping *stepping) {
-  const double span = fabs(stepping->end_time - stepping->start_time);
-  return 1e-9 * (stepping->variable ? fmin(stepping->dt, span) : stepping->dt) +
+  return 1e-9 * stepping_longest_step(stepping) +
          4 * DBL_EPSILON * fmax(fabs(stepping->start_time), fabs(stepping->end_time));
 }
 

@@ -37,6 +37,9 @@ typedef struct {
 // The number of steps, or -1 if only the run can tell.
 int64_t stepping_known_steps(const Stepping *stepping);
 
+// No step is longer; or 0 if nothing limits them. A ceiling may be far longer than the whole run.
+double stepping_longest_step(const Stepping *stepping);
+
 // Whether a time has reached the end time, allowing for rounding.
 bool stepping_has_ended(const Stepping *stepping, double time);
 

@@ -5,6 +5,7 @@ set_tests_properties(faults_on_3 PROPERTIES LABELS slow)
 target_compile_definitions(test_faults PRIVATE CASES="${PROJECT_SOURCE_DIR}/tests/end_to_end/cases")
 target_link_options(test_faults PRIVATE LINKER:--wrap=calloc)
 
+nekadj_test(resume/storage LINK nekadj_app)
 nekadj_test(output/warnings LINK nekadj_app)
 
 nekadj_test(output/many_probes LINK nekadj_app RANKS 1 3)

@@ -118,6 +118,30 @@ def test_frames_by_time_ignore_the_ceiling(run):
     assert frame_times(result) == [times[times > k / 4 - 1e-12][0] for k in range(1, 5)]
 
 
+@pytest.mark.parametrize("stop,code", [("endTime=1", 2), ("numSteps=40", 1)])
+def test_table_that_ends_early_is_refused_under_any_ceiling(run, tmp_path, stop, code):
+    (tmp_path / "short.csv").write_text("time,probe1_u\n0,1\n0.02,1\n")
+    result = run("ramp.par", *COARSE, LID.format(1), "GENERAL.dt=1e12", "GENERAL.endTime=",
+                 f"GENERAL.{stop}", "OUTPUT.probes=(0.5, 0.5)", "OBJECTIVE.type=tracking",
+                 f"OBJECTIVE.target=file({tmp_path / 'short.csv'})", expect=code)
+    assert "runs from t = 0 to 0.02, but is needed" in result.stderr
+
+
+@pytest.mark.parametrize("stop", ["endTime=0.2", "numSteps=20"])
+def test_window_within_the_run_is_no_kink_under_any_ceiling(run, stop):
+    assert run("ramp.par", *COARSE, LID.format(1), "GENERAL.dt=1e12", "GENERAL.endTime=",
+               f"GENERAL.{stop}", "OBJECTIVE.type=dissipation", "OBJECTIVE.window=c, 2*c",
+               "PARAMETERS.c=0.02", "ADJOINT.controls=c").stderr == ""
+
+
+def test_check_of_a_force_ignores_the_ceiling(run):
+    def checked(ceiling):
+        return run("ramp.par", *COARSE, LID.format(1), f"GENERAL.dt={ceiling}",
+                   "GENERAL.endTime=0.1", "OBJECTIVE.type=energy", "ADJOINT.controls=force",
+                   command="check").summary["check"]
+    assert checked(1e12) == checked(1)
+
+
 @pytest.mark.parametrize("seconds,count", [(1e-9, 3), (1e6, 0)])
 def test_frames_by_the_wall_clock(run, seconds, count):
     result = run("tiny.par", "GENERAL.numSteps=3", "GENERAL.writeControl=elapsedTime",
