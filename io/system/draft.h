@@ -4,6 +4,7 @@
 //
 // Set OMPI_MCA_sharedfp=^lockedfile,sm before MPI starts. We have no use for shared file pointers,
 // and those of Open MPI 4.1 overflow a buffer on a long path and hang if one rank cannot make them.
+// It opens no file without one kind, and the kind that is left leaks a kilobyte for each file.
 #ifndef NEKADJ_IO_SYSTEM_DRAFT_H
 #define NEKADJ_IO_SYSTEM_DRAFT_H
 

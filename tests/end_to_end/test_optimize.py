@@ -70,8 +70,10 @@ def test_memory_stays_flat_over_100_iterations(run):
     aim = [*tracking(run("twin.par")), *DISK, "PARAMETERS.swirl=0", "GENERAL.polynomialOrder=6",
            "GENERAL.dt=0.01", "OPTIMIZE.tolerance=1e-30", "OPTIMIZE.iterations=1000"]
     readings = []
-    with run.start("twin.par", *aim, command="optimize",
-                   **at_step("600,4200", signal.SIGSTOP)) as started:
+    how = at_step("600,4200", signal.SIGSTOP)
+    # The shared file pointers that we leave Open MPI 4.1 leak a kilobyte for each saved state.
+    how["environment"]["OMPI_MCA_sharedfp"] = "sm"
+    with run.start("twin.par", *aim, command="optimize", **how) as started:
         for _ in range(2):
             process = Path(f"/proc/{started.stopped_rank()}")
             rows = (started.folder / "iterations.csv").read_text().count("\n")
