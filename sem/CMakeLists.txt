@@ -2,3 +2,8 @@ nekadj_layer(sem)
 target_link_libraries(nekadj_sem PUBLIC nekadj_base
                       PRIVATE $<TARGET_NAME_IF_EXISTS:XSMM::XSMM> PkgConfig::LAPACKE
                               PkgConfig::OPENBLAS METIS::METIS HYPRE::HYPRE)
+
+# In a b + c d, GCC 15 may fuse one product in a vector loop and the other in its remainder. Two
+# ranks' copies of a node would then round differently.
+set_source_files_properties(solvers/iterative/helmholtz.c PROPERTIES COMPILE_OPTIONS
+                            -ffp-contract=off)
