@@ -112,8 +112,14 @@ static bool name_stored(CaseValue value, CaseVector *vector, VectorFunction *fun
   while (text_is_blank(*start)) start++;
   CaseValue name = {0}, argument = {0};
   *function = (VectorFunction){refuse_stored, .context = vector};
-  return case_value_call(value, &name, &argument, error) &&
-         case_value_field_name(argument, (size_t)(start - whole), &vector->stored, error);
+  if (!case_value_call(value, &name, &argument, error)) return false;
+  const size_t length = strlen(argument.text), option = strlen("int");
+  vector->stored.interpolated = length > option &&
+                                text_is_blank(argument.text[length - option - 1]) &&
+                                text_equal(argument.text + length - option, "int");
+  if (vector->stored.interpolated)
+    argument.text = text_trimmed(&value.file->pool, argument.text, length - option);
+  return case_value_field_name(argument, (size_t)(start - whole), &vector->stored, error);
 }
 
 static CaseVector *add_vector(CaseValue value, int dimension, Error *error) {

@@ -3,11 +3,15 @@
 #ifndef NEKADJ_IO_FIELDS_FIELD_NAME_H
 #define NEKADJ_IO_FIELDS_FIELD_NAME_H
 
+#include <stdbool.h>
+
 // The datasets of a run, modes aside. Stored files have these names.
 #define FIELD_INITIAL_VELOCITY "/initial/velocity"
 #define FIELD_FINAL "/final/"
 #define FIELD_FINAL_VELOCITY FIELD_FINAL "velocity"
 #define FIELD_FINAL_PRESSURE FIELD_FINAL "pressure"
+#define FIELD_FINAL_TEMPERATURE FIELD_FINAL "temperature"
+#define FIELD_FINAL_SCALAR FIELD_FINAL "scalar" // and two digits, from 01
 #define FIELD_GRADIENT_INITIAL "/gradient/initial"
 #define FIELD_GRADIENT_FORCE "/gradient/force"
 #define FIELD_GRADIENT_BOUNDARY "/gradient/boundary"
@@ -16,8 +20,11 @@
 #define FIELD_OPTIMUM_BOUNDARY "/optimum/boundary"
 
 typedef struct {
-  const char *path;    // of an HDF5 file, or any one of the files of a Nek5000 field
-  const char *dataset; // NULL for the file's final velocity
+  const char *path; // of an HDF5 file, or any one of the files of a Nek5000 field
+  // NULL for the final velocity. A Nek5000 field's U, T and S01 on go by the names of the final
+  // ones.
+  const char *dataset;
+  bool interpolated; // it may be on another mesh
 } FieldName;
 
 #endif

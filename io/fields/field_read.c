@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "io/fields/field_source.h"
-#include "sem/mesh/halo.h"
 
 static bool open_field(FieldName name, FieldSource **source, Error *error) {
   char start[4] = "";
@@ -14,19 +13,23 @@ static bool open_field(FieldName name, FieldSource **source, Error *error) {
   const int cause = errno;
   if (stream) fclose(stream);
   if (!read) return error_set(error, ERROR_INPUT, "%s", strerror(cause));
-  if (memcmp(start, "#std", sizeof start) != 0)
-    return field_source_open_hdf5(name.path, name.dataset ? name.dataset : FIELD_FINAL_VELOCITY,
-                                  source, error);
-  if (name.dataset)
-    return error_set(error, ERROR_INPUT, "a Nek5000 field file has no datasets; leave out ':%s'",
-                     name.dataset);
-  return field_source_open_nek(name.path, source, error);
+  const bool nek = memcmp(start, "#std", sizeof start) == 0;
+  return (nek ? field_source_open_nek : field_source_open_hdf5)(
+      name.path, name.dataset ? name.dataset : FIELD_FINAL_VELOCITY, source, error);
 }
 
 // Passes on whether all went well.
 static bool close_field(FieldName name, FieldSource **source, bool succeeded, Error *error) {
-  field_source_close(source);
+  if (*source && (*source)->close) (*source)->close(*source);
+  if (*source) pool_free(&(*source)->pool);
+  *source = NULL;
   return succeeded || error_prefix(error, "%s: ", name.path);
+}
+
+bool field_read_has(FieldName name, bool *has, Error *error) {
+  FieldSource *source = NULL;
+  *has = open_field(name, &source, error);
+  return close_field(name, &source, *has || (source && source->lacks_dataset), error);
 }
 
 bool field_read_time(FieldName name, double *time, Error *error) {
@@ -36,20 +39,24 @@ bool field_read_time(FieldName name, double *time, Error *error) {
   return close_field(name, &source, opened, error);
 }
 
+static bool check_kind(const FieldSource *source, int components, Error *error) {
+  if (components == 1)
+    return source->components == 1 ||
+           error_set(error, ERROR_INPUT, "%s is no scalar field: it must have one column",
+                     source->dataset);
+  return source->components == 2 || source->components == 3 ||
+         error_set(error, ERROR_INPUT, "%s is no vector field: it must have 3 columns",
+                   source->dataset);
+}
+
 bool field_read(const Space *space, FieldName name, double *field, Error *error) {
   const Mesh *mesh = space->mesh;
-  Pool scratch = {0};
-  double *low = pool_doubles(&scratch, space->field_size);
+  const int components = (int)(space->field_size / mesh->node_count);
   FieldSource *source = NULL;
-  bool read = pool_check(&scratch, error) && open_field(name, &source, error) &&
-              field_source_sample(source, mesh, low, field, error);
-  read = error_agree(mesh->comm, close_field(name, &source, read, error), error);
-  if (read) {
-    // Unlike a mean, this keeps the bits of equal copies, on any number of ranks.
-    halo_combine(space->halo, HALO_MAX, mesh->dimension, low);
-    halo_combine(space->halo, HALO_MAX, mesh->dimension, field);
-    for (size_t i = 0; i < space->field_size; i++) field[i] -= field[i] / 2 + low[i] / 2;
-  }
-  pool_free(&scratch);
-  return read;
+  const bool opened =
+      open_field(name, &source, error) && source && check_kind(source, components, error);
+  const bool read = error_agree(mesh->comm, opened, error) &&
+                    (name.interpolated ? field_source_interpolate : field_source_sample)(
+                        source, space, components, field, error);
+  return close_field(name, &source, read, error);
 }

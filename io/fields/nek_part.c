@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "io/fields/nek_file.h"
@@ -19,15 +20,15 @@ bool nek_part_read(const NekPart *part, int64_t offset, char *buffer, size_t siz
                    ferror(part->stream) ? strerror(errno) : "the file is truncated");
 }
 
-int64_t nek_field_element_bytes(const NekField *field) {
-  return (int64_t)lattice_stride(field->order + 1, field->dimension) * field->dimension *
-         field->width;
+int64_t nek_field_component_bytes(const NekField *field) {
+  return (int64_t)lattice_stride(field->order + 1, field->dimension) * field->width;
 }
 
 int64_t nek_part_offset(const NekPart *part, int64_t place, bool positions) {
-  const int64_t before = part->field.has_positions && !positions ? part->elements : 0;
-  return NEK_NUMBERS_START + 4 * part->elements +
-         (before + place) * nek_field_element_bytes(&part->field);
+  const NekField *field = &part->field;
+  const int64_t before = positions ? place * field->dimension
+                                   : field->preceding * part->elements + place * field->components;
+  return NEK_NUMBERS_START + 4 * part->elements + before * nek_field_component_bytes(field);
 }
 
 static int read_count(Bytes *text, int least, int most, const char *what) {
@@ -63,14 +64,29 @@ static void read_indices(NekPart *part, Bytes *text) {
                  part->elements, part->field.elements);
 }
 
-// The fields after the velocity are not read, and their layout varies; but a file that ends inside
-// a pressure on the velocity's nodes has been cut.
-static bool check_length(const NekPart *part, Bytes *text, const char *after_velocity) {
+// The letters come in the order XUPT, and then S with the count of scalars. A pressure on its own
+// points is padded to the velocity's.
+static void find_quantity(NekField *field, const char *letters, int quantity) {
+  field->has_positions = letters[0] == 'X';
+  field->components = quantity == NEK_VELOCITY ? field->dimension : 1;
+  const char *own = strchr(letters, quantity == NEK_VELOCITY      ? 'U'
+                                    : quantity == NEK_TEMPERATURE ? 'T'
+                                                                  : 'S');
+  field->preceding = -1;
+  if (!own || (quantity > 0 && strtol(own + 1, NULL, 10) < quantity)) return;
+  field->preceding = quantity > 0 ? quantity - 1 : 0;
+  for (; letters < own; letters++)
+    field->preceding += *letters == 'X' || *letters == 'U' ? field->dimension : 1;
+}
+
+// What follows the quantity is not read, and need not be whole; but a file that ends inside a
+// pressure on the velocity's nodes has been cut.
+static bool check_length(const NekPart *part, Bytes *text, bool pressure_follows) {
   bool coarse_pressure = false;
   for (size_t i = text->next; i < text->size; i++) coarse_pressure |= text->data[i] == 'T';
   int64_t needed = nek_part_offset(part, part->elements, false);
-  if (after_velocity[0] == 'P' && !coarse_pressure)
-    needed += part->elements * nek_field_element_bytes(&part->field) / part->field.dimension;
+  if (pressure_follows && !coarse_pressure)
+    needed += part->elements * nek_field_component_bytes(&part->field);
   const int64_t size = fseeko(part->stream, 0, SEEK_END) == 0 ? ftello(part->stream) : 0;
   return size >= needed || error_set(text->error, ERROR_INPUT,
                                      "byte %" PRId64 ": the file is truncated: its header promises "
@@ -78,7 +94,14 @@ static bool check_length(const NekPart *part, Bytes *text, const char *after_vel
                                      size, needed);
 }
 
-static bool read_header(NekPart *part, Error *error) {
+static bool refuse_quantity(Bytes *text, int quantity, const char *letters) {
+  if (quantity > 0)
+    return bytes_refuse(text, "it has no scalar %d: its fields are '%s'", quantity, letters);
+  return bytes_refuse(text, "it has no %s: its fields are '%s'",
+                      quantity == NEK_VELOCITY ? "velocity" : "temperature", letters);
+}
+
+static bool read_header(NekPart *part, int quantity, Error *error) {
   NekField *field = &part->field;
   char header[NEK_NUMBERS_START], letters[16] = "";
   if (!nek_part_read(part, 0, header, sizeof header, error)) return false;
@@ -90,19 +113,19 @@ static bool read_header(NekPart *part, Error *error) {
   if (!isfinite(field->time)) return bytes_refuse(&text, "the time is not finite");
   read_indices(part, &text);
   bytes_word(&text, letters, sizeof letters);
-  field->has_positions = letters[0] == 'X';
-  if (text.failed || letters[field->has_positions] != 'U')
-    return bytes_refuse(&text, "it has no velocity: its fields are '%s'", letters);
+  if (text.failed) return false;
+  find_quantity(field, letters, quantity);
+  if (field->preceding < 0) return refuse_quantity(&text, quantity, letters);
   Bytes order = {.data = header, .size = sizeof header, .error = error, .next = NEK_HEADER_BYTES};
   if (!bytes_read_order(&order)) return false;
   part->swapped = order.swapped;
-  return check_length(part, &text, letters + field->has_positions + 1);
+  return check_length(part, &text, quantity == NEK_VELOCITY && strstr(letters, "UP"));
 }
 
-bool nek_part_open(NekPart *part, const char *path, Error *error) {
+bool nek_part_open(NekPart *part, const char *path, int quantity, Error *error) {
   nek_part_close(part);
   part->stream = fopen(path, "rb");
-  return part->stream ? read_header(part, error)
+  return part->stream ? read_header(part, quantity, error)
                       : error_set(error, ERROR_INPUT, "%s", strerror(errno));
 }
 

@@ -8,6 +8,9 @@
 
 #include "io/system/files.h"
 
+// What to read: the velocity, or a scalar by its number, of which the temperature's is zero.
+enum { NEK_VELOCITY = -1, NEK_TEMPERATURE = 0 };
+
 // What the parts of a field have in common.
 typedef struct {
   int width; // of a number
@@ -15,6 +18,8 @@ typedef struct {
   int64_t elements;
   double time;
   bool has_positions;
+  int components; // of what is to be read
+  int preceding;  // the components that the file holds before those, or -1 if it lacks them
 } NekField;
 
 typedef struct {
@@ -25,9 +30,9 @@ typedef struct {
   bool swapped;     // its numbers are in the other byte order
 } NekPart;
 
-// Opens a file and reads its header, after closing what the part had open. Refuses a file without a
-// velocity, and one that was cut short. Call nek_part_close whatever it returns.
-bool nek_part_open(NekPart *part, const char *path, Error *error);
+// Opens a file and reads its header, after closing what the part had open. Refuses a file without
+// that quantity, and one that was cut short. Call nek_part_close whatever it returns.
+bool nek_part_open(NekPart *part, const char *path, int quantity, Error *error);
 
 // Closes the file. A zeroed part is closed already.
 void nek_part_close(NekPart *part);
@@ -35,10 +40,10 @@ void nek_part_close(NekPart *part);
 // Reads `size` bytes at an offset in the file.
 bool nek_part_read(const NekPart *part, int64_t offset, char *buffer, size_t size, Error *error);
 
-// Returns the bytes of one element's vector.
-int64_t nek_field_element_bytes(const NekField *field);
+// Returns the bytes of one component on one element.
+int64_t nek_field_component_bytes(const NekField *field);
 
-// Returns the offset of the positions, or of the velocity, of the element at that place in the
+// Returns the offset of the positions, or of the quantity, of the element at that place in the
 // file.
 int64_t nek_part_offset(const NekPart *part, int64_t place, bool positions);
 

@@ -15,14 +15,14 @@ static size_t last_word(const char *text, size_t end) {
 }
 
 // A name may hold blanks, so options are taken from the end, for as long as they look like options.
-static bool split_options(Pool *pool, CaseValue *name, CaseValue *time, Error *error) {
+static bool split_options(Pool *pool, CaseValue *name, CaseValue *time, bool *interpolated,
+                          Error *error) {
   bool lists_fields = false, lists_velocity = false;
   for (size_t start = 0; (start = last_word(name->text, strlen(name->text))) > 0;) {
     const char *word = name->text + start;
-    if (text_equal(word, "int"))
-      return case_value_refuse(*name, error,
-                               "'int', which interpolates from another mesh, is not supported");
-    if (text_equal_start(word, "time=", strlen("time="))) {
+    if (text_equal(word, "int")) {
+      *interpolated = true;
+    } else if (text_equal_start(word, "time=", strlen("time="))) {
       if (time->text) return case_value_refuse(*name, error, "'time=' is given twice");
       time->text = word + strlen("time=");
     } else if (word[0] && !word[strspn(word, "XUVPTxuvpt")]) {
@@ -43,7 +43,7 @@ bool settings_open_start(Settings *settings, bool reads, Error *error) {
   if (!name.text || case_value_is(name, "0")) return true; // as in Nek5000
   time.text = NULL;
   double *start_time = &settings->problem.stepping.start_time;
-  if (!split_options(&settings->pool, &name, &time, error) ||
+  if (!split_options(&settings->pool, &name, &time, &settings->start.interpolated, error) ||
       !case_value_field_name(name, 0, &settings->start, error))
     return false;
   if (reads && !field_read_time(settings->start, start_time, error))

@@ -1,5 +1,5 @@
-// A k-d tree, which finds the points that lie in a box. Probes use it to find those that are near
-// an element. Nothing here communicates.
+// A k-d tree, which finds the points that lie in a box. Probes and transfers use it to find those
+// that are near an element. Nothing here communicates.
 #ifndef NEKADJ_SEM_MESH_POINT_TREE_H
 #define NEKADJ_SEM_MESH_POINT_TREE_H
 

@@ -2,13 +2,11 @@
 
 #include <math.h>
 
-#include "base/vector.h"
-#include "sem/element/polynomial.h"
 #include "sem/mesh/point_tree.h"
+#include "sem/operators/locator.h"
 
-enum { NEWTON_STEPS = 30 };
 // In reference coordinates. A point on a curved wall may lie just outside its polynomial.
-static const double ROUNDING = 1e-9, REACH = 2e-3;
+static const double REACH = 2e-3;
 // An element is searched for the points within this share of its extents.
 static const double MARGIN = 0.25;
 
@@ -18,85 +16,15 @@ typedef struct {
   double overshoot; // beyond the element
 } Place;
 
-// The tensor-product polynomials at a point, or their derivatives along an axis; -1 for none.
+// The tensor-product polynomials at a point.
 static void fill_shapes(int dimension, int count, const double *nodes, const double reference[3],
-                        int differentiated, double *shapes) {
+                        double *shapes) {
   shapes[0] = 1;
   for (int axis = 0, filled = 1; axis < dimension; axis++, filled *= count)
     for (int j = count - 1; j >= 0; j--) {
-      const double factor = (axis == differentiated ? lagrange_slope : lagrange_value)(
-          count, nodes, j, reference[axis]);
+      const double factor = lagrange_value(count, nodes, j, reference[axis]);
       for (int i = 0; i < filled; i++) shapes[j * filled + i] = factor * shapes[i];
     }
-}
-
-// `offsets` are the nodes' positions less the point's.
-static int nearest_node(const Mesh *mesh, const double *offsets) {
-  const int size = mesh->element_size;
-  int nearest = 0;
-  double least = INFINITY;
-  for (int i = 0; i < size; i++) {
-    double distance = 0;
-    for (int axis = 0; axis < mesh->dimension; axis++)
-      distance = hypot(distance, offsets[axis * size + i]);
-    if (distance < least) nearest = i;
-    least = fmin(least, distance);
-  }
-  return nearest;
-}
-
-// Returns the length of the step.
-static double newton_step(const Mesh *mesh, const double *offsets, double *shapes,
-                          double reference[3]) {
-  const int dimension = mesh->dimension == 3 ? 3 : 2, size = mesh->element_size;
-  double matrix[3][3] = {[2][2] = 1}, miss[3] = {0}, length = 0;
-  for (int axis = -1; axis < dimension; axis++) {
-    fill_shapes(dimension, mesh->order + 1, mesh->lobatto, reference, axis, shapes);
-    for (int k = 0; k < dimension; k++)
-      *(axis < 0 ? &miss[k] : &matrix[k][axis]) = vector_dot(size, shapes, offsets + k * size);
-  }
-  const double jacobian = geometry_invert(matrix);
-  for (int axis = 0; axis < dimension; axis++) {
-    const double step = vector_dot(3, matrix[axis], miss) / jacobian;
-    reference[axis] = fmax(-1.1, fmin(1.1, reference[axis] - step));
-    length = hypot(length, step);
-  }
-  return length;
-}
-
-static Place search_element(const Space *space, LocalIndex element, const double point[3]) {
-  const Mesh *mesh = space->mesh;
-  const int size = mesh->element_size, n = mesh->order + 1;
-  double *offsets = space->scratch;
-  mesh_element_positions(mesh, element, offsets);
-  for (int i = 0; i < mesh->dimension * size; i++) offsets[i] -= point[i / size];
-  const int start = nearest_node(mesh, offsets);
-  Place place = {
-      element,
-      {mesh->lobatto[start % n], mesh->lobatto[start / n % n], mesh->lobatto[start / n / n]},
-      INFINITY};
-  for (int i = 0; i < NEWTON_STEPS && place.overshoot == INFINITY; i++) {
-    if (!(newton_step(mesh, offsets, offsets + 3 * size, place.reference) < ROUNDING)) continue;
-    place.overshoot = ROUNDING;
-    for (int axis = 0; axis < 3; axis++)
-      place.overshoot = fmax(place.overshoot, fabs(place.reference[axis]) - 1);
-  }
-  return place;
-}
-
-static void bound_element(const Space *space, LocalIndex element, double low[3], double high[3]) {
-  const Mesh *mesh = space->mesh;
-  mesh_element_positions(mesh, element, space->scratch);
-  for (int axis = 0; axis < mesh->dimension; axis++) {
-    const double *positions = space->scratch + axis * mesh->element_size;
-    double lowest = INFINITY, highest = -INFINITY;
-    for (int i = 0; i < mesh->element_size; i++) {
-      lowest = fmin(lowest, positions[i]);
-      highest = fmax(highest, positions[i]);
-    }
-    low[axis] = lowest - MARGIN * (highest - lowest);
-    high[axis] = highest + MARGIN * (highest - lowest);
-  }
 }
 
 typedef struct {
@@ -109,15 +37,21 @@ typedef struct {
 
 static void search_elements(const Search *search, const Space *space) {
   const PointTree *tree = &search->tree;
+  const Mesh *mesh = space->mesh;
+  const Interpolant interpolant = interpolant_create(mesh->dimension, mesh->order);
   for (int p = 0; p < tree->count; p++) search->places[p].overshoot = INFINITY;
-  for (LocalIndex element = 0; element < space->mesh->element_count; element++) {
-    double low[3] = {0}, high[3] = {0};
-    bound_element(space, element, low, high);
-    const int count = point_tree_find(tree, low, high, search->near);
+  for (LocalIndex element = 0; element < mesh->element_count; element++) {
+    mesh_element_positions(mesh, element, space->scratch);
+    const Bounds box = bounds_around(mesh->dimension, mesh->element_size, space->scratch, MARGIN);
+    const int count = point_tree_find(tree, box.low, box.high, search->near);
+    if (count == 0) continue;
+    const Locator locator = locator_create(&interpolant, space->scratch);
     for (int i = 0; i < count; i++) {
       Place *best = &search->places[search->near[i]];
-      if (best->overshoot <= ROUNDING) continue;
-      const Place place = search_element(space, element, tree->points + 3 * search->near[i]);
+      if (best->overshoot <= LOCATOR_ROUNDING) continue;
+      Place place = {.element = element};
+      place.overshoot =
+          locator_invert(&locator, tree->points + 3 * search->near[i], place.reference);
       if (place.overshoot < best->overshoot) *best = place;
     }
   }
@@ -154,8 +88,8 @@ static void fill_functionals(Pool *pool, const Space *space, const Rule *gauss, 
   double *velocity = pool_doubles(pool, mesh->element_size + space->element_pressures);
   if (!terms || !velocity) return;
   double *pressure = velocity + mesh->element_size;
-  fill_shapes(dimension, mesh->order + 1, mesh->lobatto, place->reference, -1, velocity);
-  fill_shapes(dimension, gauss->count, gauss->points, place->reference, -1, pressure);
+  fill_shapes(dimension, mesh->order + 1, mesh->lobatto, place->reference, velocity);
+  fill_shapes(dimension, gauss->count, gauss->points, place->reference, pressure);
   for (int c = 0; c < dimension; c++)
     terms[c] = (FunctionalTerm){
         .element = place->element, .first_component = c, .components = 1, .velocity = velocity};

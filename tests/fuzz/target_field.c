@@ -17,10 +17,13 @@ static bool read_file(const char *path, Error *error) {
       !space_create(mesh, &space, error))
     abort();
   double time = 0, *field = pool_doubles(&space->pool, space->field_size);
-  const FieldName name = {path, NULL};
+  const FieldName name = {.path = path};
   const bool read = field_read_time(name, &time, error) && field_read(space, name, field, error);
   for (size_t i = 0; read && i < space->field_size; i++)
     if (!isfinite(field[i]) || !isfinite(time)) abort();
+  // Any file may be offered for interpolation, whatever its mesh.
+  Error ignored;
+  field_read(space, (FieldName){.path = path, .interpolated = true}, field, &ignored);
   space_destroy(&space);
   mesh_destroy(&mesh);
   return read;

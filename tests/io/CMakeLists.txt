@@ -11,6 +11,7 @@ nekadj_test(system/files LINK nekadj_io)
 nekadj_test(tables/table LINK nekadj_io)
 nekadj_test(tables/history_read LINK nekadj_io)
 nekadj_test(fields/field_file LINK nekadj_io HDF5::HDF5 RANKS 1 3)
+nekadj_test(fields/scalar_fields LINK nekadj_io HDF5::HDF5 RANKS 3)
 nekadj_test(fields/nek_file LINK nekadj_io RANKS 3)
 
 nekadj_test(mesh/mesh_file LINK nekadj_io RANKS 1 3)

@@ -63,7 +63,7 @@ static bool write_frame(double time, Error *error) {
   const bool written = nek_file_write(space, &frame, error);
   double *field = pool_doubles(&space->pool, space->field_size);
   if (written)
-    assert_succeeds(field_read(space, (FieldName){"a0.f00002", NULL}, field, error), error);
+    assert_succeeds(field_read(space, (FieldName){.path = "a0.f00002"}, field, error), error);
   for (size_t i = 0; written && i < space->field_size; i++)
     assert_near(field[i], 2 * mesh->positions[i], 0);
   space_destroy(&space);
@@ -110,7 +110,7 @@ static void expect_the_old_file_to_stay(int cause) {
   Error error;
   sandbox_expect_failure(write_frame(9, &error), &error, "write ./a0.f00002", cause);
   double time = 0;
-  assert_succeeds(field_read_time((FieldName){"a0.f00002", NULL}, &time, &error), &error);
+  assert_succeeds(field_read_time((FieldName){.path = "a0.f00002"}, &time, &error), &error);
   assert_near(time, 0.5, 0);
   assert_int_not_equal(access("a0.f00002.part", F_OK), 0);
   MPI_Barrier(MPI_COMM_WORLD);

@@ -111,7 +111,6 @@ static void refuses_missing_features_by_name(void **state) {
   (void)state;
   const Refusal refusals[] = {
       {{"MESH.map=file(a.h5:/u)"}, "map: it must be given by expressions, not by a file"},
-      {{"GENERAL.startFrom=a0.f00001 int"}, "startFrom: 'int', which interpolates from another"},
       {{"ADJOINT.controls=initial, lid", "PARAMETERS.lid=1", "GENERAL.dt=lid/100"},
        "controls: 'lid' cannot be a control: it shapes the mesh or the time steps, through "
        "[GENERAL] dt"}};
