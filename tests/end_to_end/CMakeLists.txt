@@ -20,7 +20,7 @@ set(environment PYTHONDONTWRITEBYTECODE=1 MPIEXEC=${MPIEXEC_EXECUTABLE}
     NEKADJ=$<TARGET_FILE:nekadj> NEKADJ_SPOILED=$<TARGET_FILE:nekadj_spoiled>)
 
 # Each test_NAME.py is one test. Only those that say so are quick enough for the sanitizers.
-file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
+file(GLOB_RECURSE scripts CONFIGURE_DEPENDS test_*.py)
 foreach(script ${scripts})
   string(REGEX REPLACE ".*/test_(.*)\\.py" "end_to_end_\\1" name ${script})
   add_test(NAME ${name} COMMAND ${NEKADJ_TEST_PYTHON} -m pytest -q -p no:cacheprovider ${script})

@@ -4,8 +4,8 @@ import math
 import numpy as np
 import pytest
 
+from commands.test_profile import read_tau
 from nek_formats import box
-from test_profile import read_tau
 
 EXTREMES = [(1e-6, 1e-9), (1e-6, 1e3), (1e6, 1e-9), (1e6, 1e3)]
 NO_ADJOINT = ["OBJECTIVE.type=", "ADJOINT.controls="]
