@@ -7,6 +7,10 @@ void vector_zero(size_t count, double *x) {
   memset(x, 0, count * sizeof *x);
 }
 
+void vector_fill(size_t count, double a, double *x) {
+  for (size_t i = 0; i < count; i++) x[i] = a;
+}
+
 void vector_copy(size_t count, const double *x, double *y) {
   memcpy(y, x, count * sizeof *y);
 }

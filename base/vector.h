@@ -8,6 +8,9 @@
 // Sets x = 0.
 void vector_zero(size_t count, double *x);
 
+// Sets every x[i] = a.
+void vector_fill(size_t count, double a, double *x);
+
 // Sets y = x.
 void vector_copy(size_t count, const double *x, double *y);
 

@@ -2,63 +2,56 @@
 
 #include <math.h>
 
-#include "base/parallel.h"
 #include "base/vector.h"
-#include "sem/mesh/halo.h"
-#include "sem/operators/divergence.h"
-#include "sem/operators/surface.h"
 
-static const Space *space_of(const Design *design) {
-  return design->flow->space;
+static const FieldControlMethods *methods_of(const Design *design, int control) {
+  return design->goal.controls[control].type->methods;
 }
 
-static bool measure_boundary(Design *design, Error *error) {
-  const Flow *flow = design->flow;
-  const Space *space = flow->space;
-  const size_t nodes = space->mesh->node_count;
-  design->areas = pool_doubles(&design->pool, nodes);
-  design->inverse_areas = pool_doubles(&design->pool, nodes);
-  if (!flow->boundary.has_outflow) design->normal = pool_doubles(&design->pool, space->field_size);
-  if (!pool_agree(&design->pool, space->mesh->comm, error)) return false;
-  for (int b = 0; b < flow->problem.boundary_count; b++)
-    if (flow->problem.boundaries[b].kind == BOUNDARY_VELOCITY)
-      surface_add_areas(space, b, design->areas);
-  double *inverse = design->inverse_areas;
-  vector_copy(nodes, design->areas, inverse);
-  halo_combine(space->halo, HALO_SUM, 1, inverse);
-  for (size_t i = 0; i < nodes; i++) inverse[i] = inverse[i] > 0 ? 1 / inverse[i] : 0;
-  if (!design->normal) return true;
-  for (size_t i = 0; i < space->pressure_size; i++) flow->potential[i] = 1;
-  divergence_transpose_add(space, 1, flow->potential, design->normal);
-  design_load_to_boundary(design, design->normal);
-  return true;
+static void take_given_materials(const Design *design, Coefficients *coefficients) {
+  const Operators *operators = design->flow->operators;
+  for (int i = 0; i < operators->field_count; i++)
+    coefficients->materials[i] = operators->fields[i].given->material;
 }
 
 static bool allocate(Design *design, Error *error) {
-  const Space *space = space_of(design);
+  const Operators *operators = design->flow->operators;
   const int count = design->goal.control_count;
-  design->starts = pool_take(&design->pool, count + 1, sizeof *design->starts);
+  Pool *pool = &design->pool;
+  design->starts = pool_take(pool, count + 1, sizeof *design->starts);
   for (int i = 0; design->starts && i < count; i++) {
-    const Control *control = &design->goal.controls[i];
-    design->starts[i + 1] = design->size += control_is_field(control) ? space->field_size : 1;
-    design->reaches |= control->reaches;
+    design->size += methods_of(design, i) ? design_field(design, i)->space.field_size : 1;
+    design->starts[i + 1] = design->size;
+    design->reaches |= design->goal.controls[i].reaches;
   }
-  design->changed = pool_doubles(&design->pool, space->field_size);
-  design->change = pool_doubles(&design->pool, design->size);
-  design->offsets = pool_doubles(&design->pool, count);
-  return pool_agree(&design->pool, space->mesh->comm, error);
+  design->own = pool_take(pool, count, sizeof *design->own);
+  design->changed = pool_doubles(pool, operators->whole.field_size);
+  design->change = pool_doubles(pool, design->size);
+  design->offsets = pool_doubles(pool, count);
+  design->fields = pool_take(pool, operators->field_count, sizeof *design->fields);
+  return pool_agree(pool, operators->space->mesh->comm, error);
 }
 
-bool design_create(Flow *flow, const Goal *goal, const double *initial, Design **created,
+static bool prepare_controls(Design *design, Error *error) {
+  for (int i = 0; i < design->goal.control_count; i++) {
+    const FieldControlMethods *methods = methods_of(design, i);
+    if (!methods) continue;
+    if (methods->prepare && !methods->prepare(design, i, error)) return false;
+    methods->apply(design_part(design, design->change, i),
+                   &design->fields[design->goal.controls[i].field]);
+  }
+  return true;
+}
+
+bool design_create(const Flow *flow, const Goal *goal, const double *initial, Design **created,
                    Error *error) {
   Design *design = *created = pool_create_owner(flow->space->mesh->comm, sizeof *design, error);
   if (!design) return false;
   design->flow = flow;
   design->goal = *goal;
   design->initial = design->base = initial;
-  if (allocate(design, error) &&
-      (goal_find_control(&design->goal, CONTROL_BOUNDARY) < 0 || measure_boundary(design, error)))
-    return true;
+  take_given_materials(design, &design->goal.coefficients);
+  if (allocate(design, error) && prepare_controls(design, error)) return true;
   design_destroy(created);
   return false;
 }
@@ -68,21 +61,56 @@ void design_destroy(Design **design) {
   *design = NULL;
 }
 
-static const double *present_part(const Design *design, ControlKind kind) {
-  const int control = goal_find_control(&design->goal, kind);
-  return control < 0 ? NULL : design_part(design, design->change, control);
+bool design_shift(const Design *design, Coefficients *coefficients, Error *error) {
+  const Goal *goal = &design->goal;
+  const Parametrization *parameters = &goal->parameters;
+  take_given_materials(design, coefficients);
+  if (parameters->shift &&
+      !parameters->shift(parameters->context, design->offsets, coefficients, error))
+    return false;
+  for (const Control *control = goal->controls; control < goal->controls + goal->control_count;
+       control++)
+    if (control->type->coefficient)
+      *control->type->coefficient(control, coefficients) +=
+          design->offsets[control - goal->controls];
+  for (int i = 0; i < design->flow->operators->field_count; i++) {
+    const Material material = coefficients->materials[i];
+    const double diffusivity = material_diffusivity(material);
+    if (!(diffusivity > 0 && material.density > 0 && isfinite(diffusivity)))
+      return error_set(error, ERROR_RUN, "the controls leave no positive %s and density",
+                       i == FIELD_VELOCITY ? "viscosity" : "conductivity");
+  }
+  return true;
 }
 
-static bool apply_initial(Design *design, bool shifted, Error *error) {
-  const Space *space = space_of(design);
-  const double *change = present_part(design, CONTROL_INITIAL);
+bool design_shift_transpose(const Design *design, Coefficients *weights, double *slopes,
+                            Error *error) {
+  const Goal *goal = &design->goal;
+  for (int i = 0; i < goal->control_count; i++)
+    if (goal->controls[i].type->coefficient)
+      slopes[i] += *goal->controls[i].type->coefficient(&goal->controls[i], weights);
+  return !goal->parameters.transpose ||
+         goal->parameters.transpose(goal->parameters.context, weights, slopes, error);
+}
+
+void design_weigh_diffusivity(const Design *design, int field, double weight,
+                              Coefficients *weights) {
+  const Material material = design->goal.coefficients.materials[field];
+  weights->materials[field].conductivity += weight / material.density;
+  weights->materials[field].density -= weight * material_diffusivity(material) / material.density;
+}
+
+static bool apply_initial(Design *design, Error *error) {
+  const Operators *operators = design->flow->operators;
   design->initial = design->changed;
-  if (!shifted)
-    vector_copy(space->field_size, design->base, design->changed);
-  else if (!space_sample(space, &design->goal.initial, design->flow->problem.stepping.start_time,
-                         design->changed, error))
+  if (!(goal_reached_by_numbers(&design->goal) & REACHES_INITIAL))
+    vector_copy(operators->whole.field_size, design->base, design->changed);
+  else if (!flow_data_sample_initial(design->flow->data, design->changed, error))
     return false;
-  if (change) vector_add(space->field_size, 1, change, design->changed);
+  for (int i = 0; i < operators->field_count; i++)
+    if (design->fields[i].initial)
+      vector_add(operators->fields[i].space.field_size, 1, design->fields[i].initial,
+                 design->changed + operators->fields[i].start);
   return true;
 }
 
@@ -92,33 +120,19 @@ bool design_apply(Design *design, const double *change, Error *error) {
     vector_copy(design->size, change, design->change);
   else
     vector_zero(design->size, design->change);
-  unsigned shifted = 0;
-  for (int i = 0; i < goal->control_count; i++) {
-    if (control_is_field(&goal->controls[i])) continue;
-    design->offsets[i] = design->change[design->starts[i]];
-    shifted |= goal->controls[i].reaches;
-  }
-  if (shifted &&
-      !error_agree(space_of(design)->mesh->comm,
-                   goal->shift(goal->context, design->offsets, &goal->coefficients, error), error))
-    return false;
-  const Revision revision = {goal->coefficients.viscosity, goal->coefficients.density,
-                             present_part(design, CONTROL_FORCE),
-                             present_part(design, CONTROL_BOUNDARY)};
-  return apply_initial(design, shifted & REACHES_INITIAL, error) &&
-         (design->reaches == REACHES_INITIAL || flow_revise(design->flow, revision, error));
+  for (int i = 0; i < goal->control_count; i++)
+    if (!methods_of(design, i)) design->offsets[i] = design->change[design->starts[i]];
+  return error_agree(design->flow->space->mesh->comm,
+                     design_shift(design, &goal->coefficients, error), error) &&
+         apply_initial(design, error) &&
+         (design->reaches == REACHES_INITIAL ||
+          flow_data_revise(design->flow->data, goal->coefficients.materials, design->fields,
+                           error));
 }
 
 double design_part_dot(const Design *design, int control, const double *a, const double *b) {
-  const Space *space = space_of(design);
-  const Control *about = &design->goal.controls[control];
-  if (!control_is_field(about)) return *a * *b;
-  if (about->kind != CONTROL_BOUNDARY) return space_dot(space, a, b);
-  const size_t nodes = space->mesh->node_count;
-  double sum = 0;
-  for (size_t at = 0; at < space->field_size; at += nodes)
-    for (size_t i = 0; i < nodes; i++) sum += design->areas[i] * a[at + i] * b[at + i];
-  return parallel_sum(space->mesh->comm, sum);
+  const FieldControlMethods *methods = methods_of(design, control);
+  return methods ? methods->product(design, control, a, b) : *a * *b;
 }
 
 double design_part_norm(const Design *design, int control, const double *part) {
@@ -132,30 +146,26 @@ double design_dot(const Design *design, const double *a, const double *b) {
   return sum;
 }
 
-void design_mask(const Design *design, int control, double *part) {
-  const Flow *flow = design->flow;
-  const Control *about = &design->goal.controls[control];
-  if (about->kind == CONTROL_BOUNDARY)
-    boundary_keep_patches(&flow->boundary, part);
-  else if (control_is_field(about))
-    boundary_mask(&flow->boundary, part);
+double design_field_size(const Design *design, int field, const double *final) {
+  const Field *about = &design->flow->operators->fields[field];
+  return fmax(space_rms(&about->space, design->initial + about->start),
+              space_rms(&about->space, final + about->start));
 }
 
-void design_load_to_boundary(const Design *design, double *load) {
-  const Space *space = space_of(design);
-  space_assemble(space, load);
-  for (size_t i = 0; i < space->field_size; i++)
-    load[i] *= design->inverse_areas[i % space->mesh->node_count];
-  boundary_keep_patches(&design->flow->boundary, load);
+double design_natural_norm(const Design *design, int control, double size, double duration,
+                           double *part) {
+  vector_zero(design_part_size(design, control), part);
+  vector_fill(design->flow->space->mesh->node_count, size, part);
+  const double norm = design_part_norm(design, control, part);
+  return design->goal.controls[control].type->rate ? norm / duration : norm;
+}
+
+void design_mask(const Design *design, int control, double *part) {
+  const FieldControlMethods *methods = methods_of(design, control);
+  if (methods) methods->mask(design, control, part);
 }
 
 bool design_project(const Design *design, int control, double *part, Error *error) {
-  const Control *about = &design->goal.controls[control];
-  if (about->kind != CONTROL_BOUNDARY)
-    return !control_is_field(about) || flow_project(design->flow, part, error);
-  if (!design->normal) return true;
-  const double square = design_part_dot(design, control, design->normal, design->normal);
-  const double flow = design_part_dot(design, control, design->normal, part);
-  if (square > 0) vector_add(space_of(design)->field_size, -flow / square, design->normal, part);
-  return true;
+  const FieldControlMethods *methods = methods_of(design, control);
+  return !methods || !methods->project || methods->project(design, control, part, error);
 }

@@ -28,7 +28,7 @@ void direction_smooth(const Space *space, uint64_t seed, double *field) {
   for (int axis = 0; axis < mesh->dimension; axis++) extents[axis] = domain_extent(mesh, axis);
   vector_zero(space->field_size, field);
   uint64_t drawn = 0;
-  for (int wave = 0; wave < WAVES * mesh->dimension; wave++) {
+  for (int wave = 0; wave < WAVES * space->components; wave++) {
     const double phase = M_PI * draw(seed, drawn++);
     double numbers[3];
     for (int axis = 0; axis < mesh->dimension; axis++)
@@ -44,7 +44,7 @@ void direction_smooth(const Space *space, uint64_t seed, double *field) {
 
 void direction_rough(const Space *space, uint64_t seed, double *field) {
   const Mesh *mesh = space->mesh;
-  for (int c = 0; c < mesh->dimension; c++)
+  for (int c = 0; c < space->components; c++)
     for (LocalIndex node = 0; node < mesh->node_count; node++)
-      field[c * mesh->node_count + node] = draw(seed, mesh->node_ids[node] * mesh->dimension + c);
+      field[c * mesh->node_count + node] = draw(seed, mesh->node_ids[node] * space->components + c);
 }

@@ -1,8 +1,9 @@
-// The plain description of what to differentiate, by what, and how.
+// The plain description of a gradient: what to differentiate, by what, and how. A case file is one
+// source of it. A design, an objective and an adjoint are made from it.
 #ifndef NEKADJ_ADJOINT_CONTROLS_GOAL_H
 #define NEKADJ_ADJOINT_CONTROLS_GOAL_H
 
-#include "sem/stepping/problem.h"
+#include "adjoint/controls/control.h"
 
 // The settings that a type of objective takes.
 enum { TAKES_WEIGHT = 1, TAKES_TARGET = 2, TAKES_BOUNDARY = 4 };
@@ -28,43 +29,18 @@ typedef struct {
   const double *velocities; // [row][probe][component]
 } ProbeRecord;
 
-// The numbers of a case that its parameters may change.
-typedef struct {
-  double viscosity, density; // as in Problem
-  double window[2];          // infinite where it is open
-  double direction[3];       // of unit length
-} Coefficients;
-
-// The first three are fields, and the others numbers.
-typedef enum {
-  CONTROL_INITIAL,
-  CONTROL_FORCE,
-  CONTROL_BOUNDARY,
-  CONTROL_VISCOSITY,
-  CONTROL_PARAMETER,
-} ControlKind;
-
-// The data through which a control acts.
-enum {
-  REACHES_INITIAL = 1,
-  REACHES_FORCE = 2,
-  REACHES_BOUNDARY = 4,
-  REACHES_VISCOSITY = 8,
-  REACHES_OBJECTIVE = 16, // its own settings, or the density
-};
-
-typedef struct {
-  ControlKind kind;
-  unsigned reaches;
-  const char *name;
-  double value; // of a number, in the case
-} Control;
-
-static inline bool control_is_field(const Control *control) {
-  return control->kind < CONTROL_VISCOSITY;
-}
-
 typedef enum { ADJOINT_DISCRETE, ADJOINT_CONTINUOUS } AdjointMethod;
+
+// How parameters act. A goal without any leaves this zeroed. Neither function is collective.
+typedef struct {
+  // Makes every function of the problem and the goal act as if each parameter had its offset added,
+  // [control], and updates the coefficients that follow.
+  bool (*shift)(void *context, const double *offsets, Coefficients *coefficients, Error *error);
+  // The transpose of that: adds to slopes[control] the derivative of the sum of the weights times
+  // the coefficients.
+  bool (*transpose)(void *context, const Coefficients *weights, double *slopes, Error *error);
+  void *context;
+} Parametrization;
 
 typedef struct {
   const ObjectiveType *type;
@@ -72,25 +48,18 @@ typedef struct {
   VectorFunction target;
   ProbeRecord record; // if it has probes, it stands in for the target
   int boundary;
-  Coefficients coefficients;
+  Coefficients coefficients; // its materials are taken from the problem
 
   AdjointMethod method;
   int control_count;
   const Control *controls;
-  VectorFunction initial; // for the parameters that reach it
-  // Not collective. Makes every function of the case act as if each control that is a number had
-  // its offset added, and gives the coefficients that follow.
-  bool (*shift)(void *context, const double *offsets, Coefficients *coefficients, Error *error);
-  // Not collective. The transpose of that: adds to slopes[control] the derivative of the sum of
-  // the weights times the coefficients.
-  bool (*shift_transpose)(void *context, const Coefficients *weights, double *slopes, Error *error);
-  void *context;
+  Parametrization parameters;
 } Goal;
 
-// The first control of a kind, or -1.
-static inline int goal_find_control(const Goal *goal, ControlKind kind) {
+// The first control of a type, or -1.
+static inline int goal_find_control(const Goal *goal, const ControlType *type) {
   for (int i = 0; i < goal->control_count; i++)
-    if (goal->controls[i].kind == kind) return i;
+    if (goal->controls[i].type == type) return i;
   return -1;
 }
 
@@ -99,6 +68,14 @@ static inline int goal_field_count(const Goal *goal) {
   int count = 0;
   for (int i = 0; i < goal->control_count; i++) count += control_is_field(&goal->controls[i]);
   return count;
+}
+
+// The data that the controls which are numbers reach.
+static inline unsigned goal_reached_by_numbers(const Goal *goal) {
+  unsigned reaches = 0;
+  for (int i = 0; i < goal->control_count; i++)
+    if (!control_is_field(&goal->controls[i])) reaches |= goal->controls[i].reaches;
+  return reaches;
 }
 
 #endif

@@ -1,33 +1,39 @@
-// The objective's derivatives by the data of a flow, gathered along a reverse sweep, and the chain
-// rule from them to the controls. Everything here is collective.
+// The objective's derivatives by the data of a flow, which an adjoint gathers along its sweep, and
+// the chain rule from them to the controls. Everything here is collective, unless it says
+// otherwise.
 #ifndef NEKADJ_ADJOINT_CONTROLS_SENSITIVITY_H
 #define NEKADJ_ADJOINT_CONTROLS_SENSITIVITY_H
 
 #include "adjoint/controls/design.h"
 
-// What no control reaches is NULL, and an adjoint need not find it.
-typedef struct {
+// Its arrays hold all fields. What no control reaches is NULL, and an adjoint need not find it.
+struct Sensitivity {
   const Design *design;
-  double *initial;   // a load
-  double *force;     // a field: the derivative by a steady force
-  double *boundary;  // a load, on the velocity boundaries: likewise
-  double *viscosity; // this rank's part of a number
-  double *unsteady;  // [control]: what a number does through functions of time
-  double *slopes;    // [control]: scratch
-  double *scratch;   // a field, which an adjoint may use and pass here
-  double *weighed;   // a load: scratch
-} Sensitivity;
+  double *initial;     // a load
+  double *source;      // a field: the derivative by a steady source
+  double *boundary;    // a load, where boundary values are given: likewise
+  double *diffusivity; // [field]: this rank's part of a number
+  double *unsteady;    // [control]: what a number does through functions of time
+  double *slopes;      // [control]: scratch
+  double *scratch;     // a field, which an adjoint may use and pass here
+  double *weighed;     // a load: scratch
+};
 
-// It lives in the pool, and adds what it hands from step to step to the parts. Check the pool
-// after.
-Sensitivity sensitivity_plan(const Design *design, Pool *pool, StateParts *parts);
+// Not collective. It lives in the parts' pool, and adds to them what it hands from step to step.
+// Check the pool after.
+Sensitivity sensitivity_plan(const Design *design, StateParts *parts);
 
-// Adds `factor` times the derivative by the force at a time, a field; or by the boundary values, a
-// load.
-bool sensitivity_add_force(const Sensitivity *self, double factor, const double *field, double time,
-                           Error *error);
+// Adds `factor` times the derivative by the sources at a time, a field; or by the boundary values,
+// a load.
+bool sensitivity_add_source(const Sensitivity *self, double factor, const double *field,
+                            double time, Error *error);
 bool sensitivity_add_boundary(const Sensitivity *self, double factor, const double *load,
                               double time, Error *error);
+
+// Not collective. Adds the derivative by the diffusivities of one solve, from the adjoint of its
+// right side, and the stiffness times its solution.
+void sensitivity_add_diffusivity(const Sensitivity *self, const double *adjoint,
+                                 const double *stress);
 
 // Fills in a gradient, in the shape of a change. `slopes` are the objective's own.
 bool sensitivity_finish(const Sensitivity *self, const double *slopes, double *gradient,

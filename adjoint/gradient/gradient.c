@@ -8,10 +8,11 @@
 
 bool gradient_step_back(Gradient *gradient, Error *error) {
   Adjoint *adjoint = gradient->adjoint;
-  const Clock *clock = &adjoint->flow->state.clock;
+  const FlowState *state = &gradient->sweep->state;
+  const Clock *clock = &state->clock;
   const double start = clock_seconds();
-  if (!adjoint->methods->step(adjoint, error)) return error_mark_inevitable(error);
-  const double norm = adjoint->methods->norm(adjoint);
+  if (!adjoint->methods->step(adjoint, state, error)) return error_mark_inevitable(error);
+  const double norm = adjoint->methods->norm(adjoint, state);
   gradient->adjoint_seconds += clock_seconds() - start;
   gradient->timed_steps++;
   if (!isfinite(norm)) {
@@ -28,24 +29,28 @@ static bool step_back(void *gradient, Error *error) {
   return gradient_step_back(gradient, error);
 }
 
-static bool see(void *gradient, Error *error) {
-  if (objective_see(((Gradient *)gradient)->objective, error)) return true;
+static bool see(void *context, Error *error) {
+  const Gradient *gradient = context;
+  if (objective_see(gradient->objective, &gradient->sweep->state, error)) return true;
   error->kind = ERROR_RUN; // too late to be refused as bad input
   return error_mark_inevitable(error);
 }
 
 static bool build(Gradient *gradient, const Goal *goal, const double *initial, ckpt_options options,
                   Error *error) {
-  Flow *flow = gradient->sweep->flow;
+  Sweep *sweep = gradient->sweep;
+  const Flow *flow = sweep->flow;
   if (!design_create(flow, goal, initial, &gradient->design, error) ||
       !objective_create(gradient->design, true, &gradient->objective, error) ||
       !adjoint_create(flow, goal->method, gradient->objective, &gradient->adjoint, error))
     return false;
+  if (gradient->adjoint->reads_potential) flow_state_keep_potential(&sweep->state, PART_TAPED);
   gradient->result = pool_doubles(&gradient->pool, gradient->design->size);
   const Reversal reversal = {step_back, gradient, &gradient->adjoint->parts, see,
                              &gradient->objective->parts};
   return pool_agree(&gradient->pool, flow->space->mesh->comm, error) &&
-         trajectory_init(&gradient->trajectory, gradient->sweep, reversal, options, error);
+         pool_agree(sweep->pool, flow->space->mesh->comm, error) &&
+         trajectory_init(&gradient->trajectory, sweep, reversal, options, error);
 }
 
 bool gradient_create(Sweep *sweep, const Goal *goal, const double *initial, ckpt_options options,
@@ -71,20 +76,23 @@ void gradient_destroy(Gradient **gradient) {
 
 bool gradient_forward(Gradient *gradient, Error *error) {
   const double *initial = gradient->design->initial;
-  flow_start(gradient->sweep->flow, initial);
-  return objective_start(gradient->objective, error) &&
+  FlowState *state = &gradient->sweep->state;
+  flow_start(gradient->sweep->flow, state, initial);
+  return objective_start(gradient->objective, state, error) &&
          trajectory_forward(&gradient->trajectory, initial, error) &&
-         (objective_finish(gradient->objective, error) || error_mark_inevitable(error));
+         (objective_finish(gradient->objective, state, error) || error_mark_inevitable(error));
 }
 
 bool gradient_start_adjoint(Gradient *gradient, Error *error) {
   Adjoint *adjoint = gradient->adjoint;
+  const FlowState *final = &gradient->sweep->state;
   double *by_final = adjoint->sensitivity.initial; // not needed until the end
   gradient->timed_steps = 0;
   gradient->adjoint_seconds = 0;
-  vector_zero(adjoint->flow->space->field_size, by_final);
-  return objective_add_derivatives(gradient->objective, !adjoint->running, by_final, NULL, error) &&
-         adjoint_start(adjoint, by_final, error);
+  vector_zero(adjoint->flow->operators->whole.field_size, by_final);
+  return objective_add_derivatives(gradient->objective, final, !adjoint->running, by_final, NULL,
+                                   error) &&
+         adjoint_start(adjoint, final, by_final, error);
 }
 
 // A resumed sweep starts in the same way, and then has the adjoint's parts loaded over that start.

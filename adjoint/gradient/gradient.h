@@ -1,5 +1,6 @@
-// An objective and its gradient: joins an adjoint to the flow's trajectory.
-// Everything here is collective.
+// An objective and its gradient by the adjoint method: a forward sweep, and then a reverse one, to
+// which the checkpoint library presents the states again. The program, the optimizer and the check
+// call it. Everything here is collective.
 #ifndef NEKADJ_ADJOINT_GRADIENT_GRADIENT_H
 #define NEKADJ_ADJOINT_GRADIENT_GRADIENT_H
 
@@ -33,15 +34,15 @@ bool gradient_create(Sweep *sweep, const Goal *goal, const double *initial, ckpt
 
 void gradient_destroy(Gradient **gradient);
 
-// Runs the sweep, and leaves the flow in its final state.
+// Runs the sweep, and leaves it in its final state.
 bool gradient_forward(Gradient *gradient, Error *error);
 
 // The two parts of gradient_reverse that take time, for measuring them: the adjoint starts from the
-// flow's present state, and reverses the step that leaves it.
+// sweep's present state, and reverses the step that leaves it.
 bool gradient_start_adjoint(Gradient *gradient, Error *error);
 bool gradient_step_back(Gradient *gradient, Error *error);
 
-// Leaves the flow in any state.
+// Runs the adjoint back to the start, and fills in the result. Leaves the sweep in any state.
 bool gradient_reverse(Gradient *gradient, Error *error);
 
 #endif

@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "adjoint/steppers/adjoint.h"
 #include "base/clock.h"
 #include "base/parallel.h"
 
@@ -31,7 +30,8 @@ static Profiler *profiler_of(const Trajectory *trajectory) {
 
 static int step_again(Trajectory *trajectory, int64_t step) {
   const int timer = profiler_enter(profiler_of(trajectory), PHASE_NAMES[PHASE_REPLAY]);
-  const bool stepped = flow_step(trajectory->sweep->flow, trajectory->error);
+  const bool stepped =
+      flow_step(trajectory->sweep->flow, &trajectory->sweep->state, trajectory->error);
   profiler_leave_step(profiler_of(trajectory), timer, PHASE_REPLAY, step);
   return outcome(trajectory, stepped);
 }
@@ -66,8 +66,8 @@ static bool is_finished(void *context, int64_t state) {
 }
 
 static double norm(void *context) {
-  const Flow *flow = ((Trajectory *)context)->sweep->flow;
-  return space_norm(flow->space, flow->state.velocity);
+  const Sweep *sweep = ((Trajectory *)context)->sweep;
+  return space_norm(&sweep->flow->operators->whole, sweep->state.values);
 }
 
 static int agree_among(void *comm, int64_t *values, int count) {
@@ -133,32 +133,30 @@ static ckpt_status create(MPI_Comm comm, ckpt_options options, const ckpt_callba
 }
 
 // The names are in the checkpoint files.
-static ckpt_status add_part(const Trajectory *trajectory, const char *prefix, const StatePart *part,
-                            unsigned usage) {
-  char name[64];
-  snprintf(name, sizeof name, "%s%s", prefix, part->name);
-  const ckpt_region region = {
-      .name = name, .data = part->data, .bytes = part->bytes, .usage = usage};
-  return ckpt_add_region(trajectory->checkpoints, &region);
+static ckpt_status add_parts(const Trajectory *trajectory, const char *prefix,
+                             const StateParts *parts, unsigned usage) {
+  const bool tapes = usage & CKPT_STEP_WRITES && trajectory->reversal.parts;
+  ckpt_status status = CKPT_OK;
+  for (const StatePart *part = parts ? parts->first : NULL; part && !status; part = part->next) {
+    char name[64];
+    snprintf(name, sizeof name, "%s%s", prefix, part->type.name);
+    const unsigned taped = tapes && part->type.roles & PART_TAPED ? CKPT_ADJOINT_READS_BEFORE : 0;
+    const ckpt_region region = {
+        .name = name, .data = part->data, .bytes = part->bytes, .usage = usage | taped};
+    status = ckpt_add_region(trajectory->checkpoints, &region);
+  }
+  return status;
 }
 
 static ckpt_status add_regions(const Trajectory *trajectory) {
-  const Flow *flow = trajectory->sweep->flow;
-  const StateParts *own = &trajectory->sweep->parts, *adjoint = trajectory->reversal.parts;
-  ckpt_status status = CKPT_OK;
-  for (int i = 0; !status && i < flow->state.parts.count; i++) {
-    const StatePart *part = &flow->state.parts.items[i];
-    const bool taped = adjoint && adjoint_reads(flow, part);
-    status = add_part(trajectory, "", part,
-                      CKPT_STEP_READS | CKPT_STEP_WRITES | (taped ? CKPT_ADJOINT_READS_BEFORE : 0));
-  }
-  for (int i = 0; !status && i < own->count; i++)
-    status = add_part(trajectory, "sweep_", &own->items[i], CKPT_FIRST_RUN_WRITES);
-  const StateParts *integrals = trajectory->reversal.integrals;
-  for (int i = 0; !status && integrals && i < integrals->count; i++)
-    status = add_part(trajectory, "objective_", &integrals->items[i], CKPT_FIRST_RUN_WRITES);
-  for (int i = 0; !status && adjoint && i < adjoint->count; i++)
-    status = add_part(trajectory, "adjoint_", &adjoint->items[i], CKPT_ADJOINT_STATE);
+  const Sweep *sweep = trajectory->sweep;
+  const Reversal *reversal = &trajectory->reversal;
+  ckpt_status status =
+      add_parts(trajectory, "", &sweep->state.parts, CKPT_STEP_READS | CKPT_STEP_WRITES);
+  if (!status) status = add_parts(trajectory, "sweep_", &sweep->parts, CKPT_FIRST_RUN_WRITES);
+  if (!status)
+    status = add_parts(trajectory, "objective_", reversal->integrals, CKPT_FIRST_RUN_WRITES);
+  if (!status) status = add_parts(trajectory, "adjoint_", reversal->parts, CKPT_ADJOINT_STATE);
   return status;
 }
 
@@ -186,7 +184,7 @@ void trajectory_free(Trajectory *trajectory) {
 
 bool trajectory_forward(Trajectory *trajectory, const double *initial, Error *error) {
   const Flow *flow = trajectory->sweep->flow;
-  const int64_t steps = stepping_known_steps(&flow->problem.stepping);
+  const int64_t steps = stepping_known_steps(&flow->stepping);
   const bool resume = trajectory->resume;
   trajectory->error = error;
   trajectory->resume = trajectory->failed = trajectory->begun = false;
@@ -198,8 +196,8 @@ bool trajectory_forward(Trajectory *trajectory, const double *initial, Error *er
   if (status == CKPT_SUSPENDED)
     return begin(trajectory) &&
            error_set(error, ERROR_SUSPENDED, "suspended at step %" PRId64 " of the forward sweep",
-                     flow->state.clock.step);
-  trajectory->has_stepped |= flow->state.clock.step > 0;
+                     trajectory->sweep->state.clock.step);
+  trajectory->has_stepped |= trajectory->sweep->state.clock.step > 0;
   if (conclude(trajectory, status, error)) return begin(trajectory);
   // A tier that cannot be used at all is bad input.
   if (status == CKPT_ERROR_IO && !resume && !trajectory->has_stepped) error->kind = ERROR_INPUT;

@@ -9,7 +9,7 @@
 
 // What takes the states in reverse. A zeroed one makes a trajectory that only goes forward.
 typedef struct {
-  bool (*step)(void *context, Error *error); // reverses the step that leaves the flow's state
+  bool (*step)(void *context, Error *error); // reverses the step that leaves the sweep's state
   void *context;
   const StateParts *parts;                  // all that one such step hands to the next
   bool (*see)(void *context, Error *error); // after each step's first run
@@ -46,10 +46,10 @@ bool trajectory_init(Trajectory *trajectory, Sweep *sweep, Reversal reversal, ck
 // Not collective. A zeroed trajectory is free already.
 void trajectory_free(Trajectory *trajectory);
 
-// Leaves the flow in its final state.
+// Runs the sweep, or resumes it, and leaves it in its final state.
 bool trajectory_forward(Trajectory *trajectory, const double *initial, Error *error);
 
-// Leaves the flow in any state.
+// Presents each state to the reversal, last first. Leaves the sweep in any state.
 bool trajectory_reverse(Trajectory *trajectory, Error *error);
 
 // Fills in the workload's sizes, and the speed of the disk.

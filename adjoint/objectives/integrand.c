@@ -2,29 +2,37 @@
 
 #include "base/vector.h"
 
-extern const ObjectiveType ENERGY, ENERGY_RATIO, DISSIPATION, TRACKING, FORCE;
+#define TYPES(ENTRY)                                                                               \
+  ENTRY(ENERGY) ENTRY(ENERGY_RATIO) ENTRY(DISSIPATION) ENTRY(TRACKING) ENTRY(FORCE)
+#define DECLARE(name) extern const ObjectiveType name;
+#define ADDRESS(name) &name,
+TYPES(DECLARE)
+const ObjectiveType *const OBJECTIVE_TYPES[] = {TYPES(ADDRESS) NULL};
+
 extern const IntegrandMethods PROBE_MISFIT;
 
-const ObjectiveType *const OBJECTIVE_TYPES[] = {&ENERGY,   &ENERGY_RATIO, &DISSIPATION,
-                                                &TRACKING, &FORCE,        NULL};
-
-static bool sample(const Integrand *integrand, bool unsteady, Error *error) {
+// Samples the unsteady functions at a state's time, or without one the steady functions.
+static bool sample(const Integrand *integrand, const FlowState *state, Error *error) {
   const Goal *goal = integrand->goal;
   const Flow *flow = integrand->flow;
-  const double time = flow->state.clock.time;
+  const bool unsteady = state != NULL;
+  const double time = state ? state->clock.time : flow->stepping.start_time;
   return (!integrand->weight || goal->weight.unsteady != unsteady ||
           space_sample(flow->space, &goal->weight, time, integrand->weight, error)) &&
          (!integrand->target || goal->target.unsteady != unsteady ||
           space_sample(flow->space, &goal->target, time, integrand->target, error));
 }
 
-bool integrand_create(const Flow *flow, const Goal *goal, Integrand **created, Error *error) {
+bool integrand_create(const Design *design, Integrand **created, Error *error) {
+  const Flow *flow = design->flow;
+  const Goal *goal = &design->goal;
   const IntegrandMethods *methods =
       goal->record.probe_count > 0 ? &PROBE_MISFIT : goal->type->methods;
   const Space *space = flow->space;
   Integrand *integrand = *created = pool_create_owner(space->mesh->comm, methods->size, error);
   if (!integrand) return false;
   integrand->methods = methods;
+  integrand->design = design;
   integrand->flow = flow;
   integrand->goal = goal;
   if (!function_is_zero(&goal->weight))
@@ -39,7 +47,7 @@ bool integrand_create(const Flow *flow, const Goal *goal, Integrand **created, E
   if (reached && goal->target.differentiate)
     integrand->by_target = pool_doubles(&integrand->pool, space->field_size);
   if ((!methods->prepare || methods->prepare(integrand, error)) &&
-      pool_agree(&integrand->pool, space->mesh->comm, error) && sample(integrand, false, error))
+      pool_agree(&integrand->pool, space->mesh->comm, error) && sample(integrand, NULL, error))
     return true;
   integrand_destroy(created);
   return false;
@@ -51,31 +59,33 @@ void integrand_destroy(Integrand **integrand) {
 }
 
 bool integrand_revise(Integrand *integrand, Error *error) {
-  return sample(integrand, false, error);
+  return sample(integrand, NULL, error);
 }
 
-bool integrand_measure(Integrand *integrand, double *value, Error *error) {
-  return sample(integrand, true, error) && integrand->methods->measure(integrand, value, error);
+bool integrand_measure(Integrand *integrand, const FlowState *state, double *value, Error *error) {
+  return sample(integrand, state, error) &&
+         integrand->methods->measure(integrand, state, value, error);
 }
 
-bool integrand_differentiate(Integrand *integrand, double factor, double *load, double *pressure,
-                             Error *error) {
-  return sample(integrand, true, error) &&
-         integrand->methods->differentiate(integrand, factor, load, pressure, error);
+bool integrand_differentiate(Integrand *integrand, const FlowState *state, double factor,
+                             double *load, double *pressure, Error *error) {
+  return sample(integrand, state, error) &&
+         integrand->methods->differentiate(integrand, state, factor, load, pressure, error);
 }
 
-bool integrand_slopes(Integrand *integrand, double *slopes, Error *error) {
+bool integrand_slopes(Integrand *integrand, const FlowState *state, double *slopes, Error *error) {
   const Goal *goal = integrand->goal;
   const Space *space = integrand->flow->space;
-  const double time = integrand->flow->state.clock.time;
+  const double time = state->clock.time;
   vector_zero(goal->control_count, slopes);
   if (!integrand->methods->differentiate_data) return true;
   IntegrandData by = {.weight = integrand->by_weight, .target = integrand->by_target};
   if (by.weight) vector_zero(space->field_size, by.weight);
   if (by.target) vector_zero(space->field_size, by.target);
-  integrand->methods->differentiate_data(integrand, &by);
+  integrand->methods->differentiate_data(integrand, state, &by);
+  design_weigh_diffusivity(integrand->design, FIELD_VELOCITY, by.viscosity, &by.coefficients);
   const bool found =
-      goal->shift_transpose(goal->context, &by.coefficients, slopes, error) &&
+      design_shift_transpose(integrand->design, &by.coefficients, slopes, error) &&
       (!by.weight ||
        space_sample_transpose(space, &goal->weight, time, by.weight, slopes, error)) &&
       (!by.target || space_sample_transpose(space, &goal->target, time, by.target, slopes, error));

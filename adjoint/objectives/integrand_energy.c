@@ -1,15 +1,15 @@
 // <u - target, weight (u - target)> / 2
 #include "adjoint/objectives/integrand.h"
 
-static double misfit(const Integrand *integrand, size_t at) {
-  return integrand->flow->state.velocity[at] - (integrand->target ? integrand->target[at] : 0);
+static double misfit(const Integrand *integrand, const FlowState *state, size_t at) {
+  return state->velocity[at] - (integrand->target ? integrand->target[at] : 0);
 }
 
 static double weight(const Integrand *integrand, size_t node) {
   return integrand->flow->space->mass[node] * (integrand->weight ? integrand->weight[node] : 1);
 }
 
-static bool measure(Integrand *integrand, double *value, Error *error) {
+static bool measure(Integrand *integrand, const FlowState *state, double *value, Error *error) {
   (void)error;
   const Space *space = integrand->flow->space;
   const size_t nodes = space->mesh->node_count;
@@ -17,31 +17,33 @@ static bool measure(Integrand *integrand, double *value, Error *error) {
   for (size_t at = 0; at < space->field_size; at += nodes) {
 #pragma omp simd reduction(+ : sum)
     for (size_t i = 0; i < nodes; i++)
-      sum += weight(integrand, i) * misfit(integrand, at + i) * misfit(integrand, at + i);
+      sum += weight(integrand, i) * misfit(integrand, state, at + i) *
+             misfit(integrand, state, at + i);
   }
   *value = mesh_sum(space->mesh, sum) / 2;
   return true;
 }
 
-static bool differentiate(Integrand *integrand, double factor, double *load, double *pressure,
-                          Error *error) {
+static bool differentiate(Integrand *integrand, const FlowState *state, double factor, double *load,
+                          double *pressure, Error *error) {
   (void)pressure;
   (void)error;
   const Space *space = integrand->flow->space;
   const size_t nodes = space->mesh->node_count;
   for (size_t at = 0; at < space->field_size; at += nodes)
     for (size_t i = 0; i < nodes; i++)
-      load[at + i] += factor * weight(integrand, i) * misfit(integrand, at + i);
+      load[at + i] += factor * weight(integrand, i) * misfit(integrand, state, at + i);
   return true;
 }
 
-static void differentiate_data(Integrand *integrand, IntegrandData *by) {
+static void differentiate_data(Integrand *integrand, const FlowState *state, IntegrandData *by) {
   const Space *space = integrand->flow->space;
   const size_t nodes = space->mesh->node_count;
-  if (by->target) differentiate(integrand, -1, by->target, NULL, NULL);
+  if (by->target) differentiate(integrand, state, -1, by->target, NULL, NULL);
   for (size_t at = 0; by->weight && at < space->field_size; at += nodes)
     for (size_t i = 0; i < nodes; i++)
-      by->weight[i] += space->mass[i] * misfit(integrand, at + i) * misfit(integrand, at + i) / 2;
+      by->weight[i] +=
+          space->mass[i] * misfit(integrand, state, at + i) * misfit(integrand, state, at + i) / 2;
 }
 
 static const IntegrandMethods MISFIT = {sizeof(Integrand), NULL, measure, differentiate,

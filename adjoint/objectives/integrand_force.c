@@ -18,48 +18,52 @@ static bool prepare(Integrand *integrand, Error *error) {
 }
 
 // This rank's part of the value; and of its derivatives by the coefficients, which are added.
-static double read_force(const Integrand *integrand, Coefficients *by) {
+static double read_force(const Integrand *integrand, const FlowState *state, IntegrandData *by) {
+  const double density = flow_density(integrand->flow);
   const Coefficients *given = &integrand->goal->coefficients;
   const Flow *flow = integrand->flow;
   double kinematic = 0;
   for (int axis = 0; axis < flow->space->mesh->dimension; axis++) {
     const LinearFunctional *functional = &((const Force *)integrand)->components[axis];
     const double friction =
-        linear_functional_read_velocity(functional, flow->space, flow->state.velocity);
+        linear_functional_read_velocity(functional, flow->space, state->velocity);
     const double component =
-        given->viscosity * friction +
-        linear_functional_read_pressure(functional, flow->space, flow->state.pressure);
+        flow_viscosity(integrand->flow) * friction +
+        linear_functional_read_pressure(functional, flow->space, state->pressure);
     kinematic += given->direction[axis] * component;
-    by->viscosity += given->density * given->direction[axis] * friction;
-    by->direction[axis] += given->density * component;
+    by->viscosity += density * given->direction[axis] * friction;
+    by->coefficients.direction[axis] += density * component;
   }
-  by->density += kinematic;
-  return given->density * kinematic;
+  by->coefficients.materials[FIELD_VELOCITY].density += kinematic;
+  return density * kinematic;
 }
 
-static bool measure(Integrand *integrand, double *value, Error *error) {
+static bool measure(Integrand *integrand, const FlowState *state, double *value, Error *error) {
   (void)error;
-  *value = mesh_sum(integrand->flow->space->mesh, read_force(integrand, &(Coefficients){0}));
+  *value =
+      mesh_sum(integrand->flow->space->mesh, read_force(integrand, state, &(IntegrandData){0}));
   return true;
 }
 
-static bool differentiate(Integrand *integrand, double factor, double *load, double *pressure,
-                          Error *error) {
+static bool differentiate(Integrand *integrand, const FlowState *state, double factor, double *load,
+                          double *pressure, Error *error) {
+  (void)state;
   (void)error;
+  const double density = flow_density(integrand->flow);
   const Coefficients *given = &integrand->goal->coefficients;
   const Space *space = integrand->flow->space;
   for (int axis = 0; axis < space->mesh->dimension; axis++) {
     const LinearFunctional *functional = &((Force *)integrand)->components[axis];
-    const double share = factor * given->density * given->direction[axis];
+    const double share = factor * density * given->direction[axis];
     if (share == 0) continue;
-    linear_functional_add_to_load(functional, space, share * given->viscosity, load);
+    linear_functional_add_to_load(functional, space, share * flow_viscosity(integrand->flow), load);
     linear_functional_add_to_pressure(functional, space, share, pressure);
   }
   return true;
 }
 
-static void differentiate_data(Integrand *integrand, IntegrandData *by) {
-  read_force(integrand, &by->coefficients);
+static void differentiate_data(Integrand *integrand, const FlowState *state, IntegrandData *by) {
+  read_force(integrand, state, by);
 }
 
 static const IntegrandMethods METHODS = {sizeof(Force), prepare, measure, differentiate,

@@ -54,13 +54,13 @@ static double find_misfit(double velocity, double before, double after, double s
 }
 
 // A window's ends lie between steps, so the record may stop a step short of the states that count.
-static bool find_misfits(const ProbeMisfit *self, Error *error) {
+static bool find_misfits(const ProbeMisfit *self, const FlowState *state, Error *error) {
   const Flow *flow = self->integrand.flow;
   const ProbeRecord *record = &self->integrand.goal->record;
-  const double time = flow->state.clock.time, *window = self->integrand.goal->coefficients.window;
+  const double time = state->clock.time, *window = self->integrand.goal->coefficients.window;
   const double first = record->times[0], last = record->times[record->row_count - 1];
   const double needed = fmin(fmax(time, window[0]), window[1]),
-               slack = ROUNDING * flow->state.clock.dt[0];
+               slack = ROUNDING * state->clock.dt[0];
   if (needed < first - slack || needed > last + slack)
     return error_set(
         error, ERROR_RUN,
@@ -73,7 +73,7 @@ static bool find_misfits(const ProbeMisfit *self, Error *error) {
           : fmax(0, (time - record->times[row]) / (record->times[next] - record->times[row]));
   for (int i = 0; i < self->count; i++)
     self->misfits[i] =
-        linear_functional_read_velocity(&self->functionals[i], flow->space, flow->state.velocity);
+        linear_functional_read_velocity(&self->functionals[i], flow->space, state->velocity);
   mesh_sums(flow->space->mesh, self->count, self->misfits);
   const double *before = record->velocities + row * self->count,
                *after = record->velocities + next * self->count;
@@ -82,18 +82,18 @@ static bool find_misfits(const ProbeMisfit *self, Error *error) {
   return true;
 }
 
-static bool measure(Integrand *integrand, double *value, Error *error) {
+static bool measure(Integrand *integrand, const FlowState *state, double *value, Error *error) {
   const ProbeMisfit *self = (ProbeMisfit *)integrand;
-  if (!find_misfits(self, error)) return false;
+  if (!find_misfits(self, state, error)) return false;
   *value = vector_dot(self->count, self->misfits, self->misfits) / 2;
   return true;
 }
 
-static bool differentiate(Integrand *integrand, double factor, double *load, double *pressure,
-                          Error *error) {
+static bool differentiate(Integrand *integrand, const FlowState *state, double factor, double *load,
+                          double *pressure, Error *error) {
   (void)pressure;
   const ProbeMisfit *self = (ProbeMisfit *)integrand;
-  if (!find_misfits(self, error)) return false;
+  if (!find_misfits(self, state, error)) return false;
   for (int i = 0; i < self->count; i++)
     linear_functional_add_to_load(&self->functionals[i], integrand->flow->space,
                                   factor * self->misfits[i], load);

@@ -1,5 +1,6 @@
-// The scalar that is differentiated, as a function of a run's states. Everything here is
-// collective.
+// The objective: the scalar that is differentiated, as a function of a run's states. It is an
+// integrand's value at the end, or its integral over time. A gradient shows it each state, and an
+// adjoint asks for its derivatives. Everything here is collective.
 #ifndef NEKADJ_ADJOINT_OBJECTIVES_OBJECTIVE_H
 #define NEKADJ_ADJOINT_OBJECTIVES_OBJECTIVE_H
 
@@ -24,17 +25,17 @@ bool objective_create(const Design *design, bool slopes, Objective **created, Er
 
 void objective_destroy(Objective **objective);
 
-// With the flow at step 0; after each step; and with the flow in its final state.
-bool objective_start(Objective *objective, Error *error);
-bool objective_see(Objective *objective, Error *error);
-bool objective_finish(Objective *objective, Error *error);
+// Take in the state at step 0; the one after each step; and the final one.
+bool objective_start(Objective *objective, const FlowState *state, Error *error);
+bool objective_see(Objective *objective, const FlowState *state, Error *error);
+bool objective_finish(Objective *objective, const FlowState *state, Error *error);
 
-// Not collective. The weight of the flow's present state in the value.
-double objective_weight(const Objective *objective, bool final);
+// Not collective. The weight of a state in the value.
+double objective_weight(const Objective *objective, const FlowState *state, bool final);
 
-// Adds the integrand's derivatives at the flow's present state, as they count with that weight.
-bool objective_add_derivatives(const Objective *objective, double weight, double *load,
-                               double *pressure, Error *error);
+// Adds the integrand's derivatives at a state, as they count with that weight.
+bool objective_add_derivatives(const Objective *objective, const FlowState *state, double weight,
+                               double *load, double *pressure, Error *error);
 
 // Not collective. Adds the derivative by the initial field that does not pass through a state.
 void objective_add_direct(const Objective *objective, double *load);

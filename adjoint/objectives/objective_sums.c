@@ -7,7 +7,7 @@
 enum { INTEGRALS_PER_CONTROL = 4 };
 
 bool objective_depends_on(const Goal *goal, int control) {
-  const unsigned through = REACHES_OBJECTIVE | (goal->type->running ? REACHES_VISCOSITY : 0);
+  const unsigned through = REACHES_OBJECTIVE | (goal->type->running ? REACHES_DIFFUSIVITY : 0);
   return goal->controls[control].reaches & through;
 }
 
@@ -19,7 +19,7 @@ ObjectiveSums objective_sums_create(const Design *design, bool slopes, Pool *poo
     if (objective_depends_on(goal, i)) sums.controls[sums.count++] = i;
   const size_t integrals = 1 + (size_t)INTEGRALS_PER_CONTROL * sums.count;
   sums.value = pool_take(pool, integrals, sizeof(TimeIntegral));
-  parts_add(parts, "sums", sums.value, integrals * sizeof(TimeIntegral));
+  parts_add(parts, (PartType){.name = "sums"}, sums.value, integrals * sizeof(TimeIntegral));
   return sums;
 }
 
@@ -48,25 +48,26 @@ static double square_of(const Design *design, int data, int control, double offs
   const Goal *goal = &design->goal;
   const Flow *flow = design->flow;
   const Space *space = flow->space;
-  const double time = flow->problem.stepping.start_time + flow->problem.stepping.dt;
-  const VectorFunction *functions[] = {&goal->initial, &flow->problem.force, &goal->weight,
+  const double time = flow->stepping.start_time + flow->stepping.dt;
+  const Field *field = &flow->operators->fields[FIELD_VELOCITY];
+  const VectorFunction *functions[] = {&field->given->initial, &field->given->source, &goal->weight,
                                        &goal->target};
   if (data == DATA_INITIAL && !(goal->controls[control].reaches & REACHES_INITIAL)) return 0;
   Coefficients changed = {0};
   Error ignored;
-  vector_zero(space->field_size, flow->load);
+  vector_zero(space->field_size, flow->work.load);
   design->offsets[control] = offset;
-  bool sampled = goal->shift(goal->context, design->offsets, &changed, &ignored);
-  const double viscosity = changed.viscosity;
+  bool sampled = design_shift(design, &changed, &ignored);
+  const double viscosity = material_diffusivity(changed.materials[FIELD_VELOCITY]);
   if (sampled && data < DATA_BOUNDARY)
-    sampled = space_sample(space, functions[data], time, flow->load, &ignored);
+    sampled = space_sample(space, functions[data], time, flow->work.load, &ignored);
   if (sampled && data == DATA_BOUNDARY)
-    sampled = boundary_sample(&flow->boundary, time, flow->load, &ignored);
+    sampled = boundary_sample(field->boundary, time, flow->work.load, &ignored);
   design->offsets[control] = 0;
-  (void)goal->shift(goal->context, design->offsets, &changed, &ignored);
+  (void)design_shift(design, &changed, &ignored);
   if (!sampled) return NAN;
   if (data == DATA_VISCOSITY) return viscosity * viscosity;
-  return mesh_sum(space->mesh, vector_dot(space->field_size, flow->load, flow->load));
+  return mesh_sum(space->mesh, vector_dot(space->field_size, flow->work.load, flow->work.load));
 }
 
 // A small number had a step of its own size only if some of the data bent on that scale.

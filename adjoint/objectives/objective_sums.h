@@ -30,7 +30,7 @@ TimeIntegral *objective_sums_slope(const ObjectiveSums *sums, int index);
 // Before a run's first state. Not collective.
 void objective_sums_reset(const ObjectiveSums *sums);
 
-// Collective. Turns nudged copies that a resume has loaded into derivatives. Uses flow->load.
+// Collective. Turns nudged copies that a resume has loaded into derivatives. Uses flow->work.load.
 void objective_sums_upgrade(const ObjectiveSums *sums);
 
 #endif

@@ -26,12 +26,11 @@ static double dot(void *search, int control, const double *a, const double *b) {
 }
 
 // An iterative solver's tolerance is absolute, so it is given a field of unit size; and twice,
-// since what the first pass leaves may be small. A force keeps its potential part, which the
-// pressure feels.
+// since what the first pass leaves may be small.
 static bool constrain(const Design *design, int control, double *part, Error *error) {
   design_mask(design, control, part);
   const Control *about = &design->goal.controls[control];
-  if (!control_is_field(about) || about->kind == CONTROL_FORCE) return true;
+  if (!about->type->projected_in_search) return true;
   const size_t size = design_part_size(design, control);
   for (int pass = 0; pass < 2; pass++) {
     const double typical =
@@ -50,7 +49,7 @@ static double stretch(const Search *search, int control, const double *point) {
   const Design *design = design_of(search);
   const Control *about = &design->goal.controls[control];
   const double *part = design_part(design, point, control);
-  if (about->kind == CONTROL_VISCOSITY) return exp(*part / about->value);
+  if (about->type->positive) return exp(*part / about->value);
   const double norm = control == search->sphere ? design_part_norm(design, control, part) : 0;
   return norm > 0 ? search->radius / norm : 1;
 }
@@ -61,7 +60,7 @@ static bool apply(Search *search, const double *point, Error *error) {
   for (int i = 0; i < design->goal.control_count; i++) {
     const Control *about = &design->goal.controls[i];
     double *part = design_part(design, search->change, i);
-    if (about->kind == CONTROL_VISCOSITY) *part = about->value * expm1(*part / about->value);
+    if (about->type->positive) *part = about->value * expm1(*part / about->value);
     if (i == search->sphere)
       vector_scale(design_part_size(design, i), stretch(search, i, point), part);
   }
@@ -86,18 +85,19 @@ static bool pull_back(const Search *search, const double *point, double *gradien
   return true;
 }
 
-// Call it with the flow in its final state. A steady state is the same whenever it is reached.
+// Call it with the sweep in its final state. A steady state is the same whenever it is reached.
 static void note_run(Search *search) {
   const Design *design = design_of(search);
   const Flow *flow = design->flow;
-  const Stepping *stepping = &flow->problem.stepping;
-  const double duration = flow->state.clock.time - stepping->start_time;
+  const Stepping *stepping = &flow->stepping;
+  const FlowState *final = &search->gradient->sweep->state;
+  const double duration = final->clock.time - stepping->start_time;
   const bool felt = stepping->stop == STOP_AT_STEP ||
                     (stepping->stop == STOP_WHEN_STEADY && design->goal.type->running);
   search->duration_varies |= felt && islessgreater(duration, search->duration);
   search->duration = duration;
-  search->norm =
-      fmax(space_norm(flow->space, design->initial), space_norm(flow->space, flow->state.velocity));
+  for (int i = 0; i < flow->operators->field_count; i++)
+    search->sizes[i] = design_field_size(design, i, final->values);
 }
 
 // A failure that lies in the controls only means that they have no value.
@@ -120,29 +120,19 @@ static bool evaluate(void *context, const double *point, double bound, double *v
   return setback;
 }
 
-// The norm of a control's field that would change the flow by as much as that is.
-static double natural_norm(const Search *search, int control) {
-  const Design *design = design_of(search);
-  const Space *space = design->flow->space;
-  const ControlKind kind = design->goal.controls[control].kind;
-  if (kind == CONTROL_INITIAL) return search->norm;
-  if (kind == CONTROL_FORCE) return search->norm / search->duration;
-  double *uniform = design_part(design, search->change, control);
-  for (size_t i = 0; i < space->field_size; i++)
-    uniform[i] = i < (size_t)space->mesh->node_count ? search->norm / sqrt(space->volume) : 0;
-  return design_part_norm(design, control, uniform);
-}
-
 // In the control's own units, wherever the case has anything to go by. The optimizer corrects a
 // guess that is too short, but not one that is too long.
 static double guess_length(void *context, int control, double reach) {
   const Search *search = context;
-  const Control *about = &design_of(search)->goal.controls[control];
+  const Design *design = design_of(search);
+  const Control *about = &design->goal.controls[control];
   if (control == search->sphere) return search->radius;
   const bool field = control_is_field(about);
-  const double natural = field ? natural_norm(search, control) : fabs(about->value);
+  const double natural = field ? design_natural_norm(design, control, search->sizes[about->field],
+                                                     search->duration, search->change)
+                               : fabs(about->value);
   if (isnormal(natural)) return natural;
-  if (field) return isnormal(reach) ? reach : sqrt(design_of(search)->flow->space->volume);
+  if (field) return isnormal(reach) ? reach : sqrt(design->flow->space->volume);
   return reach > LEAST_REACH ? fmin(reach, 1) : 1;
 }
 
@@ -158,9 +148,10 @@ bool search_create(Gradient *gradient, Aim aim, Search **created, Error *error) 
   if (!search) return false;
   search->gradient = gradient;
   search->sign = aim.maximize ? -1 : 1;
-  search->sphere = aim.initial_energy > 0 ? goal_find_control(&design->goal, CONTROL_INITIAL) : -1;
+  search->sphere = aim.initial_energy > 0 ? goal_find_control(&design->goal, &INITIAL_CONTROL) : -1;
   search->radius = sqrt(2 * aim.initial_energy);
   search->duration = NAN;
+  search->sizes = pool_doubles(&search->pool, design->flow->operators->field_count);
   search->change = pool_doubles(&search->pool, design->size);
   lbfgs_init(&search->lbfgs, &search->pool,
              (LbfgsProblem){.block_count = design->goal.control_count,
@@ -169,7 +160,7 @@ bool search_create(Gradient *gradient, Aim aim, Search **created, Error *error) 
                             .evaluate = evaluate,
                             .context = search,
                             .guess_length = guess_length,
-                            .noise = noise_of(&design->flow->problem.stepping)});
+                            .noise = noise_of(&design->flow->stepping)});
   if (pool_agree(&search->pool, comm, error)) return true;
   search_destroy(created);
   return false;

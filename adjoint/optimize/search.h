@@ -2,7 +2,7 @@
 //
 // A point of the search is a change, as in adjoint/controls/design.h. Two parts are mapped, to
 // spare the optimizer their constraints: on a sphere, the initial field's gives only the direction
-// of its change; and the viscosity's, v, multiplies the case's value V by exp(v / V).
+// of its change; and a positive number's, v, multiplies its value V by exp(v / V).
 #ifndef NEKADJ_ADJOINT_OPTIMIZE_SEARCH_H
 #define NEKADJ_ADJOINT_OPTIMIZE_SEARCH_H
 
@@ -29,7 +29,7 @@ typedef struct {
 
   // Of the latest run that had a value.
   double duration; // NAN before the first
-  double norm;     // of its initial or its final velocity, whichever is larger
+  double *sizes;   // [field]: by design_field_size
 
   // The runs differ in length, and the objective feels it. The gradient, which is that of the steps
   // that were taken, does not.

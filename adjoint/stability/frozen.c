@@ -4,11 +4,10 @@
 
 enum { NOISE_SEED = 1 };
 
-bool frozen_init(Frozen *frozen, Flow *flow, Error *error) {
-  *frozen = (Frozen){.flow = flow};
-  solver_tighten(flow->solver); // a Krylov method needs an operator that is linear
-  return tangent_create(flow, &frozen->tangent, error) &&
-         adjoint_create(flow, ADJOINT_DISCRETE, NULL, &frozen->adjoint, error);
+bool frozen_init(Frozen *frozen, const Flow *flow, const FlowState *base, Error *error) {
+  *frozen = (Frozen){.flow = flow_tightened(flow), .base = base};
+  return tangent_create(&frozen->flow, &frozen->tangent, error) &&
+         adjoint_create(&frozen->flow, ADJOINT_DISCRETE, NULL, &frozen->adjoint, error);
 }
 
 void frozen_free(Frozen *frozen) {
@@ -16,10 +15,10 @@ void frozen_free(Frozen *frozen) {
   tangent_destroy(&frozen->tangent);
 }
 
-bool frozen_noise(const Frozen *frozen, double *field, Error *error) {
-  direction_rough(frozen->flow->space, NOISE_SEED, field);
-  boundary_mask(&frozen->flow->boundary, field);
-  return flow_project(frozen->flow, field, error);
+bool frozen_noise(const Frozen *frozen, double *values, Error *error) {
+  direction_rough(&frozen->flow.operators->whole, NOISE_SEED, values);
+  operators_mask(frozen->flow.operators, values);
+  return flow_project(&frozen->flow, values, error);
 }
 
 static bool blame_step(Error *error) {
@@ -29,17 +28,16 @@ static bool blame_step(Error *error) {
 
 bool frozen_advance(const Frozen *frozen, int64_t steps, Error *error) {
   for (int64_t step = 0; step < steps; step++)
-    if (!tangent_step_frozen(frozen->tangent, frozen->flow->problem.stepping.dt, error))
-      return blame_step(error);
+    if (!tangent_step_frozen(frozen->tangent, frozen->base, error)) return blame_step(error);
   return true;
 }
 
 bool frozen_reverse(const Frozen *frozen, int64_t steps, int64_t state, Error *error) {
-  const Stepping *stepping = &frozen->flow->problem.stepping;
-  const double dt = stepping->dt;
+  const double dt = frozen->flow.stepping.dt;
+  FlowState view = *frozen->base; // the same arrays, as the state of each step in turn
   for (int64_t step = state + steps - 1; step >= state; step--) {
-    frozen->flow->state.clock = (Clock){step, stepping->start_time, {dt, dt, dt}};
-    if (!frozen->adjoint->methods->step(frozen->adjoint, error)) return blame_step(error);
+    view.clock = (Clock){step, frozen->base->clock.time, {dt, dt, dt}};
+    if (!frozen->adjoint->methods->step(frozen->adjoint, &view, error)) return blame_step(error);
   }
   return true;
 }

@@ -1,5 +1,5 @@
-// The tangent and discrete adjoint steps about a velocity that stands still. Everything here is
-// collective.
+// The flow linearized about a base state that stands still: its tangent and discrete adjoint steps,
+// which `growth` and `eigen` build their operators from. Everything here is collective.
 #ifndef NEKADJ_ADJOINT_STABILITY_FROZEN_H
 #define NEKADJ_ADJOINT_STABILITY_FROZEN_H
 
@@ -7,18 +7,20 @@
 #include "adjoint/steppers/tangent.h"
 
 typedef struct {
-  Flow *flow; // its present velocity is the base flow, and its step is fixed
+  Flow flow; // with tight solves, since a Krylov method needs an operator that is linear
+  const FlowState *base;
   Tangent *tangent;
   Adjoint *adjoint;
 } Frozen;
 
-// Tightens the flow's solves. Call frozen_free whatever it returns.
-bool frozen_init(Frozen *frozen, Flow *flow, Error *error);
+// The flow's step is fixed. The base outlives the frozen flow, which must not move. Call
+// frozen_free whatever it returns.
+bool frozen_init(Frozen *frozen, const Flow *flow, const FlowState *base, Error *error);
 
 void frozen_free(Frozen *frozen);
 
-// A seeded divergence-free field that has a share of every mode.
-bool frozen_noise(const Frozen *frozen, double *field, Error *error);
+// Seeded values of all fields, with a divergence-free velocity, that have a share of every mode.
+bool frozen_noise(const Frozen *frozen, double *values, Error *error);
 
 // Takes the tangent's next steps.
 bool frozen_advance(const Frozen *frozen, int64_t steps, Error *error);

@@ -8,29 +8,30 @@
 typedef struct {
   const Frozen *frozen;
   int64_t steps;
-  double *field;
-  Packing packing; // of that field
+  double *field;    // all fields
+  StateParts parts; // of that alone
+  Packing packing;
 } RoundTrip;
 
 // Leaves the disturbance in self->field, and what becomes of it in the tangent.
 static bool go_out(const RoundTrip *self, const double *vector, Error *error) {
   packing_unpack(&self->packing, vector);
-  if (!flow_project(self->frozen->flow, self->field, error)) return false;
+  if (!flow_project(&self->frozen->flow, self->field, error)) return false;
   tangent_start(self->frozen->tangent, self->field);
   return frozen_advance(self->frozen, self->steps, error);
 }
 
 static bool go_out_and_back(void *context, const double *vector, double *image, Error *error) {
   const RoundTrip *self = context;
-  Flow *flow = self->frozen->flow;
+  const Flow *flow = &self->frozen->flow;
   Adjoint *adjoint = self->frozen->adjoint;
   if (!go_out(self, vector, error)) return false;
-  space_weigh(flow->space, 1, self->frozen->tangent->state.velocity, self->field);
-  if (!adjoint_start(adjoint, self->field, error) ||
+  space_weigh(&flow->operators->whole, 1, self->frozen->tangent->state.values, self->field);
+  if (!adjoint_start(adjoint, self->frozen->base, self->field, error) ||
       !frozen_reverse(self->frozen, self->steps, 0, error))
     return false;
   adjoint->methods->finish(adjoint, self->field);
-  boundary_load_to_field(&flow->boundary, self->field, self->field);
+  operators_load_to_field(flow->operators, self->field, self->field);
   if (!flow_project(flow, self->field, error)) return false;
   packing_pack(&self->packing, image);
   return true;
@@ -38,26 +39,27 @@ static bool go_out_and_back(void *context, const double *vector, double *image, 
 
 static bool describe(const RoundTrip *self, const Eigenpair *pair, Pool *pool, GrowthMode *mode,
                      Error *error) {
-  const Space *space = self->frozen->flow->space;
+  const Space *space = &self->frozen->flow.operators->whole;
   const size_t size = space->field_size;
   *mode = (GrowthMode){creal(pair->value), pair->residual, pool_doubles(pool, size),
                        pool_doubles(pool, size)};
   if (!pool_agree(pool, space->mesh->comm, error) || !go_out(self, pair->real, error)) return false;
   vector_copy(size, self->field, mode->initial);
-  vector_copy(size, self->frozen->tangent->state.velocity, mode->final);
+  vector_copy(size, self->frozen->tangent->state.values, mode->final);
   return true;
 }
 
 static bool solve(RoundTrip *self, const KrylovOptions *options, Pool *scratch, Eigenpair **pairs,
                   Error *error) {
-  const Flow *flow = self->frozen->flow;
-  const size_t size = flow->space->field_size;
+  const Flow *flow = &self->frozen->flow;
+  const size_t size = flow->operators->whole.field_size;
   double *start = pool_doubles(scratch, size);
-  self->field = pool_doubles(scratch, size);
-  if (!packing_init(&self->packing, scratch, &flow->boundary, error) ||
+  self->parts = (StateParts){scratch, flow->operators->layout, NULL};
+  self->field = parts_add_fields(&self->parts, (PartType){NULL, PART_FIELD, PART_CARRIED, 0});
+  if (!packing_init(&self->packing, scratch, flow->operators, &self->parts, flow->stepping.dt,
+                    error) ||
       !frozen_noise(self->frozen, self->field, error))
     return false;
-  packing_add(&self->packing, (PackedArray){PACKED_FIELD, self->field, 1});
   packing_pack(&self->packing, start);
   const KrylovOperator map = {flow->space->mesh->comm, size, true, go_out_and_back, self};
   return krylov_solve(&map, options, start, scratch, pairs, error);

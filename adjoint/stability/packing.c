@@ -4,62 +4,63 @@
 #include <math.h>
 
 #include "base/vector.h"
-#include "sem/solvers/solver.h"
 
-bool packing_init(Packing *packing, Pool *pool, const Boundary *boundary, Error *error) {
-  const Space *space = boundary->space;
-  *packing = (Packing){.boundary = boundary, .root_mass = pool_doubles(pool, space->field_size)};
+bool packing_init(Packing *packing, Pool *pool, const Operators *operators, const StateParts *parts,
+                  double dt, Error *error) {
+  const Space *space = operators->space;
+  *packing = (Packing){operators, parts, dt, pool_doubles(pool, space->mesh->node_count),
+                       parts_bytes(parts, PART_CARRIED) / sizeof(double)};
   if (!pool_agree(pool, space->mesh->comm, error)) return false;
-  for (size_t i = 0; i < space->field_size; i++)
-    packing->root_mass[i] = sqrt(space->mass[i % space->mesh->node_count]);
+  for (LocalIndex i = 0; i < space->mesh->node_count; i++)
+    packing->root_mass[i] = sqrt(space->mass[i]);
   return true;
 }
 
-static size_t length(const Packing *packing, const PackedArray *array) {
-  const Space *space = packing->boundary->space;
-  return array->kind == PACKED_PRESSURE ? space->pressure_size : space->field_size;
-}
-
-void packing_add(Packing *packing, PackedArray array) {
-  if (!array.data) return;
-  packing->arrays[packing->count++] = array;
-  packing->size += length(packing, &array);
-}
-
-static void weigh(const Packing *packing, double *values) {
-  for (size_t i = 0; i < packing->boundary->space->field_size; i++)
-    values[i] *= packing->root_mass[i];
+// A pressure acts through its gradient over a cell, and has no mass of its own in the product.
+static double scale_of(const Packing *packing, const StatePart *part) {
+  const Space *space = packing->operators->space;
+  const double cell =
+      space->volume / ((double)space->mesh->total_elements * space->element_pressures);
+  const double of_pressure = sqrt(cell) / pow(cell, 1.0 / space->mesh->dimension);
+  return pow(packing->dt * (part->type.kind == PART_PRESSURE ? of_pressure : 1),
+             part->type.dt_power);
 }
 
 // A constant pressure moves nothing and never decays, so it would pass for a neutral mode.
+static void weigh(const Packing *packing, const StatePart *part, double *values) {
+  const Field *field = &packing->operators->fields[part->field];
+  if (part->type.kind == PART_PRESSURE)
+    solver_remove_constant(field->boundary, values);
+  else if (part->type.kind != PART_NUMBERS)
+    space_scale_nodes(&field->space, packing->root_mass, values);
+}
+
 void packing_pack(const Packing *packing, double *vector) {
-  for (int i = 0; i < packing->count; i++) {
-    const PackedArray *array = &packing->arrays[i];
-    const size_t size = length(packing, array);
-    vector_copy(size, array->data, vector);
-    vector_scale(size, array->scale, vector);
-    if (array->kind == PACKED_LOAD) boundary_load_to_field(packing->boundary, vector, vector);
-    if (array->kind == PACKED_PRESSURE)
-      solver_remove_constant(packing->boundary, vector);
-    else
-      weigh(packing, vector);
+  for (const StatePart *part = packing->parts->first; part; part = part->next) {
+    if (!(part->type.roles & PART_CARRIED)) continue;
+    const size_t size = part->bytes / sizeof *vector;
+    vector_copy(size, part->data, vector);
+    vector_scale(size, scale_of(packing, part), vector);
+    if (part->type.kind == PART_LOAD)
+      boundary_load_to_field(packing->operators->fields[part->field].boundary, vector, vector);
+    weigh(packing, part, vector);
     vector += size;
   }
 }
 
-// The copies of a shared node get their weighted mean, so that rounding cannot part them.
+// The copies of a shared node get their weighted mean, so that rounding cannot part them. An
+// iterative solver's guesses belong to the last vector, and are dropped.
 void packing_unpack(const Packing *packing, const double *vector) {
-  for (int i = 0; i < packing->count; i++) {
-    const PackedArray *array = &packing->arrays[i];
-    const size_t size = length(packing, array);
-    vector_copy(size, vector, array->data);
-    vector_scale(size, 1 / array->scale, array->data);
-    if (array->kind == PACKED_PRESSURE)
-      solver_remove_constant(packing->boundary, array->data);
-    else
-      weigh(packing, array->data);
-    if (array->kind == PACKED_FIELD)
-      boundary_load_to_field(packing->boundary, array->data, array->data);
+  parts_zero(packing->parts, PART_GUESS);
+  for (const StatePart *part = packing->parts->first; part; part = part->next) {
+    if (!(part->type.roles & PART_CARRIED)) continue;
+    const size_t size = part->bytes / sizeof *vector;
+    double *values = part->data;
+    vector_copy(size, vector, values);
+    vector_scale(size, 1 / scale_of(packing, part), values);
+    weigh(packing, part, values);
+    if (part->type.kind == PART_FIELD)
+      boundary_load_to_field(packing->operators->fields[part->field].boundary, values, values);
     vector += size;
   }
 }

@@ -4,7 +4,6 @@
 #include "adjoint/stability/spectrum.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "adjoint/stability/packing.h"
 #include "base/vector.h"
@@ -17,49 +16,9 @@ typedef struct {
   const Frozen *frozen;
   SpectrumSide side;
   int64_t steps;
-  Packing packing; // its first array is the field that stands for the mode
+  const double *values; // among the parts: the fields that stand for the mode
+  Packing packing;
 } Propagator;
-
-// NULL if the adjoint has no such part.
-static double *adjoint_part(const Propagator *self, const char *name) {
-  const StateParts *parts = &self->frozen->adjoint->parts;
-  for (const StatePart *part = parts->items; part < parts->items + parts->count; part++)
-    if (strcmp(part->name, name) == 0) return part->data;
-  return NULL;
-}
-
-// Each array is scaled to the size of the velocity that it brings about in a step.
-static void lay_out(Propagator *self) {
-  const Space *space = self->frozen->flow->space;
-  const double dt = self->frozen->flow->problem.stepping.dt;
-  const double cell =
-      space->volume / ((double)space->mesh->total_elements * space->element_pressures);
-  const double of_pressure = sqrt(cell) * dt / pow(cell, 1.0 / space->mesh->dimension);
-  const FlowState *state = &self->frozen->tangent->state;
-  const PackedArray arrays[][MAX_PACKED_ARRAYS] = {
-      [SPECTRUM_DIRECT] = {{PACKED_FIELD, state->velocity, 1},
-                           {PACKED_LOAD, state->sums[0], dt},
-                           {PACKED_LOAD, state->sums[1], dt},
-                           {PACKED_PRESSURE, state->pressure, of_pressure},
-                           {PACKED_PRESSURE, state->older_pressure, of_pressure}},
-      // It is the right side's bar that follows the adjoint equations at the stepper's order.
-      [SPECTRUM_ADJOINT] = {
-          {PACKED_FIELD, adjoint_part(self, "right_side_1"), 1 / dt},
-          {PACKED_FIELD, adjoint_part(self, "right_side_2"), 1 / dt},
-          {PACKED_LOAD, adjoint_part(self, "velocity"), 1},
-          {PACKED_PRESSURE, adjoint_part(self, "pressure"), 1 / of_pressure},
-          {PACKED_PRESSURE, adjoint_part(self, "older_pressure"), 1 / of_pressure}}};
-  for (int i = 0; i < MAX_PACKED_ARRAYS; i++) packing_add(&self->packing, arrays[self->side][i]);
-}
-
-// An iterative solver's guesses belong to the last vector.
-static void forget_guesses(const Propagator *self) {
-  double *const guesses[] = {self->frozen->tangent->state.potential,
-                             adjoint_part(self, "next_potential"),
-                             adjoint_part(self, "last_potential")};
-  for (size_t i = 0; i < sizeof guesses / sizeof *guesses; i++)
-    if (guesses[i]) vector_zero(self->frozen->flow->space->pressure_size, guesses[i]);
-}
 
 static bool march(const Propagator *self, int64_t steps, Error *error) {
   return self->side == SPECTRUM_DIRECT ? frozen_advance(self->frozen, steps, error)
@@ -69,14 +28,13 @@ static bool march(const Propagator *self, int64_t steps, Error *error) {
 static bool propagate(void *context, const double *vector, double *image, Error *error) {
   const Propagator *self = context;
   packing_unpack(&self->packing, vector);
-  forget_guesses(self);
   if (!march(self, self->steps, error)) return false;
   packing_pack(&self->packing, image);
   return true;
 }
 
 static KrylovOperator operator_of(Propagator *self) {
-  return (KrylovOperator){self->frozen->flow->space->mesh->comm, self->packing.size, false,
+  return (KrylovOperator){self->frozen->flow.space->mesh->comm, self->packing.size, false,
                           propagate, self};
 }
 
@@ -85,8 +43,9 @@ static bool start_up(const Propagator *self, double *vector, Error *error) {
   const Frozen *frozen = self->frozen;
   if (!frozen_noise(frozen, vector, error)) return false;
   tangent_start(frozen->tangent, vector);
-  space_weigh(frozen->flow->space, 1, vector, vector);
-  if (!adjoint_start(frozen->adjoint, vector, error) || !march(self, LEVELS, error)) return false;
+  space_weigh(&frozen->flow.operators->whole, 1, vector, vector);
+  if (!adjoint_start(frozen->adjoint, frozen->base, vector, error) || !march(self, LEVELS, error))
+    return false;
   packing_pack(&self->packing, vector);
   return true;
 }
@@ -99,8 +58,7 @@ static bool find_eigenvalue(const Propagator *self, const Eigenpair *pair,
   const KrylovOperator step = operator_of(&single);
   KrylovFit fit;
   if (!krylov_fit(&step, pair, &fit, error)) return false;
-  const double steps = (double)self->steps,
-               horizon = steps * self->frozen->flow->problem.stepping.dt;
+  const double steps = (double)self->steps, horizon = steps * self->frozen->flow.stepping.dt;
   const double turns = round((steps * carg(fit.quotient) - carg(pair->value)) / (2 * M_PI));
   *eigenvalue = (clog(pair->value) + 2 * M_PI * turns * I) / horizon;
   if (fit.misfit <= BLEND_SLACK * pair->residual + BLEND_SHARE / steps) return true;
@@ -114,8 +72,8 @@ static bool find_eigenvalue(const Propagator *self, const Eigenpair *pair,
 static bool take_field(const Propagator *self, const double *vector, double *field, Error *error) {
   if (!vector) return true;
   packing_unpack(&self->packing, vector);
-  vector_copy(self->frozen->flow->space->field_size, self->packing.arrays[0].data, field);
-  return flow_project(self->frozen->flow, field, error);
+  vector_copy(self->frozen->flow.operators->whole.field_size, self->values, field);
+  return flow_project(&self->frozen->flow, field, error);
 }
 
 static void normalize(const Space *space, Eigenmode *mode) {
@@ -136,7 +94,7 @@ static void normalize(const Space *space, Eigenmode *mode) {
 
 static bool describe(const Propagator *self, const Eigenpair *pair, Pool *pool, Eigenmode *mode,
                      Error *error) {
-  const Space *space = self->frozen->flow->space;
+  const Space *space = &self->frozen->flow.operators->whole;
   *mode = (Eigenmode){.residual = pair->residual,
                       .real = pool_doubles(pool, space->field_size),
                       .imaginary = pool_doubles(pool, space->field_size)};
@@ -151,8 +109,13 @@ static bool describe(const Propagator *self, const Eigenpair *pair, Pool *pool, 
 
 static bool solve(Propagator *self, const KrylovOptions *options, Pool *scratch, Eigenpair **pairs,
                   Error *error) {
-  if (!packing_init(&self->packing, scratch, &self->frozen->flow->boundary, error)) return false;
-  lay_out(self);
+  const Frozen *frozen = self->frozen;
+  const bool direct = self->side == SPECTRUM_DIRECT;
+  self->values = direct ? frozen->tangent->state.values : frozen->adjoint->values;
+  if (!packing_init(&self->packing, scratch, frozen->flow.operators,
+                    direct ? &frozen->tangent->state.parts : &frozen->adjoint->parts,
+                    frozen->flow.stepping.dt, error))
+    return false;
   const KrylovOperator map = operator_of(self);
   double *start = pool_doubles(scratch, map.size);
   return pool_agree(scratch, map.comm, error) && start_up(self, start, error) &&

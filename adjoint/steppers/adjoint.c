@@ -1,7 +1,7 @@
 #include "adjoint/steppers/adjoint.h"
 
-bool adjoint_create(Flow *flow, AdjointMethod method, const Objective *objective, Adjoint **created,
-                    Error *error) {
+bool adjoint_create(const Flow *flow, AdjointMethod method, const Objective *objective,
+                    Adjoint **created, Error *error) {
   const AdjointMethods *methods =
       method == ADJOINT_DISCRETE ? &DISCRETE_ADJOINT : &CONTINUOUS_ADJOINT;
   MPI_Comm comm = flow->space->mesh->comm;
@@ -9,27 +9,21 @@ bool adjoint_create(Flow *flow, AdjointMethod method, const Objective *objective
   if (!adjoint) return false;
   adjoint->methods = methods;
   adjoint->flow = flow;
+  adjoint->parts = (StateParts){&adjoint->pool, flow->operators->layout, NULL};
   if (objective && objective->design->goal.type->running) adjoint->running = objective;
-  if (objective)
-    adjoint->sensitivity = sensitivity_plan(objective->design, &adjoint->pool, &adjoint->parts);
-  if (pool_agree(&adjoint->pool, comm, error) && methods->allocate(adjoint, error) &&
-      pool_agree(&adjoint->pool, comm, error))
-    return true;
+  if (objective) adjoint->sensitivity = sensitivity_plan(objective->design, &adjoint->parts);
+  methods->declare(adjoint);
+  if (pool_agree(&adjoint->pool, comm, error)) return true;
   adjoint_destroy(created);
   return false;
 }
 
-bool adjoint_start(Adjoint *adjoint, const double *by_final, Error *error) {
-  parts_zero(&adjoint->parts);
-  return adjoint->methods->start(adjoint, by_final, error);
+bool adjoint_start(Adjoint *adjoint, const FlowState *final, const double *by_final, Error *error) {
+  parts_zero(&adjoint->parts, 0);
+  return adjoint->methods->start(adjoint, final, by_final, error);
 }
 
 void adjoint_destroy(Adjoint **adjoint) {
   if (*adjoint) pool_free(&(*adjoint)->pool);
   *adjoint = NULL;
-}
-
-bool adjoint_reads(const Flow *flow, const StatePart *part) {
-  return part->data == flow->state.velocity || part->data == &flow->state.clock ||
-         (flow->potential_is_wanted && part->data == flow->state.potential);
 }

@@ -3,17 +3,18 @@
 #include "base/vector.h"
 #include "sem/operators/divergence.h"
 #include "sem/operators/stiffness.h"
+#include "sem/stepping/explicit_terms.h"
 
-bool tangent_create(Flow *flow, Tangent **created, Error *error) {
-  const Space *space = flow->space;
-  Tangent *tangent = *created = pool_create_owner(space->mesh->comm, sizeof *tangent, error);
+bool tangent_create(const Flow *flow, Tangent **created, Error *error) {
+  const Space *whole = &flow->operators->whole;
+  Tangent *tangent = *created = pool_create_owner(whole->mesh->comm, sizeof *tangent, error);
   if (!tangent) return false;
   tangent->flow = flow;
-  flow_state_init(&tangent->state, &tangent->pool, space, &flow->problem.stepping);
-  tangent->load = pool_doubles(&tangent->pool, space->field_size);
-  tangent->implicit = pool_doubles(&tangent->pool, space->field_size);
-  tangent->divergence = pool_doubles(&tangent->pool, space->pressure_size);
-  if (pool_agree(&tangent->pool, space->mesh->comm, error)) return true;
+  flow_state_init(&tangent->state, &tangent->pool, flow->operators->layout, &flow->stepping);
+  tangent->load = pool_doubles(&tangent->pool, whole->field_size);
+  tangent->implicit = pool_doubles(&tangent->pool, whole->field_size);
+  tangent->divergence = pool_doubles(&tangent->pool, whole->pressure_size);
+  if (pool_agree(&tangent->pool, whole->mesh->comm, error)) return true;
   tangent_destroy(created);
   return false;
 }
@@ -24,45 +25,48 @@ void tangent_destroy(Tangent **tangent) {
 }
 
 void tangent_start(Tangent *tangent, const double *change) {
-  flow_state_reset(&tangent->state, tangent->flow->problem.stepping.start_time, change);
+  flow_state_reset(&tangent->state, tangent->flow->stepping.start_time, change);
 }
 
-static void convect(Tangent *tangent, double dt) {
-  const Flow *flow = tangent->flow;
-  tangent->state.clock.dt[0] = dt;
-  vector_zero(flow->space->field_size, tangent->load);
-  convection_derivative_subtract(flow->convection, flow->state.velocity, tangent->state.velocity,
-                                 tangent->load);
+static void begin_step(Tangent *tangent, const FlowState *base) {
+  tangent->state.clock.dt[0] = base->clock.dt[0];
+  explicit_terms_tangent(tangent->flow, base, tangent->state.values, tangent->load);
 }
 
-bool tangent_step_frozen(Tangent *tangent, double dt, Error *error) {
-  convect(tangent, dt);
+bool tangent_step_frozen(Tangent *tangent, const FlowState *base, Error *error) {
+  begin_step(tangent, base);
   return flow_advance(tangent->flow, &tangent->state, tangent->load, (StepData){0}, error);
 }
 
-bool tangent_step(Tangent *tangent, Error *error) {
-  Flow *flow = tangent->flow;
-  const Space *space = flow->space;
+// The changes of nu A u*, and of the boundary values, go to the right sides.
+static StepData perturb_solves(const Tangent *tangent, const FlowState *later) {
+  const Flow *flow = tangent->flow;
+  const Operators *operators = flow->operators;
   const Perturbation change = tangent->perturbation;
-  convect(tangent, flow->state.clock.dt[0]);
-  if (change.force) space_add_weighed(space, 1, change.force, tangent->load);
-  if (!flow_step(flow, error)) return false;
-
-  // The changes of nu A u*, and of the boundary values, go to the right sides.
-  vector_zero(space->field_size, tangent->implicit);
-  vector_zero(space->pressure_size, tangent->divergence);
-  if (change.viscosity != 0) {
-    flow_unproject(flow, flow->potential, flow->load);
-    stiffness_add(space, -change.viscosity, flow->load, tangent->implicit);
+  vector_zero(operators->whole.field_size, tangent->implicit);
+  vector_zero(flow->space->pressure_size, tangent->divergence);
+  if (change.diffusivity) flow_unproject(flow, later, flow->work.load);
+  for (int i = 0; change.diffusivity && i < operators->field_count; i++) {
+    const Field *field = &operators->fields[i];
+    stiffness_add(&field->space, -change.diffusivity[i], flow->work.load + field->start,
+                  tangent->implicit + field->start);
   }
   if (change.boundary) {
-    boundary_add_stiffness(&flow->boundary, -flow->problem.viscosity, change.boundary,
-                           tangent->implicit);
-    divergence_add(space, 1, change.boundary, tangent->divergence);
+    flow_data_lift(flow->data, change.boundary, tangent->implicit);
+    divergence_add(flow->space, 1, change.boundary, tangent->divergence);
   }
-  const StepData data = {.load = tangent->implicit, .divergence = tangent->divergence};
-  if (!flow_advance(flow, &tangent->state, tangent->load, data, error)) return false;
+  return (StepData){.load = tangent->implicit, .divergence = tangent->divergence};
+}
+
+bool tangent_step(Tangent *tangent, FlowState *base, Error *error) {
+  const Flow *flow = tangent->flow;
+  const Perturbation change = tangent->perturbation;
+  begin_step(tangent, base);
+  if (change.source) space_add_weighed(&flow->operators->whole, 1, change.source, tangent->load);
+  if (!flow_step(flow, base, error) ||
+      !flow_advance(flow, &tangent->state, tangent->load, perturb_solves(tangent, base), error))
+    return false;
   if (change.boundary)
-    boundary_add_patches(&flow->boundary, 1, change.boundary, tangent->state.velocity);
+    operators_add_patches(flow->operators, 1, change.boundary, tangent->state.values);
   return true;
 }

@@ -1,37 +1,37 @@
-// The step's linearization, which carries a small change forward. Everything here is collective.
+// The tangent linear model: the step's linearization, which carries a small change forward. The
+// dot-product test and the stability analyses call it. Everything here is collective.
 #ifndef NEKADJ_ADJOINT_STEPPERS_TANGENT_H
 #define NEKADJ_ADJOINT_STEPPERS_TANGENT_H
 
 #include "sem/stepping/flow.h"
 
-// Steady changes of the flow's data. The fields may be NULL.
+// Steady changes of the flow's data, for all fields. Each may be NULL.
 typedef struct {
-  const double *force;
-  const double *boundary; // zero off the velocity boundaries
-  double viscosity;
+  const double *source;
+  const double *boundary;    // zero where no boundary values are given
+  const double *diffusivity; // [field]; the flow's state must then keep its potential
 } Perturbation;
 
 typedef struct {
   Pool pool;
-  Flow *flow;
+  const Flow *flow;
   Perturbation perturbation; // zero at first
   FlowState state;           // the change of the flow's
   double *load, *implicit, *divergence;
 } Tangent;
 
 // The flow outlives the tangent.
-bool tangent_create(Flow *flow, Tangent **created, Error *error);
+bool tangent_create(const Flow *flow, Tangent **created, Error *error);
 
 void tangent_destroy(Tangent **tangent);
 
-// From a change of the initial field.
+// Starts from a change of the initial values.
 void tangent_start(Tangent *tangent, const double *change);
 
-// Takes the flow's next step, and the change's.
-bool tangent_step(Tangent *tangent, Error *error);
+// Advances a state of the flow by one step, and the change with it.
+bool tangent_step(Tangent *tangent, FlowState *base, Error *error);
 
-// Takes only the change's, of the given length, about the flow's present velocity, and with no
-// perturbation of the data.
-bool tangent_step_frozen(Tangent *tangent, double dt, Error *error);
+// Advances only the change, about a state that stays as it is, and with no perturbation.
+bool tangent_step_frozen(Tangent *tangent, const FlowState *base, Error *error);
 
 #endif

@@ -32,15 +32,10 @@ static double *gradient_part(const Check *check, int control) {
 static double guess_scale(const Check *check, int control) {
   const Design *design = design_of(check);
   const Control *about = &design->goal.controls[control];
-  double guess = fabs(about->value);
-  if (control_is_field(about)) {
-    const Flow *flow = design->flow;
-    const size_t nodes = flow->space->mesh->node_count;
-    double *uniform = check->work[1];
-    for (size_t i = 0; i < flow->space->field_size; i++) uniform[i] = i < nodes ? check->speed : 0;
-    guess = design_part_norm(design, control, uniform);
-    if (about->kind == CONTROL_FORCE) guess /= check->duration;
-  }
+  const double guess = control_is_field(about)
+                           ? design_natural_norm(design, control, check->sizes[about->field],
+                                                 check->duration, check->work[1])
+                           : fabs(about->value);
   return isnormal(guess) ? guess : 1;
 }
 
@@ -53,28 +48,29 @@ static double domain_length(const Space *space) {
 static double size_of_terms(const Check *check, double speed) {
   const Design *design = design_of(check);
   if (!(design->goal.type->takes & TAKES_BOUNDARY)) return fabs(check->value);
-  const Problem *problem = &design->flow->problem;
   const double length = domain_length(design->flow->space);
-  const double stress = problem->density * speed * (speed + problem->viscosity / length);
+  const double stress =
+      flow_density(design->flow) * speed * (speed + flow_viscosity(design->flow) / length);
   return fmax(fabs(check->value), stress * design->flow->space->volume / length);
 }
 
-bool check_create(const Gradient *gradient, int64_t steps, const double *final, Check **created,
-                  Error *error) {
+bool check_create(const Gradient *gradient, int64_t steps, Check **created, Error *error) {
   Design *design = gradient->design;
   const Space *space = design->flow->space;
   Check *check = *created = pool_create_owner(space->mesh->comm, sizeof *check, error);
   if (!check) return false;
   check->gradient = gradient;
-  check->steps = steps;
+  check->flow = flow_tightened(design->flow);
+  check->flow.stepping = sweep_steps_taken(gradient->sweep, steps);
+  sweep_init(&check->sweep, &check->pool, &check->flow);
+  check->sizes = pool_doubles(&check->pool, design->flow->operators->field_count);
   check->continuous = design->goal.method == ADJOINT_CONTINUOUS;
   check->tolerance = check->continuous ? CONTINUOUS_TOLERANCE : DISCRETE_TOLERANCE;
   check->control_count = design->goal.control_count;
   check->controls = pool_take(&check->pool, check->control_count, sizeof(ControlCheck));
   check->differences =
-      (Differences){gradient->sweep, design, NULL, pool_doubles(&check->pool, design->size)};
+      (Differences){&check->sweep, design, NULL, pool_doubles(&check->pool, design->size)};
   for (int i = 0; i < 2; i++) check->work[i] = pool_doubles(&check->pool, design->size);
-  solver_tighten(design->flow->solver);
   if (!pool_agree(&check->pool, space->mesh->comm, error) ||
       !objective_create(design, false, &check->differences.objective, error) ||
       !differences_objective(&check->differences, check->work[0], 0, &check->value, error) ||
@@ -84,11 +80,13 @@ bool check_create(const Gradient *gradient, int64_t steps, const double *final, 
   }
   for (int i = 0; i < check->control_count; i++)
     check->controls[i].control = &design->goal.controls[i];
-  const Clock *end = &design->flow->state.clock;
-  check->duration = steps > 0 ? end->time - design->flow->problem.stepping.start_time : end->dt[0];
-  const double speed = fmax(space_rms(space, design->initial), space_rms(space, final));
-  check->speed = speed > 0 ? speed : design->flow->problem.viscosity / domain_length(space);
-  check->size = size_of_terms(check, speed);
+  for (int i = 0; i < design->flow->operators->field_count; i++)
+    check->sizes[i] = design_field_size(design, i, check->sweep.state.values);
+  const Clock *end = &check->sweep.state.clock;
+  check->duration = steps > 0 ? end->time - check->flow.stepping.start_time : end->dt[0];
+  double *speed = &check->sizes[FIELD_VELOCITY];
+  check->size = size_of_terms(check, *speed);
+  if (*speed == 0) *speed = flow_viscosity(design->flow) / domain_length(space);
   return true;
 }
 
@@ -108,9 +106,9 @@ static bool make_direction(const Check *check, int control, int index, double *p
   else if (index == 0)
     vector_copy(size, gradient_part(check, control), part);
   else if (index < CHECK_DIRECTIONS - 1)
-    direction_smooth(design->flow->space, index, part);
+    direction_smooth(&design_field(design, control)->space, index, part);
   else
-    direction_rough(design->flow->space, index, part);
+    direction_rough(&design_field(design, control)->space, index, part);
   design_mask(design, control, part);
   if (check->continuous && !design_project(design, control, part, error)) return false;
   const double norm = design_part_norm(design, control, part);
@@ -147,7 +145,7 @@ static void compare(const Check *check, ControlCheck *row) {
   // A symmetry leaves rounding in the derivative by a number, but cancels no whole field. There, a
   // gradient that moves nothing is a real one, of a control that the flow has all but forgotten.
   if (control_is_field(row->control) && adjoint > 0 && row->directions[0].differences.level) return;
-  const bool exact = design_of(check)->flow->solver->methods->exact && !check->continuous;
+  const bool exact = check->flow.operators->solver->methods->exact && !check->continuous;
   row->zero = larger <= fmax(doubt, negligible_slope(check, row, DISCRETE_TOLERANCE)) &&
               gap <= fmax(doubt, negligible_slope(check, row,
                                                   exact ? ADJOINT_ROUNDING : DISCRETE_TOLERANCE));
@@ -249,7 +247,7 @@ static bool measure_distance(const Check *check, int control, const double *refe
 bool check_pointwise(Check *check, Error *error) {
   Design *design = design_of(check);
   const Space *space = design->flow->space;
-  const int control = goal_find_control(&design->goal, CONTROL_INITIAL);
+  const int control = goal_find_control(&design->goal, &INITIAL_CONTROL);
   check->pointwise = pool_doubles(&check->pool, space->field_size);
   return pool_agree(&check->pool, space->mesh->comm, error) &&
          differences_gradient(&check->differences, check->controls[control].distance,
@@ -267,9 +265,10 @@ bool check_against_discrete(Check *check, const Gradient *discrete, Error *error
   Sensitivity found = discrete->adjoint->sensitivity;
   bool matters = false;
   for (int i = 0; i < check->control_count; i++)
-    matters |= check->controls[i].control->reaches & REACHES_VISCOSITY && !check->controls[i].zero;
-  if (!matters) found.viscosity = NULL;
-  return dot_product_test(discrete->objective, &found, check->steps, &check->dot_product, error);
+    matters |=
+        check->controls[i].control->reaches & REACHES_DIFFUSIVITY && !check->controls[i].zero;
+  if (!matters) found.diffusivity = NULL;
+  return dot_product_test(&check->sweep, discrete->objective, &found, &check->dot_product, error);
 }
 
 double check_relative_error(const Check *check) {

@@ -49,12 +49,13 @@ typedef struct {
   Pool pool;
   const Gradient *gradient;
   Differences differences;
-  int64_t steps;
+  Flow flow;   // the gradient's, with tight solves, and the steps that it took
+  Sweep sweep; // of that
   bool continuous;
   double tolerance;
   double *work[2]; // changes
-  double speed;    // typical of the flow
   double duration; // of the run, or of one step if it takes none
+  double *sizes;   // [field]: typical values
   double value;    // the objective, as the differences' runs give it
   double size;     // of its terms
   Error setback;   // the last failure of such a run
@@ -70,10 +71,8 @@ typedef struct {
   Distance from_pointwise;
 } Check;
 
-// For a gradient that has been computed, whose sweep's `steps` steps are frozen. `final` is that
-// run's final velocity. The gradient outlives the check. Tightens the flow's solver for good.
-bool check_create(const Gradient *gradient, int64_t steps, const double *final, Check **created,
-                  Error *error);
+// For a gradient that has been computed, over `steps` steps. The gradient outlives the check.
+bool check_create(const Gradient *gradient, int64_t steps, Check **created, Error *error);
 
 void check_destroy(Check **check);
 

@@ -10,10 +10,10 @@ static bool run(const Differences *differences, Error *error) {
   Objective *objective = differences->objective;
   bool running = design_apply(differences->design, differences->trial, error) &&
                  sweep_start(sweep, differences->design->initial, error) &&
-                 objective_start(objective, error);
+                 objective_start(objective, &sweep->state, error);
   while (running && !sweep->finished)
-    running = sweep_step(sweep, error) && objective_see(objective, error);
-  return running && objective_finish(objective, error);
+    running = sweep_step(sweep, error) && objective_see(objective, &sweep->state, error);
+  return running && objective_finish(objective, &sweep->state, error);
 }
 
 bool differences_objective(const Differences *differences, const double *direction, double distance,
@@ -84,12 +84,14 @@ bool differences_gradient(const Differences *differences, double distance, doubl
   const Mesh *mesh = flow->space->mesh;
   vector_zero(flow->space->field_size, gradient);
   double *initial = design_part(differences->design, direction,
-                                goal_find_control(&differences->design->goal, CONTROL_INITIAL));
+                                goal_find_control(&differences->design->goal, &INITIAL_CONTROL));
   LocalIndex node = -1;
   for (GlobalIndex id = -1; (id = next_node(mesh, id, &node)) < INT64_MAX;) {
     for (int c = 0; c < mesh->dimension; c++) {
       const LocalIndex at = c * mesh->node_count + node;
-      const double height = node < 0 ? 0 : sqrt(flow->boundary.free_inverse_mass[at]);
+      const double height =
+          node < 0 ? 0
+                   : sqrt(flow->operators->fields[FIELD_VELOCITY].boundary->free_inverse_mass[at]);
       if (parallel_max(mesh->comm, height) == 0) continue;
       vector_zero(differences->design->size, direction);
       if (node >= 0) initial[at] = height;

@@ -8,11 +8,12 @@
 #include "base/vector.h"
 
 typedef struct {
-  const Space *space;
+  const Space *space; // of all fields
+  Sweep *sweep;
   const Objective *objective;
   Tangent *tangent;
-  double *initial, *force, *boundary; // the changes
-  double *load, *pressure;            // scratch
+  double *initial, *source, *boundary, *diffusivity; // the changes
+  double *load, *pressure;                           // scratch
 } Test;
 
 static double pair(const Test *test, const double *load, const double *field) {
@@ -24,9 +25,7 @@ static double pair(const Test *test, const double *load, const double *field) {
 static double make_change(const Test *test, const double *derivative, int seed, double *change) {
   const Space *space = test->space;
   const size_t size = space->field_size;
-  vector_copy(size, derivative, change);
-  space_assemble(space, change);
-  for (size_t i = 0; i < size; i++) change[i] *= space->inverse_mass[i % space->mesh->node_count];
+  space_load_to_field(space, derivative, change);
   const double norm = space_norm(space, change);
   if (norm == 0) return 0;
   direction_rough(space, seed, test->load);
@@ -38,58 +37,67 @@ static double make_change(const Test *test, const double *derivative, int seed, 
 static double perturb(const Test *test, const Sensitivity *found) {
   Perturbation *perturbation = &test->tangent->perturbation;
   double product = make_change(test, found->initial, 1, test->initial);
-  if (found->force) {
-    space_weigh(test->space, 1, found->force, found->scratch);
-    product += make_change(test, found->scratch, 2, test->force);
-    perturbation->force = test->force;
+  if (found->source) {
+    space_weigh(test->space, 1, found->source, found->scratch);
+    product += make_change(test, found->scratch, 2, test->source);
+    perturbation->source = test->source;
   }
   if (found->boundary) {
     product += make_change(test, found->boundary, 3, test->boundary);
-    boundary_keep_patches(&test->tangent->flow->boundary, test->boundary);
+    operators_keep_patches(test->tangent->flow->operators, test->boundary);
     perturbation->boundary = test->boundary;
   }
-  const double by_viscosity =
-      found->viscosity ? parallel_sum(test->space->mesh->comm, *found->viscosity) : 0;
-  if (by_viscosity == 0) return product;
-  perturbation->viscosity = 1 / by_viscosity;
-  return product + 1;
+  for (int i = 0; found->diffusivity && i < test->tangent->flow->operators->field_count; i++) {
+    const double derivative = parallel_sum(test->space->mesh->comm, found->diffusivity[i]);
+    if (derivative == 0) continue;
+    test->diffusivity[i] = 1 / derivative;
+    perturbation->diffusivity = test->diffusivity;
+    product++;
+  }
+  return product;
 }
 
-static bool follow(const Test *test, int64_t steps, double *product, Error *error) {
+static bool follow(const Test *test, double *product, Error *error) {
   const Space *space = test->space;
   const FlowState *change = &test->tangent->state;
-  flow_start(test->tangent->flow, test->objective->design->initial);
+  FlowState *state = &test->sweep->state;
+  const int64_t steps = test->sweep->flow->stepping.steps;
+  flow_start(test->sweep->flow, state, test->objective->design->initial);
   tangent_start(test->tangent, test->initial);
   for (int64_t step = 0;; step++) {
     vector_zero(space->field_size, test->load);
     vector_zero(space->pressure_size, test->pressure);
     if (step == 0) objective_add_direct(test->objective, test->load);
-    if (!objective_add_derivatives(test->objective,
-                                   objective_weight(test->objective, step == steps), test->load,
-                                   test->pressure, error))
+    if (!objective_add_derivatives(test->objective, state,
+                                   objective_weight(test->objective, state, step == steps),
+                                   test->load, test->pressure, error))
       return false;
-    *product += pair(test, test->load, change->velocity) +
+    *product += pair(test, test->load, change->values) +
                 parallel_sum(space->mesh->comm,
                              vector_dot(space->pressure_size, test->pressure, change->pressure));
     if (step == steps) return true;
-    if (!tangent_step(test->tangent, error)) return false;
+    if (!tangent_step(test->tangent, state, error)) return false;
   }
 }
 
-bool dot_product_test(const Objective *objective, const Sensitivity *found, int64_t steps,
+bool dot_product_test(Sweep *sweep, const Objective *objective, const Sensitivity *found,
                       double *gap, Error *error) {
-  Test test = {.space = objective->design->flow->space, .objective = objective};
-  if (!tangent_create(objective->design->flow, &test.tangent, error)) return false;
+  const Operators *operators = sweep->flow->operators;
+  Test test = {.space = &operators->whole, .sweep = sweep, .objective = objective};
+  if (!tangent_create(sweep->flow, &test.tangent, error)) return false;
   Pool *pool = &test.tangent->pool;
-  double **fields[] = {&test.initial, &test.force, &test.boundary, &test.load};
+  double **fields[] = {&test.initial, &test.source, &test.boundary, &test.load};
   for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
     *fields[i] = pool_doubles(pool, test.space->field_size);
   test.pressure = pool_doubles(pool, test.space->pressure_size);
-  bool tested = pool_agree(pool, test.space->mesh->comm, error);
+  test.diffusivity = pool_doubles(pool, operators->field_count);
+  if (found->diffusivity) flow_state_keep_potential(&sweep->state, 0);
+  bool tested = pool_agree(pool, test.space->mesh->comm, error) &&
+                pool_agree(sweep->pool, test.space->mesh->comm, error);
   if (tested) {
     const double backward = perturb(&test, found);
     double forward = 0;
-    tested = follow(&test, steps, &forward, error);
+    tested = follow(&test, &forward, error);
     *gap = forward == backward ? 0 : fabs(forward - backward) / fmax(fabs(forward), fabs(backward));
   }
   tangent_destroy(&test.tangent);

@@ -3,10 +3,11 @@
 #define NEKADJ_ADJOINT_VERIFY_DOT_PRODUCT_H
 
 #include "adjoint/steppers/adjoint.h"
+#include "sem/stepping/sweep.h"
 
-// Collective. After the adjoint's reverse sweep over `steps` steps, which the flow will repeat.
+// Collective. After the adjoint's reverse sweep, whose steps this sweep repeats.
 // Changes all the data that a control reaches at once, and gives the relative gap.
-bool dot_product_test(const Objective *objective, const Sensitivity *found, int64_t steps,
+bool dot_product_test(Sweep *sweep, const Objective *objective, const Sensitivity *found,
                       double *gap, Error *error);
 
 #endif

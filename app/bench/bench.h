@@ -14,7 +14,7 @@ typedef struct {
   Pool pool;
   Settings *settings;
   Simulation simulation;
-  Sweep sweep;
+  Goal goal;
   double points;
 } Cavity;
 

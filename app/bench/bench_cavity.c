@@ -31,17 +31,17 @@ bool cavity_describe(Cavity *cavity, const Job *job, int order, const int elemen
 }
 
 bool cavity_start(Cavity *cavity, const Job *job, Error *error) {
-  if (!simulation_init(&cavity->simulation, job->comm, cavity->settings, error)) return false;
-  sweep_init(&cavity->sweep, &cavity->pool, cavity->simulation.flow);
-  bool running = pool_agree(&cavity->pool, job->comm, error) &&
-                 sweep_start(&cavity->sweep, cavity->simulation.initial, error);
-  for (int step = 0; running && step < LEVELS; step++) running = sweep_step(&cavity->sweep, error);
+  if (!simulation_from_case(&cavity->simulation, &cavity->goal, job->comm, cavity->settings, error))
+    return false;
+  bool running = sweep_start(&cavity->simulation.sweep, cavity->simulation.initial, error);
+  for (int step = 0; running && step < LEVELS; step++)
+    running = sweep_step(&cavity->simulation.sweep, error);
   return running;
 }
 
 bool cavity_time_step(Cavity *cavity, double *seconds, Error *error) {
   const double start = clock_seconds();
-  const bool stepped = sweep_step(&cavity->sweep, error);
+  const bool stepped = sweep_step(&cavity->simulation.sweep, error);
   *seconds = clock_seconds() - start;
   return stepped;
 }

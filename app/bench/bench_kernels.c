@@ -48,22 +48,23 @@ static const char *const NAMES[KERNELS] = {"convection",    "adjoint convection"
                                            "gradient",      "stiffness",          "velocity solve",
                                            "pressure solve"};
 
-static bool apply(Kernel kernel, Flow *flow, double *field, Error *error) {
+static bool apply(Kernel kernel, const Sweep *sweep, double *field, Error *error) {
+  const Flow *flow = sweep->flow;
   const Space *space = flow->space;
-  const double *velocity = flow->state.velocity;
-  if (kernel == CONVECTION) convection_subtract(flow->convection, velocity, flow->load);
+  const double *velocity = sweep->state.velocity;
+  if (kernel == CONVECTION)
+    convection_subtract(flow->operators->convection, velocity, flow->work.load);
   if (kernel == ADJOINT_CONVECTION)
-    convection_transpose_subtract(flow->convection, velocity, field, flow->load);
-  if (kernel == DIVERGENCE) divergence_add(space, 1, velocity, flow->potential);
-  if (kernel == GRADIENT) divergence_transpose_add(space, 1, flow->state.pressure, flow->load);
-  if (kernel == STIFFNESS) stiffness_add(space, 1, velocity, flow->load);
-  const VelocitySolve solve = {1 / flow->problem.stepping.dt, flow->problem.viscosity, false,
-                               velocity};
-  return kernel == VELOCITY ? solver_velocity(flow->solver, solve, flow->load, field, error)
-         : kernel == PRESSURE
-             ? solver_pressure(flow->solver, (PressureSolve){velocity, false, NULL},
-                               flow->potential, error)
-             : true;
+    convection_transpose_subtract(flow->operators->convection, velocity, field, flow->work.load);
+  if (kernel == DIVERGENCE) divergence_add(space, 1, velocity, flow->work.potential);
+  if (kernel == GRADIENT)
+    divergence_transpose_add(space, 1, sweep->state.pressure, flow->work.load);
+  if (kernel == STIFFNESS) stiffness_add(space, 1, velocity, flow->work.load);
+  if (kernel == VELOCITY)
+    return flow_diffuse(flow, (Diffusion){1 / flow->stepping.dt, false, velocity}, flow->work.load,
+                        field, error);
+  return kernel != PRESSURE || flow_solve_pressure(flow, (PressureSolve){velocity, false, NULL},
+                                                   flow->work.potential, error);
 }
 
 // Multiplications and additions of the matrix products, for a box of elements^3. Symmetry halves
@@ -85,13 +86,14 @@ static bool measure_order(const Job *job, int order, int elements, Cavity *cavit
   if (!cavity_describe(cavity, job, order, (int[]){elements, elements, elements}, "", error) ||
       !cavity_start(cavity, job, error))
     return false;
-  Flow *flow = cavity->simulation.flow;
+  Flow *flow = &cavity->simulation.flow;
   double seconds[KERNELS][ROUNDS];
   for (int round = 0; round < ROUNDS; round++) {
-    vector_zero(flow->space->pressure_size, flow->potential);
+    vector_zero(flow->space->pressure_size, flow->work.potential);
     for (int kernel = 0; kernel < KERNELS; kernel++) {
       const double start = clock_seconds();
-      if (!apply(kernel, flow, cavity->simulation.initial, error)) return false;
+      if (!apply(kernel, &cavity->simulation.sweep, cavity->simulation.initial, error))
+        return false;
       seconds[kernel][round] = clock_seconds() - start;
     }
   }

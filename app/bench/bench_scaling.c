@@ -48,17 +48,17 @@ static bool predict(const Job *job, json_t *row, Error *error) {
 
 static bool differentiate(const Job *job, Cavity *cavity, Gradient **gradient, json_t *row,
                           Error *error) {
-  const Simulation *simulation = &cavity->simulation;
+  Simulation *simulation = &cavity->simulation;
   const ckpt_options options = storage_options(job, simulation->mesh, job->options->folder);
-  if (!gradient_create(&cavity->sweep, &simulation->goal, simulation->initial, options, gradient,
-                       error))
+  if (!simulation_create_gradient(simulation, &cavity->goal, options, gradient, error))
     return false;
   const double start = clock_seconds();
   if (!gradient_forward(*gradient, error)) return false;
   const double turn = clock_seconds();
   if (!gradient_reverse(*gradient, error)) return false;
-  const double steps = (double)cavity->sweep.timed_steps;
-  json_set_real(row, "forward_step", parallel_max(job->comm, cavity->sweep.step_seconds) / steps);
+  const double steps = (double)cavity->simulation.sweep.timed_steps;
+  json_set_real(row, "forward_step",
+                parallel_max(job->comm, cavity->simulation.sweep.step_seconds) / steps);
   json_set_real(row, "adjoint_step", parallel_max(job->comm, (*gradient)->adjoint_seconds) / steps);
   json_set_real(row, "normalized_runtime", (clock_seconds() - turn) / (turn - start));
   return true;
@@ -93,10 +93,10 @@ static bool count_steps(const Job *job, Cavity *cavity, Profiler *profiler, json
                         Error *error) {
   for (int step = 0; step < WARM_STEPS + COUNTED_STEPS; step++) {
     if (step == WARM_STEPS) cavity->simulation.mesh->profiler = profiler;
-    if (!sweep_step(&cavity->sweep, error)) return false;
+    if (!sweep_step(&cavity->simulation.sweep, error)) return false;
   }
   const Counter messages = profiler_counter(profiler, "message bytes");
-  json_set_text(row, "solver", cavity->simulation.flow->solver->methods->name);
+  json_set_text(row, "solver", cavity->simulation.flow.operators->solver->methods->name);
   add_count(job, row, "messages", (double)messages.count);
   add_count(job, row, "bytes", messages.sum);
   add_count(job, row, "reductions", (double)profiler_counter(profiler, "reduced values").count);

@@ -47,7 +47,7 @@ static bool time_size(const Job *job, int size, Cavity *cavity, json_t *root, Er
   const double bytes = memory_peak(), start = clock_seconds();
   if (!cavity_describe(cavity, job, 7, SIZES[size], "", error) || !cavity_start(cavity, job, error))
     return false;
-  const double setup = clock_seconds() - start - cavity->sweep.step_seconds;
+  const double setup = clock_seconds() - start - cavity->simulation.sweep.step_seconds;
   double seconds[SIZE_ROUNDS];
   for (int round = 0; round < SIZE_ROUNDS; round++)
     if (!cavity_time_step(cavity, &seconds[round], error)) return false;

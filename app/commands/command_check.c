@@ -13,7 +13,7 @@ static bool accepts(const Job *job, Error *error) {
   if (!settings->has_objective)
     return case_file_refuse(settings->file, "OBJECTIVE", "type", error,
                             "there is no gradient to check: the case has no [OBJECTIVE]");
-  if (job->options->pointwise && goal_find_control(&settings->goal, CONTROL_INITIAL) < 0)
+  if (job->options->pointwise && goal_find_control(&settings->goal, &INITIAL_CONTROL) < 0)
     return case_file_refuse(
         settings->file, "ADJOINT", "controls", error,
         "--pointwise differences the initial field, which is not among the controls");
@@ -25,10 +25,11 @@ static bool accepts(const Job *job, Error *error) {
                           MAX_POINTWISE_POINTS, points);
 }
 
-// The differences fill four changes, and the dot-product test has a tangent and two fields.
+// The differences fill four changes, and the dot-product test has two fields. The
+// check has a state of its own, and a tangent.
 static Workspace workspace_of(const Goal *goal) {
   return (Workspace){.velocities = 4 * goal_field_count(goal) + 2,
-                     .states = 1,
+                     .states = 2,
                      .second_gradient = goal->method == ADJOINT_CONTINUOUS,
                      .purpose = "the check"};
 }
@@ -52,7 +53,9 @@ static void print_finding(const ControlCheck *found, Log *log) {
 
 static bool try_control(Check *check, int control, Log *log, Error *error) {
   const ControlCheck *found = &check->controls[control];
-  const bool projected = check->continuous && found->control->kind < CONTROL_BOUNDARY;
+  const bool projected = check->continuous && control_is_field(found->control) &&
+                         found->control->field == FIELD_VELOCITY &&
+                         found->control->type->methods->project == control_volume_project;
   if (control_is_field(found->control))
     log_line(log, "\nderivatives by %s, along %sdirections of unit norm", found->control->name,
              projected ? "divergence-free " : "");
@@ -95,12 +98,13 @@ static void print_distance(Log *log, const char *from, Distance distance) {
 static bool try_discrete(Run *run, Check *check, Error *error) {
   Log *log = run->job->log;
   Gradient *discrete = NULL;
-  Goal goal = run->simulation.goal;
+  Goal goal = run->goal;
   goal.method = ADJOINT_DISCRETE;
-  const bool compared = (!check->continuous || (run_create_gradient(run, goal, &discrete, error) &&
-                                                gradient_forward(discrete, error) &&
-                                                gradient_reverse(discrete, error))) &&
-                        check_against_discrete(check, discrete ? discrete : run->gradient, error);
+  const bool compared =
+      (!check->continuous ||
+       (run_create_gradient(run, &check->sweep, goal, &discrete, error) &&
+        gradient_forward(discrete, error) && gradient_reverse(discrete, error))) &&
+      check_against_discrete(check, discrete ? discrete : run->gradient, error);
   gradient_destroy(&discrete);
   if (!compared) return false;
   if (check->continuous)
@@ -114,8 +118,8 @@ static bool try_pointwise(Run *run, Check *check, Error *error) {
   if (!run->job->options->pointwise) return true;
   if (!check_pointwise(check, error)) return false;
   print_distance(run->job->log, "the differences of every nodal value", check->from_pointwise);
-  run->datasets[run->dataset_count++] =
-      (Dataset){FIELD_GRADIENT_DIFFERENCES, DATASET_VELOCITY, check->pointwise, 1};
+  datasets_add(&run->datasets,
+               (Dataset){FIELD_GRADIENT_DIFFERENCES, DATASET_VELOCITY, check->pointwise, 1});
   return true;
 }
 
@@ -194,9 +198,7 @@ bool command_check(const Job *job, Error *error) {
   Check *check = NULL;
   bool checked = run_begin(&run, job, error) && run_solve(&run, error);
   if (run.finished_earlier) return run_end(&run, judge_again(&run, error), error);
-  if (checked) sweep_freeze_steps(&run.sweep, run.final_clock.step);
-  checked = checked &&
-            check_create(run.gradient, run.final_clock.step, run.final_velocity, &check, error) &&
+  checked = checked && check_create(run.gradient, run.final_clock.step, &check, error) &&
             try_directions(check, job->log, error) && try_taylor(check, job->log, error) &&
             try_discrete(&run, check, error) && try_pointwise(&run, check, error);
   if (checked) {

@@ -20,7 +20,7 @@ static bool add_mode(ModalRun *modal, SpectrumSide side, int index, const Eigenm
   log_line(modal->job->log, "%-7s %2d %18.10e %18.10e %9.1e", name, index + 1, rate, frequency,
            mode->residual);
   if (side == SPECTRUM_DIRECT &&
-      cabs(mode->eigenvalue) * modal->job->settings->problem.stepping.dt > LARGEST_CHANGE)
+      cabs(mode->eigenvalue) * modal->job->settings->stepping.dt > LARGEST_CHANGE)
     log_warning(modal->job->log, "mode %d is too fast for the step, and may be spurious; lower dt",
                 index + 1);
   json_append(modal->run.summary.root, NAMES[side].eigenvalues, json_pack("[ff]", rate, frequency));

@@ -29,7 +29,7 @@ static const Choice GOALS[] = {{"minimize", false}, {"maximize", true}, {NULL, 0
 static bool read_energy(const Settings *settings, double *energy, Error *error) {
   const CaseValue value = case_value(settings->file, "OPTIMIZE", "initialEnergy");
   if (!value.text) return true;
-  if (goal_find_control(&settings->goal, CONTROL_INITIAL) >= 0)
+  if (goal_find_control(&settings->goal, &INITIAL_CONTROL) >= 0)
     return case_value_positive(value, energy, error);
   return case_value_refuse(value, error, "it needs 'initial' among the [ADJOINT] controls");
 }
@@ -71,9 +71,9 @@ static bool see_reversal(void *context, const Clock *clock, double norm, Error *
 static void take_over_observers(Optimization *self) {
   Run *run = &self->run;
   self->suspension = run->recorder.suspension;
-  self->of_states = run->sweep.observer;
+  self->of_states = run->simulation.sweep.observer;
   self->of_reversals = run->gradient->observer;
-  run->sweep.observer = (SweepObserver){see_state, self};
+  run->simulation.sweep.observer = (SweepObserver){see_state, self};
   run->gradient->observer = (GradientObserver){see_reversal, self};
   run->trajectory->observer = (TrajectoryObserver){0};
 }
@@ -127,7 +127,7 @@ static bool check_headway(const Optimization *self, Error *error) {
   const LbfgsProgress *progress = self->search->lbfgs.progress;
   if (!self->search->duration_varies || !progress->stalled || progress->iteration > 0) return true;
   const Settings *settings = self->run.job->settings;
-  const bool steady = settings->problem.stepping.stop == STOP_WHEN_STEADY;
+  const bool steady = settings->stepping.stop == STOP_WHEN_STEADY;
   case_file_refuse(settings->file, "GENERAL", steady ? "steadyTol" : "variableDt", error,
                    "no step improves the objective, because %s" LENGTH_VARIES,
                    steady ? "" : "with variableDt and numSteps ");

@@ -8,8 +8,7 @@
 #include "lib/case/settings_controls.h"
 
 static double control_value(const Run *run, int control) {
-  return settings_control_value(run->job->settings, control,
-                                run->gradient->design->offsets[control]);
+  return settings_control_value(run->job->settings, run->gradient->design, control);
 }
 
 // The controls that are numbers, by name or by value, each after a comma. NULL without memory.

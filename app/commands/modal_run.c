@@ -10,7 +10,7 @@
 enum { MAX_SUBSPACE = 2000, MAX_ITERATIONS = 1000000 };
 
 static bool read_horizon(ModalRun *modal, Error *error) {
-  const Stepping *stepping = &modal->job->settings->problem.stepping;
+  const Stepping *stepping = &modal->job->settings->stepping;
   const CaseFile *file = modal->job->settings->file;
   const char *command = options_command_name(modal->job->options);
   if (stepping->variable)
@@ -82,23 +82,22 @@ bool modal_run_add_field(ModalRun *modal, const char *family, int index, const c
   Run *run = &modal->run;
   const char *name = pool_format(&run->pool, "/modes/%s%d/%s", family, index + 1, part);
   if (!pool_agree(&run->pool, modal->job->comm, error)) return false;
-  _Static_assert(1 + 4 * MAX_MODES <= MAX_DATASETS, "every mode has room");
-  run->datasets[run->dataset_count++] = (Dataset){name, DATASET_VELOCITY, values, 1};
+  datasets_add(&run->datasets, (Dataset){name, DATASET_VELOCITY, values, 1});
   return true;
 }
 
 static bool study(ModalRun *modal, ModalCommand command, Error *error) {
   Run *run = &modal->run;
-  Flow *flow = run->simulation.flow;
+  const FlowState *base = &run->simulation.sweep.state;
+  const Flow *flow = &run->simulation.flow;
   const double start = clock_seconds();
   json_set_count(run->summary.root, "steps", modal->steps);
-  json_set_real(run->summary.root, "horizon", (double)modal->steps * flow->problem.stepping.dt);
-  run->datasets[run->dataset_count++] =
-      (Dataset){FIELD_INITIAL_VELOCITY, DATASET_VELOCITY, run->simulation.initial, 1};
-  if (!sweep_start(&run->sweep, run->simulation.initial, error)) return false;
-  run->final_clock = flow->state.clock;
-  json_set_real(run->summary.root, "kinetic_energy", run->sweep.energy);
-  const bool found = frozen_init(&modal->frozen, flow, error) && command.search(modal, error);
+  json_set_real(run->summary.root, "horizon", (double)modal->steps * flow->stepping.dt);
+  datasets_add_fields(&run->datasets, FIELD_INITIAL, flow->operators, run->simulation.initial);
+  if (!sweep_start(&run->simulation.sweep, run->simulation.initial, error)) return false;
+  run->final_clock = base->clock;
+  json_set_real(run->summary.root, "kinetic_energy", run->simulation.sweep.energy);
+  const bool found = frozen_init(&modal->frozen, flow, base, error) && command.search(modal, error);
   frozen_free(&modal->frozen);
   json_set_real(json_section(run->summary.root, "seconds"), "modes", clock_seconds() - start);
   return found;

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/vector.h"
 #include "io/text/text.h"
 #include "lib/case/case_text.h"
 #include "lib/case/settings_controls.h"
@@ -26,29 +25,27 @@ bool optimum_accepts(const Settings *settings, Error *error) {
     const Control *control = &settings->goal.controls[i];
     if (control_is_field(control) && !settings->output.hdf5)
       return refuse(settings, control, " must include hdf5", "[OUTPUT] format", error);
-    if (control->kind == CONTROL_FORCE && problem->force.unsteady)
+    if (control->type->reaches == REACHES_SOURCE && problem->velocity.source.unsteady)
       return refuse(settings, control, UNSTEADY, "[VELOCITY] force", error);
-    for (int b = 0; control->kind == CONTROL_BOUNDARY && b < problem->boundary_count; b++)
-      if (problem->boundaries[b].velocity.unsteady)
+    for (int b = 0; control->type->reaches == REACHES_BOUNDARY && b < problem->boundary_count; b++)
+      if (problem->velocity.boundaries[b].value.unsteady)
         return refuse(settings, control, UNSTEADY, settings->boundary_names[b].name, error);
   }
   return true;
 }
 
 static bool add_datasets(Run *run, Error *error) {
-  const Design *design = run->gradient->design;
-  const Flow *flow = design->flow;
-  if (goal_find_control(&design->goal, CONTROL_BOUNDARY) >= 0)
-    run->datasets[run->dataset_count++] =
-        (Dataset){FIELD_OPTIMUM_BOUNDARY, DATASET_VELOCITY, flow->boundary.values, 1};
-  if (goal_find_control(&design->goal, CONTROL_FORCE) < 0) return true;
+  const Flow *flow = &run->simulation.flow;
+  const FieldData *data = &flow->data->fields[FIELD_VELOCITY];
+  if (data->change.boundary)
+    datasets_add(&run->datasets,
+                 (Dataset){FIELD_OPTIMUM_BOUNDARY, DATASET_VELOCITY, data->boundary.values, 1});
+  if (!data->change.source) return true;
   double *force = pool_doubles(&run->pool, flow->space->field_size);
   if (!pool_agree(&run->pool, run->job->comm, error) ||
-      !space_sample(flow->space, &flow->problem.force, flow->problem.stepping.start_time, force,
-                    error))
+      !flow_data_sample_source(flow->data, FIELD_VELOCITY, flow->stepping.start_time, force, error))
     return false;
-  vector_add(flow->space->field_size, 1, flow->force_change, force);
-  run->datasets[run->dataset_count++] = (Dataset){FIELD_OPTIMUM_FORCE, DATASET_VELOCITY, force, 1};
+  datasets_add(&run->datasets, (Dataset){FIELD_OPTIMUM_FORCE, DATASET_VELOCITY, force, 1});
   return true;
 }
 
@@ -69,14 +66,15 @@ static void override_boundaries(Overrides *overrides, CaseFile *file) {
 
 static const char *override_of(Pool *pool, const Settings *settings, const Design *design, int i) {
   const Control *control = &design->goal.controls[i];
-  if (control->kind == CONTROL_FORCE) return "VELOCITY.force=file(" STORED(FIELD_OPTIMUM_FORCE) ")";
+  if (control->type->reaches == REACHES_SOURCE)
+    return "VELOCITY.force=file(" STORED(FIELD_OPTIMUM_FORCE) ")";
   if (!control_is_field(control))
     return pool_format(pool, "%s.%s=" TABLE_REAL,
-                       control->kind == CONTROL_VISCOSITY ? "VELOCITY" : "PARAMETERS",
-                       control->name, settings_control_value(settings, i, design->offsets[i]));
+                       control->type->coefficient ? "VELOCITY" : "PARAMETERS", control->name,
+                       settings_control_value(settings, design, i));
   if (!settings->start.path) return "VELOCITY.initial=file(" STORED(FIELD_INITIAL_VELOCITY) ")";
   return pool_format(pool, "GENERAL.startFrom=" STORED(FIELD_INITIAL_VELOCITY) " time=" TABLE_REAL,
-                     settings->problem.stepping.start_time);
+                     settings->stepping.start_time);
 }
 
 static bool list_overrides(Overrides *overrides, const Settings *settings, const Design *design,
@@ -85,7 +83,7 @@ static bool list_overrides(Overrides *overrides, const Settings *settings, const
   for (int i = 0; case_file_key(settings->file, "BOUNDARY", i); i++) most++;
   overrides->texts = pool_take(&overrides->pool, most, sizeof *overrides->texts);
   for (int i = 0; overrides->texts && i < design->goal.control_count; i++)
-    if (design->goal.controls[i].kind == CONTROL_BOUNDARY)
+    if (design->goal.controls[i].type->reaches == REACHES_BOUNDARY)
       override_boundaries(overrides, settings->file);
     else
       overrides->texts[overrides->count++] = override_of(&overrides->pool, settings, design, i);

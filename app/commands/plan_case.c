@@ -18,9 +18,8 @@ static const double TIMING_SECONDS = 1;
 enum { FIRST_RUN, REPLAY, ADJOINT, KINDS };
 
 typedef struct {
-  Pool pool;
   Simulation simulation;
-  Sweep sweep;
+  Goal goal;
   Gradient *gradient;
   Trajectory forward_only;
   int rounds;
@@ -28,7 +27,7 @@ typedef struct {
 } Trial;
 
 static bool time_round(Trial *trial, Error *error) {
-  Sweep *sweep = &trial->sweep;
+  Sweep *sweep = &trial->simulation.sweep;
   const double *initial = trial->simulation.initial;
   double first_run = 0, replay = 0;
   for (int i = 0; i < ROUND_STEPS; i++) {
@@ -49,7 +48,8 @@ static bool time_round(Trial *trial, Error *error) {
 }
 
 static bool time_steps(Trial *trial, MPI_Comm comm, Error *error) {
-  if (!sweep_reset(&trial->sweep, trial->simulation.initial, error) || !time_round(trial, error))
+  if (!sweep_reset(&trial->simulation.sweep, trial->simulation.initial, error) ||
+      !time_round(trial, error))
     return false;
   const double end = clock_seconds() + TIMING_SECONDS;
   for (; trial->rounds < MOST_ROUNDS; trial->rounds++) {
@@ -64,9 +64,9 @@ static double median_seconds(Trial *trial, int kind, MPI_Comm comm) {
 }
 
 // A variable step is taken to stay as it is, and a flow to become steady only at its cap.
-static int64_t count_steps(const Flow *flow) {
-  const Stepping *stepping = &flow->problem.stepping;
-  const Clock *clock = &flow->state.clock;
+static int64_t count_steps(const Sweep *sweep) {
+  const Stepping *stepping = &sweep->flow->stepping;
+  const Clock *clock = &sweep->state.clock;
   if (stepping_known_steps(stepping) >= 0) return stepping_known_steps(stepping);
   if (stepping->stop == STOP_WHEN_STEADY) return stepping->steps;
   const double left = fmax(0, stepping->end_time - clock->time);
@@ -75,9 +75,8 @@ static int64_t count_steps(const Flow *flow) {
 
 static bool build(Trial *trial, const Job *job, Plan *plan, Error *error) {
   const Settings *settings = job->settings;
-  if (!simulation_init(&trial->simulation, job->comm, settings, error)) return false;
-  sweep_init(&trial->sweep, &trial->pool, trial->simulation.flow);
-  if (!pool_agree(&trial->pool, job->comm, error)) return false;
+  if (!simulation_from_case(&trial->simulation, &trial->goal, job->comm, settings, error))
+    return false;
   plan->options = storage_options(job, trial->simulation.mesh, job->options->folder);
   plan->options.ranks = parallel_size(job->comm);
   plan->options.rank = 0;
@@ -86,9 +85,10 @@ static bool build(Trial *trial, const Job *job, Plan *plan, Error *error) {
   ckpt_options probed = plan->options;
   probed.strategy = CKPT_TWOLEVEL;
   if (plan->forward_only)
-    return trajectory_init(&trial->forward_only, &trial->sweep, (Reversal){0}, probed, error);
-  return gradient_create(&trial->sweep, &trial->simulation.goal, trial->simulation.initial, probed,
-                         &trial->gradient, error);
+    return trajectory_init(&trial->forward_only, &trial->simulation.sweep, (Reversal){0}, probed,
+                           error);
+  return simulation_create_gradient(&trial->simulation, &trial->goal, probed, &trial->gradient,
+                                    error);
 }
 
 static bool measure(Trial *trial, const Job *job, Plan *plan, Error *error) {
@@ -100,8 +100,8 @@ static bool measure(Trial *trial, const Job *job, Plan *plan, Error *error) {
   plan->replay_seconds = median_seconds(trial, REPLAY, job->comm);
   workload->step_seconds = median_seconds(trial, FIRST_RUN, job->comm);
   workload->adjoint_step_seconds = median_seconds(trial, ADJOINT, job->comm);
-  plan->steps_estimated = stepping_known_steps(&job->settings->problem.stepping) < 0;
-  if (workload->steps == 0) workload->steps = count_steps(trial->simulation.flow);
+  plan->steps_estimated = stepping_known_steps(&job->settings->stepping) < 0;
+  if (workload->steps == 0) workload->steps = count_steps(&trial->simulation.sweep);
   if (!trajectory_probe(trial->gradient ? &trial->gradient->trajectory : &trial->forward_only,
                         workload, error))
     return false;
@@ -118,7 +118,6 @@ bool plan_measure(const Job *job, Plan *plan, Error *error) {
   gradient_destroy(&trial.gradient);
   trajectory_free(&trial.forward_only);
   simulation_free(&trial.simulation);
-  pool_free(&trial.pool);
   MPI_Barrier(job->comm);
   if (makes_folder) rmdir(job->options->folder);
   return measured;

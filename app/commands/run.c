@@ -9,21 +9,17 @@
 #include "app/resume/storage.h"
 #include "base/clock.h"
 #include "base/parallel.h"
-#include "base/vector.h"
 #include "io/case/case_value.h"
 #include "lib/case/settings_checkpoint.h"
 
 static bool build_solver(Run *run, Error *error) {
   const Settings *settings = run->job->settings;
-  if (!simulation_init(&run->simulation, run->job->comm, settings, error)) return false;
+  if (!simulation_from_case(&run->simulation, &run->goal, run->job->comm, settings, error))
+    return false;
   const Space *space = run->simulation.space;
-  sweep_init(&run->sweep, &run->pool, run->simulation.flow);
-  // Replays overwrite the flow's state; without them it can stand for itself.
-  const bool copied = settings->has_objective;
-  run->final_velocity =
-      copied ? pool_doubles(&run->pool, space->field_size) : run->simulation.flow->state.velocity;
-  run->final_pressure = copied ? pool_doubles(&run->pool, space->pressure_size)
-                               : run->simulation.flow->state.pressure;
+  run->datasets.pool = run->final.pool = &run->pool;
+  if (settings->has_objective)
+    parts_add_twins(&run->final, &run->simulation.sweep.state.parts, PART_SOLUTION);
   return instruments_init(&run->instruments, &run->pool, space, settings, error);
 }
 
@@ -39,27 +35,27 @@ static bool check_objective(const Run *run, Error *error) {
 }
 
 // Makes a gradient of the goal, or without one a trajectory that only goes forward.
-static bool create_checkpointed(Run *run, const Goal *goal, Gradient **gradient, Error *error) {
+static bool create_checkpointed(Run *run, Sweep *sweep, const Goal *goal, Gradient **gradient,
+                                Error *error) {
   const Storage *storage = &run->folder.found.storage;
   const Path disk = folder_disk_tier(&run->folder, storage);
   const Arithmetic arithmetic = arithmetic_describe(run->identity.data_bits);
   ckpt_options options = storage_options(run->job, run->simulation.mesh, disk.text);
   options.name = storage->name[0] ? storage->name : NULL;
   options.arithmetic = arithmetic.text;
-  return goal
-             ? gradient_create(&run->sweep, goal, run->simulation.initial, options, gradient, error)
-             : trajectory_init(&run->own_trajectory, &run->sweep, (Reversal){0}, options, error);
+  return goal ? gradient_create(sweep, goal, run->simulation.initial, options, gradient, error)
+              : trajectory_init(&run->own_trajectory, sweep, (Reversal){0}, options, error);
 }
 
-bool run_create_gradient(Run *run, Goal goal, Gradient **gradient, Error *error) {
-  return create_checkpointed(run, &goal, gradient, error);
+bool run_create_gradient(Run *run, Sweep *sweep, Goal goal, Gradient **gradient, Error *error) {
+  return create_checkpointed(run, sweep, &goal, gradient, error);
 }
 
 static bool prepare_trajectory(Run *run, Error *error) {
   const Settings *settings = run->job->settings;
-  const Goal *goal = settings->has_objective ? &run->simulation.goal : NULL;
+  const Goal *goal = settings->has_objective ? &run->goal : NULL;
   if (!goal && !run->folder.resumable) return true;
-  if (!create_checkpointed(run, goal, &run->gradient, error)) return false;
+  if (!create_checkpointed(run, &run->simulation.sweep, goal, &run->gradient, error)) return false;
   run->trajectory = goal ? &run->gradient->trajectory : &run->own_trajectory;
   run->trajectory->resume = run->folder.found.start == START_RESUMED;
   return true;
@@ -69,7 +65,7 @@ static bool prepare_trajectory(Run *run, Error *error) {
 static Suspension plan_suspension(const Run *run) {
   const Job *job = run->job;
   const double bytes =
-      parallel_sum(job->comm, (double)parts_bytes(&run->simulation.flow->state.parts));
+      parallel_sum(job->comm, (double)parts_bytes(&run->simulation.sweep.state.parts, 0));
   const double cap = job->settings->checkpoint.bandwidth;
   return suspension_plan(job->start_seconds, job->settings->wall_seconds,
                          cap > 0 ? bytes / cap : 0);
@@ -80,7 +76,7 @@ static bool open_recorder(Run *run, Error *error) {
   if (!recorder_open(recorder, &run->folder, run->job->settings, &run->instruments,
                      plan_suspension(run), run->job->log, error))
     return false;
-  run->sweep.observer = recorder_of_sweep(recorder);
+  run->simulation.sweep.observer = recorder_of_sweep(recorder);
   if (run->trajectory) run->trajectory->observer = recorder_of_trajectory(recorder);
   if (run->gradient) run->gradient->observer = recorder_of_gradient(recorder);
   return true;
@@ -93,8 +89,8 @@ static void announce(const Run *run) {
   log_line(job->log,
            "%s: %dD, %" PRId64 " elements of order %d, %" PRId64 " points, %s solver, %d rank%s",
            job->options->case_path, mesh->dimension, mesh->total_elements, mesh->order,
-           mesh->total_elements * mesh->element_size, run->simulation.flow->solver->methods->name,
-           ranks, ranks == 1 ? "" : "s");
+           mesh->total_elements * mesh->element_size,
+           run->simulation.flow.operators->solver->methods->name, ranks, ranks == 1 ? "" : "s");
   if (ranks < job->launched_ranks)
     log_line(job->log, "note: this mesh feeds %d of the %d ranks; the rest sit idle", ranks,
              job->launched_ranks);
@@ -149,11 +145,12 @@ static bool spares_inputs(const Run *run, Error *error) {
   bool spared = (!strstr(case_path, "optimum.par") || spares(run->folder.root, case_path, error)) &&
                 spares(folder, settings->start.path, error) &&
                 spares(folder, settings->target_table, error) &&
-                spares_stored(folder, &settings->initial, error) &&
-                spares_stored(folder, &settings->problem.force, error) &&
+                spares_stored(folder, &settings->problem.velocity.initial, error) &&
+                spares_stored(folder, &settings->problem.velocity.source, error) &&
                 spares_stored(folder, &settings->goal.target, error);
   for (int b = 0; b < settings->problem.boundary_count; b++)
-    spared = spared && spares_stored(folder, &settings->problem.boundaries[b].velocity, error);
+    spared =
+        spared && spares_stored(folder, &settings->problem.velocity.boundaries[b].value, error);
   return error_agree(run->job->comm, spared, error);
 }
 
@@ -163,14 +160,14 @@ bool run_begin(Run *run, const Job *job, Error *error) {
   const Findings *found = &run->folder.found;
   if (!build_solver(run, error) || !check_objective(run, error) ||
       !identity_init(&run->identity, options_command_name(job->options), settings, &run->simulation,
-                     error) ||
+                     &run->goal, error) ||
       !folder_open(&run->folder, job, &run->identity, error) || !spares_inputs(run, error))
     return false;
   if (found->start == START_DONE) {
     recall(run);
     return true;
   }
-  if (!step_rule_settle(&run->folder, &run->identity, run->simulation.flow, error)) return false;
+  if (!step_rule_settle(&run->folder, &run->identity, &run->simulation.flow, error)) return false;
   if (!frames_have_room(&run->folder, &settings->output, error) || !prepare_trajectory(run, error))
     return false;
   if (found->start != START_RESUMED) storage_discard(&run->folder, &found->earlier, job->log);
@@ -182,14 +179,9 @@ bool run_begin(Run *run, const Job *job, Error *error) {
                     clock_seconds() - job->start_seconds);
   run->simulation.mesh->profiler = job->profiler;
   if (!run->folder.resumable) say_unresumable(job);
-  summary_start(&run->summary, run->simulation.flow, job->launched_ranks,
+  summary_start(&run->summary, &run->simulation.flow, job->launched_ranks,
                 clock_seconds() - job->start_seconds);
   return true;
-}
-
-static void add_dataset(Run *run, const char *name, DatasetKind kind, const double *values) {
-  const double scale = kind == DATASET_PRESSURE ? run->simulation.flow->problem.density : 1;
-  run->datasets[run->dataset_count++] = (Dataset){name, kind, values, scale};
 }
 
 static bool sweep_forward(Run *run, Error *error) {
@@ -197,33 +189,26 @@ static bool sweep_forward(Run *run, Error *error) {
   const double *initial = run->gradient ? run->gradient->design->initial : run->simulation.initial;
   const bool swept = run->gradient     ? gradient_forward(run->gradient, error)
                      : run->trajectory ? trajectory_forward(run->trajectory, initial, error)
-                                       : sweep_run(&run->sweep, initial, error);
-  summary_add_sweep(&run->summary, &run->sweep, swept, clock_seconds() - start);
-  run->sweep.observer = (SweepObserver){0};
-  run->final_clock = run->simulation.flow->state.clock;
-  add_dataset(run, FIELD_INITIAL_VELOCITY, DATASET_VELOCITY, initial);
-  add_dataset(run, FIELD_FINAL_VELOCITY, DATASET_VELOCITY, run->final_velocity);
-  add_dataset(run, FIELD_FINAL_PRESSURE, DATASET_PRESSURE, run->final_pressure);
+                                       : sweep_run(&run->simulation.sweep, initial, error);
+  summary_add_sweep(&run->summary, &run->simulation.sweep, swept, clock_seconds() - start);
+  run->simulation.sweep.observer = (SweepObserver){0};
+  run->final_clock = run->simulation.sweep.state.clock;
+  datasets_add_fields(&run->datasets, FIELD_INITIAL, run->simulation.operators, initial);
+  datasets_add_solution(&run->datasets, &run->simulation.flow,
+                        run->gradient ? &run->final : &run->simulation.sweep.state.parts);
   return swept;
 }
 
 static bool sweep_back(Run *run, Error *error) {
-  vector_copy(run->simulation.space->field_size, run->simulation.flow->state.velocity,
-              run->final_velocity);
-  vector_copy(run->simulation.space->pressure_size, run->simulation.flow->state.pressure,
-              run->final_pressure);
+  parts_copy_to_twins(&run->simulation.sweep.state.parts, PART_SOLUTION, &run->final);
   const double start = clock_seconds();
   if (!gradient_reverse(run->gradient, error)) return false;
   summary_add_gradient(&run->summary, run->gradient, clock_seconds() - start);
   const Design *design = run->gradient->design;
-  static const char *const NAMES[] = {FIELD_GRADIENT_INITIAL, FIELD_GRADIENT_FORCE,
-                                      FIELD_GRADIENT_BOUNDARY};
-  for (ControlKind kind = CONTROL_INITIAL; kind <= CONTROL_BOUNDARY; kind++) {
-    const int control = goal_find_control(&design->goal, kind);
-    if (control >= 0)
-      add_dataset(run, NAMES[kind], DATASET_VELOCITY,
-                  design_part(design, run->gradient->result, control));
-  }
+  for (int i = 0; i < design->goal.control_count; i++)
+    if (control_is_field(&design->goal.controls[i]))
+      datasets_add_field(&run->datasets, FIELD_GRADIENT, design->goal.controls[i].name,
+                         design_field(design, i), design_part(design, run->gradient->result, i));
   return true;
 }
 

@@ -13,9 +13,9 @@ static bool write_summary(Run *run, const Error *failure, Error *error) {
 
 // The summary is last: once it says "done", the rest is whole.
 static bool write_results(Run *run, Error *error) {
-  return recorder_close(&run->recorder, error) &&
+  return pool_agree(&run->pool, run->job->comm, error) && recorder_close(&run->recorder, error) &&
          frames_write_final(&run->recorder.frames, run->simulation.space, &run->final_clock,
-                            run->dataset_count, run->datasets, error) &&
+                            run->datasets.count, run->datasets.items, error) &&
          write_summary(run, NULL, error);
 }
 
@@ -33,7 +33,7 @@ static void give_up(Run *run, Error *error) {
   const bool suspended = error->kind == ERROR_SUSPENDED;
   const bool untouched = !suspended && !error->inevitable && folder->found.start == START_ANEW &&
                          !run->has_saved && run->final_clock.step == 0 &&
-                         run->sweep.timed_steps == 0;
+                         run->simulation.sweep.timed_steps == 0;
   Error secondary;
   if (!recorder_close(&run->recorder, &secondary) && suspended)
     log_warning(run->job->log, "%s", secondary.message);

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <unistd.h>
 
+#include "app/results/datasets.h"
 #include "base/clock.h"
 #include "base/parallel.h"
 #include "io/fields/xdmf.h"
@@ -26,7 +27,7 @@ static bool write_series(const Frames *frames, Error *error) {
 
 // A step that ends on a multiple of the interval reaches it, whichever way it was rounded.
 static double intervals_passed(const Settings *settings, double time, double last_step) {
-  const double since = time - settings->problem.stepping.start_time + 1e-6 * last_step;
+  const double since = time - settings->stepping.start_time + 1e-6 * last_step;
   return floor(fmax(0, since) / settings->write.every_time);
 }
 
@@ -54,11 +55,11 @@ bool frames_have_room(const Folder *folder, const OutputRule *output, Error *err
   return error_agree(folder->comm, room, error);
 }
 
-static bool write_frame(Frames *frames, const Flow *flow, Error *error) {
-  const FlowState *state = &flow->state;
-  const Dataset datasets[] = {
-      {FIELD_FINAL_VELOCITY, DATASET_VELOCITY, state->velocity, 1},
-      {FIELD_FINAL_PRESSURE, DATASET_PRESSURE, state->pressure, flow->problem.density}};
+static bool write_frame(Frames *frames, const Sweep *sweep, Error *error) {
+  const FlowState *state = &sweep->state;
+  Pool pool = {0};
+  Datasets datasets = {.pool = &pool};
+  datasets_add_solution(&datasets, sweep->flow, &state->parts);
   char stem[32];
   const FrameMark next = {frames->last.number + 1, state->clock.step};
   snprintf(stem, sizeof stem, RESULTS_FRAME, next.number);
@@ -67,10 +68,13 @@ static bool write_frame(Frames *frames, const Flow *flow, Error *error) {
                        next.number,
                        state->clock.time,
                        next.step,
-                       2,
-                       datasets,
-                       frames->settings->problem.stepping.start_time};
-  if (!fields_write(&frames->settings->output, flow->space, &frame, error)) return false;
+                       datasets.count,
+                       datasets.items,
+                       frames->settings->stepping.start_time};
+  const bool written = pool_agree(&pool, frames->folder->comm, error) &&
+                       fields_write(&frames->settings->output, sweep->flow->space, &frame, error);
+  pool_free(&pool);
+  if (!written) return false;
   frames->last = next;
   frames->written_at = clock_seconds();
   return true;
@@ -85,8 +89,8 @@ bool frames_cut(Frames *frames, int64_t step, Error *error) {
   return error_agree(folder->comm, cut, error);
 }
 
-bool frames_see(Frames *frames, const Flow *flow, Error *error) {
-  return !frame_is_due(frames, &flow->state.clock) || write_frame(frames, flow, error);
+bool frames_see(Frames *frames, const Sweep *sweep, Error *error) {
+  return !frame_is_due(frames, &sweep->state.clock) || write_frame(frames, sweep, error);
 }
 
 // In Nek5000's format the final state ends the series, and may be there already.
@@ -101,7 +105,7 @@ bool frames_write_final(const Frames *frames, const Space *space, const Clock *c
                        clock->step,
                        dataset_count,
                        datasets,
-                       frames->settings->problem.stepping.start_time};
+                       frames->settings->stepping.start_time};
   const OutputRule *output = &frames->settings->output;
   if (frames_have_room(frames->folder, output, error))
     return fields_write(output, space, &frame, error);

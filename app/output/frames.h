@@ -22,7 +22,7 @@ bool frames_have_room(const Folder *folder, const OutputRule *output, Error *err
 bool frames_cut(Frames *frames, int64_t step, Error *error);
 
 // Writes the flow's state after a step, if a frame is due.
-bool frames_see(Frames *frames, const Flow *flow, Error *error);
+bool frames_see(Frames *frames, const Sweep *sweep, Error *error);
 
 // Writes the results' fields, which include /final/velocity and /final/pressure.
 bool frames_write_final(const Frames *frames, const Space *space, const Clock *clock,

@@ -58,16 +58,16 @@ bool instruments_init(Instruments *self, Pool *pool, const Space *space, const S
   return pool_agree(pool, comm, error);
 }
 
-void instruments_read(const Instruments *self, const Flow *flow) {
+void instruments_read(const Instruments *self, const Sweep *sweep) {
   if (self->count == 0) return;
-  const Problem *problem = &flow->problem;
+  const Flow *flow = sweep->flow;
   for (int i = 0; i < self->count; i++)
     self->values[i] =
-        (i < self->probe_columns ? 1 : problem->density * problem->viscosity) *
+        (i < self->probe_columns ? 1 : flow_density(flow) * flow_viscosity(flow)) *
             linear_functional_read_velocity(&self->functionals[i], flow->space,
-                                            flow->state.velocity) +
-        problem->density * linear_functional_read_pressure(&self->functionals[i], flow->space,
-                                                           flow->state.pressure);
+                                            sweep->state.velocity) +
+        flow_density(flow) * linear_functional_read_pressure(&self->functionals[i], flow->space,
+                                                             sweep->state.pressure);
   mesh_sums(flow->space->mesh, self->count, self->values);
   char *end = self->row;
   for (int i = 0; i < self->count; i++)

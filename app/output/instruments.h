@@ -5,7 +5,7 @@
 
 #include "lib/case/settings.h"
 #include "sem/operators/linear_functional.h"
-#include "sem/stepping/flow.h"
+#include "sem/stepping/sweep.h"
 
 typedef struct {
   int count, probe_columns; // the forces' columns follow the probes'
@@ -20,6 +20,6 @@ bool instruments_init(Instruments *self, Pool *pool, const Space *space, const S
                       Error *error);
 
 // Fills in the row from the flow's present state. Collective.
-void instruments_read(const Instruments *self, const Flow *flow);
+void instruments_read(const Instruments *self, const Sweep *sweep);
 
 #endif

@@ -31,8 +31,8 @@ bool recorder_close(Recorder *recorder, Error *error) {
 
 // Negative if it is unknown.
 static double forward_fraction(const Sweep *sweep) {
-  const Stepping *stepping = &sweep->flow->problem.stepping;
-  const Clock *clock = &sweep->flow->state.clock;
+  const Stepping *stepping = &sweep->flow->stepping;
+  const Clock *clock = &sweep->state.clock;
   const int64_t steps = stepping_known_steps(stepping);
   if (sweep->finished) return 1;
   if (stepping->stop == STOP_WHEN_STEADY) return -1;
@@ -41,8 +41,8 @@ static double forward_fraction(const Sweep *sweep) {
 }
 
 static void report_forward(Recorder *recorder, const Sweep *sweep) {
-  const Stepping *stepping = &sweep->flow->problem.stepping;
-  const Clock *clock = &sweep->flow->state.clock;
+  const Stepping *stepping = &sweep->flow->stepping;
+  const Clock *clock = &sweep->state.clock;
   const bool steady = stepping->stop == STOP_WHEN_STEADY;
   char extra[32] = "";
   if (steady && clock->step > 0) snprintf(extra, sizeof extra, "  du/dt %.1e", sweep->change);
@@ -58,7 +58,7 @@ static void report_forward(Recorder *recorder, const Sweep *sweep) {
 
 // Collective.
 static bool begin_forward(Recorder *recorder, const Sweep *sweep, Error *error) {
-  const int64_t state = sweep->flow->state.clock.step;
+  const int64_t state = sweep->state.clock.step;
   recorder->seen_forward = true;
   recorder->progress = progress_start(recorder->log, "forward", forward_fraction(sweep));
   if (recorder->folder->found.start != START_RESUMED) return true;
@@ -85,10 +85,10 @@ static bool see_state(void *context, const Sweep *sweep, Error *error) {
     note_step(recorder);
   else if (!begin_forward(recorder, sweep, error))
     return false;
-  recorder->steps = sweep->flow->state.clock.step;
-  instruments_read(recorder->tables.instruments, sweep->flow);
+  recorder->steps = sweep->state.clock.step;
+  instruments_read(recorder->tables.instruments, sweep);
   tables_add_state(&recorder->tables, sweep);
-  if (stepped && !frames_see(&recorder->frames, sweep->flow, error)) return false;
+  if (stepped && !frames_see(&recorder->frames, sweep, error)) return false;
   warnings_see_state(&recorder->warnings, sweep);
   report_forward(recorder, sweep);
   if (sweep->finished) recorder->progress = progress_start(recorder->log, "reverse", 0);

@@ -109,7 +109,7 @@ bool tables_cut_adjoint(Tables *tables, int64_t state, int64_t steps, Warnings *
 }
 
 void tables_add_state(const Tables *tables, const Sweep *sweep) {
-  const Clock *clock = &sweep->flow->state.clock;
+  const Clock *clock = &sweep->state.clock;
   if (tables->history)
     table_row(tables->history,
               "%" PRId64 "," TABLE_REAL "," TABLE_REAL "," TABLE_REAL "," TABLE_REAL "%s",

@@ -23,7 +23,7 @@ void warnings_note_ignored_stops(const Settings *settings, Log *log) {
   } STOPS[] = {[STOP_AT_STEP] = {"numSteps", "numSteps"},
                [STOP_AT_TIME] = {"endTime", "endTime"},
                [STOP_WHEN_STEADY] = {"steadyTol", "steady"}};
-  const StopKind chosen = settings->problem.stepping.stop;
+  const StopKind chosen = settings->stepping.stop;
   for (StopKind stop = STOP_AT_STEP; stop <= STOP_WHEN_STEADY; stop++) {
     const bool heeded = stop == chosen || (stop == STOP_AT_STEP && chosen == STOP_WHEN_STEADY);
     if (!heeded && case_file_has(settings->file, "GENERAL", STOPS[stop].key))
@@ -33,14 +33,16 @@ void warnings_note_ignored_stops(const Settings *settings, Log *log) {
 }
 
 // The pressure basis sums to one, so the entries of D g sum to the flow out of the domain.
-static void check_net_flow(Warnings *warnings, Flow *flow) {
+static void check_net_flow(Warnings *warnings, const Sweep *sweep) {
+  const Flow *flow = sweep->flow;
   const Space *space = flow->space;
-  vector_zero(space->pressure_size, flow->potential);
-  divergence_add(space, 1, flow->boundary.values, flow->potential);
+  vector_zero(space->pressure_size, flow->work.potential);
+  divergence_add(space, 1, flow->data->fields[FIELD_VELOCITY].boundary.values,
+                 flow->work.potential);
   double gross = 0;
-  for (size_t i = 0; i < space->pressure_size; i++) gross += fabs(flow->potential[i]);
+  for (size_t i = 0; i < space->pressure_size; i++) gross += fabs(flow->work.potential[i]);
   const double net =
-      parallel_sum(space->mesh->comm, vector_sum(space->pressure_size, flow->potential));
+      parallel_sum(space->mesh->comm, vector_sum(space->pressure_size, flow->work.potential));
   warnings->largest_flow = fmax(warnings->largest_flow, parallel_sum(space->mesh->comm, gross));
   warnings->said_net_flow = fabs(net) > NET_FLOW_SHARE * warnings->largest_flow;
   if (warnings->said_net_flow)
@@ -49,12 +51,12 @@ static void check_net_flow(Warnings *warnings, Flow *flow) {
         "the boundary values give a net flow of %.3g %s the domain at t = %g, but it has no "
         "outflow, so the velocity cannot be divergence-free; balance them, or make a "
         "boundary 'outflow'",
-        fabs(net), net > 0 ? "out of" : "into", flow->state.clock.time);
+        fabs(net), net > 0 ? "out of" : "into", sweep->state.clock.time);
 }
 
 static bool net_flow_is_due(const Warnings *warnings, const Sweep *sweep) {
-  const Boundary *boundary = &sweep->flow->boundary;
-  const int64_t step = sweep->flow->state.clock.step;
+  const Boundary *boundary = sweep->flow->operators->fields[FIELD_VELOCITY].boundary;
+  const int64_t step = sweep->state.clock.step;
   if (warnings->said_net_flow || boundary->has_outflow) return false;
   if (!boundary->unsteady) return sweep->timed_steps == 0;
   return sweep->timed_steps > 0 &&
@@ -62,15 +64,15 @@ static bool net_flow_is_due(const Warnings *warnings, const Sweep *sweep) {
 }
 
 void warnings_see_state(Warnings *warnings, const Sweep *sweep) {
-  if (net_flow_is_due(warnings, sweep)) check_net_flow(warnings, sweep->flow);
+  if (net_flow_is_due(warnings, sweep)) check_net_flow(warnings, sweep);
   if (warnings->said_cfl || sweep->cfl <= HIGH_CFL) return;
   warnings->said_cfl = true;
   log_warning(warnings->log,
               "the CFL number is %.2f at step %" PRId64
               ", and above %.1f only viscosity keeps the scheme stable; %s",
-              sweep->cfl, sweep->flow->state.clock.step, HIGH_CFL,
-              sweep->flow->problem.stepping.variable ? "lower targetCFL"
-                                                     : "lower dt, or set variableDt = yes");
+              sweep->cfl, sweep->state.clock.step, HIGH_CFL,
+              sweep->flow->stepping.variable ? "lower targetCFL"
+                                             : "lower dt, or set variableDt = yes");
 }
 
 // Exponential growth takes as long for each decade as for the one before. Under a power law, up to

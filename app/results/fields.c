@@ -32,17 +32,18 @@ static Stem nek_stem(const OutputRule *output, const char *suffix) {
 }
 
 bool fields_have_room(const OutputRule *output, const char *folder, Error *error) {
-  // Every vector that stands alone. The flow's own files have no suffix.
-  static const char *const SUFFIXES[] = {"",
-                                         FIELD_INITIAL_VELOCITY,
-                                         FIELD_GRADIENT_INITIAL,
-                                         FIELD_GRADIENT_FORCE,
-                                         FIELD_GRADIENT_BOUNDARY,
-                                         FIELD_GRADIENT_DIFFERENCES,
-                                         FIELD_OPTIMUM_FORCE,
-                                         FIELD_OPTIMUM_BOUNDARY};
-  for (size_t i = 0; output->nek && i < sizeof SUFFIXES / sizeof *SUFFIXES; i++)
+  if (!output->nek) return true;
+  // Every array that stands alone. The flow's own files have no suffix.
+  static const char *const SUFFIXES[] = {"", FIELD_INITIAL_VELOCITY, FIELD_GRADIENT_DIFFERENCES,
+                                         FIELD_OPTIMUM_FORCE, FIELD_OPTIMUM_BOUNDARY};
+  for (size_t i = 0; i < sizeof SUFFIXES / sizeof *SUFFIXES; i++)
     if (!results_stem_is_free(folder, nek_stem(output, SUFFIXES[i]).text, error)) return false;
+  for (const ControlType *const *type = CONTROL_TYPES; *type; type++) {
+    char name[64];
+    snprintf(name, sizeof name, FIELD_GRADIENT "/%s", (*type)->name);
+    if ((*type)->methods && !results_stem_is_free(folder, nek_stem(output, name).text, error))
+      return false;
+  }
   return true;
 }
 

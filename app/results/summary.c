@@ -21,7 +21,7 @@ void summary_start(Summary *summary, const Flow *flow, int launched_ranks, doubl
   json_set_count(root, "active_ranks", parallel_size(mesh->comm));
   json_set_count(root, "elements", mesh->total_elements);
   json_set_count(root, "order", mesh->order);
-  json_set_text(root, "solver", flow->solver->methods->name);
+  json_set_text(root, "solver", flow->operators->solver->methods->name);
   json_set_real(json_section(root, "seconds"), "setup", setup_seconds);
 }
 
@@ -29,19 +29,19 @@ static void add_steady(json_t *root, const Sweep *sweep) {
   json_t *steady = json_section(root, "steady");
   json_object_set_new(steady, "reached", json_boolean(sweep_is_steady(sweep)));
   json_set_real(steady, "change", sweep->change);
-  json_set_real(steady, "tolerance", sweep->flow->problem.stepping.steady_tolerance);
+  json_set_real(steady, "tolerance", sweep->flow->stepping.steady_tolerance);
 }
 
 void summary_add_sweep(Summary *summary, const Sweep *sweep, bool finished, double seconds) {
-  const Clock *clock = &sweep->flow->state.clock;
+  const Clock *clock = &sweep->state.clock;
   json_t *root = summary->root, *times = json_section(root, "seconds");
   json_set_count(root, "steps", clock->step);
   json_set_real(root, "time", clock->time);
   if (finished) json_set_real(root, "kinetic_energy", sweep->energy);
-  if (finished && sweep->flow->problem.stepping.stop == STOP_WHEN_STEADY) add_steady(root, sweep);
+  if (finished && sweep->flow->stepping.stop == STOP_WHEN_STEADY) add_steady(root, sweep);
   json_set_real(times, "forward", seconds);
   json_set_real(times, "forward_step", sweep->step_seconds / (double)sweep->timed_steps);
-  const Solver *solver = sweep->flow->solver;
+  const Solver *solver = sweep->flow->operators->solver;
   if (solver->methods->exact) return;
   json_t *iterations = json_section(root, "iterations");
   json_set_real(iterations, "velocity",
@@ -70,7 +70,7 @@ static void add_derivatives(json_t *root, const Gradient *gradient) {
     if (control_is_field(control))
       json_set_real(json_section(root, control->name), "norm", design_part_norm(design, i, part));
     else
-      json_set_real(control->kind == CONTROL_PARAMETER ? json_section(root, "parameters") : root,
+      json_set_real(control->type == &PARAMETER_CONTROL ? json_section(root, "parameters") : root,
                     control->name, *part);
   }
 }

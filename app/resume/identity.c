@@ -9,6 +9,7 @@
 #include "app/resume/identity_mesh.h"
 #include "base/hash.h"
 #include "base/parallel.h"
+#include "base/vector.h"
 
 static void store_digest(Identity *identity, const char *name, Digest digest) {
   json_object_set_new(json_object_get(identity->root, "data"), name,
@@ -24,37 +25,40 @@ static void add_digest(Identity *identity, const char *name, Digest digest) {
 // Whatever can come from a file, which may change while the case stays as it is. The names are
 // those of the messages.
 static bool add_data(Identity *identity, const Settings *settings, const Simulation *simulation,
-                     double *scratch, Error *error) {
+                     const Goal *goal, double *scratch, Error *error) {
   const Mesh *mesh = simulation->mesh;
-  const Flow *flow = simulation->flow;
-  const double start = flow->problem.stepping.start_time;
+  const Flow *flow = &simulation->flow;
+  const Field *velocity = &flow->operators->fields[FIELD_VELOCITY];
+  const double start = flow->stepping.start_time;
   add_digest(identity, "mesh", digest_field(mesh, NULL, scratch));
   store_digest(identity, "connectivity of the mesh",
-               identity_of_connections(flow->space, flow->load, scratch));
+               identity_of_connections(flow->space, flow->work.load, scratch));
   store_digest(identity, "assignment of faces to boundaries",
-               identity_of_faces(mesh, &flow->problem, settings->boundary_names));
+               identity_of_faces(mesh, &flow->operators->problem, settings->boundary_names));
   add_digest(identity, "initial field", digest_field(mesh, simulation->initial, scratch));
   add_digest(identity, "start time", (Digest){.probe = start});
-  add_digest(identity, "boundary velocity", digest_field(mesh, flow->boundary.values, scratch));
-  for (size_t i = 0; i < flow->space->field_size; i++) flow->load[i] = 1;
-  boundary_mask(&flow->boundary, flow->load);
-  add_digest(identity, "extent of the boundaries", digest_field(mesh, flow->load, scratch));
-  if (!space_sample(flow->space, &flow->problem.force, start, flow->load, error)) return false;
-  add_digest(identity, "force", digest_field(mesh, flow->load, scratch));
-  const ProbeRecord *record = &simulation->goal.record;
+  add_digest(identity, "boundary velocity",
+             digest_field(mesh, flow->data->fields[FIELD_VELOCITY].boundary.values, scratch));
+  vector_fill(flow->space->field_size, 1, flow->work.load);
+  boundary_mask(velocity->boundary, flow->work.load);
+  add_digest(identity, "extent of the boundaries", digest_field(mesh, flow->work.load, scratch));
+  if (!space_sample(flow->space, &velocity->given->source, start, flow->work.load, error))
+    return false;
+  add_digest(identity, "force", digest_field(mesh, flow->work.load, scratch));
+  const ProbeRecord *record = &goal->record;
   const size_t readings = (size_t)record->row_count * record->probe_count * mesh->dimension;
   if (readings > 0) {
     add_digest(identity, "target", digest_array(readings, record->velocities));
     add_digest(identity, "timing of the target", digest_array(record->row_count, record->times));
   }
-  if (function_is_zero(&simulation->goal.target)) return true;
-  if (!space_sample(flow->space, &simulation->goal.target, start, flow->load, error)) return false;
-  add_digest(identity, "target", digest_field(mesh, flow->load, scratch));
+  if (function_is_zero(&goal->target)) return true;
+  if (!space_sample(flow->space, &goal->target, start, flow->work.load, error)) return false;
+  add_digest(identity, "target", digest_field(mesh, flow->work.load, scratch));
   return true;
 }
 
 bool identity_init(Identity *identity, const char *command, const Settings *settings,
-                   const Simulation *simulation, Error *error) {
+                   const Simulation *simulation, const Goal *goal, Error *error) {
   const Mesh *mesh = simulation->mesh;
   char partition[17];
   snprintf(partition, sizeof partition, "%016" PRIx64, digest_partition(mesh));
@@ -66,7 +70,7 @@ bool identity_init(Identity *identity, const char *command, const Settings *sett
   const bool made = pool_check(&pool, error) &&
                     (identity->root || error_set(error, ERROR_RUN, "out of memory for the case"));
   const bool described = error_agree(mesh->comm, made, error) &&
-                         add_data(identity, settings, simulation, scratch, error);
+                         add_data(identity, settings, simulation, goal, scratch, error);
   pool_free(&pool);
   return described;
 }

@@ -15,7 +15,7 @@ typedef struct {
 
 // Describes a run before the flow's first step. Call identity_free whatever it returns. Collective.
 bool identity_init(Identity *identity, const char *command, const Settings *settings,
-                   const Simulation *simulation, Error *error);
+                   const Simulation *simulation, const Goal *goal, Error *error);
 
 // Compares the identity with a stored one, and fails with a line for each difference. How the mesh
 // is dealt out counts only if `with_ranks`.

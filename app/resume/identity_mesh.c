@@ -23,10 +23,10 @@ Digest identity_of_connections(const Space *space, double *field, double *scratc
 }
 
 static uint64_t hash_boundary(const Problem *problem, const Label *names, int boundary) {
-  const BoundaryKind kind = problem->boundaries[boundary].kind;
+  const BoundaryKind kind = problem->velocity.boundaries[boundary].kind;
   uint64_t precedence = 0;
-  for (int b = 0; kind == BOUNDARY_VELOCITY && b < boundary; b++)
-    precedence += problem->boundaries[b].kind == BOUNDARY_VELOCITY;
+  for (int b = 0; kind == BOUNDARY_VALUE && b < boundary; b++)
+    precedence += problem->velocity.boundaries[b].kind == BOUNDARY_VALUE;
   uint64_t hash = hash_mix(hash_mix(0, kind), precedence);
   for (const char *c = names[boundary].name; *c; c++)
     hash = hash_mix(hash, (uint64_t)tolower((unsigned char)*c));

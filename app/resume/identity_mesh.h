@@ -6,7 +6,7 @@
 
 #include "app/resume/digest.h"
 #include "sem/mesh/input/input_mesh.h"
-#include "sem/space/space.h"
+#include "sem/stepping/problem.h"
 
 // Returns a digest of which points of the elements are one node. It changes with periodic pairs, or
 // with a slit such as a thin plate makes. `field` is scratch of a velocity's size, and `scratch`

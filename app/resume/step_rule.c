@@ -15,8 +15,10 @@ static bool settle(const Folder *folder, Identity *identity, bool *looks_ahead, 
 }
 
 bool step_rule_settle(const Folder *folder, Identity *identity, Flow *flow, Error *error) {
-  if (!flow->problem.stepping.variable) return true;
-  const bool settled = !folder->keeper || settle(folder, identity, &flow->looks_ahead, error);
-  MPI_Bcast(&flow->looks_ahead, 1, MPI_C_BOOL, 0, folder->comm);
+  if (!flow->stepping.variable) return true;
+  bool looks_ahead = true;
+  const bool settled = !folder->keeper || settle(folder, identity, &looks_ahead, error);
+  MPI_Bcast(&looks_ahead, 1, MPI_C_BOOL, 0, folder->comm);
+  flow->stepping.ignores_data = !looks_ahead;
   return error_agree(folder->comm, settled, error);
 }

@@ -27,7 +27,7 @@ static double most_steps(const Stepping *stepping) {
 
 // Likewise. A step writes one frame at most.
 static double most_frames(const Settings *settings) {
-  const Stepping *stepping = &settings->problem.stepping;
+  const Stepping *stepping = &settings->stepping;
   const WriteRule rule = settings->write;
   const double steps = most_steps(stepping);
   if (rule.every_steps > 0) return floor(steps / (double)rule.every_steps);
@@ -40,7 +40,7 @@ static double most_frames(const Settings *settings) {
 }
 
 double storage_output_bytes(const Settings *settings, const Mesh *mesh) {
-  const double table_bytes = TABLE_BYTES_A_STEP * most_steps(&settings->problem.stepping);
+  const double table_bytes = TABLE_BYTES_A_STEP * most_steps(&settings->stepping);
   return fmin(table_bytes, MOST_TABLE_BYTES) + SMALL_FILE_BYTES +
          (1 + fmin(most_frames(settings), MOST_FRAMES)) * storage_result_bytes(mesh);
 }

@@ -48,6 +48,12 @@ static void fill_velocity(const void *context, LocalIndex element, Number *rows)
   make_rows(source, mesh->dimension, 3, rows);
 }
 
+static void fill_scalar(const void *context, LocalIndex element, Number *rows) {
+  const Source *source = context;
+  mesh_gather(source->space->mesh, element, 1, source->values, source->scratch);
+  make_rows(source, 1, 1, rows);
+}
+
 static void fill_pressure(const void *context, LocalIndex element, Number *rows) {
   const Source *source = context;
   space_element_pressure(source->space, element, source->values, source->scratch);
@@ -82,14 +88,17 @@ static void describe_mesh(const Source *source, FileArray *arrays) {
 
 static FileArray describe_dataset(const Dataset *dataset, const Source *source) {
   const int size = source->space->mesh->element_size;
-  return dataset->kind == DATASET_VELOCITY
-             ? (FileArray){dataset->name, false, size, 3, fill_velocity, source, 2, source->instant}
-             : (FileArray){dataset->name, false,  size, 1,
-                           fill_pressure, source, 2,    source->instant};
+  FileArray array = {dataset->name, false, size, 1, fill_scalar, source, 2, source->instant};
+  if (dataset->kind == DATASET_PRESSURE) array.fill = fill_pressure;
+  if (dataset->kind == DATASET_VELOCITY) {
+    array.columns = 3;
+    array.fill = fill_velocity;
+  }
+  return array;
 }
 
 Instant dataset_instant(const Dataset *dataset, double start_time, Instant now) {
-  const bool final = strncmp(dataset->name, FIELD_FINAL, strlen(FIELD_FINAL)) == 0;
+  const bool final = strncmp(dataset->name, FIELD_FINAL "/", strlen(FIELD_FINAL "/")) == 0;
   return final ? now : (Instant){start_time, 0};
 }
 

@@ -15,6 +15,7 @@ enum { FIELD_FILE_FORMAT = 1 };
 
 typedef enum {
   DATASET_VELOCITY, // a field, written as P x 3
+  DATASET_SCALAR,   // a field of one component, written as P
   DATASET_PRESSURE  // a pressure, interpolated to the velocity nodes and written as P
 } DatasetKind;
 

@@ -6,16 +6,15 @@
 #include <stdbool.h>
 
 // The datasets of a run, modes aside. Stored files have these names.
-#define FIELD_INITIAL_VELOCITY "/initial/velocity"
-#define FIELD_FINAL "/final/"
-#define FIELD_FINAL_VELOCITY FIELD_FINAL "velocity"
-#define FIELD_FINAL_PRESSURE FIELD_FINAL "pressure"
-#define FIELD_FINAL_TEMPERATURE FIELD_FINAL "temperature"
-#define FIELD_FINAL_SCALAR FIELD_FINAL "scalar" // and two digits, from 01
-#define FIELD_GRADIENT_INITIAL "/gradient/initial"
-#define FIELD_GRADIENT_FORCE "/gradient/force"
-#define FIELD_GRADIENT_BOUNDARY "/gradient/boundary"
-#define FIELD_GRADIENT_DIFFERENCES "/gradient/differences"
+#define FIELD_INITIAL "/initial"
+#define FIELD_INITIAL_VELOCITY FIELD_INITIAL "/velocity"
+#define FIELD_FINAL "/final"
+#define FIELD_FINAL_VELOCITY FIELD_FINAL "/velocity"
+#define FIELD_FINAL_PRESSURE FIELD_FINAL "/pressure"
+#define FIELD_FINAL_TEMPERATURE FIELD_FINAL "/temperature"
+#define FIELD_FINAL_SCALAR FIELD_FINAL "/scalar" // and two digits, from 01
+#define FIELD_GRADIENT "/gradient"               // has a dataset for each control that is a field
+#define FIELD_GRADIENT_DIFFERENCES FIELD_GRADIENT "/differences"
 #define FIELD_OPTIMUM_FORCE "/optimum/force"
 #define FIELD_OPTIMUM_BOUNDARY "/optimum/boundary"
 

@@ -9,6 +9,9 @@
 // A forward run with the iterative solver, for each point.
 static const double ITERATIVE_BYTES_PER_POINT = 900;
 
+// What a scalar adds to either: its state, its data and its solver's vectors.
+static const double SCALAR_ARRAYS = 12;
+
 // The direct solver's peak, in dense matrices of the longest axis. Every rank has its own.
 static const double AXIS_MATRICES = 7;
 
@@ -26,34 +29,47 @@ static Sizes sizes_of(const Settings *settings, int ranks) {
 }
 
 static double forward_bytes(const Settings *settings, Sizes sizes) {
-  if (!settings_solver_is_direct(settings)) return ITERATIVE_BYTES_PER_POINT * sizes.points;
+  const Discretization discretization = settings_discretization(settings);
+  const double scalars =
+      SCALAR_ARRAYS * sizeof(double) * sizes.nodes * settings->problem.scalar_count;
+  if (!discretization_solver(&discretization)->exact)
+    return ITERATIVE_BYTES_PER_POINT * sizes.points + scalars;
   const int *counts = settings->box.elements;
   const double line = fmax(counts[0], fmax(counts[1], counts[2])) * settings->order;
-  return sizeof(double) *
-         (8 * sizes.velocity + 4 * sizes.nodes + 5 * sizes.pressure + AXIS_MATRICES * line * line);
+  return scalars + sizeof(double) * (8 * sizes.velocity + 4 * sizes.nodes + 5 * sizes.pressure +
+                                     AXIS_MATRICES * line * line);
 }
 
-static double state_bytes(const Stepping *stepping, Sizes sizes) {
-  const int velocities = stepping->variable ? 2 + stepping->order : 3;
-  return sizeof(double) *
-         (velocities * sizes.velocity + (1 + (stepping->order == 3)) * sizes.pressure);
+// Of the parts of a state that have these roles. A state of one node and one pressure is declared,
+// and scaled up.
+static double state_bytes(const Settings *settings, Sizes sizes, unsigned roles) {
+  Pool pool = {0};
+  FlowState state;
+  flow_state_init(&state, &pool, (StateLayout){&settings->problem, 1, 1}, &settings->stepping);
+  double bytes = 0;
+  for (const StatePart *part = state.parts.first; part; part = part->next)
+    if ((part->type.roles & roles) == roles && part->type.kind != PART_NUMBERS)
+      bytes +=
+          (double)part->bytes * (part->type.kind == PART_PRESSURE ? sizes.pressure : sizes.nodes);
+  pool_free(&pool);
+  return bytes;
 }
 
 // A short run tapes every step, and leaves the rest of its budget untouched.
 static double checkpoint_bytes(const Settings *settings, Sizes sizes) {
   const ckpt_options *options = &settings->checkpoint;
   const double steps = (double)settings_fewest_steps(settings);
-  const double tape = steps * sizeof(double) * sizes.velocity;
+  const double tape = steps * state_bytes(settings, sizes, PART_TAPED);
   if (options->strategy == CKPT_ALL) return fmax(0, tape);
-  const double budget = options->memory ? (double)options->memory
-                                        : (double)options->snapshots *
-                                              state_bytes(&settings->problem.stepping, sizes);
+  const double budget = options->memory
+                            ? (double)options->memory
+                            : (double)options->snapshots * state_bytes(settings, sizes, 0);
   return steps < 0 ? budget : fmin(budget, tape);
 }
 
 // The adjoint's state, and for each control that is a field its gradient and what sums that up.
 static double gradient_bytes(const Settings *settings, Sizes sizes) {
-  return state_bytes(&settings->problem.stepping, sizes) +
+  return state_bytes(settings, sizes, 0) +
          sizeof(double) * sizes.velocity * 2 * goal_field_count(&settings->goal);
 }
 
@@ -61,7 +77,7 @@ Footprint footprint_estimate(const Settings *settings, int ranks) {
   const Sizes sizes = sizes_of(settings, ranks);
   Footprint footprint = {.solver = forward_bytes(settings, sizes)};
   if (!settings->has_objective) return footprint;
-  const double final_fields = sizeof(double) * (sizes.velocity + sizes.pressure);
+  const double final_fields = state_bytes(settings, sizes, PART_SOLUTION);
   footprint.solver += final_fields + gradient_bytes(settings, sizes);
   footprint.checkpoints = checkpoint_bytes(settings, sizes);
   return footprint;
@@ -78,7 +94,7 @@ static Need need_of(const Settings *settings, int ranks, Workspace workspace) {
   const Sizes sizes = sizes_of(settings, ranks);
   Need need = {footprint_estimate(settings, ranks), workspace,
                workspace.velocities * sizeof(double) * sizes.velocity +
-                   workspace.states * state_bytes(&settings->problem.stepping, sizes)};
+                   workspace.states * state_bytes(settings, sizes, 0)};
   if (!workspace.second_gradient) return need;
   need.workspace_bytes += gradient_bytes(settings, sizes);
   need.run.checkpoints *= 2;

@@ -9,9 +9,6 @@
 
 enum { LOWEST_ORDER = 3 };
 
-static const Choice SOLVERS[] = {
-    {"auto", SOLVER_AUTO}, {"direct", SOLVER_DIRECT}, {"iterative", SOLVER_ITERATIVE}, {NULL, 0}};
-
 static bool read_discretization(Settings *settings, Error *error) {
   CaseFile *file = settings->file;
   int64_t order = 0;
@@ -23,28 +20,37 @@ static bool read_discretization(Settings *settings, Error *error) {
                             error);
 }
 
-static bool read_solver(CaseFile *file, SolverOptions *options, Error *error) {
-  int kind = 0;
-  if (!case_value_choice(case_value(file, "GENERAL", "solver"), SOLVERS, &kind, error))
+static bool read_solver(Settings *settings, Error *error) {
+  CaseFile *file = settings->file;
+  int count = 0, chosen = 0;
+  while (SOLVERS[count]) count++;
+  Choice *choices = pool_take(&settings->pool, count + 2, sizeof *choices);
+  if (!choices) return pool_check(&settings->pool, error);
+  choices[0] = (Choice){"auto", count};
+  for (int i = 0; i < count; i++) choices[i + 1] = (Choice){SOLVERS[i]->name, i};
+  if (!case_value_choice(case_value(file, "GENERAL", "solver"), choices, &chosen, error))
     return false;
-  options->kind = (SolverKind)kind;
+  settings->solver = SOLVERS[chosen];
   return case_value_positive(case_value(file, "VELOCITY", "residualTol"),
-                             &options->velocity_tolerance, error) &&
+                             &settings->problem.velocity.tolerance, error) &&
          case_value_positive(case_value(file, "PRESSURE", "residualTol"),
-                             &options->pressure_tolerance, error);
+                             &settings->problem.pressure_tolerance, error);
 }
 
 static bool read_fluid(Settings *settings, Error *error) {
-  Problem *problem = &settings->problem;
+  FieldProblem *velocity = &settings->problem.velocity;
+  Material *material = &velocity->material;
+  velocity->name = "velocity";
+  velocity->components = settings->dimension;
   const CaseValue viscosity = case_value(settings->file, "VELOCITY", "viscosity");
   double dynamic = 0;
   if (!case_value_number(viscosity, &dynamic, error) ||
-      !case_value_positive(case_value(settings->file, "VELOCITY", "density"), &problem->density,
+      !case_value_positive(case_value(settings->file, "VELOCITY", "density"), &material->density,
                            error))
     return false;
   if (dynamic == 0) return case_value_refuse(viscosity, error, "must not be zero");
-  problem->viscosity = (dynamic < 0 ? -1 / dynamic : dynamic) / problem->density;
-  return isnormal(problem->viscosity) ||
+  material->conductivity = dynamic < 0 ? -1 / dynamic : dynamic;
+  return isnormal(material_diffusivity(*material)) ||
          case_value_refuse(viscosity, error, "divided by the density, it is out of range");
 }
 
@@ -60,11 +66,11 @@ static bool read_all(Settings *settings, Error *error) {
   return read_discretization(settings, error) && settings_read_stepping(settings, error) &&
          settings_read_mesh(settings, error) && settings_read_boundaries(settings, error) &&
          read_fluid(settings, error) &&
-         read_field(settings, "initial", &settings->initial, error) &&
-         read_field(settings, "force", &settings->problem.force, error) &&
-         read_solver(settings->file, &settings->problem.solver, error) &&
-         settings_read_output(settings, error) && settings_read_gradient(settings, error) &&
-         settings_read_wall_time(settings, error) && settings_read_checkpoint(settings, error);
+         read_field(settings, "initial", &settings->problem.velocity.initial, error) &&
+         read_field(settings, "force", &settings->problem.velocity.source, error) &&
+         read_solver(settings, error) && settings_read_output(settings, error) &&
+         settings_read_gradient(settings, error) && settings_read_wall_time(settings, error) &&
+         settings_read_checkpoint(settings, error);
 }
 
 // Takes the file over, even if it fails.
@@ -91,7 +97,7 @@ bool settings_create(CaseFile **file, Settings **settings, Error *error) {
 static bool finish(MPI_Comm comm, Settings *settings, Error *error) {
   if (settings->input)
     MPI_Bcast(&settings->input->outline, sizeof(InputOutline), MPI_BYTE, 0, comm);
-  MPI_Bcast(&settings->problem.stepping.start_time, 1, MPI_DOUBLE, 0, comm);
+  MPI_Bcast(&settings->stepping.start_time, 1, MPI_DOUBLE, 0, comm);
   return error_agree(comm, read_all(settings, error), error);
 }
 

@@ -10,9 +10,7 @@
 #include "base/pool.h"
 #include "io/case/case_file.h"
 #include "io/fields/field_name.h"
-#include "sem/mesh/box.h"
-#include "sem/mesh/input/input_mesh.h"
-#include "sem/stepping/problem.h"
+#include "lib/discretization.h"
 
 // When to write fields along the way. All are zero for never.
 typedef struct {
@@ -43,9 +41,10 @@ typedef struct {
   Box box;                     // without one
   VectorFunction map;          // zeroed if the mesh stays as it is
   const Label *boundary_names; // by the mesh's boundary numbers
-  Problem problem;             // simulation_init reads the vectors that files give
-  VectorFunction initial;
-  FieldName start; // if it has a path, it stands in for `initial`
+  const SolverMethods *solver; // NULL for `auto`
+  Problem problem;             // simulation_from_case reads the fields that files give
+  Stepping stepping;
+  FieldName start; // if it has a path, it stands in for the initial values
   WriteRule write;
   OutputRule output;
   bool has_objective;
@@ -68,8 +67,8 @@ bool settings_create(CaseFile **file, Settings **settings, Error *error);
 // Returns the number of elements, before the mesh is built. Not collective.
 double settings_element_count(const Settings *settings);
 
-// Tells whether the case will get the direct solver. Not collective.
-bool settings_solver_is_direct(const Settings *settings);
+// Returns the mesh, its order and the solver, as the core takes them. Not collective.
+Discretization settings_discretization(const Settings *settings);
 
 // Returns the steps of a run whose every step is as long as dt, or a negative number if only the
 // run can tell.

@@ -8,7 +8,7 @@
 static const Label SIDES[] = {{"xmin", 0, false}, {"xmax", 0, false}, {"ymin", 0, false},
                               {"ymax", 0, false}, {"zmin", 0, false}, {"zmax", 0, false}};
 static const Choice CONDITIONS[] = {
-    {"wall", BOUNDARY_WALL},         {"velocity", BOUNDARY_VELOCITY}, {"outflow", BOUNDARY_OUTFLOW},
+    {"wall", BOUNDARY_WALL},         {"velocity", BOUNDARY_VALUE},    {"outflow", BOUNDARY_OUTFLOW},
     {"symmetry", BOUNDARY_SYMMETRY}, {"periodic", BOUNDARY_PERIODIC}, {NULL, 0}};
 
 static bool is_called(const Label *label, const char *name) {
@@ -45,7 +45,7 @@ bool settings_read_boundary_name(const Settings *settings, CaseValue value, int 
   if (!case_value_require(value, error)) return false;
   *boundary = find_label(settings->boundary_names, settings->problem.boundary_count, value.text);
   if (*boundary >= 0)
-    return settings->problem.boundaries[*boundary].kind != BOUNDARY_PERIODIC ||
+    return settings->problem.velocity.boundaries[*boundary].kind != BOUNDARY_PERIODIC ||
            case_value_refuse(value, error, "'%s' is periodic, and so no boundary", value.text);
   refuse_name(settings->boundary_names, settings->problem.boundary_count, value.text, error);
   return case_value_refuse(value, error, "%s", error->message);
@@ -59,13 +59,13 @@ static bool read_condition(CaseValue value, int dimension, BoundaryCondition *co
       !case_value_choice(name, CONDITIONS, &kind, error))
     return false;
   condition->kind = (BoundaryKind)kind;
-  if (kind != BOUNDARY_VELOCITY)
+  if (kind != BOUNDARY_VALUE)
     return !arguments.text || case_value_refuse(value, error, "'%s' takes no values", name.text);
   if (!arguments.text)
     return case_value_refuse(value, error,
                              "'velocity' needs its components, as in velocity(1, 0%s)",
                              dimension == 3 ? ", 0" : "");
-  return case_value_vector(arguments, dimension, &condition->velocity, error);
+  return case_value_vector(arguments, dimension, &condition->value, error);
 }
 
 // Each key must name a label, or a code that some label has.
@@ -193,7 +193,7 @@ static bool read_file_boundaries(Settings *settings, BoundaryCondition *conditio
 bool settings_read_boundaries(Settings *settings, Error *error) {
   const int most = settings->input ? settings->input->outline.label_count : 6;
   BoundaryCondition *conditions = pool_take(&settings->pool, (size_t)most, sizeof *conditions);
-  settings->problem.boundaries = conditions;
+  settings->problem.velocity.boundaries = conditions;
   return pool_check(&settings->pool, error) &&
          (settings->input ? read_file_boundaries : read_box_boundaries)(settings, conditions,
                                                                         error);

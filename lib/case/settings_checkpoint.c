@@ -107,7 +107,7 @@ bool checkpoint_read(CaseFile *file, ckpt_options *options, Error *error) {
 }
 
 static bool check_step_count(const Settings *settings, Error *error) {
-  const Stepping *stepping = &settings->problem.stepping;
+  const Stepping *stepping = &settings->stepping;
   const ckpt_options *options = &settings->checkpoint;
   const int64_t steps = stepping_known_steps(stepping);
   if (checkpoint_needs_step_count(options->strategy) && steps < 0)

@@ -2,16 +2,11 @@
 
 #include <math.h>
 
+#include "adjoint/controls/design.h"
 #include "adjoint/objectives/time_integral.h"
 #include "base/vector.h"
 #include "io/text/spelling.h"
 #include "io/text/text.h"
-
-static const Control BUILT_IN[] = {{CONTROL_INITIAL, REACHES_INITIAL, "initial", 0},
-                                   {CONTROL_FORCE, REACHES_FORCE, "force", 0},
-                                   {CONTROL_BOUNDARY, REACHES_BOUNDARY, "boundary", 0},
-                                   {CONTROL_VISCOSITY, REACHES_VISCOSITY, "viscosity", 0}};
-enum { BUILT_IN_COUNT = sizeof BUILT_IN / sizeof *BUILT_IN };
 
 // Where a parameter may appear. With no reach, it shapes the discretization and cannot be a
 // control.
@@ -19,10 +14,10 @@ static const struct {
   const char *section, *key;
   unsigned reaches;
 } USES[] = {{"VELOCITY", "initial", REACHES_INITIAL},
-            {"VELOCITY", "force", REACHES_FORCE},
+            {"VELOCITY", "force", REACHES_SOURCE},
             {"BOUNDARY", NULL, REACHES_BOUNDARY},
-            {"VELOCITY", "viscosity", REACHES_VISCOSITY},
-            {"VELOCITY", "density", REACHES_VISCOSITY | REACHES_OBJECTIVE},
+            {"VELOCITY", "viscosity", REACHES_DIFFUSIVITY},
+            {"VELOCITY", "density", REACHES_DIFFUSIVITY | REACHES_OBJECTIVE},
             {"OBJECTIVE", NULL, REACHES_OBJECTIVE},
             {"MESH", "elements", 0},
             {"MESH", "x", 0},
@@ -53,26 +48,19 @@ static double length_of(const double direction[3]) {
 
 static bool shift(void *context, const double *offsets, Coefficients *coefficients, Error *error) {
   Numbers *numbers = context;
-  for (int i = 0; offsets && i < numbers->control_count; i++)
-    if (numbers->controls[i].kind == CONTROL_VISCOSITY) numbers->added_viscosity = offsets[i];
   if (!case_formulas_shift(numbers->file, offsets, error)) return false;
-  const double *direction = numbers->direction, length = length_of(direction);
-  *coefficients =
-      (Coefficients){(dynamic_viscosity(numbers) + numbers->added_viscosity) / numbers->density,
-                     numbers->density,
-                     {numbers->window[0], numbers->window[1]},
-                     {direction[0] / length, direction[1] / length, direction[2] / length}};
-  return (coefficients->viscosity > 0 && coefficients->density > 0 &&
-          isfinite(coefficients->viscosity)) ||
-         error_set(error, ERROR_RUN, "the controls leave no positive viscosity and density");
+  coefficients->materials[FIELD_VELOCITY] =
+      (Material){dynamic_viscosity(numbers), numbers->density};
+  vector_copy(2, numbers->window, coefficients->window);
+  for (int axis = 0; axis < 3; axis++)
+    coefficients->direction[axis] = numbers->direction[axis] / length_of(numbers->direction);
+  return true;
 }
 
 static bool shift_transpose(void *context, const Coefficients *by, double *slopes, Error *error) {
   const Numbers *numbers = context;
-  const double dynamic = dynamic_viscosity(numbers), by_dynamic = by->viscosity / numbers->density;
-  const double kinematic = (dynamic + numbers->added_viscosity) / numbers->density;
-  for (int i = 0; i < numbers->control_count; i++)
-    if (numbers->controls[i].kind == CONTROL_VISCOSITY) slopes[i] += by_dynamic;
+  const double dynamic = dynamic_viscosity(numbers);
+  const Material by_fluid = by->materials[FIELD_VELOCITY];
 
   // Lengthening the direction changes nothing.
   const double *direction = numbers->direction, length = length_of(direction);
@@ -80,13 +68,14 @@ static bool shift_transpose(void *context, const Coefficients *by, double *slope
   const struct {
     const double *number;
     double weight;
-  } terms[] = {{&numbers->viscosity, by_dynamic * (numbers->reciprocal ? dynamic * dynamic : 1)},
-               {&numbers->density, by->density - by_dynamic * kinematic},
-               {&numbers->window[0], by->window[0]},
-               {&numbers->window[1], by->window[1]},
-               {&direction[0], (by->direction[0] - along * direction[0]) / length},
-               {&direction[1], (by->direction[1] - along * direction[1]) / length},
-               {&direction[2], (by->direction[2] - along * direction[2]) / length}};
+  } terms[] = {
+      {&numbers->viscosity, by_fluid.conductivity * (numbers->reciprocal ? dynamic * dynamic : 1)},
+      {&numbers->density, by_fluid.density},
+      {&numbers->window[0], by->window[0]},
+      {&numbers->window[1], by->window[1]},
+      {&direction[0], (by->direction[0] - along * direction[0]) / length},
+      {&direction[1], (by->direction[1] - along * direction[1]) / length},
+      {&direction[2], (by->direction[2] - along * direction[2]) / length}};
   for (size_t i = 0; i < sizeof terms / sizeof *terms; i++)
     if (!case_formulas_differentiate(numbers->file, terms[i].number, terms[i].weight, slopes,
                                      error))
@@ -130,14 +119,24 @@ static bool trace_parameter(const Settings *settings, CaseValue item, unsigned m
                            control->name);
 }
 
-static bool refuse_name(CaseValue item, Error *error) {
+static int count_types(void) {
+  int count = 0;
+  while (CONTROL_TYPES[count]) count++;
+  return count;
+}
+
+static bool refuse_name(const Settings *settings, CaseValue item, Error *error) {
   Spelling spelling = {.word = item.text};
-  for (int i = 0; i < BUILT_IN_COUNT; i++) spelling_consider(&spelling, BUILT_IN[i].name);
+  char types[256] = "";
+  for (int i = 0; CONTROL_TYPES[i]; i++) {
+    if (!control_init(&(Control){0}, CONTROL_TYPES[i], &settings->problem)) continue;
+    spelling_consider(&spelling, CONTROL_TYPES[i]->name);
+    text_append(types, sizeof types, "%s%s", types[0] ? ", " : "", CONTROL_TYPES[i]->name);
+  }
   for (int i = 0; i < case_parameter_count(item.file); i++)
     spelling_consider(&spelling, case_parameter_name(item.file, i));
-  return case_value_refuse(item, error,
-                           "'%.*s' is not initial, force, boundary, viscosity or a parameter%s",
-                           text_excerpt(item.text), item.text, spelling.hint);
+  return case_value_refuse(item, error, "'%.*s' is not %s or a parameter%s",
+                           text_excerpt(item.text), item.text, types, spelling.hint);
 }
 
 // The marks are those of the parameters, and then of the built-in controls.
@@ -146,15 +145,13 @@ static bool read_control(const Settings *settings, CaseValue item, unsigned *mar
   const CaseFile *file = settings->file;
   int index = *parameter = case_parameter_find(file, item.text);
   if (index >= 0)
-    *control = (Control){CONTROL_PARAMETER, 0, case_parameter_name(file, index),
-                         case_parameter_value(file, index)};
-  for (int i = 0; i < BUILT_IN_COUNT; i++) {
-    if (!text_equal(item.text, BUILT_IN[i].name)) continue;
-    *control = BUILT_IN[i];
-    index = case_parameter_count(file) + i;
-  }
-  if (index < 0) return refuse_name(item, error);
-  if (control->kind == CONTROL_VISCOSITY) control->value = dynamic_viscosity(settings->numbers);
+    *control = (Control){&PARAMETER_CONTROL, case_parameter_name(file, index),
+                         .value = case_parameter_value(file, index)};
+  for (int i = 0; index < 0 && CONTROL_TYPES[i]; i++)
+    if (text_equal(item.text, CONTROL_TYPES[i]->name) &&
+        control_init(control, CONTROL_TYPES[i], &settings->problem))
+      index = case_parameter_count(file) + i;
+  if (index < 0) return refuse_name(settings, item, error);
   if (marks[index] & IS_LISTED)
     return case_value_refuse(item, error, "'%s' is listed twice", control->name);
   marks[index] |= IS_LISTED;
@@ -166,15 +163,15 @@ static bool accepts(const Settings *settings, CaseValue item, const Control *con
   const Problem *problem = &settings->problem;
   bool moving = false;
   for (int b = 0; b < problem->boundary_count; b++)
-    moving |= problem->boundaries[b].kind == BOUNDARY_VELOCITY;
-  if (control->kind == CONTROL_BOUNDARY && !moving)
+    moving |= problem->velocity.boundaries[b].kind == BOUNDARY_VALUE;
+  if (control->type->reaches == REACHES_BOUNDARY && !moving)
     return case_value_refuse(
         item, error,
         "'boundary' needs a velocity(...) boundary; velocity(0, 0) acts as a wall does");
   const Goal *goal = &settings->goal;
   const bool pulsed = goal->method == ADJOINT_CONTINUOUS && goal->type &&
                       goal->type->takes & TAKES_BOUNDARY &&
-                      settings->numbers->window[0] <= problem->stepping.start_time &&
+                      settings->numbers->window[0] <= settings->stepping.start_time &&
                       control->reaches & (REACHES_INITIAL | REACHES_BOUNDARY);
   return !pulsed ||
          case_value_refuse(item, error,
@@ -193,8 +190,8 @@ bool settings_read_controls(Settings *settings, Error *error) {
     return false;
   Control *controls = pool_take(&settings->pool, goal->control_count, sizeof *controls);
   numbers->parameters = pool_take(&settings->pool, goal->control_count, sizeof(int));
-  unsigned *marks = pool_take(&settings->pool,
-                              case_parameter_count(settings->file) + BUILT_IN_COUNT, sizeof *marks);
+  unsigned *marks = pool_take(&settings->pool, case_parameter_count(settings->file) + count_types(),
+                              sizeof *marks);
   if (!pool_check(&settings->pool, error)) return false;
   mark_uses(settings, marks);
   for (int i = 0; i < goal->control_count; i++)
@@ -202,19 +199,15 @@ bool settings_read_controls(Settings *settings, Error *error) {
         !accepts(settings, items[i], &controls[i], error))
       return false;
   case_formulas_choose(settings->file, goal->control_count, numbers->parameters);
-  numbers->control_count = goal->control_count;
-  numbers->controls = goal->controls = controls;
-  goal->initial = settings->initial;
-  goal->shift = shift;
-  goal->shift_transpose = shift_transpose;
-  goal->context = numbers;
+  goal->controls = controls;
+  goal->parameters = (Parametrization){shift, shift_transpose, numbers};
   return shift(numbers, NULL, &goal->coefficients, error);
 }
 
 void settings_warn_of_controls(const Settings *settings, Log *log) {
   if (!settings->has_objective) return;
   case_formulas_warn_of_switches(settings->file, log);
-  const Stepping *stepping = &settings->problem.stepping;
+  const Stepping *stepping = &settings->stepping;
   const double *window = settings->numbers->window;
   const double ends[2] = {stepping->start_time, settings_end_time(stepping)};
   // With a stop at a count, only the window tells how long the variable steps may be that matter.
@@ -229,9 +222,10 @@ void settings_warn_of_controls(const Settings *settings, Log *log) {
           end ? "end" : "start");
 }
 
-double settings_control_value(const Settings *settings, int control, double offset) {
-  const Numbers *numbers = settings->numbers;
-  const int parameter = numbers->parameters[control];
-  return parameter >= 0 ? case_parameter_value(numbers->file, parameter)
-                        : dynamic_viscosity(numbers) + offset;
+double settings_control_value(const Settings *settings, const Design *design, int control) {
+  const Control *about = &design->goal.controls[control];
+  Coefficients present = design->goal.coefficients;
+  return about->type->coefficient
+             ? *about->type->coefficient(about, &present)
+             : case_parameter_value(settings->file, settings->numbers->parameters[control]);
 }

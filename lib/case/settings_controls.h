@@ -10,11 +10,8 @@
 typedef struct Numbers {
   CaseFile *file;
   double viscosity, density;
-  double added_viscosity; // by the control of that name
-  bool reciprocal;        // the viscosity is given as minus its reciprocal
+  bool reciprocal; // the viscosity is given as minus its reciprocal
   double window[2], direction[3];
-  int control_count;
-  const Control *controls;
   int *parameters; // [control]: its index among the parameters, or -1
 } Numbers;
 
@@ -31,8 +28,7 @@ bool settings_read_controls(Settings *settings, Error *error);
 // shows.
 void settings_warn_of_controls(const Settings *settings, Log *log);
 
-// Returns the present value of a control that is a number, given the offset that it was last
-// shifted by.
-double settings_control_value(const Settings *settings, int control, double offset);
+// Returns the value that a design has given a control which is a number.
+double settings_control_value(const Settings *settings, const Design *design, int control);
 
 #endif

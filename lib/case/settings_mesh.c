@@ -88,16 +88,12 @@ bool settings_read_mesh(Settings *settings, Error *error) {
          read_extrusion(settings, error) && read_map(settings, error);
 }
 
-double settings_element_count(const Settings *settings) {
-  const int *counts = settings->box.elements;
-  if (!settings->input) return (double)counts[0] * counts[1] * counts[2];
-  const InputOutline *outline = &settings->input->outline;
-  return outline->element_count * fmax(1, outline->extrusion.layers);
+Discretization settings_discretization(const Settings *settings) {
+  return (Discretization){settings->order, settings->input, settings->box, settings->map,
+                          settings->solver};
 }
 
-bool settings_solver_is_direct(const Settings *settings) {
-  const SolverKind kind = settings->problem.solver.kind;
-  return !settings->input && !settings->map.evaluate &&
-         (kind == SOLVER_DIRECT ||
-          (kind == SOLVER_AUTO && box_suits_direct_solver(&settings->box, settings->order)));
+double settings_element_count(const Settings *settings) {
+  const Discretization discretization = settings_discretization(settings);
+  return discretization_elements(&discretization);
 }

@@ -54,7 +54,7 @@ double settings_end_time(const Stepping *stepping) {
 
 static bool read_window(const Settings *settings, Error *error) {
   const CaseValue value = objective(settings, "window");
-  const Stepping *stepping = &settings->problem.stepping;
+  const Stepping *stepping = &settings->stepping;
   double *window = settings->numbers->window;
   if (value.text && !follow_list(value, 2, window, error)) return false;
   if (window[1] <= window[0])
@@ -77,7 +77,7 @@ static bool read_surface(Settings *settings, Error *error) {
 }
 
 static bool read_record(Settings *settings, CaseValue target, const char *path, Error *error) {
-  const Stepping *stepping = &settings->problem.stepping;
+  const Stepping *stepping = &settings->stepping;
   const double *window = settings->numbers->window, slack = 1e-6 * stepping_longest_step(stepping);
   ProbeHistory history;
   if (objective(settings, "weight").text)

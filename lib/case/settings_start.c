@@ -42,7 +42,7 @@ bool settings_open_start(Settings *settings, bool reads, Error *error) {
   CaseValue name = case_value(settings->file, "GENERAL", "startFrom"), time = name;
   if (!name.text || case_value_is(name, "0")) return true; // as in Nek5000
   time.text = NULL;
-  double *start_time = &settings->problem.stepping.start_time;
+  double *start_time = &settings->stepping.start_time;
   if (!split_options(&settings->pool, &name, &time, &settings->start.interpolated, error) ||
       !case_value_field_name(name, 0, &settings->start, error))
     return false;

@@ -94,13 +94,13 @@ static bool read_write_rule(CaseFile *file, WriteRule *rule, Error *error) {
 }
 
 bool settings_read_stepping(Settings *settings, Error *error) {
-  Stepping *stepping = &settings->problem.stepping;
+  Stepping *stepping = &settings->stepping;
   return read_step(settings->file, stepping, error) && read_stop(settings->file, stepping, error) &&
          read_write_rule(settings->file, &settings->write, error);
 }
 
 int64_t settings_fewest_steps(const Settings *settings) {
-  Stepping longest = settings->problem.stepping;
+  Stepping longest = settings->stepping;
   longest.variable = false;
   if (longest.stop == STOP_AT_TIME && longest.dt == 0) return 0;
   return stepping_known_steps(&longest);

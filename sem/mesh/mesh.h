@@ -11,7 +11,7 @@
 #include "base/profiler.h"
 #include "sem/mesh/box.h"
 #include "sem/mesh/extrusion.h"
-#include "sem/stepping/problem.h"
+#include "sem/mesh/function.h"
 
 typedef int32_t LocalIndex;
 typedef int64_t GlobalIndex;

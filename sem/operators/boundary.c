@@ -10,16 +10,14 @@
 static const double FLATNESS = 1e-5;
 
 bool boundary_fixes(BoundaryKind kind, int axis, int component) {
-  return kind == BOUNDARY_WALL || kind == BOUNDARY_VELOCITY ||
+  return kind == BOUNDARY_WALL || kind == BOUNDARY_VALUE ||
          (kind == BOUNDARY_SYMMETRY && axis == component);
 }
 
 // Where boundaries meet, the highest claim gives the value: a wall's, then the last boundary's.
-static double claim_of(const Problem *problem, int boundary) {
-  const BoundaryKind kind = problem->boundaries[boundary].kind;
-  return kind == BOUNDARY_WALL       ? problem->boundary_count + 1
-         : kind == BOUNDARY_VELOCITY ? boundary + 1
-                                     : 0;
+static double claim_of(const Boundary *boundary, int number) {
+  const BoundaryKind kind = boundary->conditions[number].kind;
+  return kind == BOUNDARY_WALL ? boundary->count + 1 : kind == BOUNDARY_VALUE ? number + 1 : 0;
 }
 
 // The axis that a face is normal to, or -1.
@@ -38,10 +36,13 @@ static int normal_axis(const Mesh *mesh, BoundaryFace face, double *positions) {
   return -1;
 }
 
-static bool mark_face(const Space *space, const Problem *problem, BoundaryFace face, double *fixed,
-                      double *claims, Error *error) {
+static bool mark_face(const Boundary *boundary, BoundaryFace face, double *fixed, double *claims,
+                      Error *error) {
+  const Space *space = boundary->space;
   const Mesh *mesh = space->mesh;
-  const BoundaryKind kind = problem->boundaries[face.boundary].kind;
+  const BoundaryKind kind = boundary->conditions[face.boundary].kind;
+  if (space->components == 1 && (kind == BOUNDARY_SYMMETRY || kind == BOUNDARY_OUTFLOW))
+    return error_set(error, ERROR_INPUT, "a scalar cannot have a condition of the velocity");
   const int axis =
       !mesh->element_positions ? face.side / 2 : normal_axis(mesh, face, space->scratch);
   if (kind == BOUNDARY_SYMMETRY && axis < 0)
@@ -49,26 +50,26 @@ static bool mark_face(const Space *space, const Problem *problem, BoundaryFace f
                      "element %" PRId64 " has a symmetry face that is slanted or curved; a "
                      "symmetry plane must be normal to x, y or z",
                      mesh->element_ids[face.element] + 1);
-  const double claim = claim_of(problem, face.boundary);
+  const double claim = claim_of(boundary, face.boundary);
   const LocalIndex *nodes = mesh_nodes_of(mesh, face.element);
   for (int i = 0; i < mesh->side_size; i++) {
     const LocalIndex node = nodes[mesh_side_point(mesh, face.side, i)];
     if (claim > claims[node]) claims[node] = claim;
-    for (int c = 0; c < mesh->dimension; c++)
+    for (int c = 0; c < space->components; c++)
       if (boundary_fixes(kind, axis, c)) fixed[c * mesh->node_count + node] = 1;
   }
   return true;
 }
 
-static bool mark_nodes(Boundary *boundary, const Problem *problem, double *claims, Error *error) {
+static bool mark_nodes(Boundary *boundary, double *claims, Error *error) {
   const Space *space = boundary->space;
   const Mesh *mesh = space->mesh;
   double *fixed = boundary->free_inverse_mass;
   bool marked = true;
   for (LocalIndex f = 0; marked && f < mesh->face_count; f++)
-    marked = mark_face(space, problem, mesh->faces[f], fixed, claims, error);
+    marked = mark_face(boundary, mesh->faces[f], fixed, claims, error);
   if (!error_agree(mesh->comm, marked, error)) return false;
-  halo_combine(space->halo, HALO_MAX, mesh->dimension, fixed);
+  halo_combine(space->halo, HALO_MAX, space->components, fixed);
   halo_combine(space->halo, HALO_MAX, 1, claims);
   for (size_t i = 0; i < space->field_size; i++)
     boundary->free_inverse_mass[i] = fixed[i] ? 0 : space->inverse_mass[i % mesh->node_count];
@@ -90,14 +91,13 @@ static void collect_patch(Patch *patch, Pool *pool, const Mesh *mesh, const doub
   }
 }
 
-static void collect_lifted(Boundary *boundary, const Problem *problem, const double *claims,
-                           bool *reached) {
+static void collect_lifted(Boundary *boundary, const double *claims, bool *reached) {
   const Mesh *mesh = boundary->space->mesh;
   for (LocalIndex element = 0; element < mesh->element_count; element++) {
     const LocalIndex *nodes = mesh_nodes_of(mesh, element);
     bool touches = false;
     for (int i = 0; i < mesh->element_size; i++)
-      touches |= claims[nodes[i]] > 0 && claims[nodes[i]] <= problem->boundary_count;
+      touches |= claims[nodes[i]] > 0 && claims[nodes[i]] <= boundary->count;
     if (!touches) continue;
     boundary->lifted_elements[boundary->lifted_element_count++] = element;
     for (int i = 0; i < mesh->element_size; i++) reached[nodes[i]] = true;
@@ -106,31 +106,30 @@ static void collect_lifted(Boundary *boundary, const Problem *problem, const dou
     if (reached[node]) boundary->lifted_nodes[boundary->lifted_node_count++] = node;
 }
 
-static void collect_patches(Boundary *boundary, Pool *pool, const Problem *problem,
-                            const double *claims) {
-  for (int b = 0; b < problem->boundary_count; b++) {
-    const BoundaryCondition *condition = &problem->boundaries[b];
+static void collect_patches(Boundary *boundary, Pool *pool, const double *claims) {
+  for (int b = 0; b < boundary->count; b++) {
+    const BoundaryCondition *condition = &boundary->conditions[b];
     boundary->has_outflow |= condition->kind == BOUNDARY_OUTFLOW;
-    if (condition->kind != BOUNDARY_VELOCITY) continue;
-    boundary->unsteady |= condition->velocity.unsteady;
+    if (condition->kind != BOUNDARY_VALUE) continue;
+    boundary->unsteady |= condition->value.unsteady;
     Patch *patch = &boundary->patches[boundary->patch_count++];
-    patch->velocity = condition->velocity;
-    collect_patch(patch, pool, boundary->space->mesh, claims, claim_of(problem, b));
+    patch->value = condition->value;
+    collect_patch(patch, pool, boundary->space->mesh, claims, claim_of(boundary, b));
     for (LocalIndex i = 0; patch->nodes && i < patch->count; i++)
       boundary->on_patch[patch->nodes[i]] = true;
   }
 }
 
-bool boundary_init(Boundary *boundary, Pool *pool, const Space *space, const Problem *problem,
-                   Error *error) {
+bool boundary_init(Boundary *boundary, Pool *pool, const Space *space, int count,
+                   const BoundaryCondition *conditions, Error *error) {
   const Mesh *mesh = space->mesh;
   *boundary = (Boundary){
       .space = space,
+      .count = count,
+      .conditions = conditions,
       .free_inverse_mass = pool_doubles(pool, space->field_size),
-      .patches = pool_take(pool, problem->boundary_count, sizeof(Patch)),
+      .patches = pool_take(pool, count, sizeof(Patch)),
       .on_patch = pool_take(pool, mesh->node_count, sizeof(bool)),
-      .values = pool_doubles(pool, space->field_size),
-      .lift = pool_doubles(pool, space->field_size),
       .lifted_elements = pool_take(pool, mesh->element_count, sizeof(LocalIndex)),
       .lifted_nodes = pool_take(pool, mesh->node_count, sizeof(LocalIndex)),
   };
@@ -138,32 +137,33 @@ bool boundary_init(Boundary *boundary, Pool *pool, const Space *space, const Pro
   double *claims = pool_doubles(&scratch, mesh->node_count);
   bool *reached = pool_take(&scratch, mesh->node_count, sizeof *reached);
   const bool ready = pool_agree(pool, mesh->comm, error) &&
-                     pool_agree(&scratch, mesh->comm, error) &&
-                     mark_nodes(boundary, problem, claims, error);
+                     pool_agree(&scratch, mesh->comm, error) && mark_nodes(boundary, claims, error);
   if (ready) {
-    collect_patches(boundary, pool, problem, claims);
-    collect_lifted(boundary, problem, claims, reached);
+    collect_patches(boundary, pool, claims);
+    collect_lifted(boundary, claims, reached);
   }
   pool_free(&scratch);
   return ready && pool_agree(pool, mesh->comm, error);
 }
 
-static void gather_patch(const Mesh *mesh, const Patch *patch, const double *field) {
-  for (int c = 0; c < mesh->dimension; c++)
+static void gather_patch(const Space *space, const Patch *patch, const double *field) {
+  const Mesh *mesh = space->mesh;
+  for (int c = 0; c < space->components; c++)
     for (LocalIndex i = 0; i < patch->count; i++)
       patch->values[c * patch->count + i] = field[c * mesh->node_count + patch->nodes[i]];
 }
 
 bool boundary_sample(const Boundary *boundary, double time, double *field, Error *error) {
-  const Mesh *mesh = boundary->space->mesh;
+  const Space *space = boundary->space;
+  const Mesh *mesh = space->mesh;
   bool evaluated = true;
   for (int p = 0; evaluated && p < boundary->patch_count; p++) {
     const Patch *patch = &boundary->patches[p];
-    if (patch->velocity.field) gather_patch(mesh, patch, patch->velocity.field);
-    evaluated = !patch->velocity.evaluate ||
-                patch->velocity.evaluate(patch->velocity.context, time, patch->count,
-                                         patch->positions, patch->values, error);
-    for (int c = 0; c < mesh->dimension; c++)
+    if (patch->value.field) gather_patch(space, patch, patch->value.field);
+    evaluated =
+        !patch->value.evaluate || patch->value.evaluate(patch->value.context, time, patch->count,
+                                                        patch->positions, patch->values, error);
+    for (int c = 0; c < space->components; c++)
       for (LocalIndex i = 0; i < patch->count; i++)
         field[c * mesh->node_count + patch->nodes[i]] = patch->values[c * patch->count + i];
   }
@@ -174,10 +174,10 @@ bool boundary_sample_transpose(const Boundary *boundary, double time, const doub
                                double *slopes, Error *error) {
   for (int p = 0; p < boundary->patch_count; p++) {
     const Patch *patch = &boundary->patches[p];
-    if (!patch->velocity.differentiate) continue;
-    gather_patch(boundary->space->mesh, patch, load);
-    if (!patch->velocity.differentiate(patch->velocity.context, time, patch->count,
-                                       patch->positions, patch->values, slopes, error))
+    if (!patch->value.differentiate) continue;
+    gather_patch(boundary->space, patch, load);
+    if (!patch->value.differentiate(patch->value.context, time, patch->count, patch->positions,
+                                    patch->values, slopes, error))
       return false;
   }
   return true;
@@ -196,6 +196,10 @@ static void combine(const Boundary *boundary, bool kept, double factor, const do
       }
 }
 
+void boundary_copy_patches(const Boundary *boundary, const double *from, double *to) {
+  combine(boundary, false, 1, from, to);
+}
+
 void boundary_add_patches(const Boundary *boundary, double factor, const double *from, double *to) {
   combine(boundary, true, factor, from, to);
 }
@@ -211,30 +215,6 @@ void boundary_add_stiffness(const Boundary *boundary, double factor, const doubl
     stiffness_add_element(boundary->space, boundary->lifted_elements[i], factor, field, load);
 }
 
-bool boundary_evaluate(Boundary *boundary, double time, Error *error) {
-  const Mesh *mesh = boundary->space->mesh;
-  if (!boundary_sample(boundary, time, boundary->values, error)) return false;
-  if (boundary->change) boundary_add_patches(boundary, 1, boundary->change, boundary->values);
-  for (int c = 0; c < mesh->dimension; c++)
-    for (LocalIndex i = 0; i < boundary->lifted_node_count; i++)
-      boundary->lift[c * mesh->node_count + boundary->lifted_nodes[i]] = 0;
-  boundary_add_stiffness(boundary, 1, boundary->values, boundary->lift);
-  return true;
-}
-
-void boundary_lift(const Boundary *boundary, double viscosity, double *load) {
-  const Mesh *mesh = boundary->space->mesh;
-  for (int c = 0; c < mesh->dimension; c++)
-    for (LocalIndex i = 0; i < boundary->lifted_node_count; i++) {
-      const LocalIndex at = c * mesh->node_count + boundary->lifted_nodes[i];
-      load[at] -= viscosity * boundary->lift[at];
-    }
-}
-
-void boundary_impose(const Boundary *boundary, double *field) {
-  combine(boundary, false, 1, boundary->values, field);
-}
-
 void boundary_mask(const Boundary *boundary, double *field) {
   for (size_t i = 0; i < boundary->space->field_size; i++)
     if (boundary->free_inverse_mass[i] == 0) field[i] = 0;
@@ -245,4 +225,11 @@ void boundary_load_to_field(const Boundary *boundary, const double *load, double
   for (size_t i = 0; i < boundary->space->field_size; i++)
     field[i] = boundary->free_inverse_mass[i] * load[i];
   space_assemble(boundary->space, field);
+}
+
+void boundary_subtract_load(const Boundary *boundary, double *restrict load,
+                            double *restrict field) {
+  const double *restrict inverse_mass = boundary->free_inverse_mass;
+  space_assemble(boundary->space, load);
+  for (size_t i = 0; i < boundary->space->field_size; i++) field[i] -= inverse_mass[i] * load[i];
 }

@@ -1,31 +1,48 @@
-// Which velocity components the boundary fixes, and to what.
+// The boundary conditions of one field as constraints: which of its nodal values are fixed (the
+// mask M), and which function gives each its value. Solvers and steppers call it; the values
+// themselves are in boundary_values.h.
 #ifndef NEKADJ_SEM_OPERATORS_BOUNDARY_H
 #define NEKADJ_SEM_OPERATORS_BOUNDARY_H
 
 #include "sem/space/space.h"
 
-// The nodes that take their values from one velocity boundary.
+// Stored runs have a digest of these numbers.
+typedef enum {
+  BOUNDARY_WALL,     // the field is zero
+  BOUNDARY_VALUE,    // it is given (Dirichlet)
+  BOUNDARY_OUTFLOW,  // the velocity's natural condition
+  BOUNDARY_SYMMETRY, // the normal velocity is zero
+  BOUNDARY_PERIODIC,
+  BOUNDARY_FLUX, // a scalar's natural condition (Neumann)
+} BoundaryKind;
+
 typedef struct {
-  VectorFunction velocity;
+  BoundaryKind kind;
+  VectorFunction value; // for BOUNDARY_VALUE
+} BoundaryCondition;
+
+// The nodes that take their values from one boundary.
+typedef struct {
+  VectorFunction value;
   LocalIndex count;
   LocalIndex *nodes;
-  double *positions, *values; // [axis][count]; the values are scratch
+  double *positions; // [axis][count]
+  double *values;    // [component][count]: scratch
 } Patch;
 
 typedef struct {
   const Space *space;
+  int count;
+  const BoundaryCondition *conditions; // by the mesh's boundary numbers
   bool has_outflow;
   bool unsteady;
   double *free_inverse_mass; // M B^-1, in the shape of a field: zero where a component is fixed
 
   int patch_count;
   Patch *patches;
-  bool *on_patch;       // [node]
-  const double *change; // a field that is added to the functions' values, or NULL
-  double *values;       // a field g, which is zero off the patches
+  bool *on_patch; // [node]
 
-  // A g, which is zero off the elements that touch a patch.
-  double *lift;
+  // The elements that touch a patch, and their nodes.
   LocalIndex lifted_element_count, lifted_node_count;
   LocalIndex *lifted_elements, *lifted_nodes;
 } Boundary;
@@ -33,12 +50,10 @@ typedef struct {
 // Whether a face of this kind, normal to `axis`, fixes a component.
 bool boundary_fixes(BoundaryKind kind, int axis, int component);
 
-// Collective. The boundary lives in the pool. Its values are zero until boundary_evaluate.
-bool boundary_init(Boundary *boundary, Pool *pool, const Space *space, const Problem *problem,
-                   Error *error);
-
-// Collective.
-bool boundary_evaluate(Boundary *boundary, double time, Error *error);
+// Collective. Finds the constraints of a field of this space. The boundary lives in the pool, and
+// the conditions outlive it.
+bool boundary_init(Boundary *boundary, Pool *pool, const Space *space, int count,
+                   const BoundaryCondition *conditions, Error *error);
 
 // Collective. Writes the functions' values into a field, at the patches.
 bool boundary_sample(const Boundary *boundary, double time, double *field, Error *error);
@@ -47,7 +62,8 @@ bool boundary_sample(const Boundary *boundary, double time, double *field, Error
 bool boundary_sample_transpose(const Boundary *boundary, double time, const double *load,
                                double *slopes, Error *error);
 
-// to += factor from, at the patches.
+// At the patches: to = from, and to += factor from.
+void boundary_copy_patches(const Boundary *boundary, const double *from, double *to);
 void boundary_add_patches(const Boundary *boundary, double factor, const double *from, double *to);
 
 // Zeroes a field off the patches.
@@ -57,16 +73,13 @@ void boundary_keep_patches(const Boundary *boundary, double *field);
 void boundary_add_stiffness(const Boundary *boundary, double factor, const double *field,
                             double *load);
 
-// load -= viscosity A g: moves the boundary values to the right side of the velocity equation.
-void boundary_lift(const Boundary *boundary, double viscosity, double *load);
-
-// Writes the boundary values into a field.
-void boundary_impose(const Boundary *boundary, double *field);
-
 // field = M field
 void boundary_mask(const Boundary *boundary, double *field);
 
 // Collective. field = M B^-1 load. The two may be one array.
 void boundary_load_to_field(const Boundary *boundary, const double *load, double *field);
+
+// Collective. field -= M B^-1 load. Uses the load up.
+void boundary_subtract_load(const Boundary *boundary, double *load, double *field);
 
 #endif

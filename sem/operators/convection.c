@@ -8,8 +8,9 @@ _Static_assert((3 * MAX_POINTS + 1) / 2 <= MAX_RULE_POINTS, "the finest rule mus
 // An element's samples outgrow the fastest cache, so the pointwise work takes this many at a time.
 enum { PART = 256 };
 
-// A vector field at an element's points.
+// The velocity and the scalars at an element's points.
 typedef struct {
+  int components;
   double *values;   // [component][point]
   double *gradient; // [component][axis][point], by the reference coordinates
   double *spare;    // [axis][point]
@@ -20,6 +21,7 @@ struct Convection {
   const Basis *basis;
   Metric *metrics;
   Sample flow, other;
+  double *nodal; // [component][element_size]
 };
 
 // An integral of a test function v against the flow, and maybe another field.
@@ -37,12 +39,13 @@ Convection *convection_create(Pool *pool, const Space *space, bool dealias) {
   Convection *convection = pool_take(pool, 1, sizeof *convection);
   if (!basis || !convection) return NULL;
   *convection = (Convection){
-      space, basis, .metrics = metric_create(pool, space->mesh, basis, METRIC_COFACTORS, NULL)};
-  const size_t vector = (size_t)dimension * basis->point_count;
+      space, basis, .metrics = metric_create(pool, space->mesh, basis, METRIC_COFACTORS, NULL),
+      .nodal = pool_doubles(pool, (size_t)space->components * space->mesh->element_size)};
+  const size_t points = basis->point_count, all = space->components * points;
   for (int i = 0; i < 2; i++)
     *(i ? &convection->other : &convection->flow) =
-        (Sample){pool_doubles(pool, vector), pool_doubles(pool, dimension * vector),
-                 pool_doubles(pool, vector)};
+        (Sample){space->components, pool_doubles(pool, all), pool_doubles(pool, dimension * all),
+                 pool_doubles(pool, dimension * points)};
   return convection;
 }
 
@@ -57,7 +60,7 @@ static const double *carrier_of(const Metric *metric, Sample field) {
 static void transport(const Metric *metric, const double *restrict carrier, Sample field) {
   const int dimension = metric->dimension, count = metric->point_count;
   const int y = metric->stride, z = 2 * y;
-  for (int c = 0; c < dimension; c++) {
+  for (int c = 0; c < field.components; c++) {
     const double *restrict slopes = field.gradient + c * dimension * metric->stride;
     double *restrict out = field.values + c * metric->stride;
 #pragma omp simd
@@ -79,7 +82,7 @@ static void convect_change(const Metric *metric, Sample flow, Sample change) {
   const double *by_flow = carrier_of(metric, flow), *by_change = carrier_of(metric, change);
   transport(metric, by_change, flow);
   transport(metric, by_flow, change);
-  for (int at = 0; at < metric->dimension * metric->stride; at += metric->stride)
+  for (int at = 0; at < flow.components * metric->stride; at += metric->stride)
     vector_add(metric->point_count, 1, change.values + at, flow.values + at);
 }
 
@@ -105,51 +108,72 @@ static void exchange_slopes(const Metric *metric, const double *restrict adjoint
   }
 }
 
+// The same for a scalar, whose share is added to the strain.
+static void exchange_scalar_slopes(int count, const double *restrict adjoint,
+                                   const double *restrict carrier, double *restrict slopes,
+                                   double *restrict strain) {
+#pragma omp simd
+  for (int q = 0; q < count; q++) {
+    strain[q] += adjoint[q] * slopes[q];
+    slopes[q] = adjoint[q] * carrier[q];
+  }
+}
+
 // -adjoint . (v . grad flow + flow . grad v)
 static void convect_adjoint(const Metric *metric, Sample flow, Sample adjoint) {
   const double *carrier = carrier_of(metric, flow);
   double *strain = adjoint.spare;
-  for (int at = 0; at < metric->dimension * metric->stride; at += metric->stride)
+  for (int at = 0; at < metric->dimension * metric->stride; at += metric->stride) {
     exchange_slopes(metric, adjoint.values, carrier + at, flow.gradient + at, strain + at);
+    for (int c = metric->dimension; c < flow.components; c++)
+      exchange_scalar_slopes(metric->point_count, adjoint.values + c * metric->stride, carrier + at,
+                             flow.gradient + c * metric->dimension * metric->stride + at,
+                             strain + at);
+  }
   for (int c = 0; c < metric->dimension; c++)
     metric_apply_column(metric, c, -1, strain, flow.values + c * metric->stride);
+}
+
+// Only the velocity carries, so a scalar has either its value or its gradient in a form.
+static double *values_of(const Convection *convection, Sample sample, int component,
+                         unsigned axes) {
+  const bool wanted = component < convection->basis->dimension || !axes;
+  return wanted ? sample.values + component * convection->basis->point_count : NULL;
 }
 
 static void take_sample(const Convection *convection, LocalIndex element, const double *field,
                         unsigned axes, Sample sample) {
   const Mesh *mesh = convection->space->mesh;
-  const int dimension = mesh->dimension, points = convection->basis->point_count;
-  double *nodal = convection->space->scratch;
-  mesh_gather(mesh, element, dimension, field, nodal);
-  for (int c = 0; c < dimension; c++)
-    basis_evaluate(convection->basis, axes, nodal + c * mesh->element_size,
-                   sample.values + c * points, sample.gradient + c * dimension * points);
+  const int slopes = mesh->dimension * convection->basis->point_count;
+  mesh_gather(mesh, element, sample.components, field, convection->nodal);
+  for (int c = 0; c < sample.components; c++)
+    basis_evaluate(convection->basis, axes, convection->nodal + c * mesh->element_size,
+                   values_of(convection, sample, c, axes), sample.gradient + c * slopes);
 }
 
 // The transpose of take_sample.
 static void add_sample(const Convection *convection, LocalIndex element, Sample sample,
                        unsigned axes, double *load) {
   const Mesh *mesh = convection->space->mesh;
-  const int dimension = mesh->dimension, points = convection->basis->point_count;
-  double *nodal = convection->space->scratch;
-  for (int c = 0; c < dimension; c++)
-    basis_evaluate_transpose(convection->basis, axes, sample.values + c * points,
-                             sample.gradient + c * dimension * points,
-                             nodal + c * mesh->element_size);
-  mesh_scatter_add(mesh, element, dimension, nodal, load);
+  const int slopes = mesh->dimension * convection->basis->point_count;
+  for (int c = 0; c < sample.components; c++)
+    basis_evaluate_transpose(convection->basis, axes, values_of(convection, sample, c, axes),
+                             sample.gradient + c * slopes,
+                             convection->nodal + c * mesh->element_size);
+  mesh_scatter_add(mesh, element, sample.components, convection->nodal, load);
 }
 
 // Every part uses the same spare room, which so stays in the cache.
 static Sample part_of(Sample sample, int first) {
-  return (Sample){sample.values + first, sample.gradient + first, sample.spare};
+  return (Sample){sample.components, sample.values + first, sample.gradient + first, sample.spare};
 }
 
-static void integrate(const Convection *convection, Form form, const double *velocity,
+static void integrate(const Convection *convection, Form form, const double *values,
                       const double *other, double *load) {
   const Mesh *mesh = convection->space->mesh;
   const int timer = profiler_enter(mesh->profiler, form.name);
   for (LocalIndex element = 0; element < mesh->element_count; element++) {
-    take_sample(convection, element, velocity, ALL_AXES, convection->flow);
+    take_sample(convection, element, values, ALL_AXES, convection->flow);
     if (other) take_sample(convection, element, other, form.other_axes, convection->other);
     for (int first = 0; first < convection->basis->point_count; first += PART) {
       const Metric metric = metric_part(&convection->metrics[element], first, PART);
@@ -160,18 +184,18 @@ static void integrate(const Convection *convection, Form form, const double *vel
   profiler_leave(mesh->profiler, timer);
 }
 
-void convection_subtract(const Convection *convection, const double *velocity, double *load) {
-  integrate(convection, (Form){"convection", 0, 0, convect}, velocity, NULL, load);
+void convection_subtract(const Convection *convection, const double *values, double *load) {
+  integrate(convection, (Form){"convection", 0, 0, convect}, values, NULL, load);
 }
 
-void convection_derivative_subtract(const Convection *convection, const double *velocity,
+void convection_derivative_subtract(const Convection *convection, const double *values,
                                     const double *change, double *load) {
   const Form form = {"tangent convection", ALL_AXES, 0, convect_change};
-  integrate(convection, form, velocity, change, load);
+  integrate(convection, form, values, change, load);
 }
 
-void convection_transpose_subtract(const Convection *convection, const double *velocity,
+void convection_transpose_subtract(const Convection *convection, const double *values,
                                    const double *adjoint, double *load) {
   const Form form = {"adjoint convection", 0, ALL_AXES, convect_adjoint};
-  integrate(convection, form, velocity, adjoint, load);
+  integrate(convection, form, values, adjoint, load);
 }

@@ -1,4 +1,6 @@
-// Convection C(u): the integral of v . (u . grad u). Nothing here communicates.
+// Convection in its advective form, C(q): the integral of v . (u . grad q). The field q holds the
+// velocity u and any scalars after it, so all share one pass over the elements. The explicit terms
+// of a step call it. Nothing here communicates.
 #ifndef NEKADJ_SEM_OPERATORS_CONVECTION_H
 #define NEKADJ_SEM_OPERATORS_CONVECTION_H
 
@@ -6,20 +8,20 @@
 
 typedef struct Convection Convection;
 
-// With `dealias` it integrates on 3/2 as many Gauss points; without, on the velocity nodes.
-// It lives in the pool. Check the pool after.
+// For fields of this space. With `dealias` it integrates on 3/2 as many Gauss points; without, on
+// the nodes. It lives in the pool. Check the pool after.
 Convection *convection_create(Pool *pool, const Space *space, bool dealias);
 
-// load -= C(velocity)
-void convection_subtract(const Convection *convection, const double *velocity, double *load);
+// load -= C(values)
+void convection_subtract(const Convection *convection, const double *values, double *load);
 
-// load -= C's derivative at `velocity`, applied to `change`
-void convection_derivative_subtract(const Convection *convection, const double *velocity,
+// load -= C's derivative at `values`, applied to `change`
+void convection_derivative_subtract(const Convection *convection, const double *values,
                                     const double *change, double *load);
 
-// load -= the transpose of C's derivative at `velocity`, applied to `adjoint`: the integral of
-// adjoint . (v . grad velocity + velocity . grad v).
-void convection_transpose_subtract(const Convection *convection, const double *velocity,
+// load -= the transpose of C's derivative at `values`, applied to `adjoint`: the integral of
+// adjoint . (v . grad q + u . grad v).
+void convection_transpose_subtract(const Convection *convection, const double *values,
                                    const double *adjoint, double *load);
 
 #endif

@@ -7,18 +7,18 @@ static void add_element(const Space *space, LocalIndex element, double factor, c
                         const double *field, double *load) {
   const Mesh *mesh = space->mesh;
   const int size = mesh->element_size;
-  double *velocity = space->scratch, *gradient = velocity + 3 * size, *flux = gradient + 3 * size;
+  double *values = space->scratch, *gradient = values + 3 * size, *flux = gradient + 3 * size;
   double *weights = flux + 3 * size;
   if (weight) mesh_gather(mesh, element, 1, weight, weights);
-  mesh_gather(mesh, element, mesh->dimension, field, velocity);
-  for (int c = 0; c < mesh->dimension; c++) {
-    basis_evaluate(space->nodal, ALL_AXES, velocity + c * size, NULL, gradient);
+  mesh_gather(mesh, element, space->components, field, values);
+  for (int c = 0; c < space->components; c++) {
+    basis_evaluate(space->nodal, ALL_AXES, values + c * size, NULL, gradient);
     for (int axis = 0; axis < mesh->dimension; axis++)
       metric_apply_row(&space->stiffness[element], axis, factor, gradient, flux + axis * size);
     for (int i = 0; weight && i < mesh->dimension * size; i++) flux[i] *= weights[i % size];
-    basis_evaluate_transpose(space->nodal, ALL_AXES, NULL, flux, velocity + c * size);
+    basis_evaluate_transpose(space->nodal, ALL_AXES, NULL, flux, values + c * size);
   }
-  mesh_scatter_add(mesh, element, mesh->dimension, velocity, load);
+  mesh_scatter_add(mesh, element, space->components, values, load);
 }
 
 void stiffness_add_element(const Space *space, LocalIndex element, double factor,
@@ -42,13 +42,13 @@ void stiffness_add_density(const Space *space, double factor, const double *fiel
                            double *density) {
   const Mesh *mesh = space->mesh;
   const int size = mesh->element_size;
-  double *velocity = space->scratch, *gradient = velocity + 3 * size, *flux = gradient + 3 * size;
+  double *values = space->scratch, *gradient = values + 3 * size, *flux = gradient + 3 * size;
   double *sums = flux + size;
   for (LocalIndex element = 0; element < mesh->element_count; element++) {
-    mesh_gather(mesh, element, mesh->dimension, field, velocity);
+    mesh_gather(mesh, element, space->components, field, values);
     vector_zero(size, sums);
-    for (int c = 0; c < mesh->dimension; c++) {
-      basis_evaluate(space->nodal, ALL_AXES, velocity + c * size, NULL, gradient);
+    for (int c = 0; c < space->components; c++) {
+      basis_evaluate(space->nodal, ALL_AXES, values + c * size, NULL, gradient);
       for (int axis = 0; axis < mesh->dimension; axis++) {
         metric_apply_row(&space->stiffness[element], axis, factor, gradient, flux);
         for (int i = 0; i < size; i++) sums[i] += flux[i] * gradient[axis * size + i];

@@ -1,4 +1,5 @@
-// The stiffness matrix A: the integral of grad v : grad u. Nothing here communicates.
+// The stiffness matrix A, the weak form of minus the Laplacian: the integral of grad v : grad u. It
+// acts on one field, of at most three components. Nothing here communicates.
 #ifndef NEKADJ_SEM_OPERATORS_STIFFNESS_H
 #define NEKADJ_SEM_OPERATORS_STIFFNESS_H
 

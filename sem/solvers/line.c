@@ -6,7 +6,6 @@
 #include <math.h>
 
 #include "base/vector.h"
-#include "sem/operators/boundary.h"
 
 Line line_describe(int order, int elements, const double *edges, const BoundaryKind ends[2]) {
   return (Line){order,

@@ -3,7 +3,7 @@
 #define NEKADJ_SEM_SOLVERS_LINE_H
 
 #include "sem/element/polynomial.h"
-#include "sem/stepping/problem.h"
+#include "sem/operators/boundary.h"
 
 // For the velocity component along the line, for one across it, or for the pressure.
 typedef enum { MODES_NORMAL, MODES_TANGENTIAL, MODES_PRESSURE } ModesKind;

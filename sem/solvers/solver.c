@@ -1,50 +1,41 @@
 #include "sem/solvers/solver.h"
 
 #include <cblas.h>
-#include <math.h>
 
 #include "base/vector.h"
-#include "sem/solvers/direct/direct.h"
-#include "sem/solvers/iterative/iterative.h"
 
-bool solver_create(const Boundary *boundary, const Problem *problem, Solver **created,
-                   Error *error) {
+bool solver_create(const SolverMethods *methods, int field_count, const Boundary *boundaries,
+                   Solver **created, Error *error) {
   // OpenBLAS's thread count changes its bits, and the cores belong to the ranks.
   openblas_set_num_threads(1);
   *created = NULL;
-  const SolverKind kind = problem->solver.kind;
-  const Mesh *mesh = boundary->space->mesh;
-  const bool box = !mesh->element_positions && !mesh->block.box.in_blocks;
-  if (kind == SOLVER_DIRECT && !box)
-    return error_set(error, ERROR_INPUT, "solver = direct needs a box without a map");
-  const bool direct = kind == SOLVER_DIRECT || (kind == SOLVER_AUTO && box);
-  if (!(direct ? direct_create : iterative_create)(boundary, problem, created, error)) {
-    solver_destroy(created);
-    return false;
-  }
-  (*created)->options = problem->solver;
-  return true;
+  const Mesh *mesh = boundaries->space->mesh;
+  if (methods->suits_box && (mesh->element_positions || mesh->block.box.in_blocks))
+    return error_set(error, ERROR_INPUT, "solver = %s needs a box without a map", methods->name);
+  Solver *solver = *created = pool_create_owner(mesh->comm, methods->size, error);
+  if (!solver) return false;
+  solver->methods = methods;
+  solver->field_count = field_count;
+  solver->boundaries = boundaries;
+  if (methods->prepare(solver, error)) return true;
+  solver_destroy(created);
+  return false;
 }
 
 void solver_destroy(Solver **solver) {
   if (!*solver) return;
-  (*solver)->methods->destroy(*solver);
+  (*solver)->methods->release(*solver);
   pool_free(&(*solver)->pool);
   *solver = NULL;
 }
 
-void solver_tighten(Solver *solver) {
-  SolverOptions *options = &solver->options;
-  options->velocity_tolerance = fmin(options->velocity_tolerance, 1e-13);
-  options->pressure_tolerance = fmin(options->pressure_tolerance, 1e-14);
-}
-
-bool solver_velocity(Solver *solver, VelocitySolve solve, double *load, double *field,
-                     Error *error) {
-  solver->velocity_count.solves++;
-  Profiler *profiler = solver->boundary->space->mesh->profiler;
-  const int timer = profiler_enter(profiler, "velocity solve");
-  const bool solved = solver->methods->velocity(solver, solve, load, field, error);
+bool solver_helmholtz(Solver *solver, HelmholtzSolve solve, double *load, double *field,
+                      Error *error) {
+  const bool scalar = solve.field > 0;
+  (scalar ? &solver->scalar_count : &solver->velocity_count)->solves++;
+  Profiler *profiler = solver->boundaries->space->mesh->profiler;
+  const int timer = profiler_enter(profiler, scalar ? "scalar solve" : "velocity solve");
+  const bool solved = solver->methods->helmholtz(solver, solve, load, field, error);
   profiler_leave(profiler, timer);
   return solved;
 }
@@ -58,13 +49,14 @@ void solver_remove_constant(const Boundary *boundary, double *pressure) {
 }
 
 // Projecting on both sides keeps the inverse symmetric.
-bool solver_pressure(Solver *solver, PressureSolve solve, double *pressure, Error *error) {
+bool solver_pressure(Solver *solver, PressureSolve solve, double tolerance, double *pressure,
+                     Error *error) {
   solver->pressure_count.solves++;
-  Profiler *profiler = solver->boundary->space->mesh->profiler;
+  Profiler *profiler = solver->boundaries->space->mesh->profiler;
   const int timer = profiler_enter(profiler, "pressure solve");
-  solver_remove_constant(solver->boundary, pressure);
-  const bool solved = solver->methods->pressure(solver, solve, pressure, error);
-  solver_remove_constant(solver->boundary, pressure);
+  solver_remove_constant(solver->boundaries, pressure);
+  const bool solved = solver->methods->pressure(solver, solve, tolerance, pressure, error);
+  solver_remove_constant(solver->boundaries, pressure);
   profiler_leave(profiler, timer);
   return solved;
 }

@@ -1,37 +1,50 @@
-// The two linear solves of a step. Both are symmetric, so the adjoints use them too.
+// The linear solves of a step: a Helmholtz equation for each field, and the consistent Poisson
+// equation for the pressure. Both are symmetric, so the tangent and the adjoints use them too.
 //
 // A solver remembers nothing that could change a result, so a replayed step gives the same bits.
-// Its tolerances have no units: each is relative to the solve's own data and the mesh's length
-// scale.
+// Tolerances go with each solve. They have no units: each is relative to the solve's own data and
+// the mesh's length scale.
 #ifndef NEKADJ_SEM_SOLVERS_SOLVER_H
 #define NEKADJ_SEM_SOLVERS_SOLVER_H
 
-#include "sem/operators/boundary.h"
+#include "sem/operators/boundary_values.h"
 
 typedef struct Solver Solver;
 
-// `inhomogeneous` marks a solve for the flow itself, which has the boundary's values. Any other has
-// zeros there, and a size that says nothing of the flow's speed.
 typedef struct {
-  double beta, viscosity;
-  bool inhomogeneous;
-  const double *guess; // a field; it may be the result's array
-} VelocitySolve;
+  int field;
+  const char *name; // of the field, for messages
+  double beta, diffusivity;
+  // Of a solve for the flow itself. Any other has NULL, for zeros on the boundary, and a size that
+  // says nothing of the flow's speed.
+  const BoundaryValues *imposed;
+  const double *guess; // it may be the result's array
+  double tolerance;
+} HelmholtzSolve;
 
 typedef struct {
   const double *field; // whose divergence is to be removed
-  bool inhomogeneous;
+  bool inhomogeneous;  // it is the flow's own
   const double *guess; // NULL for zero
 } PressureSolve;
 
 // What a kind of solver provides. Its own struct starts with a Solver.
 typedef struct {
   const char *name;
+  size_t size;
   bool exact; // it has no use for guesses and tolerances
-  bool (*velocity)(Solver *solver, VelocitySolve solve, double *load, double *field, Error *error);
-  bool (*pressure)(Solver *solver, PressureSolve solve, double *pressure, Error *error);
-  void (*destroy)(Solver *solver);
+  // Of a solver that takes only an unmoved box, divided into pencils: whether it is a good choice
+  // for this one. NULL for a solver that takes any mesh.
+  bool (*suits_box)(const Box *box, int order);
+  bool (*prepare)(Solver *solver, Error *error);
+  bool (*helmholtz)(Solver *solver, HelmholtzSolve solve, double *load, double *field,
+                    Error *error);
+  bool (*pressure)(Solver *solver, PressureSolve solve, double tolerance, double *pressure,
+                   Error *error);
+  void (*release)(Solver *solver); // even after `prepare` has failed
 } SolverMethods;
+
+extern const SolverMethods DIRECT_SOLVER, ITERATIVE_SOLVER;
 
 typedef struct {
   int64_t solves, iterations;
@@ -40,27 +53,25 @@ typedef struct {
 struct Solver {
   Pool pool;
   const SolverMethods *methods;
-  const Boundary *boundary;
-  SolverOptions options;
-  SolveCount velocity_count, pressure_count; // so far
+  int field_count;
+  const Boundary *boundaries;                              // [field], with the velocity's first
+  SolveCount velocity_count, scalar_count, pressure_count; // so far
 };
 
-// Collective. The boundary outlives the solver.
-bool solver_create(const Boundary *boundary, const Problem *problem, Solver **created,
-                   Error *error);
+// Collective. Sets a solver up for the fields that have these boundaries, which outlive it.
+bool solver_create(const SolverMethods *methods, int field_count, const Boundary *boundaries,
+                   Solver **created, Error *error);
 
 // Collective.
 void solver_destroy(Solver **solver);
 
-// From now on, solves are as exact as finite differences need them to be.
-void solver_tighten(Solver *solver);
-
-// Collective. Solves (beta B + viscosity A) field = load for the free components. Uses the load up.
-bool solver_velocity(Solver *solver, VelocitySolve solve, double *load, double *field,
-                     Error *error);
+// Collective. Solves (beta B + diffusivity A) field = load for the free values. Uses the load up.
+bool solver_helmholtz(Solver *solver, HelmholtzSolve solve, double *load, double *field,
+                      Error *error);
 
 // Collective. Applies the inverse of E = D M B^-1 D', in place.
-bool solver_pressure(Solver *solver, PressureSolve solve, double *pressure, Error *error);
+bool solver_pressure(Solver *solver, PressureSolve solve, double tolerance, double *pressure,
+                     Error *error);
 
 // Collective. Without an outflow the constants are E's null space, or on curved elements nearly so.
 // This takes out the mean.

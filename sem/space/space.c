@@ -56,6 +56,7 @@ bool space_create(const Mesh *mesh, Space **created, Error *error) {
     return false;
   }
   space->element_pressures = space->to_pressure->point_count;
+  space->components = mesh->dimension;
   space->field_size = (size_t)mesh->dimension * mesh->node_count;
   space->pressure_size = (size_t)space->element_pressures * mesh->element_count;
   assemble_mass(space);
@@ -67,8 +68,28 @@ void space_destroy(Space **space) {
   *space = NULL;
 }
 
+Space space_with_components(const Space *space, int components) {
+  Space view = *space;
+  view.pool = (Pool){0};
+  view.components = components;
+  view.field_size = (size_t)components * space->mesh->node_count;
+  return view;
+}
+
 void space_assemble(const Space *space, double *load) {
-  halo_combine(space->halo, HALO_SUM, space->mesh->dimension, load);
+  halo_combine(space->halo, HALO_SUM, space->components, load);
+}
+
+void space_load_to_field(const Space *space, const double *load, double *field) {
+  if (field != load) vector_copy(space->field_size, load, field);
+  space_assemble(space, field);
+  space_scale_nodes(space, space->inverse_mass, field);
+}
+
+void space_scale_nodes(const Space *space, const double *factors, double *field) {
+  const size_t nodes = space->mesh->node_count;
+  for (size_t start = 0; start < space->field_size; start += nodes)
+    for (size_t i = 0; i < nodes; i++) field[start + i] *= factors[i];
 }
 
 void space_weigh(const Space *space, double factor, const double *field, double *load) {
@@ -84,14 +105,19 @@ void space_add_weighed(const Space *space, double factor, const double *field, d
       load[start + i] += factor * space->mass[i] * field[start + i];
 }
 
-double space_dot(const Space *space, const double *a, const double *b) {
+double space_weighted_dot(const Space *space, const double *weights, const double *a,
+                          const double *b) {
   const size_t nodes = space->mesh->node_count;
   double sum = 0;
   for (size_t start = 0; start < space->field_size; start += nodes) {
 #pragma omp simd reduction(+ : sum)
-    for (size_t i = 0; i < nodes; i++) sum += space->mass[i] * a[start + i] * b[start + i];
+    for (size_t i = 0; i < nodes; i++) sum += weights[i] * a[start + i] * b[start + i];
   }
   return mesh_sum(space->mesh, sum);
+}
+
+double space_dot(const Space *space, const double *a, const double *b) {
+  return space_weighted_dot(space, space->mass, a, b);
 }
 
 double space_norm(const Space *space, const double *field) {

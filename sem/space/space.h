@@ -1,15 +1,15 @@
-// The velocity and pressure spaces on a mesh.
+// The spectral-element spaces on a mesh: continuous fields on Gauss-Lobatto nodes, and a
+// discontinuous pressure two orders lower (P_N - P_(N-2)). Every operator and solver works on one.
 //
 // Three kinds of array live here:
-// - A *field* holds velocity values, [component][node]. The copies of a shared node are equal.
-// - A *load* has the same shape, and holds integrals against the velocity basis over this rank's
+// - A *field* holds nodal values, [component][node]. The copies of a shared node are equal.
+// - A *load* has the same shape, and holds integrals against the nodal basis over this rank's
 //   elements alone. Loads add without communication; a solve or space_assemble finishes the sum.
 // - A *pressure* holds values, or integrals, on each element's Gauss points: [element][point].
 #ifndef NEKADJ_SEM_SPACE_SPACE_H
 #define NEKADJ_SEM_SPACE_SPACE_H
 
 #include "sem/space/metric.h"
-#include "sem/stepping/problem.h"
 
 enum { SCRATCH_ARRAYS = 3 + GEOMETRY_ARRAYS };
 
@@ -19,6 +19,7 @@ typedef struct {
   Pool pool;
   const Mesh *mesh;
   Halo *halo;
+  int components;    // the dimension, except in a view
   size_t field_size; // doubles in a field or a load
   size_t pressure_size;
   int element_pressures; // (order - 1)^dimension
@@ -37,11 +38,21 @@ bool space_create(const Mesh *mesh, Space **created, Error *error);
 
 void space_destroy(Space **space);
 
+// A view of the space for fields with another number of components. It shares the space's arrays,
+// and is not destroyed.
+Space space_with_components(const Space *space, int components);
+
 // Collective. Sums a load's parts over the ranks, in place.
 void space_assemble(const Space *space, double *load);
 
 // load = factor B field. The two may be one array.
 void space_weigh(const Space *space, double factor, const double *field, double *load);
+
+// Collective. field = B^-1 load. The two may be one array.
+void space_load_to_field(const Space *space, const double *load, double *field);
+
+// Multiplies every component by a number at each node: [node].
+void space_scale_nodes(const Space *space, const double *factors, double *field);
 
 // load += factor B field
 void space_add_weighed(const Space *space, double factor, const double *field, double *load);
@@ -57,6 +68,10 @@ bool space_sample_transpose(const Space *space, const VectorFunction *function, 
 // Collective. The L2 inner product and norm of fields.
 double space_dot(const Space *space, const double *a, const double *b);
 double space_norm(const Space *space, const double *field);
+
+// Collective. The same product with this rank's part of other weights: [node].
+double space_weighted_dot(const Space *space, const double *weights, const double *a,
+                          const double *b);
 
 // Collective. The root of the mean square over the volume.
 double space_rms(const Space *space, const double *field);

@@ -1,68 +1,61 @@
-// The incompressible Navier-Stokes equations, one step at a time. Everything here is collective.
+// The incompressible Navier-Stokes equations and the scalars that they carry, one step at a time:
+// backward differences with extrapolated convection (BDFk/EXTk), and a pressure correction in the
+// P_N - P_(N-2) spaces. Sweeps, tangents and adjoints call it. Everything here is collective.
 //
-// A step depends on nothing but `state`, so that a replay from a saved state gives the same bits.
+// A step depends on nothing but the flow's data and the state that it is given. So a replay from a
+// saved state gives the same bits, and several states may be advanced in turn.
 #ifndef NEKADJ_SEM_STEPPING_FLOW_H
 #define NEKADJ_SEM_STEPPING_FLOW_H
 
-#include "sem/operators/convection.h"
-#include "sem/solvers/solver.h"
+#include "sem/stepping/flow_data.h"
 #include "sem/stepping/flow_state.h"
 
+// Nothing in these outlives a call.
 typedef struct {
-  Pool pool;
-  const Space *space;
-  Problem problem;
-  const double *recorded_steps; // see flow_repeat_steps
-  bool looks_ahead; // variable steps heed the data to come; a run begun without that must stay so
-  Boundary boundary;
-  Convection *convection;
-  Solver *solver;
-  Metric *courant;
-  double *force;              // B force, or NULL
-  const double *force_change; // see flow_revise
+  double *load;      // of all fields
+  double *potential; // a pressure
+  double *forecast;  // a velocity, if the step varies
+} FlowWorkspace;
 
-  FlowState state;
-  bool potential_is_wanted; // see flow_keep_potential
-
-  // Scratch: nothing in these outlives a call.
-  double *load;
-  double *potential;
-  double *forecast; // of the velocity, if the step varies
+// A copy shares the operators, the data and the workspace, and may have other steps and a lower
+// limit on the tolerances.
+typedef struct {
+  const Operators *operators;
+  const Space *space; // theirs, of the velocity
+  FlowData *data;
+  FlowWorkspace work;
+  Stepping stepping;      // in which every step has a ceiling
+  double tolerance_limit; // on those of the fields; the pressure's is a tenth of it
 } Flow;
 
-// The space, and what the problem points at, outlive the flow. In the flow's own copy of the
-// problem every step has a ceiling.
-bool flow_create(const Space *space, const Problem *problem, Flow **created, Error *error);
+// The flow's arrays live in the pool. The operators outlive it.
+bool flow_init(Flow *flow, Pool *pool, const Operators *operators, const Stepping *stepping,
+               Error *error);
 
-void flow_destroy(Flow **flow);
+// Not collective. A copy whose solves are as exact as differences and Krylov methods need.
+Flow flow_tightened(const Flow *flow);
 
-// New data for the runs to come. The fields are added to the problem's functions, may be NULL, and
-// outlive those runs.
-typedef struct {
-  double viscosity, density;
-  const double *force, *boundary;
-} Revision;
+// Not collective. Declares a state for flow_step, as flow_state_init does.
+void flow_create_state(const Flow *flow, Pool *pool, FlowState *state);
 
-// Also evaluates the steady functions anew.
-bool flow_revise(Flow *flow, Revision revision, Error *error);
+// Puts a state at step 0, with these values of all fields.
+void flow_start(const Flow *flow, FlowState *state, const double *values);
 
-// Makes the potential of each step's projection a part of the state, for an adjoint to read.
-bool flow_keep_potential(Flow *flow, Error *error);
+// Advances a state by one step.
+bool flow_step(const Flow *flow, FlowState *state, Error *error);
 
-// Goes to step 0.
-void flow_start(Flow *flow, const double *velocity);
+// The CFL number that a step of unit length would have.
+double flow_cfl_rate(const Flow *flow, const double *velocity);
 
-bool flow_step(Flow *flow, Error *error);
+// Not collective. The velocity's kinematic viscosity, and its density.
+static inline double flow_viscosity(const Flow *flow) {
+  return flow->data->fields[FIELD_VELOCITY].diffusivity;
+}
+static inline double flow_density(const Flow *flow) {
+  return flow->data->fields[FIELD_VELOCITY].material.density;
+}
 
-// Not collective. The time that the clock's next step reaches, to the bit. Data that switch at an
-// instant make that last bit matter, so nothing else may work it out.
-double flow_time_after(const Flow *flow, const Clock *clock);
-
-// The CFL number that a step of unit length would have now.
-double flow_cfl_rate(const Flow *flow);
-
-// From now on every run takes these steps, whatever its velocity. The array outlives those runs.
-void flow_repeat_steps(Flow *flow, int64_t count, const double *sizes);
+// The rest are the pieces of a step, which its tangent and its adjoints share.
 
 typedef struct {
   bool inhomogeneous;       // if not, the boundary values are zero
@@ -71,15 +64,29 @@ typedef struct {
   const double *guess;      // of the potential; NULL for zero
 } StepData;
 
-// The implicit part of a step, for any state: `load` holds the explicit terms f, and is used up.
-bool flow_advance(Flow *flow, FlowState *state, double *load, StepData data, Error *error);
+// The implicit part of a step: `load` holds the explicit terms f, and is used up.
+bool flow_advance(const Flow *flow, FlowState *state, double *load, StepData data, Error *error);
 
-// Makes a field divergence-free, or as the data say, changing its free components as little as
-// possible in L2. Leaves in flow->potential the phi for which that change was -M B^-1 D' phi.
-bool flow_project(Flow *flow, double *field, Error *error);
-bool flow_project_to(Flow *flow, double *field, StepData data, Error *error);
+typedef struct {
+  double beta;
+  bool inhomogeneous;
+  const double *guess; // of all fields; it may be the result's array
+} Diffusion;
 
-// The flow's velocity as it was before the projection that had this potential.
-void flow_unproject(const Flow *flow, const double *potential, double *field);
+// Solves (beta B + diffusivity A) values = load for every field. Uses the load up.
+bool flow_diffuse(const Flow *flow, Diffusion diffusion, double *load, double *values,
+                  Error *error);
+
+// Applies the inverse of E = D M B^-1 D' in place, to the flow's tolerance.
+bool flow_solve_pressure(const Flow *flow, PressureSolve solve, double *pressure, Error *error);
+
+// Makes a velocity divergence-free, or as the data say, changing its free components as little as
+// possible in L2. Leaves in work.potential the phi for which that change was -M B^-1 D' phi.
+bool flow_project(const Flow *flow, double *velocity, Error *error);
+bool flow_project_to(const Flow *flow, double *velocity, StepData data, Error *error);
+
+// The values of all fields as the last step's diffusion left them, before the projection. The state
+// must keep its potential.
+void flow_unproject(const Flow *flow, const FlowState *state, double *values);
 
 #endif

@@ -1,65 +1,58 @@
-// The plain description of a flow problem: everything but the mesh and the initial field.
+// The plain description of a flow's equations: its fields, with their materials, data and boundary
+// conditions. A case file is one source of it, and a program that has arrays is another.
+//
+// Every field q is transported by the velocity u,
+//
+//   dq/dt + u . grad q = (conductivity / density) lap q + source,
+//
+// and the velocity also has the pressure, which keeps it divergence-free.
 #ifndef NEKADJ_SEM_STEPPING_PROBLEM_H
 #define NEKADJ_SEM_STEPPING_PROBLEM_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "sem/operators/boundary.h"
 
-#include "sem/mesh/function.h"
-
-typedef enum {
-  BOUNDARY_WALL,
-  BOUNDARY_VELOCITY,
-  BOUNDARY_OUTFLOW,
-  BOUNDARY_SYMMETRY,
-  BOUNDARY_PERIODIC,
-} BoundaryKind;
+// The velocity, a temperature and 99 scalars.
+enum { FIELD_VELOCITY = 0, MAX_FIELDS = 101 };
 
 typedef struct {
-  BoundaryKind kind;
-  VectorFunction velocity; // for BOUNDARY_VELOCITY
-} BoundaryCondition;
-
-typedef enum { STOP_AT_STEP, STOP_AT_TIME, STOP_WHEN_STEADY } StopKind;
+  double conductivity; // for the velocity, the dynamic viscosity
+  double density;      // for a temperature, the heat capacity of a unit volume
+} Material;
 
 typedef struct {
-  int order;     // of the backward difference: 1 to 3
-  double dt;     // the step; the ceiling of a variable one, or 0 for none
-  bool variable; // follow target_cfl
-  double target_cfl;
-  double start_time;
-  StopKind stop;
-  int64_t steps;           // STOP_AT_STEP; the cap of STOP_WHEN_STEADY
-  double end_time;         // STOP_AT_TIME
-  double steady_tolerance; // STOP_WHEN_STEADY
-} Stepping;
-
-// The number of steps, or -1 if only the run can tell.
-int64_t stepping_known_steps(const Stepping *stepping);
-
-// No step is longer; or 0 if nothing limits them. A ceiling may be far longer than the whole run.
-double stepping_longest_step(const Stepping *stepping);
-
-// Whether a time has reached the end time, allowing for rounding.
-bool stepping_has_ended(const Stepping *stepping, double time);
-
-typedef enum { SOLVER_AUTO, SOLVER_DIRECT, SOLVER_ITERATIVE } SolverKind;
-
-typedef struct {
-  SolverKind kind;
-  double velocity_tolerance; // on the RMS residual of the velocity equation
-  double pressure_tolerance; // on the RMS divergence
-} SolverOptions;
-
-typedef struct {
-  double viscosity; // kinematic
-  double density;   // scales reported pressures only
-  bool dealias;
-  VectorFunction force; // an acceleration
-  int boundary_count;
+  const char *name; // in field files and checkpoints
+  int components;   // the dimension, or 1
+  Material material;
+  VectorFunction initial, source;
   const BoundaryCondition *boundaries; // by the mesh's boundary numbers
-  Stepping stepping;
-  SolverOptions solver;
+  double tolerance;                    // of an iterative solve
+} FieldProblem;
+
+typedef struct {
+  FieldProblem velocity;
+  int scalar_count;
+  const FieldProblem *scalars;
+  int boundary_count;
+  double pressure_tolerance;
+  bool dealias;
 } Problem;
+
+static inline int problem_field_count(const Problem *problem) {
+  return 1 + problem->scalar_count;
+}
+
+// The velocity comes first, and the scalars follow it.
+static inline const FieldProblem *problem_field(const Problem *problem, int field) {
+  return field == FIELD_VELOCITY ? &problem->velocity : &problem->scalars[field - 1];
+}
+
+// Of all fields together.
+static inline int problem_components(const Problem *problem) {
+  return problem->velocity.components + problem->scalar_count;
+}
+
+static inline double material_diffusivity(Material material) {
+  return material.conductivity / material.density;
+}
 
 #endif

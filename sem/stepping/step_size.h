@@ -1,14 +1,15 @@
-// The choice of a variable step. It depends on nothing but the flow's state and its data, and is
-// made of maxima, which no partition changes.
+// The choice of the next step's size, for flow_step. A variable one follows a target CFL number.
+// It depends on nothing but the state and the flow's data, and is made of maxima, which no
+// partition changes. Both functions are collective.
 #ifndef NEKADJ_SEM_STEPPING_STEP_SIZE_H
 #define NEKADJ_SEM_STEPPING_STEP_SIZE_H
 
 #include "sem/stepping/flow.h"
 
-// Not collective. Whether step_size_choose has a use for the CFL rate from before the last step.
-bool step_size_follows_trend(const Flow *flow);
+// Before a step: the state's CFL rate if the next choice has a use for it, and otherwise zero.
+double step_size_rate_before(const Flow *flow, const FlowState *state);
 
-// Collective. The step to come, straight after flow_start or a step. Uses the flow's scratch.
-double step_size_choose(Flow *flow, double rate_before);
+// The step to come, at step 0 or straight after a step. Uses the flow's workspace.
+double step_size_choose(const Flow *flow, const FlowState *state, double rate_before);
 
 #endif

@@ -12,20 +12,21 @@ static const double RUNAWAY_CFL = 100, RUNAWAY_GROWTH = 100;
 // A variable step hides a blow-up by shrinking without end.
 static const double SMALLEST_STEP_RATIO = 1e-10;
 
-void sweep_init(Sweep *sweep, Pool *pool, Flow *flow) {
-  *sweep = (Sweep){.pool = pool, .flow = flow};
-  if (flow->problem.stepping.stop != STOP_WHEN_STEADY) return;
-  sweep->previous = pool_doubles(pool, flow->space->field_size);
-  parts_add(&sweep->parts, "change", &sweep->change, sizeof sweep->change);
+void sweep_init(Sweep *sweep, Pool *pool, const Flow *flow) {
+  *sweep = (Sweep){.pool = pool, .flow = flow, .parts = {.pool = pool}};
+  flow_create_state(flow, pool, &sweep->state);
+  if (flow->stepping.stop != STOP_WHEN_STEADY) return;
+  sweep->previous = pool_doubles(pool, flow->operators->whole.field_size);
+  parts_add(&sweep->parts, (PartType){.name = "change"}, &sweep->change, sizeof sweep->change);
 }
 
 bool sweep_is_steady(const Sweep *sweep) {
-  return sweep->change < sweep->flow->problem.stepping.steady_tolerance;
+  return sweep->change < sweep->flow->stepping.steady_tolerance;
 }
 
 static bool is_finished(const Sweep *sweep) {
-  const Stepping *stepping = &sweep->flow->problem.stepping;
-  const Clock *clock = &sweep->flow->state.clock;
+  const Stepping *stepping = &sweep->flow->stepping;
+  const Clock *clock = &sweep->state.clock;
   if (stepping->stop == STOP_WHEN_STEADY)
     return sweep_is_steady(sweep) || clock->step >= stepping->steps;
   const int64_t steps = stepping_known_steps(stepping);
@@ -35,10 +36,10 @@ static bool is_finished(const Sweep *sweep) {
 static void measure(Sweep *sweep) {
   const int timer = profiler_enter(sweep->flow->space->mesh->profiler, "energy and CFL");
   const Flow *flow = sweep->flow;
-  const Clock *clock = &flow->state.clock;
+  const Clock *clock = &sweep->state.clock;
   sweep->dt = clock->dt[clock->step > 0];
-  sweep->cfl = sweep->dt * flow_cfl_rate(flow);
-  sweep->energy = space_dot(flow->space, flow->state.velocity, flow->state.velocity) / 2;
+  sweep->cfl = sweep->dt * flow_cfl_rate(flow, sweep->state.velocity);
+  sweep->energy = space_dot(flow->space, sweep->state.velocity, sweep->state.velocity) / 2;
   sweep->finished = is_finished(sweep);
   profiler_leave(sweep->flow->space->mesh->profiler, timer);
 }
@@ -52,8 +53,8 @@ static bool show(const Sweep *sweep, Error *error) {
   return shown;
 }
 
-bool sweep_reset(Sweep *sweep, const double *velocity, Error *error) {
-  flow_start(sweep->flow, velocity);
+bool sweep_reset(Sweep *sweep, const double *initial, Error *error) {
+  flow_start(sweep->flow, &sweep->state, initial);
   sweep->change = INFINITY;
   sweep->timed_steps = 0;
   sweep->step_seconds = sweep->flow_seconds = 0;
@@ -67,14 +68,14 @@ bool sweep_begin(Sweep *sweep, Error *error) {
   return show(sweep, error);
 }
 
-bool sweep_start(Sweep *sweep, const double *velocity, Error *error) {
-  return sweep_reset(sweep, velocity, error) && show(sweep, error);
+bool sweep_start(Sweep *sweep, const double *initial, Error *error) {
+  return sweep_reset(sweep, initial, error) && show(sweep, error);
 }
 
 static bool check_bounded(const Sweep *sweep, double cfl_before, double energy_before,
                           Error *error) {
-  const Stepping *stepping = &sweep->flow->problem.stepping;
-  const Clock *clock = &sweep->flow->state.clock;
+  const Stepping *stepping = &sweep->flow->stepping;
+  const Clock *clock = &sweep->state.clock;
   const bool finite = isfinite(sweep->energy);
   const bool runaway = cfl_before > RUNAWAY_CFL && sweep->energy > RUNAWAY_GROWTH * energy_before;
   const double longest = fmin(stepping->dt, clock->time - stepping->start_time);
@@ -91,8 +92,8 @@ static bool check_bounded(const Sweep *sweep, double cfl_before, double energy_b
 
 static bool record_size(Sweep *sweep, Error *error) {
   const Flow *flow = sweep->flow;
-  const Clock *clock = &flow->state.clock;
-  if (!flow->problem.stepping.variable || flow->recorded_steps) return true;
+  const Clock *clock = &sweep->state.clock;
+  if (!flow->stepping.variable || flow->stepping.sizes) return true;
   if (clock->step >= sweep->size_capacity) {
     double *sizes =
         pool_grow(sweep->pool, sweep->sizes, sizeof *sizes, &sweep->size_capacity, clock->step);
@@ -103,21 +104,25 @@ static bool record_size(Sweep *sweep, Error *error) {
   return true;
 }
 
-void sweep_freeze_steps(Sweep *sweep, int64_t count) {
-  flow_repeat_steps(sweep->flow, count, sweep->sizes);
+Stepping sweep_steps_taken(const Sweep *sweep, int64_t count) {
+  Stepping stepping = sweep->flow->stepping;
+  stepping.stop = STOP_AT_STEP;
+  stepping.steps = count;
+  stepping.sizes = sweep->sizes;
+  return stepping;
 }
 
 static bool take_step(Sweep *sweep, Error *error) {
   const double start = clock_seconds(), cfl_before = sweep->cfl, energy_before = sweep->energy;
-  Flow *flow = sweep->flow;
-  const Space *space = flow->space;
-  if (sweep->previous) vector_copy(space->field_size, flow->state.velocity, sweep->previous);
+  const Flow *flow = sweep->flow;
+  const Space *space = &flow->operators->whole;
+  if (sweep->previous) vector_copy(space->field_size, sweep->state.values, sweep->previous);
   if (!record_size(sweep, error)) return false;
-  if (!flow_step(flow, error)) return error_mark_inevitable(error);
+  if (!flow_step(flow, &sweep->state, error)) return error_mark_inevitable(error);
   sweep->flow_seconds += clock_seconds() - start;
   if (sweep->previous) {
-    vector_add(space->field_size, -1, flow->state.velocity, sweep->previous);
-    sweep->change = space_rms(space, sweep->previous) / flow->state.clock.dt[1];
+    vector_add(space->field_size, -1, sweep->state.values, sweep->previous);
+    sweep->change = space_rms(space, sweep->previous) / sweep->state.clock.dt[1];
   }
   measure(sweep);
   sweep->step_seconds += clock_seconds() - start;
@@ -127,15 +132,15 @@ static bool take_step(Sweep *sweep, Error *error) {
 
 bool sweep_step(Sweep *sweep, Error *error) {
   Profiler *profiler = sweep->flow->space->mesh->profiler;
-  const int64_t step = sweep->flow->state.clock.step;
+  const int64_t step = sweep->state.clock.step;
   const int timer = profiler_enter(profiler, PHASE_NAMES[PHASE_FORWARD]);
   const bool stepped = take_step(sweep, error);
   profiler_leave_step(profiler, timer, PHASE_FORWARD, step);
   return stepped && show(sweep, error);
 }
 
-bool sweep_run(Sweep *sweep, const double *velocity, Error *error) {
-  bool running = sweep_start(sweep, velocity, error);
+bool sweep_run(Sweep *sweep, const double *initial, Error *error) {
+  bool running = sweep_start(sweep, initial, error);
   while (running && !sweep->finished) running = sweep_step(sweep, error);
   return running;
 }

@@ -1,5 +1,5 @@
-// A flow's first run from start to stop: the steps, what is measured after each, and when to end.
-// Everything here is collective.
+// A flow's run from start to stop: its state, what is measured after each step, and when to end.
+// The program, gradients and finite differences each run one. Everything here is collective.
 #ifndef NEKADJ_SEM_STEPPING_SWEEP_H
 #define NEKADJ_SEM_STEPPING_SWEEP_H
 
@@ -15,9 +15,10 @@ typedef struct {
 
 struct Sweep {
   Pool *pool;
-  Flow *flow;
+  const Flow *flow;
+  FlowState state;
   SweepObserver observer; // optional
-  double *previous;       // the last velocity, when stopping on a steady flow
+  double *previous;       // the last values, when stopping on a steady flow
 
   double *sizes; // of the steps so far, if they vary
   int64_t size_capacity;
@@ -31,20 +32,20 @@ struct Sweep {
   int64_t timed_steps;
   double step_seconds, flow_seconds;
 
-  StateParts parts; // what a sweep hands on besides the flow's state, and replays leave alone
+  StateParts parts; // what a sweep hands on besides its state, and replays leave alone
 };
 
 // The sweep's arrays live in the pool, and it must not move. Check the pool after.
-void sweep_init(Sweep *sweep, Pool *pool, Flow *flow);
+void sweep_init(Sweep *sweep, Pool *pool, const Flow *flow);
 
 // Goes to step 0, which the observer does not see yet.
-bool sweep_reset(Sweep *sweep, const double *velocity, Error *error);
+bool sweep_reset(Sweep *sweep, const double *initial, Error *error);
 
 // Takes up the state that is in place, whether reset or restored, and shows it to the observer.
 bool sweep_begin(Sweep *sweep, Error *error);
 
 // Resets and begins.
-bool sweep_start(Sweep *sweep, const double *velocity, Error *error);
+bool sweep_start(Sweep *sweep, const double *initial, Error *error);
 
 // Fails if the flow has blown up.
 bool sweep_step(Sweep *sweep, Error *error);
@@ -52,10 +53,11 @@ bool sweep_step(Sweep *sweep, Error *error);
 // Whether a run that stops on a steady flow has reached one. Not collective.
 bool sweep_is_steady(const Sweep *sweep);
 
-// Makes every later run take the `count` steps of the last one, which began at 0. Not collective.
-void sweep_freeze_steps(Sweep *sweep, int64_t count);
+// The rule that repeats the `count` steps of the last run, which began at 0. It holds until this
+// sweep runs again. Not collective.
+Stepping sweep_steps_taken(const Sweep *sweep, int64_t count);
 
 // Starts, and steps until finished.
-bool sweep_run(Sweep *sweep, const double *velocity, Error *error);
+bool sweep_run(Sweep *sweep, const double *initial, Error *error);
 
 #endif

@@ -13,8 +13,8 @@
 #include "base/parallel.h"
 #include "base/vector.h"
 
-bool real_step(Flow *flow, Error *error) __asm__("__real_flow_step");
-bool counted_step(Flow *flow, Error *error) __asm__("__wrap_flow_step");
+bool real_step(const Flow *flow, FlowState *state, Error *error) __asm__("__real_flow_step");
+bool counted_step(const Flow *flow, FlowState *state, Error *error) __asm__("__wrap_flow_step");
 int real_rename(const char *from, const char *to) __asm__("__real_rename");
 int counted_rename(const char *from, const char *to) __asm__("__wrap_rename");
 
@@ -30,10 +30,10 @@ static void raise_if_asked(const char *variable, long count) {
     raise((int)strtol(rest, NULL, 10));
 }
 
-bool counted_step(Flow *flow, Error *error) {
+bool counted_step(const Flow *flow, FlowState *state, Error *error) {
   static _Thread_local long count;
   raise_if_asked("AT_STEP", ++count);
-  return real_step(flow, error);
+  return real_step(flow, state, error);
 }
 
 int counted_rename(const char *from, const char *to) {

@@ -68,10 +68,11 @@ bool target_read(const char *data, size_t size, Error *error) {
   if (!parse(data, size, &settings, error) || !settings) return false;
   read_printed(settings);
   if (!(footprint_estimate(settings, 3).solver > 0)) abort();
-  bool finite = evaluate(&settings->initial, error) && evaluate(&settings->map, error) &&
-                evaluate(&settings->problem.force, error);
+  bool finite = evaluate(&settings->problem.velocity.initial, error) &&
+                evaluate(&settings->map, error) &&
+                evaluate(&settings->problem.velocity.source, error);
   for (int i = 0; i < settings->problem.boundary_count; i++)
-    finite = finite && evaluate(&settings->problem.boundaries[i].velocity, error);
+    finite = finite && evaluate(&settings->problem.velocity.boundaries[i].value, error);
   settings_destroy(&settings);
   return finite;
 }

@@ -42,7 +42,7 @@ static void fill(const Fixture *fixture, int seed, double *field) {
     field[i] = sin(seed + 7.0 * (double)component +
                    1.7 * pow((double)mesh->node_ids[i % mesh->node_count], 1.3));
   }
-  boundary_mask(&fixture->flow->boundary, field);
+  boundary_mask(fixture->boundary, field);
 }
 
 bool fixture_open(Fixture *fixture, MPI_Comm comm, Shape shape, Error *error) {
@@ -51,18 +51,23 @@ bool fixture_open(Fixture *fixture, MPI_Comm comm, Shape shape, Error *error) {
   const bool active = parallel_rank(comm) < box_usable_ranks(&fixture->box, parallel_size(comm));
   MPI_Comm_split(comm, active ? 0 : MPI_UNDEFINED, 0, &fixture->comm);
   if (!active) return true;
-  const Problem problem = {.viscosity = 1,
-                           .dealias = true,
-                           .boundary_count = 2 * shape.dimension,
-                           .boundaries = fixture->boundaries,
-                           .stepping = {.order = 1, .dt = 1},
-                           .solver = {shape.solver, 1e-13, 1e-14}};
+  Problem problem = {
+      {"velocity", shape.dimension, {1, 1}, .boundaries = fixture->boundaries, 1e-13},
+      .boundary_count = 2 * shape.dimension,
+      .pressure_tolerance = 1e-14,
+      .dealias = true};
+  if (!shape.solver) shape.solver = shape.bend != 0 ? &ITERATIVE_SOLVER : &DIRECT_SOLVER;
+  if (shape.pressure_tolerance > 0) problem.pressure_tolerance = shape.pressure_tolerance;
+  fixture->flow = pool_take(&fixture->pool, 1, sizeof *fixture->flow);
   const VectorFunction map = {.evaluate = bend, .context = fixture};
   if (!mesh_create_box(fixture->comm, &fixture->box, shape.order, &fixture->mesh, error) ||
       (shape.bend != 0 && !mesh_move(fixture->mesh, &map, error)) ||
       !space_create(fixture->mesh, &fixture->space, error) ||
-      !flow_create(fixture->space, &problem, &fixture->flow, error))
+      !operators_create(fixture->space, &problem, shape.solver, &fixture->operators, error) ||
+      !flow_init(fixture->flow, &fixture->pool, fixture->operators,
+                 &(Stepping){.order = 1, .dt = 1}, error))
     return false;
+  fixture->boundary = fixture->operators->fields[FIELD_VELOCITY].boundary;
   for (int i = 0; i < FIXTURE_FIELDS; i++) {
     fixture->fields[i] = pool_doubles(&fixture->pool, fixture->space->field_size);
     fill(fixture, i, fixture->fields[i]);
@@ -71,7 +76,7 @@ bool fixture_open(Fixture *fixture, MPI_Comm comm, Shape shape, Error *error) {
 }
 
 void fixture_close(Fixture *fixture) {
-  flow_destroy(&fixture->flow);
+  operators_destroy(&fixture->operators);
   space_destroy(&fixture->space);
   mesh_destroy(&fixture->mesh);
   pool_free(&fixture->pool);

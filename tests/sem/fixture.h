@@ -12,7 +12,8 @@ typedef struct {
   const double *edges; // for every axis; NULL for the unit box, evenly
   // The height of a wave that bends the inside of the box, and leaves its faces flat.
   double bend;
-  SolverKind solver;
+  const SolverMethods *solver; // NULL for the direct one, unless it is bent
+  double pressure_tolerance;   // zero for a tight one
 } Shape;
 
 enum { FIXTURE_FIELDS = 4 };
@@ -25,6 +26,8 @@ typedef struct {
   BoundaryCondition boundaries[6];
   Mesh *mesh;
   Space *space;
+  Operators *operators;
+  const Boundary *boundary;
   Flow *flow;
   double *fields[FIXTURE_FIELDS]; // rough, and zero where the boundary fixes them
 } Fixture;

@@ -1,38 +1,43 @@
-#include "sem/solvers/direct/direct.h"
-
+// The exact solver for boxes, by fast diagonalization (Lynch, Rice and Thomas).
 #include <string.h>
 
 #include "base/parallel.h"
 #include "sem/mesh/halo.h"
 #include "sem/solvers/direct/separable.h"
+#include "sem/solvers/solver.h"
 
-enum { MODES_KINDS = MODES_PRESSURE + 1 };
+// The Helmholtz equation of one field.
+typedef struct {
+  Modes modes[3][2]; // [axis][normal or tangential]
+  Slab slab;
+  Separable components[3];
+} DirectField;
 
 typedef struct {
   Solver solver;
   int dimension;
   MPI_Comm lines[3]; // the ranks along each axis
-  Modes modes[3][MODES_KINDS];
-  int slab_axis; // the last that is divided, or -1
-  Slab slab;
-  Separable velocity[3], pressure;
+  int slab_axis;     // the last that is divided, or -1
+  DirectField *fields;
+  Modes pressure_modes[3];
+  Separable pressure;
   double *pressure_block;
   double *work[2];
 } Direct;
 
-static bool solve_velocity(Solver *solver, VelocitySolve solve, double *load, double *field,
-                           Error *error) {
+static bool solve_helmholtz(Solver *solver, HelmholtzSolve solve, double *load, double *field,
+                            Error *error) {
   (void)error;
   const Direct *direct = (Direct *)solver;
-  const Space *space = solver->boundary->space;
+  const Space *space = solver->boundaries[solve.field].space;
   const size_t nodes = space->mesh->node_count;
-  if (solve.inhomogeneous) boundary_lift(solver->boundary, solve.viscosity, load);
-  for (int c = 0; c < direct->dimension; c++)
-    separable_solve(&direct->velocity[c], solve.beta, solve.viscosity, load + c * nodes,
-                    field + c * nodes, direct->work, space->mesh->profiler);
+  if (solve.imposed) boundary_values_lift(solve.imposed, solve.diffusivity, load);
+  for (int c = 0; c < space->components; c++)
+    separable_solve(&direct->fields[solve.field].components[c], solve.beta, solve.diffusivity,
+                    load + c * nodes, field + c * nodes, direct->work, space->mesh->profiler);
   // BLAS rounds a row by its place in the matrix, so two ranks' copies may differ in the last bit.
-  halo_combine(space->halo, HALO_FIRST, direct->dimension, field);
-  if (solve.inhomogeneous) boundary_impose(solver->boundary, field);
+  halo_combine(space->halo, HALO_FIRST, space->components, field);
+  if (solve.imposed) boundary_values_impose(solve.imposed, field);
   return true;
 }
 
@@ -53,11 +58,13 @@ static void reorder_pressure(const Mesh *mesh, bool to_block, double *pressure, 
   }
 }
 
-static bool solve_pressure(Solver *solver, PressureSolve solve, double *pressure, Error *error) {
+static bool solve_pressure(Solver *solver, PressureSolve solve, double tolerance, double *pressure,
+                           Error *error) {
+  (void)tolerance;
   (void)solve;
   (void)error;
   const Direct *direct = (Direct *)solver;
-  const Mesh *mesh = solver->boundary->space->mesh;
+  const Mesh *mesh = solver->boundaries->space->mesh;
   double *block = direct->pressure_block;
   reorder_pressure(mesh, true, pressure, block);
   separable_solve(&direct->pressure, 0, 1, block, block, direct->work, mesh->profiler);
@@ -65,12 +72,10 @@ static bool solve_pressure(Solver *solver, PressureSolve solve, double *pressure
   return true;
 }
 
-static void destroy(Solver *solver) {
+static void release(Solver *solver) {
   Direct *direct = (Direct *)solver;
   for (int axis = 0; axis < direct->dimension; axis++) MPI_Comm_free(&direct->lines[axis]);
 }
-
-static const SolverMethods DIRECT = {"direct", true, solve_velocity, solve_pressure, destroy};
 
 static void split_lines(Direct *direct, const Mesh *mesh) {
   const BoxBlock *block = &mesh->block;
@@ -79,64 +84,74 @@ static void split_lines(Direct *direct, const Mesh *mesh) {
     MPI_Comm_split(mesh->comm, rank - block->position[axis] * stride, rank, &direct->lines[axis]);
 }
 
-// For a velocity component, or for -1 the pressure.
-static Separable plan_scalar(Direct *direct, int component) {
+static Separable plan_component(Direct *direct, const DirectField *field, int component) {
   SeparableAxis axes[3] = {0};
   for (int axis = 0; axis < direct->dimension; axis++) {
-    const ModesKind kind = component < 0       ? MODES_PRESSURE
-                           : axis == component ? MODES_NORMAL
-                                               : MODES_TANGENTIAL;
-    const bool condensed = component >= 0 && axis == direct->slab_axis;
-    axes[axis] = (SeparableAxis){direct->lines[axis], &direct->modes[axis][kind],
-                                 condensed ? &direct->slab : NULL, kind};
+    const ModesKind kind = axis == component ? MODES_NORMAL : MODES_TANGENTIAL;
+    axes[axis] = (SeparableAxis){direct->lines[axis], &field->modes[axis][kind],
+                                 axis == direct->slab_axis ? &field->slab : NULL, kind};
   }
   return separable_plan(&direct->solver.pool, direct->dimension, axes);
 }
 
 static void plan(Direct *direct) {
-  Pool *pool = &direct->solver.pool;
-  direct->pressure = plan_scalar(direct, -1);
+  Solver *solver = &direct->solver;
+  SeparableAxis axes[3] = {0};
+  for (int axis = 0; axis < direct->dimension; axis++)
+    axes[axis] =
+        (SeparableAxis){direct->lines[axis], &direct->pressure_modes[axis], NULL, MODES_PRESSURE};
+  direct->pressure = separable_plan(&solver->pool, direct->dimension, axes);
   size_t work_size = direct->pressure.work_size;
-  for (int c = 0; c < direct->dimension; c++) {
-    direct->velocity[c] = plan_scalar(direct, c);
-    if (direct->velocity[c].work_size > work_size) work_size = direct->velocity[c].work_size;
-  }
-  for (int i = 0; i < 2; i++) direct->work[i] = pool_doubles(pool, work_size);
-  direct->pressure_block = pool_doubles(pool, direct->solver.boundary->space->pressure_size);
+  for (int i = 0; i < solver->field_count; i++)
+    for (int c = 0; c < solver->boundaries[i].space->components; c++) {
+      Separable *component = &direct->fields[i].components[c];
+      *component = plan_component(direct, &direct->fields[i], c);
+      if (component->work_size > work_size) work_size = component->work_size;
+    }
+  for (int i = 0; i < 2; i++) direct->work[i] = pool_doubles(&solver->pool, work_size);
+  direct->pressure_block = pool_doubles(&solver->pool, solver->boundaries->space->pressure_size);
 }
 
-static bool diagonalize(Direct *direct, const Mesh *mesh, const Problem *problem, int axis,
-                        Error *error) {
+// Only a symmetry plane tells the normal component from the others.
+static bool diagonalize(Direct *direct, int field, int axis, Error *error) {
   Pool *pool = &direct->solver.pool;
-  Modes *modes = direct->modes[axis];
-  if (!modes_init(&modes[MODES_PRESSURE], pool, mesh, problem, axis, MODES_PRESSURE, error))
-    return false;
+  const Boundary *boundary = &direct->solver.boundaries[field];
+  Modes *modes = direct->fields[field].modes[axis];
   if (axis == direct->slab_axis)
-    return slab_init(&direct->slab, pool, mesh, problem, axis, direct->lines[axis], error);
-  if (!modes_init(&modes[MODES_NORMAL], pool, mesh, problem, axis, MODES_NORMAL, error))
-    return false;
+    return slab_init(&direct->fields[field].slab, pool, boundary, axis, direct->lines[axis], error);
+  if (!modes_init(&modes[MODES_NORMAL], pool, boundary, axis, MODES_NORMAL, error)) return false;
   modes[MODES_TANGENTIAL] = modes[MODES_NORMAL];
-  const bool alike = problem->boundaries[2 * axis].kind != BOUNDARY_SYMMETRY &&
-                     problem->boundaries[2 * axis + 1].kind != BOUNDARY_SYMMETRY;
+  const bool alike = boundary->conditions[2 * axis].kind != BOUNDARY_SYMMETRY &&
+                     boundary->conditions[2 * axis + 1].kind != BOUNDARY_SYMMETRY;
   return alike ||
-         modes_init(&modes[MODES_TANGENTIAL], pool, mesh, problem, axis, MODES_TANGENTIAL, error);
+         modes_init(&modes[MODES_TANGENTIAL], pool, boundary, axis, MODES_TANGENTIAL, error);
 }
 
-bool direct_create(const Boundary *boundary, const Problem *problem, Solver **created,
-                   Error *error) {
-  const Mesh *mesh = boundary->space->mesh;
-  Direct *direct = pool_create_owner(mesh->comm, sizeof *direct, error);
-  if (!direct) return false;
-  *created = &direct->solver;
-  direct->solver.methods = &DIRECT;
-  direct->solver.boundary = boundary;
+static bool prepare(Solver *solver, Error *error) {
+  Direct *direct = (Direct *)solver;
+  const Mesh *mesh = solver->boundaries->space->mesh;
   direct->dimension = mesh->dimension;
   split_lines(direct, mesh);
   direct->slab_axis = mesh->dimension - 1;
   while (direct->slab_axis >= 0 && mesh->block.grid.ranks[direct->slab_axis] == 1)
     direct->slab_axis--;
-  for (int axis = 0; axis < mesh->dimension; axis++)
-    if (!diagonalize(direct, mesh, problem, axis, error)) return false;
+  direct->fields = pool_take(&solver->pool, solver->field_count, sizeof *direct->fields);
+  for (int axis = 0; axis < mesh->dimension; axis++) {
+    if (!modes_init(&direct->pressure_modes[axis], &solver->pool, solver->boundaries, axis,
+                    MODES_PRESSURE, error))
+      return false;
+    for (int field = 0; field < solver->field_count; field++)
+      if (!diagonalize(direct, field, axis, error)) return false;
+  }
   plan(direct);
-  return pool_agree(&direct->solver.pool, mesh->comm, error);
+  return pool_agree(&solver->pool, mesh->comm, error);
 }
+
+const SolverMethods DIRECT_SOLVER = {.name = "direct",
+                                     .size = sizeof(Direct),
+                                     .exact = true,
+                                     .suits_box = box_suits_direct_solver,
+                                     .prepare = prepare,
+                                     .helmholtz = solve_helmholtz,
+                                     .pressure = solve_pressure,
+                                     .release = release};

@@ -53,15 +53,16 @@ static void allocate(Modes *modes, Pool *pool, const Line *line, ModesKind kind,
   modes->values = pool_doubles(pool, modes->count);
 }
 
-bool modes_init(Modes *modes, Pool *pool, const Mesh *mesh, const Problem *problem, int axis,
-                ModesKind kind, Error *error) {
+bool modes_init(Modes *modes, Pool *pool, const Boundary *boundary, int axis, ModesKind kind,
+                Error *error) {
+  const Mesh *mesh = boundary->space->mesh;
   const Box *box = &mesh->block.box;
   if (box->elements[axis] > MAX_AXIS_NODES / mesh->order)
     return error_set(error, ERROR_INPUT, "the direct solver takes at most %d points along an axis",
                      MAX_AXIS_NODES);
   const int ranks = mesh->block.grid.ranks[axis];
-  const BoundaryKind ends[2] = {problem->boundaries[2 * axis].kind,
-                                problem->boundaries[2 * axis + 1].kind};
+  const BoundaryKind ends[2] = {boundary->conditions[2 * axis].kind,
+                                boundary->conditions[2 * axis + 1].kind};
   const Line line = line_describe(mesh->order, box->elements[axis], box->edges[axis], ends);
   allocate(modes, pool, &line, kind, ranks);
   if (!pool_agree(pool, mesh->comm, error)) return false;

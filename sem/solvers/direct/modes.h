@@ -19,8 +19,8 @@ typedef struct {
 } Modes;
 
 // Collective. The modes live in the pool.
-bool modes_init(Modes *modes, Pool *pool, const Mesh *mesh, const Problem *problem, int axis,
-                ModesKind kind, Error *error);
+bool modes_init(Modes *modes, Pool *pool, const Boundary *boundary, int axis, ModesKind kind,
+                Error *error);
 
 // Not collective. Those of the velocity along a line that this rank has to itself.
 bool modes_init_locally(Modes *modes, Pool *pool, const Line *line, Error *error);

@@ -9,14 +9,15 @@ enum { LOW_LOW, LOW_HIGH, HIGH_HIGH, LOW, HIGH, SYSTEM_PLANES };
 // Lines whose systems stay in the fastest cache together.
 enum { BATCH = 256 };
 
-bool slab_init(Slab *slab, Pool *pool, const Mesh *mesh, const Problem *problem, int axis,
-               MPI_Comm comm, Error *error) {
+bool slab_init(Slab *slab, Pool *pool, const Boundary *boundary, int axis, MPI_Comm comm,
+               Error *error) {
+  const Mesh *mesh = boundary->space->mesh;
   const BoxBlock *block = &mesh->block;
   const Line line = line_describe(mesh->order, block->elements[axis],
                                   block->box.edges[axis] + block->first_element[axis],
                                   (BoundaryKind[]){BOUNDARY_WALL, BOUNDARY_WALL});
   *slab = (Slab){
-      comm, .ends = {problem->boundaries[2 * axis].kind, problem->boundaries[2 * axis + 1].kind},
+      comm, .ends = {boundary->conditions[2 * axis].kind, boundary->conditions[2 * axis + 1].kind},
       .couplings = {pool_doubles(pool, line.nodes), pool_doubles(pool, line.nodes)}};
   double *column = pool_doubles(pool, line.nodes);
   if (!error_agree(mesh->comm, modes_init_locally(&slab->inside, pool, &line, error), error))

@@ -33,12 +33,11 @@ static void fill_element_matrix(const Space *space, const Basis *linear, LocalIn
 
 // E holds the pressure near zero at an outflow by a penalty, which grows with the order squared.
 // Without an outflow, holding any one vertex picks a solution.
-static void hold(const CoarseCorrection *self, const Boundary *boundary, const Problem *problem,
-                 double *matrices) {
+static void hold(const CoarseCorrection *self, const Boundary *boundary, double *matrices) {
   const Mesh *mesh = self->space->mesh;
   const size_t corners = self->corners;
   for (const BoundaryFace *face = mesh->faces; face < mesh->faces + mesh->face_count; face++) {
-    if (problem->boundaries[face->boundary].kind != BOUNDARY_OUTFLOW) continue;
+    if (boundary->conditions[face->boundary].kind != BOUNDARY_OUTFLOW) continue;
     for (size_t corner = 0; corner < corners; corner++)
       if ((int)(corner >> face->side / 2 & 1) == face->side % 2)
         matrices[(face->element * corners + corner) * corners + corner] *=
@@ -48,7 +47,7 @@ static void hold(const CoarseCorrection *self, const Boundary *boundary, const P
 }
 
 static bool assemble(CoarseCorrection *self, Pool *pool, Pool *scratch, const Boundary *boundary,
-                     const Problem *problem, Error *error) {
+                     Error *error) {
   const Space *space = self->space;
   const Mesh *mesh = space->mesh;
   const Rule ends = {2, {-1, 1}, {1, 1}};
@@ -67,13 +66,13 @@ static bool assemble(CoarseCorrection *self, Pool *pool, Pool *scratch, const Bo
   }
   for (LocalIndex element = 0; element < mesh->element_count; element++)
     fill_element_matrix(space, at_nodes, element, matrices + element * entries);
-  hold(self, boundary, problem, matrices);
+  hold(self, boundary, matrices);
   const ElementMatrices system = {mesh, self->corners, &self->vertices, matrices};
   return sparse_create(pool, &system, &self->sparse, error);
 }
 
-bool coarse_correction_create(Pool *pool, const Boundary *boundary, const Problem *problem,
-                              CoarseCorrection **created, Error *error) {
+bool coarse_correction_create(Pool *pool, const Boundary *boundary, CoarseCorrection **created,
+                              Error *error) {
   const Mesh *mesh = boundary->space->mesh;
   CoarseCorrection *self = *created = pool_take(pool, 1, sizeof *self);
   if (!pool_agree(pool, mesh->comm, error)) return false;
@@ -83,7 +82,7 @@ bool coarse_correction_create(Pool *pool, const Boundary *boundary, const Proble
     points[corner] = ((corner / 4 * n + corner / 2 % 2) * n + corner % 2) * mesh->order;
   Pool scratch = {0};
   const bool made = subset_init(&self->vertices, pool, mesh, self->corners, points, error) &&
-                    assemble(self, pool, &scratch, boundary, problem, error);
+                    assemble(self, pool, &scratch, boundary, error);
   pool_free(&scratch);
   return made;
 }

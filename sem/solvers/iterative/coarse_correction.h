@@ -8,8 +8,8 @@
 typedef struct CoarseCorrection CoarseCorrection;
 
 // It lives in the pool. Call coarse_correction_release before freeing that, even after a failure.
-bool coarse_correction_create(Pool *pool, const Boundary *boundary, const Problem *problem,
-                              CoarseCorrection **created, Error *error);
+bool coarse_correction_create(Pool *pool, const Boundary *boundary, CoarseCorrection **created,
+                              Error *error);
 
 void coarse_correction_release(CoarseCorrection *self);
 

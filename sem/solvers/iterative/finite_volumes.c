@@ -78,18 +78,18 @@ static void ground(const Assembly *self, size_t element, int point) {
                 1 / self->resistances[element * self->overlap->count + point]);
 }
 
-static void hold(const Assembly *self, const Boundary *boundary, const Problem *problem) {
+static void hold(const Assembly *self, const Boundary *boundary) {
   const Mesh *mesh = self->space->mesh;
   const int on_side = self->overlap->on_side;
   for (const BoundaryFace *face = mesh->faces; face < mesh->faces + mesh->face_count; face++)
-    for (int i = 0; problem->boundaries[face->boundary].kind == BOUNDARY_OUTFLOW && i < on_side;
+    for (int i = 0; boundary->conditions[face->boundary].kind == BOUNDARY_OUTFLOW && i < on_side;
          i++)
       ground(self, face->element, face->side * on_side + i);
   if (!boundary->has_outflow && self->rows.first == 0) ground(self, 0, 0);
 }
 
-bool finite_volumes_create(const Boundary *boundary, const Problem *problem,
-                           const FaceOverlap *overlap, Multigrid **created, Error *error) {
+bool finite_volumes_create(const Boundary *boundary, const FaceOverlap *overlap,
+                           Multigrid **created, Error *error) {
   const Space *space = boundary->space;
   const Mesh *mesh = space->mesh;
   Pool scratch = {0};
@@ -105,7 +105,7 @@ bool finite_volumes_create(const Boundary *boundary, const Problem *problem,
     for (LocalIndex element = 0; element < mesh->element_count; element++)
       connect_inside(&self, element);
     connect_neighbors(&self);
-    hold(&self, boundary, problem);
+    hold(&self, boundary);
   }
   pool_free(&scratch);
   return made && multigrid_set_up(*created, error);

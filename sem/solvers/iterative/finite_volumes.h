@@ -8,7 +8,7 @@
 #include "sem/solvers/iterative/multigrid.h"
 
 // Collective. On failure the caller destroys what was created.
-bool finite_volumes_create(const Boundary *boundary, const Problem *problem,
-                           const FaceOverlap *overlap, Multigrid **created, Error *error);
+bool finite_volumes_create(const Boundary *boundary, const FaceOverlap *overlap,
+                           Multigrid **created, Error *error);
 
 #endif

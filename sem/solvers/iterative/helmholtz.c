@@ -10,10 +10,10 @@
 struct Helmholtz {
   const Boundary *boundary;
   double length;
-  double *stiffness;      // [node]: the diagonal of B^-1 A
-  double stiffest;        // its largest
-  double beta, viscosity; // of the preconditioner
-  double *preconditioner; // [node]
+  double *stiffness;        // [node]: the diagonal of B^-1 A
+  double stiffest;          // its largest
+  double beta, diffusivity; // of the preconditioner
+  double *preconditioner;   // [node]
   double *direction, *image;
 };
 
@@ -40,33 +40,33 @@ bool helmholtz_create(Pool *pool, const Boundary *boundary, double length, Helmh
   return true;
 }
 
-// Whether viscosity is a small correction at every node.
+// Whether diffusion is a small correction at every node.
 static bool step_is_short(const Helmholtz *self) {
-  return self->viscosity * self->stiffest < self->beta / 2;
+  return self->diffusivity * self->stiffest < self->beta / 2;
 }
 
 // Jacobi's, with the larger of the diagonal's two terms in place of their sum. Where mass is the
 // larger, that inverts H almost exactly on smooth fields, which the sum does not.
-static void update_preconditioner(Helmholtz *self, VelocitySolve solve) {
-  if (self->beta == solve.beta && self->viscosity == solve.viscosity) return;
+static void update_preconditioner(Helmholtz *self, HelmholtzSolve solve) {
+  if (self->beta == solve.beta && self->diffusivity == solve.diffusivity) return;
   self->beta = solve.beta;
-  self->viscosity = solve.viscosity;
+  self->diffusivity = solve.diffusivity;
   for (LocalIndex node = 0; node < self->boundary->space->mesh->node_count; node++)
-    self->preconditioner[node] = 1 / fmax(solve.beta, solve.viscosity * self->stiffness[node]);
+    self->preconditioner[node] = 1 / fmax(solve.beta, solve.diffusivity * self->stiffness[node]);
 }
 
 // What H does to the smoothest fields.
 static double damping(const Helmholtz *self) {
-  return self->beta + self->viscosity / (self->length * self->length);
+  return self->beta + self->diffusivity / (self->length * self->length);
 }
 
 // The flow's peak speed, or the speed that its acceleration gives over the length scale, which is
 // all that there is to go by in a start from rest. `load` is a field.
-static double flow_speed(const Helmholtz *self, VelocitySolve solve, const double *load) {
+static double flow_speed(const Helmholtz *self, HelmholtzSolve solve, const double *load) {
   const Space *space = self->boundary->space;
   const size_t nodes = space->mesh->node_count;
   const double *mass = space->mass, *free = self->boundary->free_inverse_mass;
-  const double *last = solve.guess, *imposed = self->boundary->values;
+  const double *last = solve.guess, *imposed = solve.imposed->values;
   double peak = 0, square = 0;
   for (size_t at = 0; at < space->field_size; at += nodes) {
 #pragma omp simd reduction(max : peak) reduction(+ : square)
@@ -83,21 +83,23 @@ static double flow_speed(const Helmholtz *self, VelocitySolve solve, const doubl
   return fmax(mesh_max(space->mesh, peak), sqrt(acceleration * self->length));
 }
 
-// An adjoint or a tangent does not know the flow's speed. It takes the one that the step is fit
-// for, which crosses the smallest node spacing in a step.
+// A scalar, an adjoint or a tangent does not know the flow's speed. It takes the one that the step
+// is fit for, which crosses the smallest node spacing in a step.
 static double step_speed(const Helmholtz *self) {
   return self->beta * sqrt(2 * self->boundary->space->mesh->dimension / self->stiffest);
 }
 
 // One over the flow's time scale: that of convection or of diffusion.
-static double fastest_rate(const Helmholtz *self, VelocitySolve solve, const double *load) {
-  const double speed = solve.inhomogeneous ? flow_speed(self, solve, load) : step_speed(self);
-  return fmax(speed, self->viscosity / self->length) / self->length;
+static double fastest_rate(const Helmholtz *self, HelmholtzSolve solve, const double *load) {
+  const double speed =
+      solve.imposed && solve.field == 0 ? flow_speed(self, solve, load) : step_speed(self);
+  return fmax(speed, self->diffusivity / self->length) / self->length;
 }
 
 // Starts from a guess, and returns the RMS of the velocity to be expected. `load` is a field.
-// Where the step is short, leaving out viscosity is a better guess than the last velocity.
-static double start(const Helmholtz *self, VelocitySolve solve, const double *load, double *field) {
+// Where the step is short, leaving out diffusion is a better guess than the last velocity.
+static double start(const Helmholtz *self, HelmholtzSolve solve, const double *load,
+                    double *field) {
   const Boundary *boundary = self->boundary;
   const Space *space = boundary->space;
   if (step_is_short(self)) {
@@ -106,18 +108,18 @@ static double start(const Helmholtz *self, VelocitySolve solve, const double *lo
     if (field != solve.guess) vector_copy(space->field_size, solve.guess, field);
     boundary_mask(boundary, field);
   }
-  if (solve.inhomogeneous) boundary_impose(boundary, field);
+  if (solve.imposed) boundary_values_impose(solve.imposed, field);
   const double size = space_rms(space, field);
   return size > 0 ? size : space_rms(space, load) / damping(self);
 }
 
-// image = viscosity A x, assembled; returns x' H x.
+// image = diffusivity A x, assembled; returns x' H x.
 static double apply_stiffness(const Helmholtz *self, const double *x) {
   const Space *space = self->boundary->space;
   const size_t nodes = space->mesh->node_count;
   const double *restrict mass = space->mass, *restrict image = self->image, beta = self->beta;
   vector_zero(space->field_size, self->image);
-  stiffness_add(space, self->viscosity, x, self->image);
+  stiffness_add(space, self->diffusivity, x, self->image);
   double energy = 0;
   for (size_t at = 0; at < space->field_size; at += nodes) {
 #pragma omp simd reduction(+ : energy)
@@ -169,8 +171,7 @@ static void advance(const Helmholtz *self, double length, double keep,
     }
 }
 
-Convergence helmholtz_solve(Helmholtz *self, VelocitySolve solve, double tolerance, double *load,
-                            double *field) {
+Convergence helmholtz_solve(Helmholtz *self, HelmholtzSolve solve, double *load, double *field) {
   update_preconditioner(self, solve);
   double *residual = load;
   boundary_load_to_field(self->boundary, load, residual);
@@ -178,7 +179,7 @@ Convergence helmholtz_solve(Helmholtz *self, VelocitySolve solve, double toleran
   const double size = start(self, solve, residual, field);
   // A smaller residual would not show in the velocity's last digit.
   const double rounding = DBL_EPSILON * damping(self);
-  Convergence state = {.target = convergence_target(size * fmax(tolerance * rate, rounding))};
+  Convergence state = {.target = convergence_target(size * fmax(solve.tolerance * rate, rounding))};
   apply_stiffness(self, field);
   double product = reduce(self, 1, field, residual, &state);
   advance(self, 0, 0, residual, field);

@@ -1,6 +1,6 @@
-// The velocity equation by conjugate gradients, with Jacobi's preconditioner. All components are
-// one vector, so they share each pass over the geometry and each reduction. All of it is
-// collective.
+// A field's Helmholtz equation by conjugate gradients, with Jacobi's preconditioner, for the
+// iterative solver. All components are one vector, so they share each pass over the geometry and
+// each reduction. Everything here is collective.
 #ifndef NEKADJ_SEM_SOLVERS_ITERATIVE_HELMHOLTZ_H
 #define NEKADJ_SEM_SOLVERS_ITERATIVE_HELMHOLTZ_H
 
@@ -15,7 +15,6 @@ bool helmholtz_create(Pool *pool, const Boundary *boundary, double length, Helmh
 
 // The residual is the RMS of an acceleration, and the tolerance is relative to the RMS velocity
 // over the flow's time scale. Uses the load up.
-Convergence helmholtz_solve(Helmholtz *self, VelocitySolve solve, double tolerance, double *load,
-                            double *field);
+Convergence helmholtz_solve(Helmholtz *self, HelmholtzSolve solve, double *load, double *field);
 
 #endif

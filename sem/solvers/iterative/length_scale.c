@@ -59,13 +59,13 @@ static double boundary_size(const Space *space, int boundary) {
   return fmax(fmax(extents.x[0], extents.x[1]), extents.x[2]);
 }
 
-double length_scale(const Space *space, const Problem *problem) {
-  const double width = domain_width(space);
+double length_scale(const Boundary *boundary) {
+  const double width = domain_width(boundary->space);
   double length = width;
-  for (int boundary = 0; boundary < problem->boundary_count; boundary++) {
-    const BoundaryKind kind = problem->boundaries[boundary].kind;
-    if (kind != BOUNDARY_WALL && kind != BOUNDARY_VELOCITY) continue;
-    const double size = boundary_size(space, boundary);
+  for (int number = 0; number < boundary->count; number++) {
+    const BoundaryKind kind = boundary->conditions[number].kind;
+    if (kind != BOUNDARY_WALL && kind != BOUNDARY_VALUE) continue;
+    const double size = boundary_size(boundary->space, number);
     if (size > 0) length = fmin(length, size);
   }
   return fmax(length, SMALLEST_SHARE * width);

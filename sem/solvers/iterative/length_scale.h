@@ -2,10 +2,10 @@
 #ifndef NEKADJ_SEM_SOLVERS_ITERATIVE_LENGTH_SCALE_H
 #define NEKADJ_SEM_SOLVERS_ITERATIVE_LENGTH_SCALE_H
 
-#include "sem/space/space.h"
+#include "sem/operators/boundary.h"
 
 // Collective. The domain's width, or the size of a smaller boundary that fixes the velocity: a
 // cavity's side, a pipe's bore, the diameter of a body in a wide stream.
-double length_scale(const Space *space, const Problem *problem);
+double length_scale(const Boundary *boundary);
 
 #endif

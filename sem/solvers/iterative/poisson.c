@@ -150,8 +150,8 @@ static bool schwarz_is_quick(const Poisson *self) {
   return state.residual <= state.target;
 }
 
-bool poisson_create(Pool *pool, const Boundary *boundary, const Problem *problem, double length,
-                    Poisson **created, Error *error) {
+bool poisson_create(Pool *pool, const Boundary *boundary, double length, Poisson **created,
+                    Error *error) {
   const Space *space = boundary->space;
   Poisson plan = {.boundary = boundary,
                   .length = length,
@@ -167,9 +167,8 @@ bool poisson_create(Pool *pool, const Boundary *boundary, const Problem *problem
   if (!pool_agree(pool, space->mesh->comm, error)) return false;
   *self = plan;
   fill_weights(self);
-  return preconditioner_create(pool, boundary, problem, &self->preconditioner, error) &&
-         (schwarz_is_quick(self) ||
-          preconditioner_use_multigrid(self->preconditioner, problem, error));
+  return preconditioner_create(pool, boundary, &self->preconditioner, error) &&
+         (schwarz_is_quick(self) || preconditioner_use_multigrid(self->preconditioner, error));
 }
 
 void poisson_release(Poisson *self) {

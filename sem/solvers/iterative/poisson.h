@@ -10,8 +10,8 @@ typedef struct Poisson Poisson;
 
 // It lives in the pool. Call poisson_release before freeing that, even after a failure.
 // `length` is the flow's length scale.
-bool poisson_create(Pool *pool, const Boundary *boundary, const Problem *problem, double length,
-                    Poisson **created, Error *error);
+bool poisson_create(Pool *pool, const Boundary *boundary, double length, Poisson **created,
+                    Error *error);
 
 void poisson_release(Poisson *self);
 

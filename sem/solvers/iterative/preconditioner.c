@@ -12,20 +12,20 @@ struct Preconditioner {
   Multigrid *volumes; // in place of those two, or NULL
 };
 
-bool preconditioner_create(Pool *pool, const Boundary *boundary, const Problem *problem,
-                           Preconditioner **created, Error *error) {
+bool preconditioner_create(Pool *pool, const Boundary *boundary, Preconditioner **created,
+                           Error *error) {
   const Space *space = boundary->space;
   Preconditioner *self = *created = pool_take(pool, 1, sizeof *self);
   if (!pool_agree(pool, space->mesh->comm, error)) return false;
   self->boundary = boundary;
   return face_overlap_init(&self->overlap, pool, space->mesh, error) &&
-         schwarz_create(pool, space, problem, &self->overlap, &self->schwarz, error) &&
-         coarse_correction_create(pool, boundary, problem, &self->coarse, error);
+         schwarz_create(pool, boundary, &self->overlap, &self->schwarz, error) &&
+         coarse_correction_create(pool, boundary, &self->coarse, error);
 }
 
-bool preconditioner_use_multigrid(Preconditioner *self, const Problem *problem, Error *error) {
+bool preconditioner_use_multigrid(Preconditioner *self, Error *error) {
   coarse_correction_release(self->coarse);
-  return finite_volumes_create(self->boundary, problem, &self->overlap, &self->volumes, error);
+  return finite_volumes_create(self->boundary, &self->overlap, &self->volumes, error);
 }
 
 void preconditioner_release(Preconditioner *self) {

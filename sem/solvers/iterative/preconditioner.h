@@ -9,11 +9,11 @@ typedef struct Preconditioner Preconditioner;
 
 // Schwarz. It lives in the pool. Call preconditioner_release before freeing that, even after a
 // failure.
-bool preconditioner_create(Pool *pool, const Boundary *boundary, const Problem *problem,
-                           Preconditioner **created, Error *error);
+bool preconditioner_create(Pool *pool, const Boundary *boundary, Preconditioner **created,
+                           Error *error);
 
 // Changes to multigrid, which costs about three times as much, and does not mind thin elements.
-bool preconditioner_use_multigrid(Preconditioner *self, const Problem *problem, Error *error);
+bool preconditioner_use_multigrid(Preconditioner *self, Error *error);
 
 void preconditioner_release(Preconditioner *self);
 

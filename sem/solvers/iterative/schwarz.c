@@ -79,11 +79,11 @@ static bool plan_element(Schwarz *self, Pool *pool, LocalIndex element, const Bo
   return true;
 }
 
-static bool plan(Schwarz *self, Pool *pool, const Problem *problem, BoundaryKind *ends,
+static bool plan(Schwarz *self, Pool *pool, const Boundary *boundary, BoundaryKind *ends,
                  Error *error) {
   const Mesh *mesh = self->space->mesh;
   for (const BoundaryFace *face = mesh->faces; face < mesh->faces + mesh->face_count; face++)
-    ends[(size_t)face->element * 6 + face->side] = problem->boundaries[face->boundary].kind;
+    ends[(size_t)face->element * 6 + face->side] = boundary->conditions[face->boundary].kind;
   double *sent = self->overlap->sent;
   for (LocalIndex element = 0; element < mesh->element_count; element++) {
     double widths[3] = {0};
@@ -97,8 +97,9 @@ static bool plan(Schwarz *self, Pool *pool, const Problem *problem, BoundaryKind
   return pool_check(pool, error);
 }
 
-bool schwarz_create(Pool *pool, const Space *space, const Problem *problem,
-                    const FaceOverlap *overlap, Schwarz **created, Error *error) {
+bool schwarz_create(Pool *pool, const Boundary *boundary, const FaceOverlap *overlap,
+                    Schwarz **created, Error *error) {
+  const Space *space = boundary->space;
   const Mesh *mesh = space->mesh;
   const Schwarz made = {space, overlap, pool_doubles(pool, space->pressure_size),
                         pool_take(pool, mesh->element_count, sizeof(Local))};
@@ -106,7 +107,7 @@ bool schwarz_create(Pool *pool, const Space *space, const Problem *problem,
   BoundaryKind *ends = pool_take(pool, (size_t)mesh->element_count * 6, sizeof *ends);
   if (!pool_agree(pool, mesh->comm, error)) return false;
   *self = made;
-  return error_agree(mesh->comm, plan(self, pool, problem, ends, error), error);
+  return error_agree(mesh->comm, plan(self, pool, boundary, ends, error), error);
 }
 
 // Copies between an element's pressures and the inside of its extension.

@@ -4,14 +4,15 @@
 #ifndef NEKADJ_SEM_SOLVERS_ITERATIVE_SCHWARZ_H
 #define NEKADJ_SEM_SOLVERS_ITERATIVE_SCHWARZ_H
 
+#include "sem/operators/boundary.h"
 #include "sem/solvers/iterative/face_overlap.h"
 #include "sem/space/space.h"
 
 typedef struct Schwarz Schwarz;
 
 // It lives in the pool.
-bool schwarz_create(Pool *pool, const Space *space, const Problem *problem,
-                    const FaceOverlap *overlap, Schwarz **created, Error *error);
+bool schwarz_create(Pool *pool, const Boundary *boundary, const FaceOverlap *overlap,
+                    Schwarz **created, Error *error);
 
 // pressure = roughly E^-1 residual, but for what is smooth over many elements.
 void schwarz_apply(const Schwarz *self, const double *residual, double *pressure);

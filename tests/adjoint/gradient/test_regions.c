@@ -22,7 +22,7 @@ typedef struct {
   Pool pool;
   Settings *settings;
   Simulation simulation;
-  Sweep sweep;
+  Goal goal;
   int block_count, deferred_count;
   Block blocks[MOST_BLOCKS];
   Pool deferred[MOST_BLOCKS];
@@ -77,10 +77,10 @@ static void set_up(Bench *bench, const char *path, int order, bool variable, con
                                 overrides, &(Log){0}, &bench->settings, &error),
                   &error);
   listening = bench;
-  const bool built = simulation_init(&bench->simulation, MPI_COMM_WORLD, bench->settings, &error);
+  const bool built = simulation_from_case(&bench->simulation, &bench->goal, MPI_COMM_WORLD,
+                                          bench->settings, &error);
   listening = NULL;
   assert_succeeds(built, &error);
-  sweep_init(&bench->sweep, pool, bench->simulation.flow);
   for (Block *block = bench->blocks; block < bench->blocks + bench->block_count; block++) {
     block->before = pool_doubles(pool, block->count);
     memcpy(block->before, block->words, block->count * sizeof(double));
@@ -98,9 +98,12 @@ static bool same_bits(const void *a, const void *b, size_t bytes) {
   return memcmp(a, b, bytes) == 0;
 }
 
-static bool is_state(const Flow *flow, const double *word) {
-  for (int i = 0; i < flow->state.parts.count; i++) {
-    const StatePart *part = &flow->state.parts.items[i];
+static StateParts *parts_of(Bench *bench) {
+  return &bench->simulation.sweep.state.parts;
+}
+
+static bool is_state(const StateParts *parts, const double *word) {
+  for (const StatePart *part = parts->first; part; part = part->next) {
     if ((uintptr_t)word - (uintptr_t)part->data < part->bytes) return true;
   }
   return false;
@@ -113,7 +116,7 @@ static void find_written(Bench *bench) {
   for (const Block *block = bench->blocks; block < bench->blocks + bench->block_count; block++)
     for (size_t i = 0; i < block->count; i++)
       if (!same_bits(&block->words[i], &block->before[i], sizeof(double)) &&
-          !is_state(bench->simulation.flow, &block->words[i]))
+          !is_state(parts_of(bench), &block->words[i]))
         bench->written[bench->written_count++] = &block->words[i];
 }
 
@@ -121,10 +124,9 @@ static void poison_scratch(const Bench *bench) {
   for (size_t i = 0; i < bench->written_count; i++) *bench->written[i] = NAN;
 }
 
-static void poison_state(const Flow *flow, bool spare_tape) {
-  for (int i = 0; i < flow->state.parts.count; i++) {
-    const StatePart *part = &flow->state.parts.items[i];
-    if (!spare_tape || !adjoint_reads(flow, part)) memset(part->data, 0xff, part->bytes);
+static void poison_state(const StateParts *parts, bool spare_tape) {
+  for (const StatePart *part = parts->first; part; part = part->next) {
+    if (!spare_tape || !(part->type.roles & PART_TAPED)) memset(part->data, 0xff, part->bytes);
   }
 }
 
@@ -137,28 +139,28 @@ static void poison_on_restore(void *context, const ckpt_event *event) {
 
 // An adjoint step gets its tape entry alone, and the next restore finds nothing to build on.
 static bool reverse_amid_poison(void *context, Error *error) {
-  const Bench *bench = context;
+  Bench *bench = context;
   poison_scratch(bench);
-  poison_state(bench->simulation.flow, true);
+  poison_state(parts_of(bench), true);
   const bool reversed = bench->reversal.step(bench->reversal.context, error);
-  poison_state(bench->simulation.flow, false);
+  poison_state(parts_of(bench), false);
   return reversed;
 }
 
-enum { NO_PART = -1 };
-
 // NULL if the run fails.
-static const double *differentiate(Bench *bench, int left_out, bool poisoned) {
+static const double *differentiate(Bench *bench, const StatePart *left_out, bool poisoned) {
   const Settings *settings = bench->settings;
-  StateParts *parts = &bench->simulation.flow->state.parts;
-  const StateParts all = *parts;
-  if (left_out != NO_PART) parts->items[left_out] = parts->items[--parts->count];
+  StatePart **link = &parts_of(bench)->first;
+  while (*link != left_out) link = &(*link)->next;
+  StatePart *const unlinked = *link;
+  if (unlinked) *link = unlinked->next;
   Error error = {0};
   Gradient *gradient = NULL;
-  assert_succeeds(gradient_create(&bench->sweep, &settings->goal, bench->simulation.initial,
-                                  settings->checkpoint, &gradient, &error),
+  assert_succeeds(gradient_create(&bench->simulation.sweep, &settings->goal,
+                                  bench->simulation.initial, settings->checkpoint, &gradient,
+                                  &error),
                   &error);
-  *parts = all;
+  if (unlinked) *link = unlinked;
   if (poisoned) {
     Trajectory *trajectory = &gradient->trajectory;
     bench->reversal = trajectory->reversal;
@@ -181,17 +183,16 @@ static bool same_everywhere(const Bench *bench, const double *wanted, const doub
 static void check_saved_sets(const char *path, int order, bool variable, const char *method) {
   Bench bench;
   set_up(&bench, path, order, variable, method);
-  const double *wanted = differentiate(&bench, NO_PART, false);
+  const double *wanted = differentiate(&bench, NULL, false);
   assert_non_null(wanted);
   find_written(&bench);
   assert_true(bench.written_count > bench.simulation.space->field_size);
 
-  const StateParts *parts = &bench.simulation.flow->state.parts;
-  for (int i = 0; i < parts->count; i++)
-    if (same_everywhere(&bench, wanted, differentiate(&bench, i, false)))
-      fail_msg("BDF%d, variable %d: %s need not be saved", order, variable, parts->items[i].name);
+  for (const StatePart *part = parts_of(&bench)->first; part; part = part->next)
+    if (same_everywhere(&bench, wanted, differentiate(&bench, part, false)))
+      fail_msg("BDF%d, variable %d: %s need not be saved", order, variable, part->type.name);
 
-  if (!same_everywhere(&bench, wanted, differentiate(&bench, NO_PART, true)))
+  if (!same_everywhere(&bench, wanted, differentiate(&bench, NULL, true)))
     fail_msg("BDF%d, variable %d, %s: something is not saved", order, variable, method);
   assert_true(bench.restores > 2);
   tear_down(&bench);

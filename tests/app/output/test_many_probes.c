@@ -83,25 +83,32 @@ static Costs count_costs(Pool *pool, int across) {
   assert_succeeds(settings_read(MPI_COMM_WORLD, "c.par", 0, NULL, &(Log){0}, &settings, &error),
                   &error);
   const Costs reading = costs;
-  assert_succeeds(simulation_init(&simulation, MPI_COMM_WORLD, settings, &error), &error);
-  Flow *flow = simulation.flow;
+  Goal goal;
+  assert_succeeds(simulation_from_case(&simulation, &goal, MPI_COMM_WORLD, settings, &error),
+                  &error);
+  const Flow *flow = &simulation.flow;
+  const FlowState *state = &simulation.sweep.state;
   const Mesh *mesh = flow->space->mesh;
   for (LocalIndex i = 0; i < 2 * mesh->node_count; i++)
-    flow->state.velocity[i] = (i < mesh->node_count ? 1 : -1) * mesh->positions[i];
+    state->velocity[i] = (i < mesh->node_count ? 1 : -1) * mesh->positions[i];
 
   costs = (Costs){.comparisons = reading.comparisons};
   Instruments instruments;
+  Design *design = NULL;
   Integrand *misfit = NULL;
   double value = 1;
-  assert_succeeds(instruments_init(&instruments, pool, flow->space, settings, &error) &&
-                      integrand_create(flow, &simulation.goal, &misfit, &error) &&
-                      misfit->methods->measure(misfit, &value, &error) &&
-                      misfit->methods->differentiate(misfit, 1, flow->load, NULL, &error),
-                  &error);
-  instruments_read(&instruments, flow);
+  assert_succeeds(
+      instruments_init(&instruments, pool, flow->space, settings, &error) &&
+          design_create(flow, &goal, simulation.initial, &design, &error) &&
+          integrand_create(design, &misfit, &error) &&
+          misfit->methods->measure(misfit, state, &value, &error) &&
+          misfit->methods->differentiate(misfit, state, 1, flow->work.load, NULL, &error),
+      &error);
+  instruments_read(&instruments, &simulation.sweep);
   const Costs counted = costs;
   assert_near(value, 0, 1e-24);
   integrand_destroy(&misfit);
+  design_destroy(&design);
   simulation_free(&simulation);
   settings_destroy(&settings);
   return counted;

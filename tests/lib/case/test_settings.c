@@ -27,16 +27,16 @@ static void fills_in_the_defaults(void **state) {
   assert_int_equal(settings->box.dimension, 2);
   assert_memory_equal(settings->box.elements, ((int[]){4, 2, 1}), sizeof(int[3]));
   assert_memory_equal(settings->box.edges[1], ((double[]){0, 0.5, 1}), sizeof(double[3]));
-  assert_near(problem->viscosity, 0.01, 0);
-  assert_near(problem->density, 1, 0);
+  assert_near(material_diffusivity(problem->velocity.material), 0.01, 0);
+  assert_near(problem->velocity.material.density, 1, 0);
   assert_true(problem->dealias);
   assert_int_equal(problem->boundary_count, 4);
-  for (int i = 0; i < 4; i++) assert_int_equal(problem->boundaries[i].kind, BOUNDARY_WALL);
-  assert_int_equal(problem->stepping.order, 2);
-  assert_false(problem->stepping.variable);
-  assert_near(problem->stepping.target_cfl, 0.5, 0);
-  assert_null(settings->initial.evaluate);
-  assert_null(problem->force.evaluate);
+  for (int i = 0; i < 4; i++) assert_int_equal(problem->velocity.boundaries[i].kind, BOUNDARY_WALL);
+  assert_int_equal(settings->stepping.order, 2);
+  assert_false(settings->stepping.variable);
+  assert_near(settings->stepping.target_cfl, 0.5, 0);
+  assert_null(settings->problem.velocity.initial.evaluate);
+  assert_null(problem->velocity.source.evaluate);
   assert_int_equal(settings->write.every_steps, 0);
   assert_false(settings->has_objective);
   settings_destroy(&settings);
@@ -52,16 +52,17 @@ static void reads_the_flow(void **state) {
       "VELOCITY.density=8", "VELOCITY.initial=y, 0", "VELOCITY.force=t, 0", NULL});
   const Problem *problem = &settings->problem;
   assert_int_equal(settings->order, 12);
-  assert_int_equal(problem->stepping.order, 3);
-  assert_near(problem->stepping.dt, 0.001, 0);
-  assert_true(problem->stepping.variable);
-  assert_near(problem->stepping.target_cfl, 0.3, 0);
+  assert_int_equal(settings->stepping.order, 3);
+  assert_near(settings->stepping.dt, 0.001, 0);
+  assert_true(settings->stepping.variable);
+  assert_near(settings->stepping.target_cfl, 0.3, 0);
   assert_false(problem->dealias);
   assert_near(settings->write.every_time, 0.25, 0);
   assert_int_equal(settings->write.every_steps, 0);
-  assert_near(problem->viscosity, 0.25, 0);
-  assert_true(settings->initial.evaluate && !settings->initial.unsteady);
-  assert_true(problem->force.evaluate && problem->force.unsteady);
+  assert_near(material_diffusivity(problem->velocity.material), 0.25, 0);
+  assert_true(settings->problem.velocity.initial.evaluate &&
+              !settings->problem.velocity.initial.unsteady);
+  assert_true(problem->velocity.source.evaluate && problem->velocity.source.unsteady);
   settings_destroy(&settings);
 }
 
@@ -81,7 +82,7 @@ static void stops_at_the_first_limit_given(void **state) {
       {{"GENERAL.stopAt=steady", "GENERAL.steadyTol=1e-6"}, STOP_WHEN_STEADY, 20, 0, 1e-6}};
   for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
     Settings *settings = small_case_with(cases[i].overrides);
-    const Stepping *stepping = &settings->problem.stepping;
+    const Stepping *stepping = &settings->stepping;
     assert_int_equal(stepping->stop, cases[i].stop);
     assert_int_equal(stepping->steps, cases[i].steps);
     assert_near(stepping->end_time, cases[i].end_time, 0);
@@ -102,11 +103,12 @@ static void reads_a_box_and_its_boundaries(void **state) {
   assert_near(box->edges[1][1], 0.2, 0);
   assert_near(box->edges[2][1], 2 * M_PI, 0);
   assert_memory_equal(box->periodic, ((bool[]){false, false, true}), sizeof box->periodic);
-  const BoundaryKind kinds[] = {BOUNDARY_VELOCITY, BOUNDARY_OUTFLOW,  BOUNDARY_WALL,
+  const BoundaryKind kinds[] = {BOUNDARY_VALUE,    BOUNDARY_OUTFLOW,  BOUNDARY_WALL,
                                 BOUNDARY_SYMMETRY, BOUNDARY_PERIODIC, BOUNDARY_PERIODIC};
   assert_int_equal(settings->problem.boundary_count, 6);
-  for (int i = 0; i < 6; i++) assert_int_equal(settings->problem.boundaries[i].kind, kinds[i]);
-  const VectorFunction inflow = settings->problem.boundaries[0].velocity;
+  for (int i = 0; i < 6; i++)
+    assert_int_equal(settings->problem.velocity.boundaries[i].kind, kinds[i]);
+  const VectorFunction inflow = settings->problem.velocity.boundaries[0].value;
   Error error;
   double values[3];
   assert_succeeds(inflow.evaluate(inflow.context, 0, 1, (double[]){0, 0.5, 0}, values, &error),
@@ -170,7 +172,7 @@ static void the_printed_case_means_the_same_elsewhere(void **state) {
 
   Settings *second = parsed("/elsewhere/b.par", text, (const char *[]){NULL});
   assert_string_equal(second->checkpoint.directory, first->checkpoint.directory);
-  assert_int_equal(second->problem.stepping.stop, STOP_WHEN_STEADY);
+  assert_int_equal(second->stepping.stop, STOP_WHEN_STEADY);
   assert_false(second->has_objective);
   char *again = case_text(second->file);
   assert_string_equal(again, text);

@@ -27,8 +27,8 @@ static void every_rank_gets_the_settings(void **state) {
   Error error;
   Settings *settings = NULL;
   assert_succeeds(read_with("density = 2\n", &settings, &error), &error);
-  assert_near(settings->problem.viscosity, 0.005, 0);
-  assert_int_equal(settings->problem.stepping.steps, 7);
+  assert_near(material_diffusivity(settings->problem.velocity.material), 0.005, 0);
+  assert_int_equal(settings->stepping.steps, 7);
   settings_destroy(&settings);
 }
 

@@ -40,7 +40,7 @@ static void check_integrals(const Fixture *fixture) {
 
   // The first component of u . grad u is the first row of SLOPES^2, times x.
   vector_zero(space->field_size, out);
-  convection_subtract(fixture->flow->convection, field, out);
+  convection_subtract(fixture->operators->convection, field, out);
   assert_near(parallel_sum(fixture->comm, vector_sum(fixture->mesh->node_count, out)),
               dimension == 2 ? -2.5 : -22, 1e-8);
 }

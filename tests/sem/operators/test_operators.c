@@ -43,7 +43,7 @@ static void on_every_box(void (*check)(const Fixture *fixture)) {
                      .order = 3 + (int)b % 3,
                      .edges = EDGES,
                      .bend = kind == 2 ? 0.05 : 0,
-                     .solver = kind == 1 ? SOLVER_ITERATIVE : SOLVER_AUTO};
+                     .solver = kind == 1 ? &ITERATIVE_SOLVER : NULL};
       memcpy(shape.elements, BOXES[b].elements, sizeof shape.elements);
       memcpy(shape.ends, BOXES[b].ends, sizeof shape.ends);
       fixture_try(shape, check);
@@ -62,10 +62,9 @@ static void check_velocity_solve(const Fixture *fixture) {
   double *wanted = fixture->fields[0], *load = fixture->fields[1], *found = fixture->fields[2];
   space_weigh(space, 30, wanted, load);
   stiffness_add(space, 1, wanted, load);
-  boundary_mask(&fixture->flow->boundary, load); // or a solve could find the zeros unasked
+  boundary_mask(fixture->boundary, load); // or a solve could find the zeros unasked
   Error error;
-  assert_succeeds(solver_velocity(fixture->flow->solver, (VelocitySolve){30, 1, false, found}, load,
-                                  found, &error),
+  assert_succeeds(flow_diffuse(fixture->flow, (Diffusion){30, false, found}, load, found, &error),
                   &error);
   for (size_t i = 0; i < space->field_size; i++) assert_near(found[i], wanted[i], 1e-11);
   assert_copies_are_equal(fixture, found);
@@ -80,7 +79,7 @@ static void check_projection(const Fixture *fixture) {
   assert_succeeds(flow_project(fixture->flow, projected, &error), &error);
   vector_zero(space->pressure_size, divergence);
   divergence_add(space, 1, projected, divergence);
-  solver_remove_constant(&fixture->flow->boundary, divergence);
+  solver_remove_constant(fixture->boundary, divergence);
   for (size_t i = 0; i < space->pressure_size; i++) assert_near(divergence[i], 0, 1e-12);
   vector_add(space->field_size, -1, projected, removed);
   assert_near(space_dot(space, projected, removed), 0, 1e-13);
@@ -95,7 +94,7 @@ static double pair(const Fixture *fixture, const double *field, const double *lo
 // Convection is quadratic, so a central difference of any length is its derivative.
 static void check_convection_transpose(const Fixture *fixture) {
   const size_t size = fixture->space->field_size;
-  const Convection *convection = fixture->flow->convection;
+  const Convection *convection = fixture->operators->convection;
   double *velocity = fixture->fields[0], *change = fixture->fields[1];
   double *adjoint = fixture->fields[2], *load = fixture->fields[3], ends[2];
   vector_zero(size, load);

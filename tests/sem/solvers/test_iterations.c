@@ -21,20 +21,20 @@ static double count_iterations(int ranks, Shape shape, const char *preconditione
   if (comm != MPI_COMM_NULL) {
     Fixture fixture;
     Error error;
-    shape.solver = SOLVER_ITERATIVE;
+    shape.solver = &ITERATIVE_SOLVER;
+    shape.pressure_tolerance = 1e-8;
     assert_succeeds(fixture_open(&fixture, comm, shape, &error), &error);
     double *field = fixture.fields[0];
     for (size_t i = 0; i < fixture.space->field_size; i++) {
       const double *positions = fixture.mesh->positions;
       field[i] = sin(M_PI * positions[i]) * exp(positions[i % fixture.mesh->node_count]);
     }
-    boundary_mask(&fixture.flow->boundary, field);
-    fixture.flow->solver->options.pressure_tolerance = 1e-8;
+    boundary_mask(fixture.boundary, field);
     assert_succeeds(profiler_create(0, false, &fixture.mesh->profiler, &error), &error);
     assert_succeeds(flow_project(fixture.flow, field, &error), &error);
     assert_true(has_timer(fixture.mesh->profiler, preconditioner));
     profiler_destroy(&fixture.mesh->profiler);
-    iterations = (double)fixture.flow->solver->pressure_count.iterations;
+    iterations = (double)fixture.flow->operators->solver->pressure_count.iterations;
     if (parallel_rank(comm) == 0)
       print_message("%d x %d elements, %d ranks: %.0f iterations\n", shape.elements[0],
                     shape.elements[1], ranks, iterations);

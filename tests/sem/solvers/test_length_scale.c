@@ -27,14 +27,14 @@ static double measure(int dimension, const double edges[][4], const VectorFuncti
     box.edges[axis] = edges[axis];
   }
   for (int i = 1; i < 6; i++) boundaries[i].kind = rest;
-  const Problem problem = {.boundary_count = 2 * dimension, .boundaries = boundaries};
   Mesh *mesh = NULL;
   Space *space = NULL;
   Error error;
   assert_succeeds(mesh_create_box(MPI_COMM_WORLD, &box, 4, &mesh, &error) &&
                       (!map || mesh_move(mesh, map, &error)) && space_create(mesh, &space, &error),
                   &error);
-  const double length = length_scale(space, &problem);
+  const double length =
+      length_scale(&(Boundary){.space = space, .count = 2 * dimension, .conditions = boundaries});
   space_destroy(&space);
   mesh_destroy(&mesh);
   return length;
@@ -51,7 +51,7 @@ static void of_a_cylinder_in_a_wide_stream(void **state) {
   (void)state;
   const VectorFunction map = {.evaluate = to_half_ring};
   const double wide[2][4] = {{0.5, 2, 8, 25}, {0, 0.25, 0.5, 1}};
-  assert_true(fabs(measure(2, wide, &map, BOUNDARY_VELOCITY) - 1) < 1e-12);
+  assert_true(fabs(measure(2, wide, &map, BOUNDARY_VALUE) - 1) < 1e-12);
   const double vast[2][4] = {{0.5, 2, 8, 1000}, {0, 0.25, 0.5, 1}};
   assert_true(fabs(measure(2, vast, &map, BOUNDARY_OUTFLOW) - 10) < 1e-12);
 }

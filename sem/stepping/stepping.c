@@ -1,4 +1,4 @@
-#include "sem/stepping/problem.h"
+#include "sem/stepping/stepping.h"
 
 #include <float.h>
 #include <math.h>
@@ -23,4 +23,10 @@ int64_t stepping_known_steps(const Stepping *stepping) {
   if (stepping->stop == STOP_WHEN_STEADY || stepping->variable) return -1;
   const double span = stepping->end_time - time_slack(stepping) - stepping->start_time;
   return (int64_t)fmin(fmax(0, ceil(span / stepping->dt)), 0x1p62);
+}
+
+// A product does not gather rounding errors, as a sum of fixed steps would.
+double stepping_time_after(const Stepping *stepping, const Clock *clock) {
+  return stepping->variable ? clock->time + clock->dt[0]
+                            : stepping->start_time + (double)(clock->step + 1) * stepping->dt;
 }

@@ -1,0 +1,40 @@
+#include "adjoint/controls/control.h"
+
+#include <string.h>
+
+#include "adjoint/controls/design.h"
+
+#define TYPES(ENTRY)                                                                               \
+  ENTRY(INITIAL_CONTROL) ENTRY(FORCE_CONTROL) ENTRY(BOUNDARY_CONTROL) ENTRY(VISCOSITY_CONTROL)
+#define DECLARE(name) extern const ControlType name;
+#define ADDRESS(name) &name,
+TYPES(DECLARE)
+const ControlType *const CONTROL_TYPES[] = {TYPES(ADDRESS) NULL};
+
+// A goal's parametrization does all its work.
+const ControlType PARAMETER_CONTROL = {.name = "parameter"};
+
+bool control_init(Control *control, const ControlType *type, const Problem *problem) {
+  for (int i = 0; i < problem_field_count(problem); i++) {
+    if (strcmp(problem_field(problem, i)->name, type->field) != 0) continue;
+    *control = (Control){type, type->name, i, type->reaches, 0};
+    Coefficients given = {0};
+    given.materials[i] = problem_field(problem, i)->material;
+    if (type->coefficient) control->value = *type->coefficient(control, &given);
+    return true;
+  }
+  return false;
+}
+
+double control_volume_product(const Design *design, int control, const double *a, const double *b) {
+  return space_dot(&design_field(design, control)->space, a, b);
+}
+
+void control_volume_mask(const Design *design, int control, double *part) {
+  boundary_mask(design_field(design, control)->boundary, part);
+}
+
+bool control_volume_project(const Design *design, int control, double *part, Error *error) {
+  return design->goal.controls[control].field != FIELD_VELOCITY ||
+         flow_project(design->flow, part, error);
+}

@@ -1,0 +1,87 @@
+// A control: something that a gradient is taken by. Each type is a table of methods in a file of
+// its own, which a design calls. So the optimizer, the check and the program know no type by name.
+//
+// To add a type, write its ControlType in one file, and list it in control.c.
+#ifndef NEKADJ_ADJOINT_CONTROLS_CONTROL_H
+#define NEKADJ_ADJOINT_CONTROLS_CONTROL_H
+
+#include "sem/stepping/flow.h"
+
+typedef struct Control Control;
+typedef struct Design Design;
+typedef struct Sensitivity Sensitivity;
+
+// The numbers of a problem and its objective that controls may change.
+typedef struct {
+  Material materials[MAX_FIELDS];
+  double window[2];    // infinite where it is open
+  double direction[3]; // of unit length
+} Coefficients;
+
+// The data through which a control acts.
+enum {
+  REACHES_INITIAL = 1,
+  REACHES_SOURCE = 2,
+  REACHES_BOUNDARY = 4,
+  REACHES_DIFFUSIVITY = 8,
+  REACHES_OBJECTIVE = 16, // its own settings, or the density
+};
+
+// Of a control that is a field. Its *part* is its share of a change or of a gradient. `prepare`,
+// `transpose`, `product` and `project` are collective.
+typedef struct {
+  // Optional. Sets up what the other methods need, in design->own[control].
+  bool (*prepare)(Design *design, int control, Error *error);
+  // Points a change of the field's data at the part. The flow and its tangent both take those.
+  void (*apply)(const double *part, FieldChange *change);
+  // The transpose of that: the gradient, from the derivatives by the data.
+  void (*transpose)(const Sensitivity *sensitivity, int control, double *part);
+  // The inner product in which that is the gradient.
+  double (*product)(const Design *design, int control, const double *a, const double *b);
+  // Zeroes a part where it has no effect.
+  void (*mask)(const Design *design, int control, double *part);
+  // Optional. Takes out of a masked part, orthogonally, what an incompressible flow cannot follow.
+  bool (*project)(const Design *design, int control, double *part, Error *error);
+} FieldControlMethods;
+
+typedef struct {
+  const char *name;  // as a case lists it
+  const char *field; // whose data it changes
+  unsigned reaches;
+
+  const FieldControlMethods *methods; // NULL for a number
+  bool rate;                          // it changes its field in proportion to the time
+  bool projected_in_search;
+
+  // Of a number: the coefficient that it is added to. NULL for a parameter.
+  double *(*coefficient)(const Control *control, Coefficients *coefficients);
+  bool positive; // a search changes its logarithm
+} ControlType;
+
+// The types that a case may list by name. Ends with NULL.
+extern const ControlType *const CONTROL_TYPES[];
+
+extern const ControlType INITIAL_CONTROL, PARAMETER_CONTROL;
+
+struct Control {
+  const ControlType *type;
+  const char *name;
+  int field;
+  unsigned reaches;
+  double value; // of a number, in the case
+};
+
+// Not collective. Makes a control of a listed type. False if the problem lacks its field.
+bool control_init(Control *control, const ControlType *type, const Problem *problem);
+
+static inline bool control_is_field(const Control *control) {
+  return control->type->methods != NULL;
+}
+
+// The methods that controls in the volume share: the L2 product, the mask of the free values, and
+// the projection of a velocity onto the divergence-free ones.
+double control_volume_product(const Design *design, int control, const double *a, const double *b);
+void control_volume_mask(const Design *design, int control, double *part);
+bool control_volume_project(const Design *design, int control, double *part, Error *error);
+
+#endif

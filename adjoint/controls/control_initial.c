@@ -1,0 +1,20 @@
+// A field that is added to the initial values.
+#include "adjoint/controls/sensitivity.h"
+
+static void apply(const double *part, FieldChange *change) {
+  change->initial = part;
+}
+
+static void transpose(const Sensitivity *sensitivity, int control, double *part) {
+  const Field *field = design_field(sensitivity->design, control);
+  boundary_load_to_field(field->boundary, sensitivity->initial + field->start, part);
+}
+
+static const FieldControlMethods METHODS = {.apply = apply,
+                                            .transpose = transpose,
+                                            .product = control_volume_product,
+                                            .mask = control_volume_mask,
+                                            .project = control_volume_project};
+
+const ControlType INITIAL_CONTROL = {"initial", "velocity", REACHES_INITIAL, &METHODS,
+                                     .projected_in_search = true};

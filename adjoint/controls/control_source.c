@@ -1,0 +1,21 @@
+// A steady field that is added to a source. The velocity's is its force.
+#include "adjoint/controls/sensitivity.h"
+#include "base/vector.h"
+
+static void apply(const double *part, FieldChange *change) {
+  change->source = part;
+}
+
+static void transpose(const Sensitivity *sensitivity, int control, double *part) {
+  const Field *field = design_field(sensitivity->design, control);
+  vector_copy(field->space.field_size, sensitivity->source + field->start, part);
+}
+
+static const FieldControlMethods METHODS = {.apply = apply,
+                                            .transpose = transpose,
+                                            .product = control_volume_product,
+                                            .mask = control_volume_mask,
+                                            .project = control_volume_project};
+
+// In a search a force keeps its potential part, which the pressure feels.
+const ControlType FORCE_CONTROL = {"force", "velocity", REACHES_SOURCE, &METHODS, .rate = true};

@@ -1,0 +1,40 @@
+#include "app/results/datasets.h"
+
+#include "io/fields/field_name.h"
+
+void datasets_add(Datasets *list, Dataset dataset) {
+  if (list->count == list->capacity) {
+    Dataset *items =
+        pool_grow(list->pool, list->items, sizeof *items, &list->capacity, list->count);
+    if (!items) return;
+    list->items = items;
+  }
+  list->items[list->count++] = dataset;
+}
+
+void datasets_add_field(Datasets *list, const char *group, const char *name, const Field *field,
+                        const double *values) {
+  const DatasetKind kind = field->space.components > 1 ? DATASET_VELOCITY : DATASET_SCALAR;
+  datasets_add(list, (Dataset){pool_format(list->pool, "%s/%s", group, name), kind, values, 1});
+}
+
+void datasets_add_fields(Datasets *list, const char *group, const Operators *operators,
+                         const double *values) {
+  for (int i = 0; i < operators->field_count; i++) {
+    const Field *field = &operators->fields[i];
+    datasets_add_field(list, group, field->given->name, field, values + field->start);
+  }
+}
+
+// A step's pressure is kinematic, and users get it with the density.
+void datasets_add_solution(Datasets *list, const Flow *flow, const StateParts *parts) {
+  for (const StatePart *part = parts->first; part; part = part->next) {
+    if (!(part->type.roles & PART_SOLUTION)) continue;
+    if (part->type.kind == PART_PRESSURE)
+      datasets_add(list, (Dataset){pool_format(list->pool, FIELD_FINAL "/%s", part->type.name),
+                                   DATASET_PRESSURE, part->data, flow_density(flow)});
+    else
+      datasets_add_field(list, FIELD_FINAL, part->type.name, &flow->operators->fields[part->field],
+                         part->data);
+  }
+}

@@ -1,0 +1,31 @@
+// The list of arrays that go into a field file. Those of a state follow from its description, so a
+// new field is written without a change here. Nothing here is collective.
+#ifndef NEKADJ_APP_RESULTS_DATASETS_H
+#define NEKADJ_APP_RESULTS_DATASETS_H
+
+#include "io/fields/field_file.h"
+#include "sem/stepping/flow.h"
+
+// The list and its names live in the pool: check that before writing. The values outlive the list.
+typedef struct {
+  Pool *pool;
+  int count;
+  int64_t capacity;
+  Dataset *items;
+} Datasets;
+
+// Adds one dataset as it is.
+void datasets_add(Datasets *list, Dataset dataset);
+
+// Adds the values of one field, as GROUP/NAME.
+void datasets_add_field(Datasets *list, const char *group, const char *name, const Field *field,
+                        const double *values);
+
+// Adds each field of an array that holds them all, as GROUP/FIELD.
+void datasets_add_fields(Datasets *list, const char *group, const Operators *operators,
+                         const double *values);
+
+// Adds the solution among the parts of a flow's state, under /final.
+void datasets_add_solution(Datasets *list, const Flow *flow, const StateParts *parts);
+
+#endif

@@ -1,0 +1,47 @@
+#include "lib/discretization.h"
+
+#include <math.h>
+
+#include "sem/mesh/input/mesh_unstructured.h"
+
+#define KINDS(ENTRY) ENTRY(DIRECT_SOLVER) ENTRY(ITERATIVE_SOLVER)
+#define DECLARE(name) extern const SolverMethods name;
+#define ADDRESS(name) &name,
+KINDS(DECLARE)
+const SolverMethods *const SOLVERS[] = {KINDS(ADDRESS) NULL};
+
+// The last solver takes any mesh.
+const SolverMethods *discretization_solver(const Discretization *self) {
+  if (self->solver) return self->solver;
+  const bool plain_box = !self->input && !self->map.evaluate;
+  const SolverMethods *const *solver = SOLVERS;
+  while ((*solver)->suits_box && !(plain_box && (*solver)->suits_box(&self->box, self->order)))
+    solver++;
+  return *solver;
+}
+
+double discretization_elements(const Discretization *self) {
+  const int *counts = self->box.elements;
+  if (!self->input) return (double)counts[0] * counts[1] * counts[2];
+  const InputOutline *outline = &self->input->outline;
+  return outline->element_count * fmax(1, outline->extrusion.layers);
+}
+
+static Box box_of(const Discretization *self) {
+  Box box = self->box;
+  box.in_blocks = !discretization_solver(self)->suits_box;
+  return box;
+}
+
+int discretization_usable_ranks(const Discretization *self, int ranks) {
+  const Box box = box_of(self);
+  return self->input ? (int)fmin(ranks, discretization_elements(self))
+                     : box_usable_ranks(&box, ranks);
+}
+
+bool discretization_create_mesh(const Discretization *self, MPI_Comm comm, Mesh **created,
+                                Error *error) {
+  const Box box = box_of(self);
+  return self->input ? mesh_create_unstructured(comm, self->input, self->order, created, error)
+                     : mesh_create_box(comm, &box, self->order, created, error);
+}

@@ -1,0 +1,19 @@
+#include "sem/stepping/explicit_terms.h"
+
+#include "base/vector.h"
+
+void explicit_terms(const Flow *flow, const FlowState *state, double *load) {
+  flow_data_load_sources(flow->data, load);
+  convection_subtract(flow->operators->convection, state->values, load);
+}
+
+void explicit_terms_tangent(const Flow *flow, const FlowState *state, const double *change,
+                            double *load) {
+  vector_zero(flow->operators->whole.field_size, load);
+  convection_derivative_subtract(flow->operators->convection, state->values, change, load);
+}
+
+void explicit_terms_transpose(const Flow *flow, const FlowState *state, const double *adjoint,
+                              double *load) {
+  convection_transpose_subtract(flow->operators->convection, state->values, adjoint, load);
+}

@@ -1,0 +1,23 @@
+// The terms f that a step extrapolates, with their derivative by the state and its transpose:
+//
+//   f = B source - C(u) q.
+//
+// The flow calls the first function, its tangent the second, and both adjoints the third. All
+// arrays hold every field. Nothing here communicates.
+#ifndef NEKADJ_SEM_STEPPING_EXPLICIT_TERMS_H
+#define NEKADJ_SEM_STEPPING_EXPLICIT_TERMS_H
+
+#include "sem/stepping/flow.h"
+
+// load = f, with the sources as flow_data_update has left them.
+void explicit_terms(const Flow *flow, const FlowState *state, double *load);
+
+// load = f's derivative at a state, applied to a change of its values.
+void explicit_terms_tangent(const Flow *flow, const FlowState *state, const double *change,
+                            double *load);
+
+// load += the transpose of that derivative, applied to adjoint fields.
+void explicit_terms_transpose(const Flow *flow, const FlowState *state, const double *adjoint,
+                              double *load);
+
+#endif

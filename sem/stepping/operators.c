@@ -1,0 +1,90 @@
+#include "sem/stepping/operators.h"
+
+#include "base/vector.h"
+#include "sem/operators/cfl.h"
+#include "sem/operators/stiffness.h"
+
+static bool create_fields(Operators *self, Boundary *boundaries, Error *error) {
+  size_t start = 0;
+  for (int i = 0; i < self->field_count; i++) {
+    const FieldProblem *given = problem_field(&self->problem, i);
+    Field *field = &self->fields[i];
+    *field = (Field){given, space_with_components(self->space, given->components), start,
+                     &boundaries[i]};
+    if (!boundary_init(&boundaries[i], &self->pool, &field->space, self->problem.boundary_count,
+                       given->boundaries, error))
+      return false;
+    start += field->space.field_size;
+  }
+  return true;
+}
+
+static bool check_fields(const Space *space, const Problem *problem, Error *error) {
+  if (problem_field_count(problem) > MAX_FIELDS)
+    return error_set(error, ERROR_INPUT, "a flow carries at most %d scalars", MAX_FIELDS - 1);
+  for (int i = 0; i < problem_field_count(problem); i++) {
+    const FieldProblem *field = problem_field(problem, i);
+    const int components = i == FIELD_VELOCITY ? space->components : 1;
+    if (field->components != components)
+      return error_set(error, ERROR_INPUT, "the %s has %d components, and must have %d",
+                       field->name, field->components, components);
+  }
+  return true;
+}
+
+bool operators_create(const Space *space, const Problem *problem, const SolverMethods *solver,
+                      Operators **created, Error *error) {
+  *created = NULL;
+  if (!check_fields(space, problem, error)) return false;
+  Operators *self = *created = pool_create_owner(space->mesh->comm, sizeof *self, error);
+  if (!self) return false;
+  Pool *pool = &self->pool;
+  self->problem = *problem;
+  self->space = space;
+  self->whole = space_with_components(space, problem_components(problem));
+  self->layout = (StateLayout){&self->problem, space->mesh->node_count, space->pressure_size};
+  self->field_count = problem_field_count(problem);
+  self->fields = pool_take(pool, self->field_count, sizeof *self->fields);
+  self->convection = convection_create(pool, &self->whole, problem->dealias);
+  self->courant = cfl_create_metric(pool, space);
+  Boundary *boundaries = pool_take(pool, self->field_count, sizeof *boundaries);
+  if (pool_agree(pool, space->mesh->comm, error) && create_fields(self, boundaries, error) &&
+      solver_create(solver, self->field_count, boundaries, &self->solver, error))
+    return true;
+  operators_destroy(created);
+  return false;
+}
+
+void operators_destroy(Operators **operators) {
+  if (!*operators) return;
+  solver_destroy(&(*operators)->solver);
+  pool_free(&(*operators)->pool);
+  *operators = NULL;
+}
+
+void operators_load_to_field(const Operators *self, const double *load, double *values) {
+  for (const Field *field = self->fields; field < self->fields + self->field_count; field++)
+    boundary_load_to_field(field->boundary, load + field->start, values + field->start);
+}
+
+void operators_mask(const Operators *self, double *values) {
+  for (const Field *field = self->fields; field < self->fields + self->field_count; field++)
+    boundary_mask(field->boundary, values + field->start);
+}
+
+void operators_keep_patches(const Operators *self, double *values) {
+  for (const Field *field = self->fields; field < self->fields + self->field_count; field++)
+    boundary_keep_patches(field->boundary, values + field->start);
+}
+
+void operators_add_patches(const Operators *self, double factor, const double *from, double *to) {
+  for (const Field *field = self->fields; field < self->fields + self->field_count; field++)
+    boundary_add_patches(field->boundary, factor, from + field->start, to + field->start);
+}
+
+void operators_apply_stiffness(const Operators *self, double factor, const double *values,
+                               double *load) {
+  vector_zero(self->whole.field_size, load);
+  for (const Field *field = self->fields; field < self->fields + self->field_count; field++)
+    stiffness_add(&field->space, factor, values + field->start, load + field->start);
+}

@@ -1,0 +1,77 @@
+// The description of a state: a list of its arrays, each with a name, a kind and its roles.
+//
+// A state declares each array once, here. Checkpoints, tape entries, Krylov vectors, field files
+// and the memory estimate all follow from the list. Nothing here is collective.
+#ifndef NEKADJ_SEM_STEPPING_PARTS_H
+#define NEKADJ_SEM_STEPPING_PARTS_H
+
+#include "base/pool.h"
+#include "sem/stepping/problem.h"
+
+// The last three are the kinds of array of sem/space/space.h.
+typedef enum { PART_NUMBERS, PART_FIELD, PART_LOAD, PART_PRESSURE } PartKind;
+
+// Every part is in a snapshot. These are its other roles.
+enum {
+  PART_SOLUTION = 1, // it is a result, and goes into field files
+  PART_TAPED = 2,    // a reverse step reads it, so it is in a tape entry
+  PART_CARRIED = 4,  // a linearized step maps it onto itself, so it is in a Krylov vector
+  PART_GUESS = 8,    // it only speeds up an iterative solve
+};
+
+typedef struct {
+  const char *name; // checkpoint files have it, so a released one cannot change
+  PartKind kind;
+  unsigned roles;
+  int dt_power; // of a carried part: it moves the solution by about itself times dt to this power
+} PartType;
+
+typedef struct StatePart {
+  PartType type;
+  int field; // whose values or loads it has
+  void *data;
+  size_t bytes;
+  struct StatePart *next;
+} StatePart;
+
+// The sizes of a state's arrays on one rank.
+typedef struct {
+  const Problem *problem; // for its fields
+  size_t nodes, pressures;
+} StateLayout;
+
+// The list and its arrays live in the pool: check that after adding to it. Parts that are only
+// numbers need no layout.
+typedef struct {
+  Pool *pool;
+  StateLayout layout;
+  StatePart *first;
+} StateParts;
+
+// Declares memory that the caller has.
+void parts_add(StateParts *parts, PartType type, void *data, size_t bytes);
+
+// Allocates and declares a pressure, or `count` numbers.
+double *parts_add_pressure(StateParts *parts, PartType type);
+double *parts_add_numbers(StateParts *parts, const char *name, size_t count);
+
+// Allocates one array for all fields, end to end, and declares each field's slice of it. The
+// velocity's has the type's name, and a scalar's has the scalar's name in front. Without a name,
+// each is called after its field.
+double *parts_add_fields(StateParts *parts, PartType type);
+
+// Declares all parts of another list too.
+void parts_include(StateParts *parts, const StateParts *other);
+
+// Allocates and declares a twin of each of another list's parts that have all of these roles; and
+// copies their contents to those twins.
+void parts_add_twins(StateParts *twins, const StateParts *other, unsigned roles);
+void parts_copy_to_twins(const StateParts *parts, unsigned roles, const StateParts *twins);
+
+// The size of the parts that have all of these roles; with none, of a snapshot.
+size_t parts_bytes(const StateParts *parts, unsigned roles);
+
+// Zeroes the parts that have all of these roles.
+void parts_zero(const StateParts *parts, unsigned roles);
+
+#endif
