@@ -2,7 +2,6 @@
 
 #include <hdf5.h>
 
-#include "base/parallel.h"
 #include "io/system/draft.h"
 
 enum {
@@ -72,29 +71,23 @@ static void select_elements(Writer *writer, const FileArray *array, const Global
   }
 }
 
-// Every rank makes as many writes as the busiest, if only of nothing.
+// Each rank writes its own rows independently. A collective write that fails on one rank hangs the
+// others: with Open MPI if it is aggregated, and with MPICH and HDF5 2 even if it is not.
 static void write_batches(Writer *writer, const FileArray *array, hid_t dataset, hid_t shape) {
   const Mesh *mesh = writer->contents->mesh;
   const int element_values = array->element_rows * array->columns;
   const LocalIndex capacity = BATCH_VALUES / element_values;
-  const hid_t transfer = H5Pcreate(H5P_DATASET_XFER);
-  note(writer, H5Pset_dxpl_mpio(transfer, H5FD_MPIO_COLLECTIVE));
-  // Open MPI's aggregated writes hang when one of them fails, so each rank writes its own rows.
-  note(writer, H5Pset_dxpl_mpio_collective_opt(transfer, H5FD_MPIO_INDIVIDUAL_IO));
-  LocalIndex done = 0;
-  while (agree(writer) && parallel_max(writer->comm, mesh->element_count - done) > 0) {
+  for (LocalIndex done = 0; writer->sound && done < mesh->element_count; done += capacity) {
     const LocalIndex left = mesh->element_count - done, count = left < capacity ? left : capacity;
     for (LocalIndex i = 0; i < count; i++)
       array->fill(array->context, done + i, writer->batch + i * element_values);
     const hid_t memory = note(writer, array_shape(array, count));
     select_elements(writer, array, mesh->element_ids + done, count, shape);
-    if (agree(writer))
-      note(writer, H5Dwrite(dataset, number_type(array->is_integer), memory, shape, transfer,
+    if (writer->sound)
+      note(writer, H5Dwrite(dataset, number_type(array->is_integer), memory, shape, H5P_DEFAULT,
                             writer->batch));
     H5Sclose(memory);
-    done += count;
   }
-  H5Pclose(transfer);
 }
 
 static void write_array(Writer *writer, const FileArray *array) {
@@ -107,7 +100,7 @@ static void write_array(Writer *writer, const FileArray *array) {
                               linking, creation, H5P_DEFAULT));
   for (int i = 0; i < array->attribute_count && agree(writer); i++)
     write_attribute(writer, dataset, &array->attributes[i]);
-  write_batches(writer, array, dataset, shape);
+  if (agree(writer)) write_batches(writer, array, dataset, shape);
   note(writer, H5Dclose(dataset));
   H5Pclose(creation);
   H5Pclose(linking);
