@@ -42,9 +42,9 @@ bool integrand_create(const Design *design, Integrand **created, Error *error) {
   bool reached = false;
   for (int i = 0; i < goal->control_count; i++)
     reached |= goal->controls[i].reaches & REACHES_OBJECTIVE;
-  if (reached && goal->weight.differentiate)
+  if (reached && function_is_differentiable(&goal->weight))
     integrand->by_weight = pool_doubles(&integrand->pool, space->field_size);
-  if (reached && goal->target.differentiate)
+  if (reached && function_is_differentiable(&goal->target))
     integrand->by_target = pool_doubles(&integrand->pool, space->field_size);
   if ((!methods->prepare || methods->prepare(integrand, error)) &&
       pool_agree(&integrand->pool, space->mesh->comm, error) && sample(integrand, NULL, error))

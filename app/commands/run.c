@@ -9,7 +9,7 @@
 #include "app/resume/storage.h"
 #include "base/clock.h"
 #include "base/parallel.h"
-#include "io/case/case_value.h"
+#include "io/case/case_stored.h"
 #include "lib/case/settings_checkpoint.h"
 
 static bool build_solver(Run *run, Error *error) {
@@ -130,10 +130,11 @@ static bool spares(const char *folder, const char *path, Error *error) {
                    path);
 }
 
-static bool spares_stored(const char *folder, const VectorFunction *function, Error *error) {
-  CaseValue key;
-  const FieldName *name = case_value_stored(function, &key);
-  return !name || spares(folder, name->path, error);
+static bool spares_stored(const char *folder, const CaseFile *file, Error *error) {
+  for (const CaseStored *stored = case_stored_first(file); stored; stored = stored->next)
+    for (int term = 0; term < stored->count; term++)
+      if (!spares(folder, stored->names[term].path, error)) return false;
+  return true;
 }
 
 // A new run clears an unfinished one out before its first step. A finished one stays until the end,
@@ -142,15 +143,10 @@ static bool spares_inputs(const Run *run, Error *error) {
   const Settings *settings = run->job->settings;
   const char *folder = run->folder.path.text, *case_path = run->job->options->case_path;
   if (run->folder.found.start != START_ANEW) return true;
-  bool spared = (!strstr(case_path, "optimum.par") || spares(run->folder.root, case_path, error)) &&
-                spares(folder, settings->start.path, error) &&
-                spares(folder, settings->target_table, error) &&
-                spares_stored(folder, &settings->problem.velocity.initial, error) &&
-                spares_stored(folder, &settings->problem.velocity.source, error) &&
-                spares_stored(folder, &settings->goal.target, error);
-  for (int b = 0; b < settings->problem.boundary_count; b++)
-    spared =
-        spared && spares_stored(folder, &settings->problem.velocity.boundaries[b].value, error);
+  const bool spared =
+      (!strstr(case_path, "optimum.par") || spares(run->folder.root, case_path, error)) &&
+      spares(folder, settings->start.path, error) &&
+      spares(folder, settings->target_table, error) && spares_stored(folder, settings->file, error);
   return error_agree(run->job->comm, spared, error);
 }
 

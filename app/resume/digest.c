@@ -46,11 +46,15 @@ Digest digest_array(size_t count, const double *values) {
 }
 
 Digest digest_field(const Mesh *mesh, const double *field, double *scratch) {
-  const int size = mesh->dimension * mesh->element_size;
+  return digest_components(mesh, mesh->dimension, field, scratch);
+}
+
+Digest digest_components(const Mesh *mesh, int components, const double *field, double *scratch) {
+  const int size = components * mesh->element_size;
   Sums sums = {0};
   for (LocalIndex element = 0; element < mesh->element_count; element++) {
     if (field)
-      mesh_gather(mesh, element, mesh->dimension, field, scratch);
+      mesh_gather(mesh, element, components, field, scratch);
     else
       mesh_element_positions(mesh, element, scratch);
     for (int i = 0; i < size; i++)

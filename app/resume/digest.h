@@ -17,6 +17,9 @@ typedef struct {
 // one element's values.
 Digest digest_field(const Mesh *mesh, const double *field, double *scratch);
 
+// Returns the digest of a field of that many components, such as a scalar.
+Digest digest_components(const Mesh *mesh, int components, const double *field, double *scratch);
+
 // Returns the digest of numbers that every rank has. NaNs are gaps, whose places count. Not
 // collective.
 Digest digest_array(size_t count, const double *values);

@@ -10,6 +10,7 @@
 #include "base/hash.h"
 #include "base/parallel.h"
 #include "base/vector.h"
+#include "sem/mesh/field_sum.h"
 
 static void store_digest(Identity *identity, const char *name, Digest digest) {
   json_object_set_new(json_object_get(identity->root, "data"), name,
@@ -20,6 +21,29 @@ static void store_digest(Identity *identity, const char *name, Digest digest) {
 static void add_digest(Identity *identity, const char *name, Digest digest) {
   store_digest(identity, name, digest);
   identity->data_bits = hash_mix(identity->data_bits, digest.bits);
+}
+
+// A sum does not show a term whose factor is zero, but its gradient does.
+static void add_terms(Identity *identity, const Mesh *mesh, const VectorFunction *function,
+                      const char *owner, double *scratch) {
+  const FieldSum *sum = function->sum;
+  for (int term = 0; sum && term < sum->count; term++) {
+    char name[256];
+    snprintf(name, sizeof name, "stored field %d of the %s", term + 1, owner);
+    add_digest(identity, name,
+               digest_components(mesh, sum->components, field_sum_term(sum, term), scratch));
+  }
+}
+
+static void add_sums(Identity *identity, const Settings *settings, const Mesh *mesh,
+                     const FieldProblem *field, double *scratch) {
+  add_terms(identity, mesh, &field->initial, "initial field", scratch);
+  add_terms(identity, mesh, &field->source, "force", scratch);
+  for (int b = 0; b < settings->problem.boundary_count; b++) {
+    char owner[128];
+    snprintf(owner, sizeof owner, "boundary '%s'", settings->boundary_names[b].name);
+    add_terms(identity, mesh, &field->boundaries[b].value, owner, scratch);
+  }
 }
 
 // Whatever can come from a file, which may change while the case stays as it is. The names are
@@ -45,6 +69,8 @@ static bool add_data(Identity *identity, const Settings *settings, const Simulat
   if (!space_sample(flow->space, &velocity->given->source, start, flow->work.load, error))
     return false;
   add_digest(identity, "force", digest_field(mesh, flow->work.load, scratch));
+  add_sums(identity, settings, mesh, velocity->given, scratch);
+  add_terms(identity, mesh, &goal->target, "target", scratch);
   const ProbeRecord *record = &goal->record;
   const size_t readings = (size_t)record->row_count * record->probe_count * mesh->dimension;
   if (readings > 0) {

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "app/json.h"
+#include "io/case/case_file_calls.h"
 #include "io/case/case_keys.h"
 #include "io/case/case_syntax.h"
 #include "io/case/case_value.h"
@@ -23,10 +24,23 @@ static bool is_harmless(const CaseLine *line, const char *name) {
          (key && (key->use == KEY_IGNORED || key->use == KEY_FIXED || key->use == KEY_REPLACED));
 }
 
-// The data that these files give have digests, so the files may move.
-static bool names_digested_file(const CaseLine *line, const char *name) {
-  if (text_equal(name, "GENERAL.startFrom") || text_equal(name, "MESH.file")) return true;
-  return case_text_names_file(line->value);
+// Whether a text is "@" or "name(@)", blanks aside.
+static bool is_lone_file(const char *text) {
+  const char *open = text + text_name_length(text);
+  if (open == text) return strcmp(text, "@") == 0;
+  int end = 0;
+  sscanf(open, " ( @ )%n", &end);
+  return end > 0 && !open[end];
+}
+
+// The data that files give have digests, so the files may move. What a sum does with them may not
+// change. NULL if there is no memory.
+static const char *without_paths(Pool *pool, const CaseLine *line, const char *name) {
+  const char *rest = file_calls_replace(pool, line->value, '@');
+  if (text_equal(name, "GENERAL.startFrom") || text_equal(name, "MESH.file") ||
+      case_text_names_table(line->value) || (rest && is_lone_file(rest)))
+    return "a file";
+  return rest;
 }
 
 typedef struct {
@@ -44,11 +58,13 @@ static bool collect(void *context, const CaseLine *line, Error *error) {
   const CaseKey *key = case_keys_find(line->section, line->key);
   const bool given = case_file_has(collection->file, line->section, line->key) &&
                      !(key && key->fallback && text_equal(key->fallback, line->value));
+  Pool pool = {0};
+  const char *value = without_paths(&pool, line, name);
   json_t *spelling = json_text(name);
-  const int failed = json_object_set_new(
-      given ? collection->given : collection->defaults, json_string_value(spelling),
-      json_text(names_digested_file(line, name) ? "a file" : line->value));
+  const int failed = !value || json_object_set_new(given ? collection->given : collection->defaults,
+                                                   json_string_value(spelling), json_text(value));
   json_decref(spelling);
+  pool_free(&pool);
   return !failed;
 }
 

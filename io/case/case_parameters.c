@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "io/case/case_file_calls.h"
 #include "io/case/case_formulas.h"
 #include "io/case/case_private.h"
 #include "io/text/text.h"
@@ -146,7 +147,15 @@ double case_parameter_value(const CaseFile *file, int parameter) {
 }
 
 static void mark_names(const CaseFile *file, const char *text, unsigned mark, unsigned *marks) {
+  const char *const start = text;
+  FileCall call = {0};
+  bool more = file_call_next(start, &call);
   while (*text) {
+    if (more && text >= start + call.start) {
+      text = start + call.end;
+      more = file_call_next(start, &call);
+      continue;
+    }
     const size_t length = text_name_length(text);
     const int parameter = length > 0 ? find(file, text, length) : -1;
     if (parameter >= 0) marks[parameter] |= mark;
@@ -159,7 +168,7 @@ static void mark_names(const CaseFile *file, const char *text, unsigned mark, un
 // The words of a path are not parameters.
 static const char *expressions_of(const CaseEntry *entry) {
   if (!text_equal(entry->key, "startFrom"))
-    return case_text_names_file(entry->text) ? "" : entry->text;
+    return case_text_names_table(entry->text) ? "" : entry->text;
   const char *time = "";
   for (const char *c = entry->text; *c; c++)
     if (text_equal_start(c, "time=", strlen("time="))) time = c + strlen("time=");

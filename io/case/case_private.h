@@ -42,6 +42,7 @@ struct CaseFile {
   double *bars; // by the scope's index: derivatives on their way to the controls, and else zero
   CaseFormula *formulas, **formulas_end;
   CaseFormula *followed;
+  const struct CaseStored *stored;
   CaseFormula **parameters;
   int parameter_count, *order; // each after those that it uses
   int active_count, *active;   // likewise, those that depend on a control

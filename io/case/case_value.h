@@ -77,24 +77,16 @@ bool case_value_field_name(CaseValue value, size_t offset, FieldName *name, Erro
 bool case_value_size(CaseValue value, double *bytes, Error *error);
 bool case_value_rate(CaseValue value, double *bytes_per_second, Error *error);
 
-// Reads a vector function: an expression of x, y, z and t for each axis, or file(FILE:/dataset).
-// Plain zeros give a zeroed function. A case's functions share their variables, so only one thread
-// may evaluate them.
+// Reads a vector function: an expression of x, y, z and t for each axis, or stored fields (see
+// case_stored.h). Plain zeros give a zeroed function. A case's functions share their variables, so
+// only one thread may evaluate them.
 bool case_value_vector(CaseValue value, int dimension, VectorFunction *function, Error *error);
 
 // Reads one expression of x, y, z and t, which may not be a plain zero, as a vector function whose
 // components all equal it.
 bool case_value_scalar(CaseValue value, int dimension, VectorFunction *function, Error *error);
 
-// Returns the stored field that a function stands for, or NULL. Such a function cannot be
-// evaluated, and must be replaced once there is a mesh. `key` gets the section and the key that
-// gave it.
-const FieldName *case_value_stored(const VectorFunction *function, CaseValue *key);
-
 // Tells whether the text of a vector or a target is a table's name.
 bool case_text_names_table(const char *text);
-
-// Tells whether the text names any file: a table, or file(...), perhaps inside another call.
-bool case_text_names_file(const char *text);
 
 #endif

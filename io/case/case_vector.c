@@ -2,7 +2,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "io/case/case_file_calls.h"
 #include "io/case/case_private.h"
+#include "io/case/case_stored.h"
 #include "io/case/case_value.h"
 #include "io/text/text.h"
 
@@ -11,7 +13,6 @@ typedef struct {
   CaseValue source;
   int dimension;
   CaseFormula *components[3];
-  FieldName stored; // in their place
 } CaseVector;
 
 // x, y and z at some points; in 2D the last is NULL, for zeros.
@@ -59,35 +60,9 @@ static bool differentiate(void *context, double time, size_t count, const double
   return case_formulas_pull_back(vector->source, slopes, error);
 }
 
-static bool refuse_stored(void *context, double time, size_t count, const double *positions,
-                          double *values, Error *error) {
-  (void)time, (void)count, (void)positions, (void)values;
-  const CaseVector *vector = context;
-  return case_value_refuse(vector->source, error, "it must be given by expressions, not by a file");
-}
-
-const FieldName *case_value_stored(const VectorFunction *function, CaseValue *key) {
-  if (function->evaluate != refuse_stored) return NULL;
-  const CaseVector *vector = function->context;
-  *key = vector->source;
-  return &vector->stored;
-}
-
-static bool is_from_file(const char *text) {
-  const size_t length = strlen("file");
-  return text_equal_start(text, "file", length) &&
-         text[length + strspn(text + length, " \t")] == '(';
-}
-
 bool case_text_names_table(const char *text) {
   const size_t length = strlen(text), ending = strlen(".csv");
   return length > ending && text_equal(text + length - ending, ".csv");
-}
-
-bool case_text_names_file(const char *text) {
-  for (const char *c = text; *c; c += text_name_length(c) ? text_name_length(c) : 1)
-    if (is_from_file(c)) return true;
-  return case_text_names_table(text);
 }
 
 static bool compile(CaseVector *vector, const CaseValue *items, VectorFunction *function,
@@ -102,24 +77,6 @@ static bool compile(CaseVector *vector, const CaseValue *items, VectorFunction *
   *function = zero ? (VectorFunction){0}
                    : (VectorFunction){evaluate, differentiate, vector, .unsteady = unsteady};
   return true;
-}
-
-static bool name_stored(CaseValue value, CaseVector *vector, VectorFunction *function,
-                        Error *error) {
-  // The key's text may wrap the value, as velocity(file(...)) does.
-  const char *whole = case_entry_find(value.file, value.section, value.key)->text;
-  const char *start = strchr(strstr(whole, value.text), '(') + 1;
-  while (text_is_blank(*start)) start++;
-  CaseValue name = {0}, argument = {0};
-  *function = (VectorFunction){refuse_stored, .context = vector};
-  if (!case_value_call(value, &name, &argument, error)) return false;
-  const size_t length = strlen(argument.text), option = strlen("int");
-  vector->stored.interpolated = length > option &&
-                                text_is_blank(argument.text[length - option - 1]) &&
-                                text_equal(argument.text + length - option, "int");
-  if (vector->stored.interpolated)
-    argument.text = text_trimmed(&value.file->pool, argument.text, length - option);
-  return case_value_field_name(argument, (size_t)(start - whole), &vector->stored, error);
 }
 
 static CaseVector *add_vector(CaseValue value, int dimension, Error *error) {
@@ -139,7 +96,7 @@ bool case_value_scalar(CaseValue value, int dimension, VectorFunction *function,
 bool case_value_vector(CaseValue value, int dimension, VectorFunction *function, Error *error) {
   CaseVector *vector = add_vector(value, dimension, error);
   if (!vector) return false;
-  if (is_from_file(value.text)) return name_stored(value, vector, function, error);
+  if (file_call_next(value.text, &(FileCall){0})) return case_stored_read(value, function, error);
   int count = 0;
   const CaseValue *items = NULL;
   if (!case_value_list(value, &count, &items, error)) return false;

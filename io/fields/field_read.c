@@ -51,12 +51,11 @@ static bool check_kind(const FieldSource *source, int components, Error *error) 
 
 bool field_read(const Space *space, FieldName name, double *field, Error *error) {
   const Mesh *mesh = space->mesh;
-  const int components = (int)(space->field_size / mesh->node_count);
   FieldSource *source = NULL;
   const bool opened =
-      open_field(name, &source, error) && source && check_kind(source, components, error);
+      open_field(name, &source, error) && source && check_kind(source, space->components, error);
   const bool read = error_agree(mesh->comm, opened, error) &&
-                    (name.interpolated ? field_source_interpolate : field_source_sample)(
-                        source, space, components, field, error);
+                    (name.interpolated ? field_source_interpolate
+                                       : field_source_sample)(source, space, field, error);
   return close_field(name, &source, read, error);
 }

@@ -39,11 +39,9 @@ bool field_source_open_nek(const char *path, const char *dataset, FieldSource **
 
 // Reads a file of the space's own mesh, each rank its own elements, and interpolates it to the
 // space's order. Where elements disagree on a node, it gets the middle of their range. Collective.
-bool field_source_sample(FieldSource *source, const Space *space, int components, double *field,
-                         Error *error);
+bool field_source_sample(FieldSource *source, const Space *space, double *field, Error *error);
 
 // Interpolates from a file of any mesh. Collective.
-bool field_source_interpolate(FieldSource *source, const Space *space, int components,
-                              double *field, Error *error);
+bool field_source_interpolate(FieldSource *source, const Space *space, double *field, Error *error);
 
 #endif

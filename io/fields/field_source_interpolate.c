@@ -38,9 +38,10 @@ static bool prepare(FieldSource *source, const Mesh *mesh, Error *error) {
   return source->prepare(source, error);
 }
 
-bool field_source_interpolate(FieldSource *source, const Space *space, int components,
-                              double *field, Error *error) {
+bool field_source_interpolate(FieldSource *source, const Space *space, double *field,
+                              Error *error) {
   const Mesh *mesh = space->mesh;
+  const int components = space->components;
   if (!error_agree(mesh->comm, prepare(source, mesh, error), error)) return false;
   // A 2D velocity may lack the third component.
   Reader reader = {source, components < source->components ? components : source->components};

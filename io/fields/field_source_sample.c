@@ -133,9 +133,9 @@ static bool find_ranges(FieldSource *source, const Mesh *mesh, int components, d
   return true;
 }
 
-bool field_source_sample(FieldSource *source, const Space *space, int components, double *field,
-                         Error *error) {
+bool field_source_sample(FieldSource *source, const Space *space, double *field, Error *error) {
   const Mesh *mesh = space->mesh;
+  const int components = space->components;
   double *low = pool_doubles(&source->pool, space->field_size);
   const bool found =
       pool_check(&source->pool, error) && find_ranges(source, mesh, components, low, field, error);

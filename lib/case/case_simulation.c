@@ -5,6 +5,7 @@
 #include "io/case/case_value.h"
 #include "io/fields/field_read.h"
 #include "lib/case/footprint.h"
+#include "lib/case/stored_fields.h"
 
 double simulation_points(const Settings *settings) {
   return settings_element_count(settings) * pow(settings->order + 1, settings->dimension);
@@ -38,9 +39,8 @@ static bool load(Simulation *simulation, FieldName name, CaseValue key, VectorFu
 }
 
 static bool load_stored(Simulation *simulation, VectorFunction *function, Error *error) {
-  CaseValue key;
-  const FieldName *name = case_value_stored(function, &key);
-  return !name || load(simulation, *name, key, function, error);
+  return stored_fields_load(&simulation->pool, simulation->space, FIELD_FINAL_VELOCITY, function,
+                            error);
 }
 
 static bool load_initial(Simulation *simulation, const Settings *settings, VectorFunction *initial,

@@ -4,6 +4,7 @@
 
 #include "base/parallel.h"
 #include "base/words.h"
+#include "io/case/case_stored.h"
 #include "io/system/memory_limits.h"
 
 // A forward run with the iterative solver, for each point.
@@ -73,9 +74,17 @@ static double gradient_bytes(const Settings *settings, Sizes sizes) {
          sizeof(double) * sizes.velocity * 2 * goal_field_count(&settings->goal);
 }
 
+// Each term of a sum is kept, and counts as a vector.
+static double stored_bytes(const Settings *settings, Sizes sizes) {
+  double fields = 0;
+  for (const CaseStored *stored = case_stored_first(settings->file); stored; stored = stored->next)
+    fields += stored->count;
+  return sizeof(double) * fields * sizes.velocity;
+}
+
 Footprint footprint_estimate(const Settings *settings, int ranks) {
   const Sizes sizes = sizes_of(settings, ranks);
-  Footprint footprint = {.solver = forward_bytes(settings, sizes)};
+  Footprint footprint = {.solver = forward_bytes(settings, sizes) + stored_bytes(settings, sizes)};
   if (!settings->has_objective) return footprint;
   const double final_fields = state_bytes(settings, sizes, PART_SOLUTION);
   footprint.solver += final_fields + gradient_bytes(settings, sizes);

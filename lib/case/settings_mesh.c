@@ -2,6 +2,7 @@
 #include <math.h>
 #include <unistd.h>
 
+#include "io/case/case_stored.h"
 #include "io/mesh/mesh_file.h"
 #include "lib/case/settings_parts.h"
 #include "sem/mesh/input/input_mesh_extrude.h"
@@ -71,10 +72,10 @@ static bool read_extrusion(Settings *settings, Error *error) {
 }
 
 static bool read_map(Settings *settings, Error *error) {
-  CaseValue map = case_value(settings->file, "MESH", "map");
+  const CaseValue map = case_value(settings->file, "MESH", "map");
   if (!case_file_has(settings->file, "MESH", "map")) return true;
   if (!case_value_vector(map, settings->dimension, &settings->map, error)) return false;
-  if (case_value_stored(&settings->map, &map))
+  if (case_stored_of(&settings->map))
     return case_value_refuse(map, error, "it must be given by expressions, not by a file");
   if (settings->map.unsteady)
     return case_value_refuse(map, error, "a mesh cannot move, so it may not depend on t");

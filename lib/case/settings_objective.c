@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "io/case/case_stored.h"
 #include "io/tables/history_read.h"
 #include "lib/case/settings_controls.h"
 #include "lib/case/settings_parts.h"
@@ -112,10 +113,9 @@ static bool read_target(Settings *settings, Error *error) {
   if (case_text_names_table(target.text))
     return case_value_path(target, &path, error) && read_record(settings, target, path, error);
   if (!case_value_vector(target, settings->dimension, &settings->goal.target, error)) return false;
-  CaseValue key;
-  const FieldName *stored = case_value_stored(&settings->goal.target, &key);
-  return !stored || !case_text_names_table(stored->path) ||
-         read_record(settings, target, stored->path, error);
+  const CaseStored *stored = case_stored_of(&settings->goal.target);
+  return !stored || stored->factors || !case_text_names_table(stored->names[0].path) ||
+         read_record(settings, target, stored->names[0].path, error);
 }
 
 bool settings_read_objective(Settings *settings, Error *error) {

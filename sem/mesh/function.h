@@ -8,9 +8,9 @@
 
 #include "base/error.h"
 
-// A vector function: zero, callbacks, or a steady field. A zeroed one is zero everywhere.
-// The callbacks are not collective. Their arrays hold `count` numbers for each axis, one axis after
-// another.
+// A vector function: zero, callbacks, a steady field, or a sum of fields. A zeroed one is zero
+// everywhere. The callbacks are not collective. Their arrays hold `count` numbers for each axis,
+// one axis after another.
 typedef struct {
   // Fails if a value is not finite.
   bool (*evaluate)(void *context, double time, size_t count, const double *positions,
@@ -22,11 +22,17 @@ typedef struct {
   void *context;
   bool unsteady;       // it depends on time
   const double *field; // in place of callbacks: its values at this rank's nodes, [axis][node]
+  const struct FieldSum *sum; // in place of either; see field_sum.h
 } VectorFunction;
 
-// Tells whether the function has neither a callback nor a field.
+// Tells whether the function has no callback, field or sum.
 static inline bool function_is_zero(const VectorFunction *function) {
-  return !function->evaluate && !function->field;
+  return !function->evaluate && !function->field && !function->sum;
+}
+
+// Tells whether the function can depend on the controls that are numbers.
+static inline bool function_is_differentiable(const VectorFunction *function) {
+  return function->differentiate || function->sum;
 }
 
 #endif

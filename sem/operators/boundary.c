@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "sem/mesh/field_sum.h"
 #include "sem/mesh/halo.h"
 #include "sem/operators/stiffness.h"
 
@@ -160,6 +161,8 @@ bool boundary_sample(const Boundary *boundary, double time, double *field, Error
   for (int p = 0; evaluated && p < boundary->patch_count; p++) {
     const Patch *patch = &boundary->patches[p];
     if (patch->value.field) gather_patch(space, patch, patch->value.field);
+    if (patch->value.sum)
+      field_sum_sample(patch->value.sum, patch->count, patch->nodes, patch->values);
     evaluated =
         !patch->value.evaluate || patch->value.evaluate(patch->value.context, time, patch->count,
                                                         patch->positions, patch->values, error);
@@ -174,10 +177,13 @@ bool boundary_sample_transpose(const Boundary *boundary, double time, const doub
                                double *slopes, Error *error) {
   for (int p = 0; p < boundary->patch_count; p++) {
     const Patch *patch = &boundary->patches[p];
-    if (!patch->value.differentiate) continue;
+    const VectorFunction *given = &patch->value;
+    if (!function_is_differentiable(given)) continue;
     gather_patch(boundary->space, patch, load);
-    if (!patch->value.differentiate(patch->value.context, time, patch->count, patch->positions,
-                                    patch->values, slopes, error))
+    if (!(given->sum ? field_sum_sample_transpose(given->sum, patch->count, patch->nodes,
+                                                  patch->values, slopes, error)
+                     : given->differentiate(given->context, time, patch->count, patch->positions,
+                                            patch->values, slopes, error)))
       return false;
   }
   return true;

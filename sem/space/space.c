@@ -5,6 +5,7 @@
 
 #include "base/vector.h"
 #include "sem/element/basis.h"
+#include "sem/mesh/field_sum.h"
 #include "sem/mesh/halo.h"
 
 static bool add_element_masses(Space *space, Error *error) {
@@ -132,6 +133,7 @@ bool space_sample(const Space *space, const VectorFunction *function, double tim
                   Error *error) {
   const Mesh *mesh = space->mesh;
   if (function->field) vector_copy(space->field_size, function->field, field);
+  if (function->sum) field_sum_sample(function->sum, mesh->node_count, NULL, field);
   if (function_is_zero(function)) vector_zero(space->field_size, field);
   if (!function->evaluate) return true;
   return error_agree(
@@ -143,6 +145,8 @@ bool space_sample(const Space *space, const VectorFunction *function, double tim
 bool space_sample_transpose(const Space *space, const VectorFunction *function, double time,
                             const double *load, double *slopes, Error *error) {
   const Mesh *mesh = space->mesh;
+  if (function->sum)
+    return field_sum_sample_transpose(function->sum, mesh->node_count, NULL, load, slopes, error);
   return !function->differentiate ||
          function->differentiate(function->context, time, mesh->node_count, mesh->positions, load,
                                  slopes, error);

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/case/case_value.h"
+#include "io/case/case_stored.h"
 #include "io/mesh/mesh_file.h"
 #include "lib/case/case_text.h"
 #include "lib/case/footprint.h"
@@ -43,9 +43,8 @@ static bool parse(const char *data, size_t size, Settings **settings, Error *err
 }
 
 static bool evaluate(const VectorFunction *function, Error *error) {
-  CaseValue key;
   double values[3];
-  return !function->evaluate || case_value_stored(function, &key) ||
+  return !function->evaluate || case_stored_of(function) ||
          function->evaluate(function->context, 1, 1, (double[]){0.25, 0.5, 0.75}, values, error);
 }
 

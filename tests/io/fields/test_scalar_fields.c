@@ -85,8 +85,7 @@ static bool read_scalar(FieldName name, int index, Error *error) {
   Space *space = NULL;
   assert_succeeds(mesh_create_box(MPI_COMM_WORLD, &box, 4, &mesh, error), error);
   assert_succeeds(space_create(mesh, &space, error), error);
-  Space scalars = *space;
-  scalars.field_size = mesh->node_count;
+  const Space scalars = space_with_components(space, 1);
   double *field = pool_doubles(&space->pool, scalars.field_size);
   const bool read = field_read(&scalars, name, field, error);
   for (LocalIndex i = 0; read && i < mesh->node_count; i++)

@@ -117,6 +117,34 @@ static void refuses_missing_features_by_name(void **state) {
   expect_refusals(refusals, sizeof refusals / sizeof *refusals);
 }
 
+static void refuses_what_is_no_sum_of_stored_fields(void **state) {
+  (void)state;
+  static const char NONLINEAR[] = "initial: each term must be one field times a number";
+  const Refusal refusals[] = {
+      {{"VELOCITY.initial=file(a) + 1"}, NONLINEAR},
+      {{"VELOCITY.initial=file(a)*file(b)"}, NONLINEAR},
+      {{"VELOCITY.initial=2/file(a)"}, NONLINEAR},
+      {{"VELOCITY.initial=file(a)**2"}, NONLINEAR},
+      {{"VELOCITY.initial=2^-file(a)"}, NONLINEAR},
+      {{"VELOCITY.initial=abs (file(a))"}, NONLINEAR},
+      {{"VELOCITY.initial=2*(file(a) - 1e-3)"}, NONLINEAR},
+      {{"VELOCITY.initial=2file(a)"}, NONLINEAR},
+      {{"VELOCITY.initial=1e-file(a)"}, NONLINEAR},
+      {{"VELOCITY.initial=1 > 0 ? file(a) : file(b)"}, NONLINEAR},
+      {{"VELOCITY.initial=file(a), 0"}, "initial: stored fields add up as in"},
+      {{"VELOCITY.initial=file(a) file(b)"}, "initial: stored fields add up as in"},
+      {{"VELOCITY.initial=epsilon*file(a)"},
+       "initial: stored fields add up as in file(a.h5) + 0.1*file(b.h5); with 0 for each file, "
+       "unknown name 'epsilon'"},
+      {{"VELOCITY.initial=file(a) + file(b"}, "initial: a ')' is missing"},
+      {{"VELOCITY.initial=file(a) + file( )"}, "initial: the file's name is missing"},
+      {{"VELOCITY.initial=file(a)/0"}, "initial: '1/0' is not finite"},
+      {{"VELOCITY.force=t*file(a)"},
+       "force: a constant cannot depend on 't', and a stored field's factor is one"},
+      {{"MESH.map=2*file(a)"}, "map: it must be given by expressions"}};
+  expect_refusals(refusals, sizeof refusals / sizeof *refusals);
+}
+
 static void asks_for_missing_keys(void **state) {
   (void)state;
   const char *const cases[][2] = {
@@ -140,6 +168,7 @@ int main(void) {
                                      cmocka_unit_test(refuses_impossible_names_and_points),
                                      cmocka_unit_test(refuses_impossible_checkpoints),
                                      cmocka_unit_test(refuses_missing_features_by_name),
+                                     cmocka_unit_test(refuses_what_is_no_sum_of_stored_fields),
                                      cmocka_unit_test(asks_for_missing_keys)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
