@@ -134,6 +134,7 @@ static void gradients_from_arrays_touch_no_file(void **state) {
   snprintf(path, sizeof path, "../%s", gone);
   assert_int_equal(chdir(gone), 0);
   assert_int_equal(rmdir(path), 0);
+  take_two_gradients(); // MPICH writes to a pipe when two ranks first exchange a message
   const long before = bytes_written();
   take_two_gradients();
   assert_int_equal(bytes_written(), before);
