@@ -77,11 +77,13 @@ static GlobalIndex next_node(const Mesh *mesh, GlobalIndex id, LocalIndex *found
 }
 
 // Nodal values scaled by the root of their mass are orthonormal in L2, so the gradient is the sum
-// of those directions, each times its slope.
+// of those directions, each times its slope. M leaves the gradient as it is, so it may be applied
+// to the directions.
 bool differences_gradient(const Differences *differences, double distance, double *direction,
                           double *gradient, Error *error) {
   const Flow *flow = differences->sweep->flow;
   const Mesh *mesh = flow->space->mesh;
+  const Boundary *boundary = flow->operators->fields[FIELD_VELOCITY].boundary;
   vector_zero(flow->space->field_size, gradient);
   double *initial = design_part(differences->design, direction,
                                 goal_find_control(&differences->design->goal, &INITIAL_CONTROL));
@@ -89,12 +91,11 @@ bool differences_gradient(const Differences *differences, double distance, doubl
   for (GlobalIndex id = -1; (id = next_node(mesh, id, &node)) < INT64_MAX;) {
     for (int c = 0; c < mesh->dimension; c++) {
       const LocalIndex at = c * mesh->node_count + node;
-      const double height =
-          node < 0 ? 0
-                   : sqrt(flow->operators->fields[FIELD_VELOCITY].boundary->free_inverse_mass[at]);
+      const double height = node < 0 ? 0 : sqrt(boundary->free_inverse_mass[at]);
       if (parallel_max(mesh->comm, height) == 0) continue;
       vector_zero(differences->design->size, direction);
       if (node >= 0) initial[at] = height;
+      boundary_project(boundary, initial);
       double slope = 0;
       if (!central_difference(differences, direction, distance, &slope, error)) return false;
       if (node >= 0) gradient[at] = slope * height;

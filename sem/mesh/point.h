@@ -4,10 +4,20 @@
 #define NEKADJ_SEM_MESH_POINT_H
 
 #include <math.h>
+#include <stddef.h>
 
 typedef struct {
   double x[3];
 } Point;
+
+// These two move a point out of and into an array whose components are `stride` apart.
+static inline Point point_load(int dimension, const double *first, size_t stride) {
+  return (Point){{first[0], first[stride], dimension == 3 ? first[2 * stride] : 0}};
+}
+
+static inline void point_store(int dimension, Point a, double *first, size_t stride) {
+  for (int axis = 0; axis < 3 && axis < dimension; axis++) first[axis * stride] = a.x[axis];
+}
 
 // Returns a + factor b.
 static inline Point point_add(Point a, double factor, Point b) {
@@ -37,6 +47,10 @@ static inline double point_norm(Point a) {
 
 static inline double point_distance(Point a, Point b) {
   return point_norm(point_minus(a, b));
+}
+
+static inline Point point_unit(Point a) {
+  return point_scaled(1 / point_norm(a), a);
 }
 
 // Returns the distance along a unit direction that no mesh is aligned with, by which points can be

@@ -1,14 +1,9 @@
 #include "sem/operators/boundary.h"
 
-#include <inttypes.h>
-#include <math.h>
-
 #include "sem/mesh/field_sum.h"
 #include "sem/mesh/halo.h"
 #include "sem/operators/stiffness.h"
-
-// Mesh files may hold single precision.
-static const double FLATNESS = 1e-5;
+#include "sem/operators/symmetry.h"
 
 bool boundary_fixes(BoundaryKind kind, int axis, int component) {
   return kind == BOUNDARY_WALL || kind == BOUNDARY_VALUE ||
@@ -21,22 +16,6 @@ static double claim_of(const Boundary *boundary, int number) {
   return kind == BOUNDARY_WALL ? boundary->count + 1 : kind == BOUNDARY_VALUE ? number + 1 : 0;
 }
 
-// The axis that a face is normal to, or -1.
-static int normal_axis(const Mesh *mesh, BoundaryFace face, double *positions) {
-  mesh_element_positions(mesh, face.element, positions);
-  double extents[3] = {0};
-  for (int axis = 0; axis < mesh->dimension; axis++, positions += mesh->element_size) {
-    for (int i = 0; i < mesh->side_size; i++)
-      extents[axis] = fmax(extents[axis], fabs(positions[mesh_side_point(mesh, face.side, i)] -
-                                               positions[mesh_side_point(mesh, face.side, 0)]));
-  }
-  if (mesh->dimension == 2) extents[2] = INFINITY;
-  for (int axis = 0; axis < 3; axis++)
-    if (extents[axis] <= FLATNESS * fmin(extents[(axis + 1) % 3], extents[(axis + 2) % 3]))
-      return axis;
-  return -1;
-}
-
 static bool mark_face(const Boundary *boundary, BoundaryFace face, double *fixed, double *claims,
                       Error *error) {
   const Space *space = boundary->space;
@@ -44,25 +23,17 @@ static bool mark_face(const Boundary *boundary, BoundaryFace face, double *fixed
   const BoundaryKind kind = boundary->conditions[face.boundary].kind;
   if (space->components == 1 && (kind == BOUNDARY_SYMMETRY || kind == BOUNDARY_OUTFLOW))
     return error_set(error, ERROR_INPUT, "a scalar cannot have a condition of the velocity");
-  const int axis =
-      !mesh->element_positions ? face.side / 2 : normal_axis(mesh, face, space->scratch);
-  if (kind == BOUNDARY_SYMMETRY && axis < 0)
-    return error_set(error, ERROR_INPUT,
-                     "element %" PRId64 " has a symmetry face that is slanted or curved; a "
-                     "symmetry plane must be normal to x, y or z",
-                     mesh->element_ids[face.element] + 1);
   const double claim = claim_of(boundary, face.boundary);
   const LocalIndex *nodes = mesh_nodes_of(mesh, face.element);
   for (int i = 0; i < mesh->side_size; i++) {
     const LocalIndex node = nodes[mesh_side_point(mesh, face.side, i)];
     if (claim > claims[node]) claims[node] = claim;
-    for (int c = 0; c < space->components; c++)
-      if (boundary_fixes(kind, axis, c)) fixed[c * mesh->node_count + node] = 1;
+    for (int c = 0; claim > 0 && c < space->components; c++) fixed[c * mesh->node_count + node] = 1;
   }
   return true;
 }
 
-static bool mark_nodes(Boundary *boundary, double *claims, Error *error) {
+static bool mark_nodes(Boundary *boundary, Pool *pool, double *claims, Error *error) {
   const Space *space = boundary->space;
   const Mesh *mesh = space->mesh;
   double *fixed = boundary->free_inverse_mass;
@@ -72,6 +43,7 @@ static bool mark_nodes(Boundary *boundary, double *claims, Error *error) {
   if (!error_agree(mesh->comm, marked, error)) return false;
   halo_combine(space->halo, HALO_MAX, space->components, fixed);
   halo_combine(space->halo, HALO_MAX, 1, claims);
+  if (!symmetry_constrain(boundary, pool, fixed, error)) return false;
   for (size_t i = 0; i < space->field_size; i++)
     boundary->free_inverse_mass[i] = fixed[i] ? 0 : space->inverse_mass[i % mesh->node_count];
   return true;
@@ -138,7 +110,8 @@ bool boundary_init(Boundary *boundary, Pool *pool, const Space *space, int count
   double *claims = pool_doubles(&scratch, mesh->node_count);
   bool *reached = pool_take(&scratch, mesh->node_count, sizeof *reached);
   const bool ready = pool_agree(pool, mesh->comm, error) &&
-                     pool_agree(&scratch, mesh->comm, error) && mark_nodes(boundary, claims, error);
+                     pool_agree(&scratch, mesh->comm, error) &&
+                     mark_nodes(boundary, pool, claims, error);
   if (ready) {
     collect_patches(boundary, pool, claims);
     collect_lifted(boundary, claims, reached);
@@ -221,9 +194,14 @@ void boundary_add_stiffness(const Boundary *boundary, double factor, const doubl
     stiffness_add_element(boundary->space, boundary->lifted_elements[i], factor, field, load);
 }
 
+void boundary_project(const Boundary *boundary, double *field) {
+  projectors_apply(&boundary->slanted, boundary->space->mesh, field);
+}
+
 void boundary_mask(const Boundary *boundary, double *field) {
   for (size_t i = 0; i < boundary->space->field_size; i++)
     if (boundary->free_inverse_mass[i] == 0) field[i] = 0;
+  boundary_project(boundary, field);
 }
 
 void boundary_load_to_field(const Boundary *boundary, const double *load, double *field) {
@@ -231,11 +209,13 @@ void boundary_load_to_field(const Boundary *boundary, const double *load, double
   for (size_t i = 0; i < boundary->space->field_size; i++)
     field[i] = boundary->free_inverse_mass[i] * load[i];
   space_assemble(boundary->space, field);
+  boundary_project(boundary, field);
 }
 
 void boundary_subtract_load(const Boundary *boundary, double *restrict load,
                             double *restrict field) {
   const double *restrict inverse_mass = boundary->free_inverse_mass;
   space_assemble(boundary->space, load);
+  boundary_project(boundary, load);
   for (size_t i = 0; i < boundary->space->field_size; i++) field[i] -= inverse_mass[i] * load[i];
 }

@@ -1,9 +1,10 @@
-// The boundary conditions of one field as constraints: which of its nodal values are fixed (the
-// mask M), and which function gives each its value. Solvers and steppers call it; the values
+// The boundary conditions of one field as constraints: what of its nodal values is fixed (the
+// projector M), and which function gives each its value. Solvers and steppers call it; the values
 // themselves are in boundary_values.h.
 #ifndef NEKADJ_SEM_OPERATORS_BOUNDARY_H
 #define NEKADJ_SEM_OPERATORS_BOUNDARY_H
 
+#include "sem/space/projectors.h"
 #include "sem/space/space.h"
 
 // Stored runs have a digest of these numbers.
@@ -36,7 +37,10 @@ typedef struct {
   const BoundaryCondition *conditions; // by the mesh's boundary numbers
   bool has_outflow;
   bool unsteady;
-  double *free_inverse_mass; // M B^-1, in the shape of a field: zero where a component is fixed
+
+  // M is a mask, and then a projector at each node where a direction is fixed that is no axis.
+  double *free_inverse_mass; // the mask times B^-1, in the shape of a field
+  Projectors slanted;
 
   int patch_count;
   Patch *patches;
@@ -72,6 +76,9 @@ void boundary_keep_patches(const Boundary *boundary, double *field);
 // load += factor A field, over the elements that touch a patch.
 void boundary_add_stiffness(const Boundary *boundary, double factor, const double *field,
                             double *load);
+
+// Applies M's projectors in place, for a caller that applies the mask itself.
+void boundary_project(const Boundary *boundary, double *field);
 
 // field = M field
 void boundary_mask(const Boundary *boundary, double *field);

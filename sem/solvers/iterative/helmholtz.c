@@ -113,7 +113,7 @@ static double start(const Helmholtz *self, HelmholtzSolve solve, const double *l
   return size > 0 ? size : space_rms(space, load) / damping(self);
 }
 
-// image = diffusivity A x, assembled; returns x' H x.
+// image = diffusivity A x, assembled and projected; returns x' H x.
 static double apply_stiffness(const Helmholtz *self, const double *x) {
   const Space *space = self->boundary->space;
   const size_t nodes = space->mesh->node_count;
@@ -127,6 +127,7 @@ static double apply_stiffness(const Helmholtz *self, const double *x) {
       energy += x[at + i] * (beta * mass[i] * x[at + i] + image[at + i]);
   }
   space_assemble(space, self->image);
+  boundary_project(self->boundary, self->image);
   return mesh_sum(space->mesh, energy);
 }
 
@@ -140,6 +141,8 @@ static double reduce(const Helmholtz *self, double length, const double *x,
   const double *restrict free = self->boundary->free_inverse_mass, *restrict image = self->image;
   const double beta = self->beta;
   double plain = 0, preconditioned = 0;
+  // Rounding leaves a little in the fixed directions, which no iteration would take out.
+  boundary_project(self->boundary, residual);
   for (size_t at = 0; at < space->field_size; at += nodes) {
 #pragma omp simd reduction(+ : plain, preconditioned)
     for (size_t i = 0; i < nodes; i++) {

@@ -101,7 +101,7 @@ def test_solve_that_does_not_converge_exits_1(run):
 
 @pytest.mark.parametrize(
     "overrides,cause",
-    [(["MESH.map=x, y + 0.1*x"], "element 9 has a symmetry face that is slanted"),
+    [(["MESH.map=x, y + 0.1*x^2"], "element 9 has a symmetry face that is curved"),
      (["MESH.map=x + sin(pi*x), y"], "is inverted"),
      (["MESH.map=2*x, y", "GENERAL.solver=direct"], "needs a box without a map"),
      (["BOUNDARY.xmin=periodic", "BOUNDARY.xmax=periodic", "MESH.map=x*(1 + 0.1*y), y"

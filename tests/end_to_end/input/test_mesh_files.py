@@ -153,6 +153,7 @@ def walls(*faces):
 
 HALF = np.multiply(SQUARE, (1, 0.5))
 PAIR = box((2, 1), "WWWW")
+BOWED = box((3, 1), ["W", "W", "W", "SYM"], place=lambda x, y: (x, y + 0.1 * x**2))
 ARCH = (SEEDS / "arch-2d-4-22-text.msh").read_bytes()
 ARCH_WALLS = ["BOUNDARY.floor=wall", "BOUNDARY.id2=wall"]
 BROKEN = {
@@ -181,8 +182,9 @@ BROKEN = {
                  r"element 1, face at \(0.25, 0\): it has no neighbor, and no boundary condition"),
     "misspelled": (ARCH, ["BOUNDARY.flor=wall"],
                    "no boundary 'flor'; it has floor, the arch, ends; did you mean 'floor'"),
-    "slanted": (ARCH, ["BOUNDARY.floor=wall", "BOUNDARY.id2=symmetry"],
-                r"element \d has a symmetry face that is slanted"),
+    "facets": (Re2(BOWED.elements, [], BOWED.boundaries), [],
+               "element 2 has a symmetry face that is one flat piece of a curved surface"),
+    "bowed": (BOWED, [], "element 1 has a symmetry face that is curved"),
     "folded": (ARCH, [*ARCH_WALLS, "MESH.map=x, -y"], "map: element 1 is inverted"),
 }
 
