@@ -154,6 +154,7 @@ static ckpt_status add_regions(const Trajectory *trajectory) {
   ckpt_status status =
       add_parts(trajectory, "", &sweep->state.parts, CKPT_STEP_READS | CKPT_STEP_WRITES);
   if (!status) status = add_parts(trajectory, "sweep_", &sweep->parts, CKPT_FIRST_RUN_WRITES);
+  if (!status) status = add_parts(trajectory, "mean_", &sweep->means.parts, CKPT_FIRST_RUN_WRITES);
   if (!status)
     status = add_parts(trajectory, "objective_", reversal->integrals, CKPT_FIRST_RUN_WRITES);
   if (!status) status = add_parts(trajectory, "adjoint_", reversal->parts, CKPT_ADJOINT_STATE);

@@ -105,7 +105,7 @@ static bool study(ModalRun *modal, ModalCommand command, Error *error) {
 
 bool modal_run(const Job *job, ModalCommand command, Error *error) {
   Settings settings = *job->settings;
-  settings.has_objective = settings.output.nek = false;
+  settings.has_objective = settings.output.nek = settings.output.averages = false;
   settings.output.hdf5 = true;
   Job own_job = *job;
   own_job.settings = &settings;
@@ -117,6 +117,8 @@ bool modal_run(const Job *job, ModalCommand command, Error *error) {
       !footprint_check(job->comm, &settings, workspace_of(command, &modal.options), error))
     return false;
   if (job->settings->output.nek) log_line(job->log, "note: modes are written in HDF5 alone");
+  if (job->settings->output.averages || settings.output.vorticity || settings.output.q)
+    log_line(job->log, "note: modes have no means and no derived fields");
   const bool found = run_begin(&modal.run, modal.job, error) &&
                      (modal.run.finished_earlier || study(&modal, command, error));
   return run_end(&modal.run, found, error);

@@ -106,7 +106,8 @@ static bool measure(Trial *trial, const Job *job, Plan *plan, Error *error) {
                         workload, error))
     return false;
   if (workload->bandwidth > 0)
-    plan->other_seconds += storage_result_bytes(trial->simulation.mesh) / workload->bandwidth;
+    plan->other_seconds +=
+        storage_result_bytes(job->settings, trial->simulation.mesh) / workload->bandwidth;
   return true;
 }
 

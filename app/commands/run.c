@@ -64,8 +64,9 @@ static bool prepare_trajectory(Run *run, Error *error) {
 // Under a cap, the time to save a state is known before the first transfer has shown it.
 static Suspension plan_suspension(const Run *run) {
   const Job *job = run->job;
-  const double bytes =
-      parallel_sum(job->comm, (double)parts_bytes(&run->simulation.sweep.state.parts, 0));
+  const Sweep *sweep = &run->simulation.sweep;
+  const double bytes = parallel_sum(job->comm, (double)(parts_bytes(&sweep->state.parts, 0) +
+                                                        parts_bytes(&sweep->means.parts, 0)));
   const double cap = job->settings->checkpoint.bandwidth;
   return suspension_plan(job->start_seconds, job->settings->wall_seconds,
                          cap > 0 ? bytes / cap : 0);
@@ -164,7 +165,7 @@ bool run_begin(Run *run, const Job *job, Error *error) {
     return true;
   }
   if (!step_rule_settle(&run->folder, &run->identity, &run->simulation.flow, error)) return false;
-  if (!frames_have_room(&run->folder, &settings->output, error) || !prepare_trajectory(run, error))
+  if (!frames_have_room(&run->folder, settings, error) || !prepare_trajectory(run, error))
     return false;
   if (found->start != START_RESUMED) storage_discard(&run->folder, &found->earlier, job->log);
   run->owns_folder = true;
@@ -190,8 +191,9 @@ static bool sweep_forward(Run *run, Error *error) {
   run->simulation.sweep.observer = (SweepObserver){0};
   run->final_clock = run->simulation.sweep.state.clock;
   datasets_add_fields(&run->datasets, FIELD_INITIAL, run->simulation.operators, initial);
-  datasets_add_solution(&run->datasets, &run->simulation.flow,
+  datasets_add_solution(&run->datasets, &run->job->settings->output, &run->simulation.flow,
                         run->gradient ? &run->final : &run->simulation.sweep.state.parts);
+  datasets_add_means(&run->datasets, &run->simulation.sweep);
   return swept;
 }
 

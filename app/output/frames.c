@@ -47,11 +47,11 @@ static bool frame_is_due(const Frames *frames, const Clock *clock) {
 }
 
 // A pending run's files end up in the root.
-bool frames_have_room(const Folder *folder, const OutputRule *output, Error *error) {
+bool frames_have_room(const Folder *folder, const Settings *settings, Error *error) {
   const bool room =
       !folder->keeper ||
-      (fields_have_room(output, folder->root, error) &&
-       (!folder->found.pending || fields_have_room(output, folder->path.text, error)));
+      (fields_have_room(settings, folder->root, error) &&
+       (!folder->found.pending || fields_have_room(settings, folder->path.text, error)));
   return error_agree(folder->comm, room, error);
 }
 
@@ -59,7 +59,7 @@ static bool write_frame(Frames *frames, const Sweep *sweep, Error *error) {
   const FlowState *state = &sweep->state;
   Pool pool = {0};
   Datasets datasets = {.pool = &pool};
-  datasets_add_solution(&datasets, sweep->flow, &state->parts);
+  datasets_add_solution(&datasets, &frames->settings->output, sweep->flow, &state->parts);
   char stem[32];
   const FrameMark next = {frames->last.number + 1, state->clock.step};
   snprintf(stem, sizeof stem, RESULTS_FRAME, next.number);
@@ -106,9 +106,8 @@ bool frames_write_final(const Frames *frames, const Space *space, const Clock *c
                        dataset_count,
                        datasets,
                        frames->settings->stepping.start_time};
-  const OutputRule *output = &frames->settings->output;
-  if (frames_have_room(frames->folder, output, error))
-    return fields_write(output, space, &frame, error);
+  if (frames_have_room(frames->folder, frames->settings, error))
+    return fields_write(&frames->settings->output, space, &frame, error);
   error->kind = ERROR_RUN; // the files came during the run, which can be resumed
   return false;
 }

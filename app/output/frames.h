@@ -16,7 +16,7 @@ typedef struct {
 
 // Refuses a folder in which the fields would overwrite someone else's files. Call it before any
 // work.
-bool frames_have_room(const Folder *folder, const OutputRule *output, Error *error);
+bool frames_have_room(const Folder *folder, const Settings *settings, Error *error);
 
 // Removes the frames after the step at which a sweep resumes, and numbers on from those that stay.
 bool frames_cut(Frames *frames, int64_t step, Error *error);

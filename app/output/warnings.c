@@ -5,6 +5,7 @@
 
 #include "base/parallel.h"
 #include "base/vector.h"
+#include "lib/case/settings_controls.h"
 #include "sem/operators/divergence.h"
 
 // Interpolating boundary values that balance exactly leaves less than this on any usable mesh.
@@ -63,7 +64,21 @@ static bool net_flow_is_due(const Warnings *warnings, const Sweep *sweep) {
          (step < NET_FLOW_INTERVAL || step % NET_FLOW_INTERVAL == 0 || sweep->finished);
 }
 
+// A run whose end is known hears of it before it has taken a step.
+static void check_means(Warnings *warnings, const Sweep *sweep) {
+  const Means *means = &sweep->means;
+  if (warnings->said_no_means || !means_are_kept(means)) return;
+  const double end =
+      sweep->finished ? sweep->state.clock.time : settings_end_time(&sweep->flow->stepping);
+  warnings->said_no_means = sweep->finished ? means->duration == 0 : end <= means->from;
+  if (warnings->said_no_means)
+    log_warning(warnings->log,
+                "the run ends at t = %g, with no step after averageFrom = %g, so it gives no means",
+                end, means->from);
+}
+
 void warnings_see_state(Warnings *warnings, const Sweep *sweep) {
+  check_means(warnings, sweep);
   if (net_flow_is_due(warnings, sweep)) check_net_flow(warnings, sweep);
   if (warnings->said_cfl || sweep->cfl <= HIGH_CFL) return;
   warnings->said_cfl = true;

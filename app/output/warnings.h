@@ -1,6 +1,6 @@
 // Warnings that a run will not give what its user wants: a net flow through a closed boundary, a
-// high CFL number, an adjoint that grows exponentially. The recorder shows it each step, and each
-// warning is given once.
+// high CFL number, means of no time, an adjoint that grows exponentially. The recorder shows it
+// each step, and each warning is given once.
 #ifndef NEKADJ_APP_OUTPUT_WARNINGS_H
 #define NEKADJ_APP_OUTPUT_WARNINGS_H
 
@@ -18,7 +18,7 @@ typedef struct {
 // Start with {.log = log}.
 typedef struct {
   Log *log;
-  bool said_net_flow, said_cfl, said_growth;
+  bool said_net_flow, said_cfl, said_growth, said_no_means;
   double largest_flow; // across and along the boundary
   Rise rise;
 } Warnings;
@@ -27,8 +27,8 @@ typedef struct {
 // collective.
 void warnings_note_ignored_stops(const Settings *settings, Log *log);
 
-// Checks the net flow and the CFL number of a state of the first sweep. Uses the flow's scratch.
-// Collective.
+// Checks the means, the net flow and the CFL number of a state of the first sweep. Uses the flow's
+// scratch. Collective.
 void warnings_see_state(Warnings *warnings, const Sweep *sweep);
 
 // Checks the growth of the adjoint's norm after a reversed step. Not collective.

@@ -27,14 +27,31 @@ void datasets_add_fields(Datasets *list, const char *group, const Operators *ope
 }
 
 // A step's pressure is kinematic, and users get it with the density.
-void datasets_add_solution(Datasets *list, const Flow *flow, const StateParts *parts) {
+static void add_parts(Datasets *list, const char *group, const Flow *flow,
+                      const StateParts *parts) {
   for (const StatePart *part = parts->first; part; part = part->next) {
     if (!(part->type.roles & PART_SOLUTION)) continue;
     if (part->type.kind == PART_PRESSURE)
-      datasets_add(list, (Dataset){pool_format(list->pool, FIELD_FINAL "/%s", part->type.name),
+      datasets_add(list, (Dataset){pool_format(list->pool, "%s/%s", group, part->type.name),
                                    DATASET_PRESSURE, part->data, flow_density(flow)});
     else
-      datasets_add_field(list, FIELD_FINAL, part->type.name, &flow->operators->fields[part->field],
+      datasets_add_field(list, group, part->type.name, &flow->operators->fields[part->field],
                          part->data);
   }
+}
+
+void datasets_add_solution(Datasets *list, const OutputRule *output, const Flow *flow,
+                           const StateParts *parts) {
+  const double *velocity = parts_velocity(parts);
+  add_parts(list, FIELD_FINAL, flow, parts);
+  if (output->vorticity)
+    datasets_add(list, (Dataset){FIELD_FINAL_VORTICITY, DATASET_VORTICITY, velocity, 1});
+  if (output->q) datasets_add(list, (Dataset){FIELD_FINAL_Q, DATASET_Q, velocity, 1});
+}
+
+void datasets_add_means(Datasets *list, const Sweep *sweep) {
+  const Means *means = &sweep->means;
+  if (means->duration == 0) return;
+  add_parts(list, FIELD_MEAN, sweep->flow, &means->parts);
+  datasets_add(list, (Dataset){FIELD_MEAN_STRESSES, DATASET_TENSOR, means->stresses, 1});
 }

@@ -3,8 +3,9 @@
 #ifndef NEKADJ_APP_RESULTS_DATASETS_H
 #define NEKADJ_APP_RESULTS_DATASETS_H
 
-#include "io/fields/field_file.h"
-#include "sem/stepping/flow.h"
+#include "io/fields/dataset.h"
+#include "lib/case/settings.h"
+#include "sem/stepping/sweep.h"
 
 // The list and its names live in the pool: check that before writing. The values outlive the list.
 typedef struct {
@@ -25,7 +26,12 @@ void datasets_add_field(Datasets *list, const char *group, const char *name, con
 void datasets_add_fields(Datasets *list, const char *group, const Operators *operators,
                          const double *values);
 
-// Adds the solution among the parts of a flow's state, under /final.
-void datasets_add_solution(Datasets *list, const Flow *flow, const StateParts *parts);
+// Adds the solution among the parts of a flow's state under /final, with the fields that the rule
+// derives from it.
+void datasets_add_solution(Datasets *list, const OutputRule *output, const Flow *flow,
+                           const StateParts *parts);
+
+// Adds a finished sweep's means under /mean, if they cover any time.
+void datasets_add_means(Datasets *list, const Sweep *sweep);
 
 #endif

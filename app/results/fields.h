@@ -21,11 +21,12 @@ typedef struct {
 
 // Fails if someone else's Nek5000 files in the folder have a name that a run of this case could
 // give its own. Not collective.
-bool fields_have_room(const OutputRule *output, const char *folder, Error *error);
+bool fields_have_room(const Settings *settings, const char *folder, Error *error);
 
 // Writes a frame. With `hdf5` it writes STEM.h5 and STEM.xdmf. With `nek` it writes the flow to
-// CASE0.fNNNNN and CASE.nek5000, and each other vector /GROUP/NAME to CASE_GROUP_NAME0.f00001 and
-// CASE_GROUP_NAME.nek5000. Each file is replaced only once it is whole. Collective.
+// CASE0.fNNNNN and CASE.nek5000, and each other dataset /GROUP/NAME to CASE_GROUP_NAME0.f00001 and
+// CASE_GROUP_NAME.nek5000; a derived field's files are numbered as the flow's. Each file is
+// replaced only once it is whole. Collective.
 bool fields_write(const OutputRule *output, const Space *space, const Frame *frame, Error *error);
 
 #endif

@@ -151,8 +151,10 @@ typedef struct {
   FrameMark last;
 } Trim;
 
+// Version 0.1.0 gave the number 1 and the last step to its results of the whole run.
 static void keep(Trim *trim, int number, int64_t step) {
-  if (number > trim->last.number) trim->last = (FrameMark){number, step};
+  if (number > trim->last.number || (number == trim->last.number && step < trim->last.step))
+    trim->last = (FrameMark){number, step};
 }
 
 // An index goes with any of its frames, and comes back with the next.

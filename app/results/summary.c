@@ -32,6 +32,12 @@ static void add_steady(json_t *root, const Sweep *sweep) {
   json_set_real(steady, "tolerance", sweep->flow->stepping.steady_tolerance);
 }
 
+static void add_means(json_t *root, const Sweep *sweep) {
+  json_t *mean = json_section(root, "mean");
+  json_set_real(mean, "from", fmax(sweep->means.from, sweep->flow->stepping.start_time));
+  json_set_real(mean, "duration", sweep->means.duration);
+}
+
 void summary_add_sweep(Summary *summary, const Sweep *sweep, bool finished, double seconds) {
   const Clock *clock = &sweep->state.clock;
   json_t *root = summary->root, *times = json_section(root, "seconds");
@@ -39,6 +45,7 @@ void summary_add_sweep(Summary *summary, const Sweep *sweep, bool finished, doub
   json_set_real(root, "time", clock->time);
   if (finished) json_set_real(root, "kinetic_energy", sweep->energy);
   if (finished && sweep->flow->stepping.stop == STOP_WHEN_STEADY) add_steady(root, sweep);
+  if (finished && means_are_kept(&sweep->means)) add_means(root, sweep);
   json_set_real(times, "forward", seconds);
   json_set_real(times, "forward_step", sweep->step_seconds / (double)sweep->timed_steps);
   const Solver *solver = sweep->flow->operators->solver;

@@ -14,9 +14,9 @@
 
 // Any other key, a new one included, must stay as it is for a run to be resumed.
 static bool is_harmless(const CaseLine *line, const char *name) {
-  static const char *const HARMLESS[] = {"GENERAL.wallTime", "GENERAL.writeControl",
+  static const char *const HARMLESS[] = {"GENERAL.wallTime",      "GENERAL.writeControl",
                                          "GENERAL.writeInterval", "GENERAL.writeDoublePrecision",
-                                         "OUTPUT.format"};
+                                         "OUTPUT.format",         "OUTPUT.fields"};
   for (size_t i = 0; i < sizeof HARMLESS / sizeof *HARMLESS; i++)
     if (text_equal(name, HARMLESS[i])) return true;
   const CaseKey *key = case_keys_find(line->section, line->key);

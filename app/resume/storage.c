@@ -5,6 +5,7 @@
 
 #include "adjoint/gradient/trajectory.h"
 #include "base/parallel.h"
+#include "sem/space/tensor.h"
 
 // Points, mass, a cell's corners, three velocities and a pressure.
 enum { RESULT_WORDS_A_POINT = 3 + 1 + 8 + 3 * 3 + 1 };
@@ -15,8 +16,19 @@ enum { RESULT_WORDS_A_POINT = 3 + 1 + 8 + 3 * 3 + 1 };
 static const double TABLE_BYTES_A_STEP = 400, SMALL_FILE_BYTES = 1 << 16;
 static const double MOST_TABLE_BYTES = 1 << 28, MOST_FRAMES = 100;
 
-double storage_result_bytes(const Mesh *mesh) {
-  return (double)mesh->total_elements * mesh->element_size * RESULT_WORDS_A_POINT * sizeof(double);
+static double bytes_of(const Mesh *mesh, int words_a_point) {
+  return (double)mesh->total_elements * mesh->element_size * words_a_point * sizeof(double);
+}
+
+static double frame_bytes(const Settings *settings, const Mesh *mesh) {
+  const OutputRule *output = &settings->output;
+  return bytes_of(mesh, RESULT_WORDS_A_POINT + 3 * output->vorticity + output->q);
+}
+
+double storage_result_bytes(const Settings *settings, const Mesh *mesh) {
+  // The solution, and the stresses with their copy for viewers.
+  const int means = 3 + 1 + settings->problem.scalar_count + TENSOR_ENTRIES + 9;
+  return frame_bytes(settings, mesh) + bytes_of(mesh, settings->output.averages ? means : 0);
 }
 
 // Infinite where only the run can tell.
@@ -42,7 +54,8 @@ static double most_frames(const Settings *settings) {
 double storage_output_bytes(const Settings *settings, const Mesh *mesh) {
   const double table_bytes = TABLE_BYTES_A_STEP * most_steps(&settings->stepping);
   return fmin(table_bytes, MOST_TABLE_BYTES) + SMALL_FILE_BYTES +
-         (1 + fmin(most_frames(settings), MOST_FRAMES)) * storage_result_bytes(mesh);
+         storage_result_bytes(settings, mesh) +
+         fmin(most_frames(settings), MOST_FRAMES) * frame_bytes(settings, mesh);
 }
 
 ckpt_options storage_options(const Job *job, const Mesh *mesh, const char *disk_tier) {

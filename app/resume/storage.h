@@ -6,7 +6,7 @@
 #include "app/resume/folder.h"
 
 // Estimates the size of fields.h5.
-double storage_result_bytes(const Mesh *mesh);
+double storage_result_bytes(const Settings *settings, const Mesh *mesh);
 
 // Estimates the room that checkpoints must leave for a run's tables, frames and results.
 double storage_output_bytes(const Settings *settings, const Mesh *mesh);

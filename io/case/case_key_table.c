@@ -130,6 +130,8 @@ const CaseKey CASE_KEYS[] = {
     {"CHECKPOINT", "adjointInterval", KEY_SUPPORTED, NULL},
 
     {"OUTPUT", "format", KEY_SUPPORTED, "hdf5"},
+    {"OUTPUT", "fields", KEY_SUPPORTED, NULL},
+    {"OUTPUT", "averageFrom", KEY_SUPPORTED, NULL},
     {"OUTPUT", "probes", KEY_SUPPORTED, NULL},
     {"OUTPUT", "forces", KEY_SUPPORTED, NULL},
 

@@ -9,32 +9,9 @@
 #ifndef NEKADJ_IO_FIELDS_FIELD_FILE_H
 #define NEKADJ_IO_FIELDS_FIELD_FILE_H
 
-#include "sem/space/space.h"
+#include "io/fields/dataset.h"
 
 enum { FIELD_FILE_FORMAT = 1 };
-
-typedef enum {
-  DATASET_VELOCITY, // a field, written as P x 3
-  DATASET_SCALAR,   // a field of one component, written as P
-  DATASET_PRESSURE  // a pressure, interpolated to the velocity nodes and written as P
-} DatasetKind;
-
-typedef struct {
-  const char *name; // such as "/final/velocity"
-  DatasetKind kind;
-  const double *values;
-  double scale; // multiplies the values on their way out
-} Dataset;
-
-typedef struct {
-  double time;
-  int64_t step;
-} Instant;
-
-// Returns the time and the step of a dataset in a file that is written at the instant `now`. Those
-// under /final belong to that instant. The initial velocity, and the gradients, modes and steady
-// controls that go with it, belong to the run's start.
-Instant dataset_instant(const Dataset *dataset, double start_time, Instant now);
 
 // Writes folder/stem.h5 and folder/stem.xdmf. An old file stays until the new one is whole.
 // Collective.

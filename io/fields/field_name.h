@@ -13,7 +13,11 @@
 #define FIELD_FINAL_PRESSURE FIELD_FINAL "/pressure"
 #define FIELD_FINAL_TEMPERATURE FIELD_FINAL "/temperature"
 #define FIELD_FINAL_SCALAR FIELD_FINAL "/scalar" // and two digits, from 01
-#define FIELD_GRADIENT "/gradient"               // has a dataset for each control that is a field
+#define FIELD_FINAL_VORTICITY FIELD_FINAL "/vorticity"
+#define FIELD_FINAL_Q FIELD_FINAL "/q"
+#define FIELD_MEAN "/mean" // has a dataset for each part of the solution
+#define FIELD_MEAN_STRESSES FIELD_MEAN "/stresses"
+#define FIELD_GRADIENT "/gradient" // has a dataset for each control that is a field
 #define FIELD_GRADIENT_DIFFERENCES FIELD_GRADIENT "/differences"
 #define FIELD_OPTIMUM_FORCE "/optimum/force"
 #define FIELD_OPTIMUM_BOUNDARY "/optimum/boundary"

@@ -8,10 +8,10 @@
 
 #include "base/parallel.h"
 #include "io/system/shared_file.h"
+#include "io/text/text.h"
 
 #define FRAME_SUFFIX "0.f%05d"
 
-enum { POSITIONS, VELOCITY, PRESSURE, FIELD_COUNT };
 enum { STEP_WORD = 8, LETTERS_WORD = 11 }; // of the header, from 0
 
 // It stands where readers do not look: after a header's last word, and in a comment of the index.
@@ -28,14 +28,49 @@ static Signature signature_of(const char *path) {
   return signature;
 }
 
+// Some columns of a dataset, or without one the positions. The file has a block for each field,
+// element and component, in that order. In 3D a range for each block follows them.
+typedef struct {
+  const Dataset *dataset;
+  int first_column, components;
+  int before; // the components of all earlier fields
+} NekField;
+
 typedef struct {
   const Space *space;
   const NekFrame *frame;
   SharedFile file;
-  double *values;        // [3][element_size]
-  float *singles;        // the same
+  int field_count, components;
+  NekField *fields;
+  char letters[16];
+  double *values;        // [DATASET_ARRAYS][element_size]
+  float *singles;        // [3][element_size]
   float (*ranges)[3][2]; // [element][component]: the least and the most
 } Writer;
+
+static void add_field(Writer *writer, const Dataset *dataset, int first_column, int components) {
+  writer->fields[writer->field_count++] =
+      (NekField){dataset, first_column, components, writer->components};
+  writer->components += components;
+}
+
+static void list_fields(Writer *writer) {
+  const NekFrame *frame = writer->frame;
+  const int dimension = writer->space->mesh->dimension;
+  add_field(writer, NULL, 0, dimension);
+  if (frame->velocity) add_field(writer, frame->velocity, 0, dimension);
+  if (frame->pressure) add_field(writer, frame->pressure, 0, 1);
+  if (frame->temperature)
+    add_field(writer, frame->temperature, dataset_columns(frame->temperature->kind) - 1, 1);
+  const int others = writer->field_count;
+  for (int i = 0; i < frame->scalar_count; i++)
+    for (int column = 0; column < dataset_columns(frame->scalars[i].kind); column++)
+      add_field(writer, &frame->scalars[i], column, 1);
+  text_append(writer->letters, sizeof writer->letters, "X%s%s%s", frame->velocity ? "U" : "",
+              frame->pressure ? "P" : "", frame->temperature ? "T" : "");
+  if (writer->field_count > others)
+    text_append(writer->letters, sizeof writer->letters, "S%02d", writer->field_count - others);
+}
 
 static int word_size(const NekFrame *frame) {
   return frame->single ? sizeof(float) : sizeof(double);
@@ -50,7 +85,7 @@ static void put_header(Writer *writer, const char *path) {
       header, sizeof header,
       "#std %d %2d %2d %2d %10" PRId64 " %10" PRId64 " %20.13E %9d %6d %6d %-10s", word_size(frame),
       line, line, mesh->dimension == 3 ? line : 1, mesh->total_elements, mesh->total_elements,
-      frame->time, (int)(frame->step % 1000000000), 0, 1, frame->pressure ? "XUP" : "XU");
+      frame->time, (int)(frame->step % 1000000000), 0, 1, writer->letters);
   // The mean pressure, that the pressure is on the velocity's nodes, and that no element was split.
   static const char LAST_WORDS[] = "  0.0000000E+00 F 0000";
   snprintf(header + length, sizeof header - length, "%s%*s", LAST_WORDS,
@@ -67,79 +102,66 @@ static void put_numbers(Writer *writer) {
   }
 }
 
-static int component_count(const Writer *writer, int field) {
-  return field == PRESSURE ? writer->frame->pressure != NULL : writer->space->mesh->dimension;
-}
-
-static void fill_element(Writer *writer, int field, LocalIndex element) {
+static const double *evaluate(Writer *writer, NekField field, LocalIndex element) {
   const Mesh *mesh = writer->space->mesh;
-  if (field == POSITIONS) {
-    mesh_element_positions(mesh, element, writer->values);
-    return;
-  }
-  const Dataset *dataset = field == VELOCITY ? writer->frame->velocity : writer->frame->pressure;
-  if (field == VELOCITY)
-    mesh_gather(mesh, element, mesh->dimension, dataset->values, writer->values);
+  if (field.dataset)
+    dataset_evaluate(field.dataset, writer->space, element, writer->values);
   else
-    space_element_pressure(writer->space, element, dataset->values, writer->values);
-  for (int i = 0; i < component_count(writer, field) * mesh->element_size; i++)
-    writer->values[i] *= dataset->scale;
+    mesh_element_positions(mesh, element, writer->values);
+  return writer->values + field.first_column * mesh->element_size;
 }
 
-static void put_values(Writer *writer, int components, int64_t offset) {
+static void put_values(Writer *writer, const double *values, int components, int64_t offset) {
   const size_t count = (size_t)components * writer->space->mesh->element_size;
   const bool single = writer->frame->single;
-  for (size_t i = 0; single && i < count; i++) writer->singles[i] = (float)writer->values[i];
-  shared_file_put(&writer->file, offset, single ? (void *)writer->singles : (void *)writer->values,
+  for (size_t i = 0; single && i < count; i++) writer->singles[i] = (float)values[i];
+  shared_file_put(&writer->file, offset, single ? (const void *)writer->singles : values,
                   count * word_size(writer->frame));
 }
 
-static void find_ranges(const Writer *writer, int components, float ranges[3][2]) {
-  const int size = writer->space->mesh->element_size;
+static void find_ranges(const double *values, int components, int size, float ranges[3][2]) {
   for (int c = 0; c < components; c++) {
     double least = INFINITY, most = -INFINITY;
     for (int i = c * size; i < (c + 1) * size; i++) {
-      least = fmin(least, writer->values[i]);
-      most = fmax(most, writer->values[i]);
+      least = fmin(least, values[i]);
+      most = fmax(most, values[i]);
     }
     ranges[c][0] = (float)least;
     ranges[c][1] = (float)most;
   }
 }
 
-// The file has a block for each field, element and component, in that order. In 3D a range for each
-// block follows them.
-static int64_t blocks_before(const Writer *writer, int field, LocalIndex element) {
-  const Mesh *mesh = writer->space->mesh;
-  return field * mesh->dimension * mesh->total_elements +
-         mesh->element_ids[element] * component_count(writer, field);
+static int64_t blocks_before(const Mesh *mesh, NekField field, LocalIndex element) {
+  return field.before * mesh->total_elements + mesh->element_ids[element] * field.components;
 }
 
 static void put_fields(Writer *writer) {
   const Mesh *mesh = writer->space->mesh;
-  const int64_t blocks =
-      (2 * mesh->dimension + component_count(writer, PRESSURE)) * mesh->total_elements;
+  const int64_t blocks = writer->components * mesh->total_elements;
   const int64_t block = (int64_t)mesh->element_size * word_size(writer->frame),
                 range = mesh->dimension == 3 ? 2 * sizeof(float) : 0;
   const int64_t start = NEK_NUMBERS_START + 4 * mesh->total_elements, end = start + blocks * block;
   shared_file_reserve(&writer->file, end + blocks * range);
   put_numbers(writer);
-  for (int field = 0; field < FIELD_COUNT && component_count(writer, field) > 0; field++) {
-    const int components = component_count(writer, field);
+  for (int i = 0; i < writer->field_count; i++) {
+    const NekField field = writer->fields[i];
     for (LocalIndex element = 0; element < mesh->element_count; element++) {
-      fill_element(writer, field, element);
-      put_values(writer, components, start + blocks_before(writer, field, element) * block);
-      if (range > 0) find_ranges(writer, components, writer->ranges[element]);
+      const double *values = evaluate(writer, field, element);
+      put_values(writer, values, field.components,
+                 start + blocks_before(mesh, field, element) * block);
+      if (range > 0)
+        find_ranges(values, field.components, mesh->element_size, writer->ranges[element]);
     }
     for (LocalIndex element = 0; element < mesh->element_count; element++)
-      shared_file_put(&writer->file, end + blocks_before(writer, field, element) * range,
-                      writer->ranges[element], (size_t)(components * range));
+      shared_file_put(&writer->file, end + blocks_before(mesh, field, element) * range,
+                      writer->ranges[element], (size_t)(field.components * range));
   }
 }
 
 // The header comes first, so that whatever a kill leaves behind is signed, or empty.
 static bool write_file(Writer *writer, const char *path, Error *error) {
   MPI_Comm comm = writer->space->mesh->comm;
+  list_fields(writer);
   if (!shared_file_open(&writer->file, comm, path, error)) return false;
   if (parallel_rank(comm) == 0) put_header(writer, path);
   put_fields(writer);
@@ -171,7 +193,9 @@ bool nek_file_write(const Space *space, const NekFrame *frame, Error *error) {
   Pool pool = {0};
   Writer writer = {.space = space, .frame = frame};
   writer.singles = pool_take(&pool, 3 * (size_t)mesh->element_size, sizeof(float));
-  writer.values = pool_doubles(&pool, 3 * (size_t)mesh->element_size);
+  writer.fields = pool_take(&pool, strlen("XUPT") + DATASET_ARRAYS * (size_t)frame->scalar_count,
+                            sizeof *writer.fields);
+  writer.values = pool_doubles(&pool, DATASET_ARRAYS * (size_t)mesh->element_size);
   writer.ranges = pool_take(&pool, (size_t)mesh->element_count, sizeof *writer.ranges);
   const Path path = frame_path(frame, frame->frame);
   bool written = pool_agree(&pool, mesh->comm, error) && write_file(&writer, path.text, error);
@@ -216,7 +240,8 @@ bool nek_file_is_signed(const char *folder, const char *name, int64_t *step) {
   header[fread(header, 1, NEK_HEADER_BYTES, stream)] = 0;
   fclose(stream);
   const bool flow = strncmp(word_of(header, LETTERS_WORD), "XUP", strlen("XUP")) == 0;
-  *step = flow ? strtoll(word_of(header, STEP_WORD), NULL, 10) : INT64_MAX;
+  *step = strtoll(word_of(header, STEP_WORD), NULL, 10);
+  if (!flow && *step == 0) *step = INT64_MAX;
   remove_ending(path.text, FILES_TEMPORARY_SUFFIX);
   return strstr(header, signature_of(path.text).text) != NULL;
 }

@@ -3,7 +3,7 @@
 #ifndef NEKADJ_IO_FIELDS_NEK_FILE_H
 #define NEKADJ_IO_FIELDS_NEK_FILE_H
 
-#include "io/fields/field_file.h"
+#include "io/fields/dataset.h"
 
 // A file starts with text, a float that tells the byte order, and the elements' numbers.
 enum { NEK_HEADER_BYTES = 132, NEK_NUMBERS_START = NEK_HEADER_BYTES + 4 };
@@ -15,8 +15,11 @@ typedef struct {
   int frame;                 // from 1
   double time;
   int64_t step;
-  const Dataset *velocity, *pressure; // the pressure may be NULL
-  bool single;                        // precision
+  bool single; // precision
+  // The file's U, P and T, each of which may be NULL. A T of several columns gives its last.
+  const Dataset *velocity, *pressure, *temperature;
+  int scalar_count;
+  const Dataset *scalars; // each of their columns is one of the file's S
 } NekFrame;
 
 // Writes folder/STEM0.fNNNNN with the mesh, and folder/STEM.nek5000, by which viewers open the
@@ -33,8 +36,8 @@ typedef struct {
 bool nek_file_parse_name(const char *name, NekName *parsed);
 
 // Tells by its signature whether nek_file_write wrote this file under this name, since Nek5000's
-// own files have the same names. If so, `step` gets the step of a frame, or INT64_MAX for a file
-// without a pressure, which is a result of the whole run.
+// own files have the same names. If so, `step` gets the step of a frame, or INT64_MAX for a
+// result of the whole run.
 bool nek_file_is_signed(const char *folder, const char *name, int64_t *step);
 
 #endif

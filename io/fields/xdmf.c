@@ -1,6 +1,7 @@
 #include "io/fields/xdmf.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "io/fields/hdf5_read.h"
 #include "io/system/files.h"
@@ -36,10 +37,13 @@ static void print_data_item(const Grid *grid, const FileArray *array, FILE *stre
 
 // "/final/velocity" is shown as "final_velocity", a name that a viewer's calculator accepts.
 static void print_field(const Grid *grid, const FileArray *array, FILE *stream) {
+  static const char *const TYPES[] = {[1] = "Scalar", [3] = "Vector", [9] = "Tensor"};
+  const bool copy = strncmp(array->name, XDMF_COPIES "/", strlen(XDMF_COPIES "/")) == 0;
+  if (!TYPES[array->columns]) return;
   fputs("  <Attribute Name=\"", stream);
-  for (const char *c = array->name + 1; *c; c++) fputc(*c == '/' ? '_' : *c, stream);
-  fprintf(stream, "\" AttributeType=\"%s\" Center=\"Node\">\n",
-          array->columns > 1 ? "Vector" : "Scalar");
+  for (const char *c = array->name + (copy ? strlen(XDMF_COPIES) : 0) + 1; *c; c++)
+    fputc(*c == '/' ? '_' : *c, stream);
+  fprintf(stream, "\" AttributeType=\"%s\" Center=\"Node\">\n", TYPES[array->columns]);
   print_data_item(grid, array, stream);
   fputs("  </Attribute>\n", stream);
 }

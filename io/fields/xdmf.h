@@ -9,6 +9,10 @@
 // The places of the arrays that make a grid. Those from XDMF_FIELDS on hold values at its points.
 enum { XDMF_CELLS, XDMF_POINTS, XDMF_FIELDS };
 
+// Only fields of one, three or nine columns are shown. This group is for copies in such a shape,
+// and is left out of their names.
+#define XDMF_COPIES "/viewer"
+
 // Writes folder/stem.xdmf for the contents of folder/stem.h5.
 bool xdmf_write(const char *folder, const char *stem, const FileContents *contents, Error *error);
 

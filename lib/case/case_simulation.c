@@ -65,6 +65,13 @@ static bool load_field(Simulation *simulation, const Settings *settings, FieldPr
   return load_stored(simulation, &field->source, error);
 }
 
+static bool keep_means(Simulation *simulation, const OutputRule *output, Error *error) {
+  if (!output->averages) return true;
+  Sweep *sweep = &simulation->sweep;
+  means_init(&sweep->means, &simulation->pool, &sweep->state, output->average_from);
+  return pool_agree(&simulation->pool, simulation->mesh->comm, error);
+}
+
 bool simulation_from_case(Simulation *simulation, Goal *goal, MPI_Comm comm,
                           const Settings *settings, Error *error) {
   *simulation = (Simulation){0};
@@ -74,5 +81,6 @@ bool simulation_from_case(Simulation *simulation, Goal *goal, MPI_Comm comm,
          discretize(simulation, comm, settings, error) &&
          load_field(simulation, settings, &problem.velocity, error) &&
          simulation_pose(simulation, &problem, &settings->stepping, error) &&
+         keep_means(simulation, &settings->output, error) &&
          load_stored(simulation, &goal->target, error);
 }

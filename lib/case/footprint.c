@@ -6,6 +6,7 @@
 #include "base/words.h"
 #include "io/case/case_stored.h"
 #include "io/system/memory_limits.h"
+#include "sem/space/tensor.h"
 
 // A forward run with the iterative solver, for each point.
 static const double ITERATIVE_BYTES_PER_POINT = 900;
@@ -56,6 +57,12 @@ static double state_bytes(const Settings *settings, Sizes sizes, unsigned roles)
   return bytes;
 }
 
+static double means_bytes(const Settings *settings, Sizes sizes) {
+  if (!settings->output.averages) return 0;
+  return state_bytes(settings, sizes, PART_SOLUTION) +
+         sizeof(double) * sizes.nodes * tensor_components(settings->dimension);
+}
+
 // A short run tapes every step, and leaves the rest of its budget untouched.
 static double checkpoint_bytes(const Settings *settings, Sizes sizes) {
   const ckpt_options *options = &settings->checkpoint;
@@ -84,7 +91,8 @@ static double stored_bytes(const Settings *settings, Sizes sizes) {
 
 Footprint footprint_estimate(const Settings *settings, int ranks) {
   const Sizes sizes = sizes_of(settings, ranks);
-  Footprint footprint = {.solver = forward_bytes(settings, sizes) + stored_bytes(settings, sizes)};
+  Footprint footprint = {.solver = forward_bytes(settings, sizes) + stored_bytes(settings, sizes) +
+                                   means_bytes(settings, sizes)};
   if (!settings->has_objective) return footprint;
   const double final_fields = state_bytes(settings, sizes, PART_SOLUTION);
   footprint.solver += final_fields + gradient_bytes(settings, sizes);

@@ -7,7 +7,7 @@
 
 // Bytes on the busiest rank, beyond those of the idle program.
 typedef struct {
-  double solver;      // the mesh, the flow, its solver and its adjoint
+  double solver;      // the mesh, the flow, its solver, its means and its adjoint
   double checkpoints; // as much of their budget as the run will use
 } Footprint;
 

@@ -21,9 +21,12 @@ typedef struct {
 
 // What [OUTPUT] asks for.
 typedef struct {
-  bool hdf5, nek;   // the formats of the fields
-  bool nek_single;  // its precision
-  const char *stem; // the case's name
+  bool hdf5, nek;    // the formats of the fields
+  bool nek_single;   // its precision
+  const char *stem;  // the case's name
+  bool vorticity, q; // the derived fields
+  bool averages;
+  double average_from;
   int probe_count;
   const double *probes; // [probe][3]; z is zero in 2D
   int force_count;

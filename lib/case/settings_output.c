@@ -1,4 +1,4 @@
-// [OUTPUT]: the formats of the fields, probes and forces.
+// [OUTPUT]: the fields and their formats, means, probes and forces.
 #include "io/text/text.h"
 #include "lib/case/settings_parts.h"
 
@@ -25,6 +25,26 @@ static bool read_precision(Settings *settings, Error *error) {
   if (value.text && !case_value_boolean(value, &is_double, error)) return false;
   settings->output.nek_single = !is_double;
   return true;
+}
+
+static bool read_derived(CaseFile *file, OutputRule *output, Error *error) {
+  enum { VORTICITY, Q };
+  static const Choice DERIVED[] = {{"vorticity", VORTICITY}, {"q", Q}, {NULL, 0}};
+  const CaseValue value = case_value(file, "OUTPUT", "fields"), *items = NULL;
+  int count = 0, chosen = 0;
+  if (value.text && !case_value_list(value, &count, &items, error)) return false;
+  for (int i = 0; i < count; i++) {
+    if (!case_value_choice(items[i], DERIVED, &chosen, error)) return false;
+    output->vorticity |= chosen == VORTICITY;
+    output->q |= chosen == Q;
+  }
+  return true;
+}
+
+static bool read_average(CaseFile *file, OutputRule *output, Error *error) {
+  const CaseValue value = case_value(file, "OUTPUT", "averageFrom");
+  output->averages = value.text != NULL;
+  return !output->averages || case_value_number(value, &output->average_from, error);
 }
 
 static bool read_probe(CaseValue value, int number, int dimension, double *point, Error *error) {
@@ -80,6 +100,8 @@ static bool read_forces(Settings *settings, OutputRule *output, Error *error) {
 
 bool settings_read_output(Settings *settings, Error *error) {
   return read_formats(settings->file, &settings->output, error) &&
+         read_derived(settings->file, &settings->output, error) &&
+         read_average(settings->file, &settings->output, error) &&
          read_precision(settings, error) && read_probes(settings, &settings->output, error) &&
          read_forces(settings, &settings->output, error);
 }

@@ -71,6 +71,14 @@ void parts_copy_to_twins(const StateParts *parts, unsigned roles, const StatePar
   }
 }
 
+double *parts_velocity(const StateParts *parts) {
+  for (const StatePart *part = parts->first; part; part = part->next)
+    if (has_roles(part, PART_SOLUTION) && part->type.kind == PART_FIELD &&
+        part->field == FIELD_VELOCITY)
+      return part->data;
+  return NULL;
+}
+
 size_t parts_bytes(const StateParts *parts, unsigned roles) {
   size_t bytes = 0;
   for (const StatePart *part = parts->first; part; part = part->next)

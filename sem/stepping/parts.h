@@ -68,6 +68,9 @@ void parts_include(StateParts *parts, const StateParts *other);
 void parts_add_twins(StateParts *twins, const StateParts *other, unsigned roles);
 void parts_copy_to_twins(const StateParts *parts, unsigned roles, const StateParts *twins);
 
+// The velocity of the solution, or NULL if the list has none.
+double *parts_velocity(const StateParts *parts);
+
 // The size of the parts that have all of these roles; with none, of a snapshot.
 size_t parts_bytes(const StateParts *parts, unsigned roles);
 

@@ -59,6 +59,7 @@ bool sweep_reset(Sweep *sweep, const double *initial, Error *error) {
   sweep->timed_steps = 0;
   sweep->step_seconds = sweep->flow_seconds = 0;
   measure(sweep);
+  means_add(&sweep->means, &sweep->state, sweep->finished);
   return isfinite(sweep->energy) ||
          error_set(error, ERROR_INPUT, "the initial field's energy is too large to represent");
 }
@@ -125,6 +126,7 @@ static bool take_step(Sweep *sweep, Error *error) {
     sweep->change = space_rms(space, sweep->previous) / sweep->state.clock.dt[1];
   }
   measure(sweep);
+  means_add(&sweep->means, &sweep->state, sweep->finished);
   sweep->step_seconds += clock_seconds() - start;
   sweep->timed_steps++;
   return check_bounded(sweep, cfl_before, energy_before, error);

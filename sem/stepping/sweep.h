@@ -4,6 +4,7 @@
 #define NEKADJ_SEM_STEPPING_SWEEP_H
 
 #include "sem/stepping/flow.h"
+#include "sem/stepping/means.h"
 
 typedef struct Sweep Sweep;
 
@@ -18,6 +19,7 @@ struct Sweep {
   const Flow *flow;
   FlowState state;
   SweepObserver observer; // optional
+  Means means;            // optional: means_init turns them on. Replays leave them alone.
   double *previous;       // the last values, when stopping on a steady flow
 
   double *sizes; // of the steps so far, if they vary

@@ -12,7 +12,8 @@ static double reserved_frames(const char *const *overrides) {
   Error error = {0};
   Settings *settings = NULL;
   assert_succeeds(parse_settings("c.par", SMALL_CASE, overrides, &settings, &error), &error);
-  const double files = storage_output_bytes(settings, &MESH) / storage_result_bytes(&MESH);
+  const double files =
+      storage_output_bytes(settings, &MESH) / storage_result_bytes(settings, &MESH);
   settings_destroy(&settings);
   return files - 1;
 }
@@ -42,9 +43,27 @@ static void an_unknown_count_gets_the_bound(void **state) {
   assert_near(FRAMES("GENERAL.writeControl=elapsedTime", "GENERAL.writeInterval=60"), 20, 0.01);
 }
 
+static double words_a_point(const char *const *overrides) {
+  Error error = {0};
+  Settings *settings = NULL;
+  assert_succeeds(parse_settings("c.par", SMALL_CASE, overrides, &settings, &error), &error);
+  const double bytes = storage_output_bytes(settings, &MESH);
+  settings_destroy(&settings);
+  return bytes / sizeof(double) / (double)MESH.total_elements / MESH.element_size;
+}
+
+#define WORDS(...) words_a_point((const char *const[]){"GENERAL.writeInterval=6", __VA_ARGS__})
+
+static void derived_fields_are_in_every_frame_and_means_in_the_last(void **state) {
+  (void)state;
+  assert_near(WORDS("OUTPUT.fields=vorticity, q", NULL) - WORDS(NULL), 4 * (3 + 1), 0.01);
+  assert_near(WORDS("OUTPUT.averageFrom=0", NULL) - WORDS(NULL), 3 + 1 + 6 + 9, 0.01);
+}
+
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(fixed_steps_tell_the_count),
-                                     cmocka_unit_test(a_ceiling_is_no_step),
-                                     cmocka_unit_test(an_unknown_count_gets_the_bound)};
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(fixed_steps_tell_the_count), cmocka_unit_test(a_ceiling_is_no_step),
+      cmocka_unit_test(an_unknown_count_gets_the_bound),
+      cmocka_unit_test(derived_fields_are_in_every_frame_and_means_in_the_last)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -57,6 +57,14 @@ def test_the_estimate_under_ulimit_matches_a_real_run(tmp_path, objective):
     assert estimate == pytest.approx(used, rel=0.2)
 
 
+def test_means_are_counted(tmp_path):
+    cases = [CUBE, [*CUBE, "OUTPUT.averageFrom=0"]]
+    estimates = [mebibytes_in(refusal_under_ulimit(tmp_path, *case, "MESH.elements=40, 40, 40"),
+                              "1 rank needs about {}") / 64 for case in cases]
+    used = [peak_mebibytes(tmp_path, *case) for case in cases]
+    assert estimates[1] - estimates[0] == pytest.approx(used[1] - used[0], rel=0.2)
+
+
 @pytest.mark.parametrize("command,keys,purpose", [
     ("optimize", ["OBJECTIVE.type=energy", "ADJOINT.controls=initial, force",
                   "OPTIMIZE.iterations=0"], "the optimizer's copies of the controls"),

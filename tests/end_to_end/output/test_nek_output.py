@@ -11,6 +11,7 @@ from nek_formats import field_header
 
 SHORT = ["GENERAL.numSteps=10", "GENERAL.writeInterval=4", "GENERAL.writeDoublePrecision=yes"]
 NEK, BOTH = "OUTPUT.format=nek", "OUTPUT.format=both"
+DERIVED = "OUTPUT.fields=vorticity, q"
 
 
 def read_nek(path):
@@ -20,8 +21,9 @@ def read_nek(path):
     nx, ny, nz, elements = map(int, words[2:6])
     values = np.frombuffer(data[136 + 4 * elements:], np.uint8)
     fields = {}
-    for letter in words[11]:
-        count = 1 if letter == "P" else 3 if nz > 1 else 2
+    letters, _, scalars = words[11].partition("S")
+    for letter in [*letters, *(f"S{i + 1}" for i in range(int(scalars or 0)))]:
+        count = 1 if letter not in "XU" else 3 if nz > 1 else 2
         block, values = np.split(values, [8 * elements * count * nx * ny * nz])
         fields[letter] = block.view(float).reshape(elements, count, -1).swapaxes(1, 2).reshape(
             -1, count)
@@ -50,6 +52,45 @@ def test_both_formats_hold_the_same_values(run):
             ("tiny_gradient_initial0.f00001", "U", "/gradient/initial", "fields.h5")]:
         found = read_nek(result.folder / name)[1][letter]
         assert np.array_equal(found, result.field(dataset, file).reshape(len(found), -1)[:, :2])
+
+
+@pytest.mark.parametrize("case,vorticity", [("tiny", "T"), ("mixed3d", "U")])
+def test_means_and_derived_fields_have_files_of_their_own(run, case, vorticity):
+    result = run(f"{case}.par", *SHORT, BOTH, DERIVED, "OUTPUT.averageFrom=0", "VELOCITY.density=2",
+                 ranks=3)
+    columns = {"U": slice(2 if case == "tiny" else 3), "T": slice(-1, None), "P": slice(1),
+               **{f"S{i + 1}": slice(i, i + 1) for i in range(6)}}
+    for dataset, letters, frame, file in [
+            ("/final/vorticity", [vorticity], 2, "fields00002.h5"),
+            ("/final/vorticity", [vorticity], 3, "fields.h5"),
+            ("/final/q", ["T"], 3, "fields.h5"),
+            ("/mean/velocity", ["U"], 1, "fields.h5"),
+            ("/mean/pressure", ["P"], 1, "fields.h5"),
+            ("/mean/stresses", [f"S{i + 1}" for i in range(6)], 1, "fields.h5")]:
+        found = read_nek(result.folder / f"{case}{dataset.replace('/', '_')}0.f0000{frame}")[1]
+        assert list(found) == ["X", *letters]
+        expected = result.field(dataset, file).reshape(len(found["X"]), -1)
+        for letter in letters:
+            assert np.array_equal(found[letter], expected[:, columns[letter]])
+
+
+@pytest.mark.parametrize("step", [19, 50])
+def test_a_resume_keeps_the_derived_frames(run, step):
+    keys = [NEK, DERIVED, "GENERAL.writeInterval=4", "OUTPUT.averageFrom=0"]
+    killed = run("tiny.par", *keys, expect=None, **at_step(step, signal.SIGKILL))
+    resumed = run.resume(killed, "tiny.par", *keys)
+    assert "resumed" in resumed.summary
+    assert nek_files(resumed.folder) == nek_files(run("tiny.par", *keys).folder)
+
+
+@pytest.mark.parametrize("name", ["final_q", "final_vorticity", "mean_velocity", "mean_pressure",
+                                  "mean_stresses"])
+def test_means_and_derived_fields_spare_the_files_of_others(run, tmp_path, name):
+    theirs = tmp_path / "out" / f"tiny_{name}0.f00001"
+    theirs.parent.mkdir()
+    theirs.write_text("theirs")
+    result = run("tiny.par", NEK, DERIVED, "OUTPUT.averageFrom=0", out=theirs.parent, expect=2)
+    assert theirs.name in result.stderr and theirs.read_text() == "theirs"
 
 
 @pytest.mark.parametrize("double,width", [("yes", 8), ("no", 4)])

@@ -14,7 +14,8 @@ from harness import HERE
 
 PYTHON = os.environ.get("NEKADJ_VTK_PYTHON", sys.executable)
 SHORT = ["GENERAL.stopAt=numSteps", "GENERAL.numSteps=4", "GENERAL.writeInterval=2",
-         "OBJECTIVE.type=energy", "VELOCITY.density=2"]
+         "OBJECTIVE.type=energy", "VELOCITY.density=2", "OUTPUT.fields=vorticity, q",
+         "OUTPUT.averageFrom=0"]
 
 
 def lacks(module, reader):
@@ -43,8 +44,12 @@ def assert_finds(found, result, names, precision):
 def test_xdmf(run, case):
     result = run(case, *SHORT, ranks=3)
     final, series = read_with_vtk(result.folder, "fields.xdmf", "series.xdmf")
-    flow = {"final_velocity": "/final/velocity", "final_pressure": "/final/pressure"}
-    assert_finds(final, result, {**flow, "gradient_initial": "/gradient/initial"}, 0)
+    flow = {"final_velocity": "/final/velocity", "final_pressure": "/final/pressure",
+            "final_vorticity": "/final/vorticity", "final_q": "/final/q"}
+    assert_finds(final, result, {**flow, "gradient_initial": "/gradient/initial",
+                                 "mean_velocity": "/mean/velocity"}, 0)
+    assert np.array_equal(final["mean_stresses"],
+                          result.field("/mean/stresses")[:, [0, 3, 4, 3, 1, 5, 4, 5, 2]])
     assert_finds(series, result, flow, 0)
     assert series["times"] == pytest.approx(result.table("history.csv")["time"][[2, 4]])
 
@@ -55,8 +60,9 @@ def test_xdmf(run, case):
 def test_nek5000(run, name):
     """VTK reads these in single precision."""
     result = run(f"{name}.par", *SHORT, "OUTPUT.format=both", ranks=3)
-    flow, gradient = read_with_vtk(result.folder, f"{name}.nek5000",
-                                   f"{name}_gradient_initial.nek5000")
+    flow, gradient, q = read_with_vtk(result.folder, *(
+        f"{name}{suffix}.nek5000" for suffix in ("", "_gradient_initial", "_final_q")))
+    assert_finds(q, result, {"Temperature": "/final/q"}, 1e-7)
     assert_finds(flow, result, {"Velocity": "/final/velocity", "Pressure": "/final/pressure"}, 1e-7)
     assert_finds(gradient, result, {"Velocity": "/gradient/initial"}, 1e-7)
     assert flow["times"] == pytest.approx(result.table("history.csv")["time"][[2, 4]])
