@@ -6,14 +6,14 @@
 
 #define KINDS(ENTRY) ENTRY(DIRECT_SOLVER) ENTRY(ITERATIVE_SOLVER)
 #define DECLARE(name) extern const SolverMethods name;
-#define ADDRESS(name) &name,
+#define ADDRESS(name) &(name),
 KINDS(DECLARE)
 const SolverMethods *const SOLVERS[] = {KINDS(ADDRESS) NULL};
 
 // The last solver takes any mesh.
 const SolverMethods *discretization_solver(const Discretization *self) {
   if (self->solver) return self->solver;
-  const bool plain_box = !self->input && !self->map.evaluate;
+  const bool plain_box = !self->input && !self->map.evaluate && !self->inseparable;
   const SolverMethods *const *solver = SOLVERS;
   while ((*solver)->suits_box && !(plain_box && (*solver)->suits_box(&self->box, self->order)))
     solver++;

@@ -11,6 +11,7 @@ typedef struct {
   const InputMesh *input;      // its elements are on rank 0 alone; NULL for a box
   Box box;                     // without one
   VectorFunction map;          // moves the nodes; zeroed if they stay
+  bool inseparable;            // the problem keeps a box from separating, as an h that varies does
   const SolverMethods *solver; // NULL for the best that suits
 } Discretization;
 

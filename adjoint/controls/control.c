@@ -5,9 +5,12 @@
 #include "adjoint/controls/design.h"
 
 #define TYPES(ENTRY)                                                                               \
-  ENTRY(INITIAL_CONTROL) ENTRY(FORCE_CONTROL) ENTRY(BOUNDARY_CONTROL) ENTRY(VISCOSITY_CONTROL)
+  ENTRY(INITIAL_CONTROL)                                                                           \
+  ENTRY(FORCE_CONTROL)                                                                             \
+  ENTRY(BOUNDARY_CONTROL) ENTRY(VISCOSITY_CONTROL) ENTRY(INITIAL_TEMPERATURE_CONTROL)              \
+      ENTRY(SOURCE_CONTROL) ENTRY(CONDUCTIVITY_CONTROL)
 #define DECLARE(name) extern const ControlType name;
-#define ADDRESS(name) &name,
+#define ADDRESS(name) &(name),
 TYPES(DECLARE)
 const ControlType *const CONTROL_TYPES[] = {TYPES(ADDRESS) NULL};
 

@@ -25,6 +25,8 @@ enum {
   REACHES_BOUNDARY = 4,
   REACHES_DIFFUSIVITY = 8,
   REACHES_OBJECTIVE = 16, // its own settings, or the density
+  REACHES_FLUX = 32,      // through a scalar's boundaries
+  REACHES_DENSITY = 64, // of a scalar, which also reaches its diffusivity, its source and its flux
 };
 
 // Of a control that is a field. Its *part* is its share of a change or of a gradient. `prepare`,

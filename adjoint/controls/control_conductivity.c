@@ -7,3 +7,5 @@ static double *conductivity(const Control *control, Coefficients *coefficients) 
 
 const ControlType VISCOSITY_CONTROL = {"viscosity", "velocity", REACHES_DIFFUSIVITY,
                                        .coefficient = conductivity, .positive = true};
+const ControlType CONDUCTIVITY_CONTROL = {"conductivity", "temperature", REACHES_DIFFUSIVITY,
+                                          .coefficient = conductivity, .positive = true};

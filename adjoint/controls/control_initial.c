@@ -18,3 +18,5 @@ static const FieldControlMethods METHODS = {.apply = apply,
 
 const ControlType INITIAL_CONTROL = {"initial", "velocity", REACHES_INITIAL, &METHODS,
                                      .projected_in_search = true};
+const ControlType INITIAL_TEMPERATURE_CONTROL = {"initialTemperature", "temperature",
+                                                 REACHES_INITIAL, .methods = &METHODS};

@@ -7,8 +7,11 @@ static void apply(const double *part, FieldChange *change) {
 }
 
 static void transpose(const Sensitivity *sensitivity, int control, double *part) {
-  const Field *field = design_field(sensitivity->design, control);
+  const Design *design = sensitivity->design;
+  const Field *field = design_field(design, control);
+  const FieldData *data = &design->flow->data->fields[design->goal.controls[control].field];
   vector_copy(field->space.field_size, sensitivity->source + field->start, part);
+  vector_scale(field->space.field_size, data->source_factor, part);
 }
 
 static const FieldControlMethods METHODS = {.apply = apply,
@@ -19,3 +22,5 @@ static const FieldControlMethods METHODS = {.apply = apply,
 
 // In a search a force keeps its potential part, which the pressure feels.
 const ControlType FORCE_CONTROL = {"force", "velocity", REACHES_SOURCE, &METHODS, .rate = true};
+const ControlType SOURCE_CONTROL = {"source", "temperature", REACHES_SOURCE, &METHODS,
+                                    .rate = true};

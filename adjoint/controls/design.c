@@ -157,7 +157,10 @@ double design_natural_norm(const Design *design, int control, double size, doubl
   vector_zero(design_part_size(design, control), part);
   vector_fill(design->flow->space->mesh->node_count, size, part);
   const double norm = design_part_norm(design, control, part);
-  return design->goal.controls[control].type->rate ? norm / duration : norm;
+  const Control *about = &design->goal.controls[control];
+  return about->type->rate
+             ? norm / duration / design->flow->data->fields[about->field].source_factor
+             : norm;
 }
 
 void design_mask(const Design *design, int control, double *part) {

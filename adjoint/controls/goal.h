@@ -6,7 +6,7 @@
 #include "adjoint/controls/control.h"
 
 // The settings that a type of objective takes.
-enum { TAKES_WEIGHT = 1, TAKES_TARGET = 2, TAKES_BOUNDARY = 4 };
+enum { TAKES_WEIGHT = 1, TAKES_TARGET = 2, TAKES_BOUNDARY = 4, TAKES_FIELD = 8 };
 
 typedef struct {
   const char *name;
@@ -44,6 +44,7 @@ typedef struct {
 
 typedef struct {
   const ObjectiveType *type;
+  int field;             // that it measures
   VectorFunction weight; // every component is the weight; zeroed for none
   VectorFunction target;
   ProbeRecord record; // if it has probes, it stands in for the target

@@ -1,13 +1,14 @@
 #include "adjoint/controls/sensitivity.h"
 
 #include "base/vector.h"
+#include "sem/stepping/reaction.h"
 
 static const Operators *operators_of(const Sensitivity *self) {
   return self->design->flow->operators;
 }
 
 static unsigned unsteady_data(const Field *field) {
-  return (field->given->source.unsteady ? REACHES_SOURCE : 0) |
+  return (field_source_varies(field->given) ? REACHES_SOURCE : 0) |
          (field->boundary->unsteady ? REACHES_BOUNDARY : 0);
 }
 
@@ -31,7 +32,13 @@ Sensitivity sensitivity_plan(const Design *design, StateParts *parts) {
     self.boundary = parts_add_fields(parts, (PartType){"by_boundary", .kind = PART_LOAD});
   if (design->reaches & REACHES_DIFFUSIVITY)
     self.diffusivity = parts_add_numbers(parts, "by_viscosity", operators->field_count);
-  if (goal_reached_by_numbers(&design->goal) & any_unsteady_data(operators))
+  if (design->reaches & REACHES_DENSITY)
+    self.density = parts_add_numbers(parts, "by_density", operators->field_count);
+  for (int i = 0; design->reaches & REACHES_FLUX && i < operators->field_count; i++) {
+    self.flux |= design->flow->data->fields[i].flux.load != NULL;
+    self.solution |= design->flow->data->fields[i].flux.rates != NULL;
+  }
+  if (self.flux || goal_reached_by_numbers(&design->goal) & any_unsteady_data(operators))
     self.unsteady = parts_add_numbers(parts, "by_numbers", controls);
   return self;
 }
@@ -46,7 +53,8 @@ static bool through_data(const Sensitivity *self, const Field *field, unsigned k
                                   error);
   if (kind == REACHES_BOUNDARY)
     return boundary_sample_transpose(field->boundary, time, derivative, self->slopes, error);
-  space_weigh(space, 1, derivative, self->weighed);
+  const FieldData *data = &self->design->flow->data->fields[field - operators_of(self)->fields];
+  space_weigh(space, data->source_factor, derivative, self->weighed);
   return space_sample_transpose(space, &field->given->source, time, self->weighed, self->slopes,
                                 error);
 }
@@ -70,6 +78,8 @@ static bool through_steady_data(const Sensitivity *self, Error *error) {
   Coefficients by = {0};
   for (int i = 0; self->diffusivity && i < operators_of(self)->field_count; i++)
     design_weigh_diffusivity(self->design, i, self->diffusivity[i], &by);
+  for (int i = 0; self->density && i < operators_of(self)->field_count; i++)
+    by.materials[i].density += self->density[i];
   return through_fields(self, REACHES_INITIAL, false, self->initial, start, error) &&
          through_fields(self, REACHES_SOURCE, false, self->source, start, error) &&
          through_fields(self, REACHES_BOUNDARY, false, self->boundary, start, error) &&
@@ -84,27 +94,71 @@ static bool sum_slopes(const Sensitivity *self, bool found, Error *error) {
   return true;
 }
 
-static bool add_unsteady(const Sensitivity *self, unsigned kind, double factor,
-                         const double *derivative, double time, Error *error) {
-  if (!self->unsteady || !(any_unsteady_data(operators_of(self)) & kind)) return true;
-  const int controls = self->design->goal.control_count;
-  vector_zero(controls, self->slopes);
-  if (!sum_slopes(self, through_fields(self, kind, true, derivative, time, error), error))
-    return false;
-  vector_add(controls, factor, self->slopes, self->unsteady);
+static bool varies(const Sensitivity *self, unsigned kind) {
+  return goal_reached_by_numbers(&self->design->goal) & any_unsteady_data(operators_of(self)) &
+         kind;
+}
+
+static void clear_slopes(const Sensitivity *self) {
+  vector_zero(self->design->goal.control_count, self->slopes);
+}
+
+// Keeps the slopes of one step.
+static bool keep_slopes(const Sensitivity *self, double factor, bool found, Error *error) {
+  if (!sum_slopes(self, found, error)) return false;
+  vector_add(self->design->goal.control_count, factor, self->slopes, self->unsteady);
+  return true;
+}
+
+// A scalar's source is divided by its density.
+static bool add_density_of_sources(const Sensitivity *self, double factor, const double *adjoint,
+                                   const FlowState *state, Error *error) {
+  FlowData *data = self->design->flow->data;
+  if (!flow_data_update_sources(data, state->values, state->clock.time, error)) return false;
+  for (int i = FIELD_VELOCITY + 1; i < data->operators->field_count; i++) {
+    const Field *field = &data->operators->fields[i];
+    if (data->fields[i].source)
+      self->density[i] -=
+          factor / data->fields[i].material.density *
+          vector_dot(field->space.field_size, adjoint + field->start, data->fields[i].source);
+  }
   return true;
 }
 
 bool sensitivity_add_source(const Sensitivity *self, double factor, const double *field,
-                            double time, Error *error) {
+                            const FlowState *state, Error *error) {
   vector_add(operators_of(self)->whole.field_size, factor, field, self->source);
-  return add_unsteady(self, REACHES_SOURCE, factor, field, time, error);
+  if (self->density && !add_density_of_sources(self, factor, field, state, error)) return false;
+  if (!varies(self, REACHES_SOURCE)) return true;
+  clear_slopes(self);
+  const bool found =
+      through_fields(self, REACHES_SOURCE, true, field, state->clock.time, error) &&
+      reaction_add_slopes(self->design->flow->data, state, field, self->slopes, error);
+  return keep_slopes(self, factor, found, error);
 }
 
 bool sensitivity_add_boundary(const Sensitivity *self, double factor, const double *load,
                               double time, Error *error) {
   operators_add_patches(operators_of(self), factor, load, self->boundary);
-  return add_unsteady(self, REACHES_BOUNDARY, factor, load, time, error);
+  if (!varies(self, REACHES_BOUNDARY)) return true;
+  clear_slopes(self);
+  return keep_slopes(self, factor, through_fields(self, REACHES_BOUNDARY, true, load, time, error),
+                     error);
+}
+
+bool sensitivity_add_flux(const Sensitivity *self, double factor, const double *adjoint,
+                          const double *solution, double time, Error *error) {
+  clear_slopes(self);
+  bool found = true;
+  for (int i = 0; found && i < operators_of(self)->field_count; i++) {
+    const size_t start = operators_of(self)->fields[i].start;
+    double by_density = 0;
+    found = boundary_flux_transpose(&self->design->flow->data->fields[i].flux, time,
+                                    adjoint + start, solution ? solution + start : NULL,
+                                    self->slopes, &by_density, error);
+    if (self->density) self->density[i] += factor * by_density;
+  }
+  return keep_slopes(self, factor, found, error);
 }
 
 void sensitivity_add_diffusivity(const Sensitivity *self, const double *adjoint,
@@ -119,7 +173,7 @@ void sensitivity_add_diffusivity(const Sensitivity *self, const double *adjoint,
 bool sensitivity_finish(const Sensitivity *self, const double *slopes, double *gradient,
                         Error *error) {
   const Design *design = self->design;
-  vector_zero(design->goal.control_count, self->slopes);
+  clear_slopes(self);
   if (!sum_slopes(self, through_steady_data(self, error), error)) return false;
   for (int i = 0; i < design->goal.control_count; i++) {
     const FieldControlMethods *methods = design->goal.controls[i].type->methods;

@@ -13,7 +13,10 @@ struct Sensitivity {
   double *source;      // a field: the derivative by a steady source
   double *boundary;    // a load, where boundary values are given: likewise
   double *diffusivity; // [field]: this rank's part of a number
-  double *unsteady;    // [control]: what a number does through functions of time
+  double *density;     // [field]: likewise, by a scalar's density with its diffusivity held
+  double *unsteady;    // [control]: what a number does through data that each step samples
+  bool flux;           // sensitivity_add_flux is wanted
+  bool solution;       // and it reads the solution
   double *slopes;      // [control]: scratch
   double *scratch;     // a field, which an adjoint may use and pass here
   double *weighed;     // a load: scratch
@@ -23,12 +26,17 @@ struct Sensitivity {
 // Check the pool after.
 Sensitivity sensitivity_plan(const Design *design, StateParts *parts);
 
-// Adds `factor` times the derivative by the sources at a time, a field; or by the boundary values,
-// a load.
+// Adds `factor` times the derivative by the sources of a state, a field; or by the boundary values
+// at a time, a load.
 bool sensitivity_add_source(const Sensitivity *self, double factor, const double *field,
-                            double time, Error *error);
+                            const FlowState *state, Error *error);
 bool sensitivity_add_boundary(const Sensitivity *self, double factor, const double *load,
                               double time, Error *error);
+
+// Adds `factor` times the derivatives by the boundaries' fluxes in the solve for a time, from the
+// adjoint of its right side and from its solution.
+bool sensitivity_add_flux(const Sensitivity *self, double factor, const double *adjoint,
+                          const double *solution, double time, Error *error);
 
 // Not collective. Adds the derivative by the diffusivities of one solve, from the adjoint of its
 // right side, and the stiffness times its solution.

@@ -5,7 +5,7 @@
 #define TYPES(ENTRY)                                                                               \
   ENTRY(ENERGY) ENTRY(ENERGY_RATIO) ENTRY(DISSIPATION) ENTRY(TRACKING) ENTRY(FORCE)
 #define DECLARE(name) extern const ObjectiveType name;
-#define ADDRESS(name) &name,
+#define ADDRESS(name) &(name),
 TYPES(DECLARE)
 const ObjectiveType *const OBJECTIVE_TYPES[] = {TYPES(ADDRESS) NULL};
 
@@ -18,9 +18,9 @@ static bool sample(const Integrand *integrand, const FlowState *state, Error *er
   const bool unsteady = state != NULL;
   const double time = state ? state->clock.time : flow->stepping.start_time;
   return (!integrand->weight || goal->weight.unsteady != unsteady ||
-          space_sample(flow->space, &goal->weight, time, integrand->weight, error)) &&
+          space_sample(&integrand->field->space, &goal->weight, time, integrand->weight, error)) &&
          (!integrand->target || goal->target.unsteady != unsteady ||
-          space_sample(flow->space, &goal->target, time, integrand->target, error));
+          space_sample(&integrand->field->space, &goal->target, time, integrand->target, error));
 }
 
 bool integrand_create(const Design *design, Integrand **created, Error *error) {
@@ -28,13 +28,15 @@ bool integrand_create(const Design *design, Integrand **created, Error *error) {
   const Goal *goal = &design->goal;
   const IntegrandMethods *methods =
       goal->record.probe_count > 0 ? &PROBE_MISFIT : goal->type->methods;
-  const Space *space = flow->space;
+  const Field *field = &flow->operators->fields[goal->field];
+  const Space *space = &field->space;
   Integrand *integrand = *created = pool_create_owner(space->mesh->comm, methods->size, error);
   if (!integrand) return false;
   integrand->methods = methods;
   integrand->design = design;
   integrand->flow = flow;
   integrand->goal = goal;
+  integrand->field = field;
   if (!function_is_zero(&goal->weight))
     integrand->weight = pool_doubles(&integrand->pool, space->field_size);
   if (!function_is_zero(&goal->target))
@@ -75,7 +77,7 @@ bool integrand_differentiate(Integrand *integrand, const FlowState *state, doubl
 
 bool integrand_slopes(Integrand *integrand, const FlowState *state, double *slopes, Error *error) {
   const Goal *goal = integrand->goal;
-  const Space *space = integrand->flow->space;
+  const Space *space = &integrand->field->space;
   const double time = state->clock.time;
   vector_zero(goal->control_count, slopes);
   if (!integrand->methods->differentiate_data) return true;
@@ -83,7 +85,7 @@ bool integrand_slopes(Integrand *integrand, const FlowState *state, double *slop
   if (by.weight) vector_zero(space->field_size, by.weight);
   if (by.target) vector_zero(space->field_size, by.target);
   integrand->methods->differentiate_data(integrand, state, &by);
-  design_weigh_diffusivity(integrand->design, FIELD_VELOCITY, by.viscosity, &by.coefficients);
+  design_weigh_diffusivity(integrand->design, goal->field, by.diffusivity, &by.coefficients);
   const bool found =
       design_shift_transpose(integrand->design, &by.coefficients, slopes, error) &&
       (!by.weight ||

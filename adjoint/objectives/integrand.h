@@ -12,9 +12,9 @@ typedef struct Integrand Integrand;
 // Derivatives by an objective's own data: this rank's parts of them.
 typedef struct {
   Coefficients coefficients;
-  double viscosity; // the kinematic one
-  double *weight;   // [node], or NULL if it is not wanted
-  double *target;   // a load, or NULL likewise
+  double diffusivity; // of the field that it measures
+  double *weight;     // [node], or NULL if it is not wanted
+  double *target;     // a load, or NULL likewise
 } IntegrandData;
 
 // A type's own struct starts with an Integrand. All but the first method may use flow->work.load as
@@ -23,9 +23,9 @@ typedef struct IntegrandMethods {
   size_t size;
   bool (*prepare)(Integrand *integrand, Error *error); // optional
   bool (*measure)(Integrand *integrand, const FlowState *state, double *value, Error *error);
-  // Adds `factor` times the derivatives by the velocity, a load, and by the pressure. It is called
-  // in a reverse sweep, where a state has only its values and its clock. A function of the final
-  // state may not depend on the pressure, and gets NULL for it.
+  // Adds `factor` times the derivatives by the values, a load of all fields, and by the pressure.
+  // It is called in a reverse sweep, where a state has only its values and its clock. A function of
+  // the final state may not depend on the pressure, and gets NULL for it.
   bool (*differentiate)(Integrand *integrand, const FlowState *state, double factor, double *load,
                         double *pressure, Error *error);
   // Optional, and not collective. Adds the derivatives by the data, in the first sweep.
@@ -38,6 +38,7 @@ struct Integrand {
   const Design *design;
   const Flow *flow;              // the design's
   const Goal *goal;              // likewise
+  const Field *field;            // that it measures
   double *weight, *target;       // fields at the last state's time, or NULL for one and for zero
   double *by_weight, *by_target; // room for the derivatives by those that a control reaches
 };

@@ -31,7 +31,7 @@ static double read_force(const Integrand *integrand, const FlowState *state, Int
         flow_viscosity(integrand->flow) * friction +
         linear_functional_read_pressure(functional, flow->space, state->pressure);
     kinematic += given->direction[axis] * component;
-    by->viscosity += density * given->direction[axis] * friction;
+    by->diffusivity += density * given->direction[axis] * friction;
     by->coefficients.direction[axis] += density * component;
   }
   by->coefficients.materials[FIELD_VELOCITY].density += kinematic;

@@ -112,10 +112,11 @@ bool objective_finish(Objective *objective, const FlowState *state, Error *error
   if (!(type->running ? close_integral(objective, state, error)
                       : measure(objective, state, &objective->value, error)))
     return false;
-  objective->divisor = type->mean ? objective->sums.value->duration
-                       : type->relative
-                           ? space_dot(design->flow->space, design->initial, design->initial)
-                           : 1;
+  const Field *field = objective->integrand->field;
+  const double *initial = design->initial + field->start;
+  objective->divisor = type->mean       ? objective->sums.value->duration
+                       : type->relative ? space_dot(&field->space, initial, initial)
+                                        : 1;
   objective->value /= objective->divisor;
   if (objective->has_slopes)
     vector_scale(design->goal.control_count, 1 / objective->divisor, objective->slopes);
@@ -139,7 +140,8 @@ bool objective_add_derivatives(const Objective *objective, const FlowState *stat
 
 void objective_add_direct(const Objective *objective, double *load) {
   const Design *design = objective->design;
+  const Field *field = objective->integrand->field;
   if (design->goal.type->relative)
-    space_add_weighed(design->flow->space, -2 * objective->value / objective->divisor,
-                      design->initial, load);
+    space_add_weighed(&field->space, -2 * objective->value / objective->divisor,
+                      design->initial + field->start, load + field->start);
 }

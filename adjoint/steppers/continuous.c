@@ -77,19 +77,19 @@ static bool start(Adjoint *adjoint, const FlowState *final, const double *by_fin
 static bool integrate(const Continuous *self, const FlowState *state, Error *error) {
   const Flow *flow = self->adjoint.flow;
   const Sensitivity *by = &self->adjoint.sensitivity;
-  const double dt = state->clock.dt[0];
-  if (by->source && !sensitivity_add_source(by, dt, self->state.values, state->clock.time, error))
-    return false;
+  const double dt = state->clock.dt[0], later = stepping_time_after(&flow->stepping, &state->clock);
+  if (by->source && !sensitivity_add_source(by, dt, self->state.values, state, error)) return false;
   if (by->diffusivity) {
     operators_apply_stiffness(flow->operators, dt, state->values, by->scratch);
     sensitivity_add_diffusivity(by, self->state.values, by->scratch);
   }
+  if (by->flux && !sensitivity_add_flux(by, dt, self->state.values, state->values, later, error))
+    return false;
   if (!by->boundary) return true;
   vector_copy(flow->operators->whole.field_size, self->convected, by->scratch);
   flow_data_lift(flow->data, self->state.values, by->scratch);
   divergence_transpose_add(flow->space, 1, self->state.pressure, by->scratch);
-  return sensitivity_add_boundary(by, dt, by->scratch,
-                                  stepping_time_after(&flow->stepping, &state->clock), error);
+  return sensitivity_add_boundary(by, dt, by->scratch, later, error);
 }
 
 static bool step(Adjoint *adjoint, const FlowState *state, Error *error) {

@@ -18,6 +18,7 @@ typedef struct {
 
   double *potentials[2]; // for an iterative solver: the next one's guess, and the last one
   double *stress;        // for the derivative by a diffusivity: A u* of the step to reverse next
+  double *solution;      // for those by convection at a boundary: u* itself
 } Discrete;
 
 static void declare(Adjoint *adjoint) {
@@ -38,7 +39,9 @@ static void declare(Adjoint *adjoint) {
         parts, (PartType){j ? "last_potential" : "next_potential", .roles = PART_GUESS});
   if (adjoint->sensitivity.diffusivity)
     self->stress = parts_add_fields(parts, (PartType){"stress", .kind = PART_LOAD});
-  adjoint->reads_potential = self->stress != NULL;
+  if (adjoint->sensitivity.solution)
+    self->solution = parts_add_fields(parts, (PartType){"solution", .kind = PART_FIELD});
+  adjoint->reads_potential = self->stress || self->solution;
   // Of the variables here, it is the right side's bar over dt that tends to the continuous adjoint.
   adjoint->values = self->right_sides[0];
 }
@@ -47,6 +50,7 @@ static void declare(Adjoint *adjoint) {
 static bool take_state(const Discrete *self, const FlowState *state, bool final, Error *error) {
   const Flow *flow = self->adjoint.flow;
   const Objective *objective = self->adjoint.running;
+  if (self->solution) flow_unproject(flow, state, self->solution);
   if (self->stress) {
     double *unprojected = self->adjoint.sensitivity.scratch;
     flow_unproject(flow, state, unprojected);
@@ -99,6 +103,8 @@ static bool reverse_diffusion(const Discrete *self, double beta, double later, d
     return false;
   divergence_add(flow->space, 1, right_side, self->pressure);
   if (by->diffusivity) sensitivity_add_diffusivity(by, right_side, self->stress);
+  if (by->flux && !sensitivity_add_flux(by, 1, right_side, self->solution, later, error))
+    return false;
   if (!by->boundary) return true;
   vector_zero(flow->operators->whole.field_size, by->scratch);
   flow_data_lift(flow->data, right_side, by->scratch);
@@ -158,7 +164,7 @@ static bool step(Adjoint *adjoint, const FlowState *state, Error *error) {
 
   // f = B source - C(u)
   explicit_terms_transpose(flow, state, right_side, self->values);
-  return (!by->source || sensitivity_add_source(by, 1, right_side, state->clock.time, error)) &&
+  return (!by->source || sensitivity_add_source(by, 1, right_side, state, error)) &&
          take_state(self, state, false, error);
 }
 

@@ -82,7 +82,13 @@ bool modal_run_add_field(ModalRun *modal, const char *family, int index, const c
   Run *run = &modal->run;
   const char *name = pool_format(&run->pool, "/modes/%s%d/%s", family, index + 1, part);
   if (!pool_agree(&run->pool, modal->job->comm, error)) return false;
+  const Operators *operators = run->simulation.operators;
   datasets_add(&run->datasets, (Dataset){name, DATASET_VELOCITY, values, 1});
+  for (const Field *field = operators->fields + 1;
+       field < operators->fields + operators->field_count; field++)
+    datasets_add(&run->datasets,
+                 (Dataset){pool_format(&run->pool, "%s_%s", name, field->given->name),
+                           DATASET_SCALAR, values + field->start, 1});
   return true;
 }
 

@@ -37,7 +37,8 @@ void modal_run_announce(ModalRun *modal, const char *name);
 // Ends that, and adds the count to the summary.
 void modal_run_conclude(ModalRun *modal);
 
-// Adds the field /modes/FAMILYn/PART, for the mode at this index. The values outlive the run.
+// Adds the field /modes/FAMILYn/PART, for the mode at this index, and PART_NAME for each scalar.
+// The values outlive the run.
 bool modal_run_add_field(ModalRun *modal, const char *family, int index, const char *part,
                          const double *values, Error *error);
 

@@ -6,6 +6,7 @@
 #include "io/text/text.h"
 #include "lib/case/case_text.h"
 #include "lib/case/settings_controls.h"
+#include "lib/case/settings_fields.h"
 
 // The path is relative, so that the folder can move.
 #define STORED(dataset) "fields.h5:" dataset
@@ -20,13 +21,19 @@ static bool refuse(const Settings *settings, const Control *control, const char 
 bool optimum_accepts(const Settings *settings, Error *error) {
   static const char UNSTEADY[] = " depends on time, and a case cannot add a steady field to that; "
                                  "control parameters in it instead";
+  static const char REACTS[] = " depends on the state, and a case cannot add a stored field to "
+                               "that; control parameters in it instead";
   const Problem *problem = &settings->problem;
   for (int i = 0; i < settings->goal.control_count; i++) {
     const Control *control = &settings->goal.controls[i];
     if (control_is_field(control) && !settings->output.hdf5)
       return refuse(settings, control, " must include hdf5", "[OUTPUT] format", error);
-    if (control->type->reaches == REACHES_SOURCE && problem->velocity.source.unsteady)
-      return refuse(settings, control, UNSTEADY, "[VELOCITY] force", error);
+    const FieldProblem *field = problem_field(problem, control->field);
+    const FieldKeys *keys = settings_field_keys(settings, control->field);
+    char key[64];
+    snprintf(key, sizeof key, "[%s] %s", keys->section, keys->source);
+    if (control->type->reaches == REACHES_SOURCE && field_source_varies(field))
+      return refuse(settings, control, field->source.unsteady ? UNSTEADY : REACTS, key, error);
     for (int b = 0; control->type->reaches == REACHES_BOUNDARY && b < problem->boundary_count; b++)
       if (problem->velocity.boundaries[b].value.unsteady)
         return refuse(settings, control, UNSTEADY, settings->boundary_names[b].name, error);
@@ -34,18 +41,24 @@ bool optimum_accepts(const Settings *settings, Error *error) {
   return true;
 }
 
-static bool add_datasets(Run *run, Error *error) {
+static bool add_source(Run *run, const Control *control, Error *error) {
   const Flow *flow = &run->simulation.flow;
-  const FieldData *data = &flow->data->fields[FIELD_VELOCITY];
+  const Field *field = &flow->operators->fields[control->field];
+  double *source = pool_doubles(&run->pool, field->space.field_size);
+  datasets_add_field(&run->datasets, FIELD_OPTIMUM, control->name, field, source);
+  return pool_agree(&run->pool, run->job->comm, error) &&
+         flow_data_sample_source(flow->data, control->field, NULL, flow->stepping.start_time,
+                                 source, error);
+}
+
+static bool add_datasets(Run *run, Error *error) {
+  const FieldData *data = &run->simulation.flow.data->fields[FIELD_VELOCITY];
   if (data->change.boundary)
     datasets_add(&run->datasets,
                  (Dataset){FIELD_OPTIMUM_BOUNDARY, DATASET_VELOCITY, data->boundary.values, 1});
-  if (!data->change.source) return true;
-  double *force = pool_doubles(&run->pool, flow->space->field_size);
-  if (!pool_agree(&run->pool, run->job->comm, error) ||
-      !flow_data_sample_source(flow->data, FIELD_VELOCITY, flow->stepping.start_time, force, error))
-    return false;
-  datasets_add(&run->datasets, (Dataset){FIELD_OPTIMUM_FORCE, DATASET_VELOCITY, force, 1});
+  for (const Control *control = run->goal.controls;
+       control < run->goal.controls + run->goal.control_count; control++)
+    if (control->type->reaches == REACHES_SOURCE && !add_source(run, control, error)) return false;
   return true;
 }
 
@@ -64,15 +77,20 @@ static void override_boundaries(Overrides *overrides, CaseFile *file) {
           &overrides->pool, "BOUNDARY.%s=velocity(file(" STORED(FIELD_OPTIMUM_BOUNDARY) "))", key);
 }
 
+// A start from the initial velocity takes the scalars that are stored beside it too.
 static const char *override_of(Pool *pool, const Settings *settings, const Design *design, int i) {
   const Control *control = &design->goal.controls[i];
-  if (control->type->reaches == REACHES_SOURCE)
-    return "VELOCITY.force=file(" STORED(FIELD_OPTIMUM_FORCE) ")";
+  const FieldKeys *keys = settings_field_keys(settings, control->field);
   if (!control_is_field(control))
     return pool_format(pool, "%s.%s=" TABLE_REAL,
-                       control->type->coefficient ? "VELOCITY" : "PARAMETERS", control->name,
+                       control->type->coefficient ? keys->section : "PARAMETERS", control->name,
                        settings_control_value(settings, design, i));
-  if (!settings->start.path) return "VELOCITY.initial=file(" STORED(FIELD_INITIAL_VELOCITY) ")";
+  if (control->type->reaches == REACHES_SOURCE)
+    return pool_format(pool, "%s.%s=file(" STORED(FIELD_OPTIMUM) "/%s)", keys->section,
+                       keys->source, control->name);
+  if (!settings->start.path)
+    return pool_format(pool, "%s.initial=file(" STORED(FIELD_INITIAL) "/%s)", keys->section,
+                       design_field(design, i)->given->name);
   return pool_format(pool, "GENERAL.startFrom=" STORED(FIELD_INITIAL_VELOCITY) " time=" TABLE_REAL,
                      settings->stepping.start_time);
 }

@@ -11,6 +11,7 @@
 #include "base/parallel.h"
 #include "io/case/case_stored.h"
 #include "lib/case/settings_checkpoint.h"
+#include "lib/case/settings_fields.h"
 
 static bool build_solver(Run *run, Error *error) {
   const Settings *settings = run->job->settings;
@@ -25,13 +26,16 @@ static bool build_solver(Run *run, Error *error) {
 
 static bool check_objective(const Run *run, Error *error) {
   const Settings *settings = run->job->settings;
-  const bool disturbed = run->job->options->command == COMMAND_OPTIMIZE &&
+  const Field *field = &run->simulation.operators->fields[run->goal.field];
+  const bool disturbed = run->goal.field == FIELD_VELOCITY &&
+                         run->job->options->command == COMMAND_OPTIMIZE &&
                          case_file_has(settings->file, "OPTIMIZE", "initialEnergy");
   return !settings->has_objective || !settings->goal.type->relative || disturbed ||
-         space_norm(run->simulation.space, run->simulation.initial) > 0 ||
+         space_norm(&field->space, run->simulation.initial + field->start) > 0 ||
          case_file_refuse(settings->file, "OBJECTIVE", "type", error,
                           "energyRatio divides by the initial energy, which is zero; give "
-                          "[VELOCITY] initial, or use type = energy");
+                          "[%s] initial, or use type = energy",
+                          settings_field_keys(settings, run->goal.field)->section);
 }
 
 // Makes a gradient of the goal, or without one a trajectory that only goes forward.

@@ -1,74 +1,122 @@
 #include "app/output/instruments.h"
 
+#include <string.h>
+
 #include "io/tables/table.h"
 #include "sem/operators/probe.h"
 #include "sem/operators/surface.h"
 
 enum { LONGEST_CELL = 32 };
 
-static void print_header(const OutputRule *output, int dimension, FILE *stream) {
-  for (int p = 0; p < output->probe_count; p++)
-    for (int c = 0; c <= dimension; c++)
-      fprintf(stream, ",probe%d_%c", p + 1, c < dimension ? "uvw"[c] : 'p');
-  for (int f = 0; f < output->force_count; f++)
-    for (int c = 0; c < dimension; c++) {
-      fputs(",force_", stream);
-      for (const char *letter = output->force_names[f]; *letter; letter++)
-        fputc(*letter == ',' || *letter == '"' ? '_' : *letter, stream);
-      fprintf(stream, "_%c", "xyz"[c]);
-    }
+// Fills in the columns and their names.
+typedef struct {
+  Instruments *instruments;
+  Pool *pool;
+  const Space *space;
+  const Problem *problem;
+  FILE *header;
+} Builder;
+
+static void add_column(const Builder *builder, Column column) {
+  builder->instruments->columns[builder->instruments->count++] = column;
 }
 
-static const char *make_header(Pool *pool, const OutputRule *output, int dimension, int columns) {
-  const size_t size = (size_t)columns * (LONGEST_CELL + sizeof(Label)) + 1;
-  char *header = pool_take(pool, size, 1);
-  FILE *stream = header ? fmemopen(header, size, "w") : NULL;
-  if (!stream) return NULL;
-  print_header(output, dimension, stream);
-  fclose(stream);
-  return header;
+static void print_boundary(FILE *stream, const char *prefix, const char *name) {
+  fprintf(stream, ",%s_", prefix);
+  for (; *name; name++) fputc(*name == ',' || *name == '"' ? '_' : *name, stream);
+}
+
+static bool is_temperature(const Problem *problem, int field) {
+  return strcmp(problem_field(problem, field)->name, "temperature") == 0;
+}
+
+static void add_probe(const Builder *builder, int probe, const LinearFunctional *functionals) {
+  const int dimension = builder->space->mesh->dimension;
+  for (int c = 0; c <= dimension; c++) {
+    fprintf(builder->header, ",probe%d_%c", probe + 1, c < dimension ? "uvw"[c] : 'p');
+    add_column(builder, (Column){functionals[c], FIELD_VELOCITY, COLUMN_PROBE});
+  }
+  for (int i = 1; i <= builder->problem->scalar_count; i++) {
+    fprintf(builder->header, ",probe%d_%s", probe + 1,
+            is_temperature(builder->problem, i) ? "temp"
+                                                : problem_field(builder->problem, i)->name);
+    add_column(builder, (Column){functionals[0], i, COLUMN_PROBE});
+  }
+}
+
+static void add_force(const Builder *builder, int boundary, const char *name) {
+  for (int c = 0; c < builder->space->mesh->dimension; c++) {
+    const double direction[3] = {c == 0, c == 1, c == 2};
+    print_boundary(builder->header, "force", name);
+    fprintf(builder->header, "_%c", "xyz"[c]);
+    add_column(builder, (Column){surface_force(builder->pool, builder->space, boundary, direction),
+                                 FIELD_VELOCITY, COLUMN_FORCE});
+  }
+}
+
+static void add_flux(const Builder *builder, int boundary, const char *name) {
+  const LinearFunctional conduction = surface_conduction(builder->pool, builder->space, boundary);
+  for (int i = 1; i <= builder->problem->scalar_count; i++) {
+    print_boundary(builder->header, "flux", name);
+    if (!is_temperature(builder->problem, i))
+      fprintf(builder->header, "_%s", problem_field(builder->problem, i)->name);
+    add_column(builder, (Column){conduction, i, COLUMN_FLUX});
+  }
+}
+
+static void add_columns(const Builder *builder, const OutputRule *output,
+                        const LinearFunctional *probes) {
+  for (int p = 0; p < output->probe_count; p++)
+    add_probe(builder, p, probes + p * (builder->space->mesh->dimension + 1));
+  for (int i = 0; i < output->forces.count; i++)
+    add_force(builder, output->forces.numbers[i], output->forces.names[i]);
+  for (int i = 0; i < output->fluxes.count; i++)
+    add_flux(builder, output->fluxes.numbers[i], output->fluxes.names[i]);
 }
 
 bool instruments_init(Instruments *self, Pool *pool, const Space *space, const Settings *settings,
                       Error *error) {
   const OutputRule *output = &settings->output;
   MPI_Comm comm = space->mesh->comm;
-  const int dimension = space->mesh->dimension,
-            probe_columns = output->probe_count * (dimension + 1);
-  const int count = probe_columns + output->force_count * dimension;
-  *self = (Instruments){count,
-                        probe_columns,
-                        pool_take(pool, count, sizeof(LinearFunctional)),
-                        pool_doubles(pool, count),
-                        make_header(pool, output, dimension, count),
-                        pool_take(pool, count + 1, LONGEST_CELL)};
-  if (!pool_agree(pool, comm, error) ||
-      !error_agree(
-          comm, self->header || error_set(error, ERROR_RUN, "out of memory for a table's header"),
-          error))
-    return false;
-  if (!probes_create(pool, space, output->probe_count, output->probes, self->functionals, error))
+  const size_t dimension = space->mesh->dimension, scalars = settings->problem.scalar_count;
+  const size_t count = output->probe_count * (dimension + 1 + scalars) +
+                       output->forces.count * dimension + output->fluxes.count * scalars;
+  const size_t header_size = count * (LONGEST_CELL + sizeof(Label)) + 1;
+  char *header = pool_take(pool, header_size, 1);
+  *self = (Instruments){0, pool_take(pool, count, sizeof(Column)), pool_doubles(pool, count),
+                        header, pool_take(pool, count + 1, LONGEST_CELL)};
+  LinearFunctional *probes = pool_take(pool, output->probe_count * (dimension + 1), sizeof *probes);
+  if (!pool_agree(pool, comm, error)) return false;
+  if (!probes_create(pool, space, output->probe_count, output->probes, probes, error))
     return case_file_blame(settings->file, "OUTPUT", "probes", error);
-  for (int i = 0; i < output->force_count * dimension; i++) {
-    double direction[3] = {0};
-    direction[i % dimension] = 1;
-    self->functionals[probe_columns + i] =
-        surface_force(pool, space, output->forces[i / dimension], direction);
+  const Builder builder = {self, pool, space, &settings->problem,
+                           fmemopen(header, header_size, "w")};
+  if (builder.header) {
+    add_columns(&builder, output, probes);
+    fclose(builder.header);
   }
-  return pool_agree(pool, comm, error);
+  return error_agree(comm,
+                     builder.header ||
+                         error_set(error, ERROR_RUN, "out of memory for a table's header"),
+                     error) &&
+         pool_agree(pool, comm, error);
+}
+
+// This rank's share.
+static double read_column(const Column *column, const Sweep *sweep) {
+  const Flow *flow = sweep->flow;
+  const Material material = flow->data->fields[column->field].material;
+  const double *values = sweep->state.values + flow->operators->fields[column->field].start;
+  return (column->kind == COLUMN_PROBE ? 1 : material.conductivity) *
+             linear_functional_read_velocity(&column->functional, flow->space, values) +
+         material.density * linear_functional_read_pressure(&column->functional, flow->space,
+                                                            sweep->state.pressure);
 }
 
 void instruments_read(const Instruments *self, const Sweep *sweep) {
   if (self->count == 0) return;
-  const Flow *flow = sweep->flow;
-  for (int i = 0; i < self->count; i++)
-    self->values[i] =
-        (i < self->probe_columns ? 1 : flow_density(flow) * flow_viscosity(flow)) *
-            linear_functional_read_velocity(&self->functionals[i], flow->space,
-                                            sweep->state.velocity) +
-        flow_density(flow) * linear_functional_read_pressure(&self->functionals[i], flow->space,
-                                                             sweep->state.pressure);
-  mesh_sums(flow->space->mesh, self->count, self->values);
+  for (int i = 0; i < self->count; i++) self->values[i] = read_column(&self->columns[i], sweep);
+  mesh_sums(sweep->flow->space->mesh, self->count, self->values);
   char *end = self->row;
   for (int i = 0; i < self->count; i++)
     end += snprintf(end, LONGEST_CELL, "," TABLE_REAL, self->values[i]);

@@ -1,4 +1,4 @@
-// The probes and the forces that [OUTPUT] asks for, which the recorder reads at each step for
+// The probes, forces and fluxes that [OUTPUT] asks for, which the recorder reads at each step for
 // history.csv.
 #ifndef NEKADJ_APP_OUTPUT_INSTRUMENTS_H
 #define NEKADJ_APP_OUTPUT_INSTRUMENTS_H
@@ -7,9 +7,16 @@
 #include "sem/operators/linear_functional.h"
 #include "sem/stepping/sweep.h"
 
+// A column's value is a factor times a functional of one field, and of the pressure.
 typedef struct {
-  int count, probe_columns; // the forces' columns follow the probes'
-  LinearFunctional *functionals;
+  LinearFunctional functional;
+  int field;
+  enum { COLUMN_PROBE, COLUMN_FORCE, COLUMN_FLUX } kind;
+} Column;
+
+typedef struct {
+  int count;
+  Column *columns;
   double *values;
   const char *header; // each name after a comma
   char *row;          // each value after a comma

@@ -37,13 +37,37 @@ static void add_terms(Identity *identity, const Mesh *mesh, const VectorFunction
 
 static void add_sums(Identity *identity, const Settings *settings, const Mesh *mesh,
                      const FieldProblem *field, double *scratch) {
-  add_terms(identity, mesh, &field->initial, "initial field", scratch);
-  add_terms(identity, mesh, &field->source, "force", scratch);
+  char owner[128];
+  snprintf(owner, sizeof owner, "initial %s", field->name);
+  add_terms(identity, mesh, &field->initial, owner, scratch);
+  snprintf(owner, sizeof owner, "source of the %s", field->name);
+  add_terms(identity, mesh, &field->source, field->components > 1 ? "force" : owner, scratch);
   for (int b = 0; b < settings->problem.boundary_count; b++) {
-    char owner[128];
-    snprintf(owner, sizeof owner, "boundary '%s'", settings->boundary_names[b].name);
+    snprintf(owner, sizeof owner, "%s on '%s'", field->name, settings->boundary_names[b].name);
     add_terms(identity, mesh, &field->boundaries[b].value, owner, scratch);
   }
+}
+
+static bool add_scalar(Identity *identity, const Settings *settings, const Simulation *simulation,
+                       int index, double *scratch, Error *error) {
+  const Flow *flow = &simulation->flow;
+  const Field *field = &flow->operators->fields[index];
+  if (!space_sample(&field->space, &field->given->source, flow->stepping.start_time,
+                    flow->work.load, error))
+    return false;
+  const struct {
+    const char *kind;
+    const double *values;
+  } data[] = {{"initial", simulation->initial + field->start},
+              {"boundary", flow->data->fields[index].boundary.values},
+              {"source of the", flow->work.load}};
+  for (size_t i = 0; i < sizeof data / sizeof *data; i++) {
+    char name[64];
+    snprintf(name, sizeof name, "%s %s", data[i].kind, field->given->name);
+    add_digest(identity, name, digest_components(simulation->mesh, 1, data[i].values, scratch));
+  }
+  add_sums(identity, settings, simulation->mesh, field->given, scratch);
+  return true;
 }
 
 // Whatever can come from a file, which may change while the case stays as it is. The names are
@@ -70,6 +94,8 @@ static bool add_data(Identity *identity, const Settings *settings, const Simulat
     return false;
   add_digest(identity, "force", digest_field(mesh, flow->work.load, scratch));
   add_sums(identity, settings, mesh, velocity->given, scratch);
+  for (int i = 1; i < flow->operators->field_count; i++)
+    if (!add_scalar(identity, settings, simulation, i, scratch, error)) return false;
   add_terms(identity, mesh, &goal->target, "target", scratch);
   const ProbeRecord *record = &goal->record;
   const size_t readings = (size_t)record->row_count * record->probe_count * mesh->dimension;
@@ -78,8 +104,10 @@ static bool add_data(Identity *identity, const Settings *settings, const Simulat
     add_digest(identity, "timing of the target", digest_array(record->row_count, record->times));
   }
   if (function_is_zero(&goal->target)) return true;
-  if (!space_sample(flow->space, &goal->target, start, flow->work.load, error)) return false;
-  add_digest(identity, "target", digest_field(mesh, flow->work.load, scratch));
+  const Space *measured = &flow->operators->fields[goal->field].space;
+  if (!space_sample(measured, &goal->target, start, flow->work.load, error)) return false;
+  add_digest(identity, "target",
+             digest_components(mesh, measured->components, flow->work.load, scratch));
   return true;
 }
 

@@ -109,7 +109,8 @@ void case_file_note_ignored(const CaseFile *file, Log *log) {
   for (const CaseEntry *entry = file->entries; entry; entry = entry->next) {
     const CaseKey *key = case_keys_find(entry->section, entry->key);
     if (key->use == KEY_IGNORED)
-      text_append(list, sizeof list, "%s%s.%s", list[0] ? ", " : "", key->section, entry->key);
+      text_append(list, sizeof list, "%s%s.%s", list[0] ? ", " : "",
+                  strchr(key->section, '#') ? entry->section : key->section, entry->key);
   }
   if (list[0]) log_line(log, "note: ignoring keys that cannot change the answer: %s", list);
 }
@@ -129,18 +130,37 @@ void case_file_warn_of_nek5000(const CaseFile *file, Log *log) {
                 code.text);
 }
 
-void case_file_print(const CaseFile *file, FILE *stream) {
-  const char *section = "";
-  for (const CaseKey *key = CASE_KEYS; key < CASE_KEYS + CASE_KEY_COUNT; key++)
+// Prints the entries of a section that have these rows of the table. Returns whether there are any.
+static bool print_section(const CaseFile *file, const char *section, const CaseKey *first,
+                          const CaseKey *end, bool follows, FILE *stream) {
+  bool begun = false;
+  for (const CaseKey *key = first; key < end; key++)
     for (const CaseEntry *entry = file->entries; entry; entry = entry->next) {
-      if (entry->known != key) continue;
-      if (strcmp(section, key->section) != 0)
-        fprintf(stream, "%s[%s]\n", *section ? "\n" : "", key->section);
-      section = key->section;
+      if (entry->known != key || !text_equal(entry->section, section)) continue;
+      if (!begun) fprintf(stream, "%s[%s]\n", follows ? "\n" : "", section);
+      begun = true;
       fprintf(stream, "%s = ", text_equal(key->name, entry->key) ? key->name : entry->key);
       case_syntax_print_value(entry->text, stream);
       fputc('\n', stream);
     }
+  return begun;
+}
+
+void case_file_print(const CaseFile *file, FILE *stream) {
+  const CaseKey *const last = CASE_KEYS + CASE_KEY_COUNT;
+  bool printed = false;
+  for (const CaseKey *first = CASE_KEYS, *end = first; first < last; first = end) {
+    while (end < last && strcmp(end->section, first->section) == 0) end++;
+    const char *digits = strstr(first->section, "##");
+    if (!digits) printed |= print_section(file, first->section, first, end, printed, stream);
+    for (int number = 0; digits && number < 100; number++) {
+      char section[64];
+      snprintf(section, sizeof section, "%.*s%02d%s", (int)(digits - first->section),
+               first->section, number, digits + 2);
+      if (case_file_has(file, section, NULL))
+        printed |= print_section(file, section, first, end, printed, stream);
+    }
+  }
 }
 
 void case_file_destroy(CaseFile **file) {

@@ -1,4 +1,4 @@
-// To turn a key on, mark it KEY_SUPPORTED here, read it in app/, and describe it in the manual.
+// To turn a key on, mark it KEY_SUPPORTED here, read it in lib/case, and describe it in the manual.
 #include "io/case/case_keys.h"
 
 const CaseKey CASE_KEYS[] = {
@@ -104,7 +104,40 @@ const CaseKey CASE_KEYS[] = {
     {"BOUNDARY", "zmax", KEY_SUPPORTED, "wall"},
     {"BOUNDARY", "*", KEY_SUPPORTED, NULL},
 
+    {"TEMPERATURE", "conductivity", KEY_SUPPORTED, NULL},
+    {"TEMPERATURE", "rhoCp", KEY_SUPPORTED, "1"},
+    {"TEMPERATURE", "initial", KEY_SUPPORTED, NULL},
+    {"TEMPERATURE", "source", KEY_SUPPORTED, NULL},
+    {"TEMPERATURE", "residualTol", KEY_SUPPORTED, "1e-10"},
+    {"TEMPERATURE", "solver", KEY_SUPPORTED, NULL},
+    {"TEMPERATURE", "boundaryTypeMap", KEY_UNSUPPORTED, NULL},
+    {"TEMPERATURE", "advection", KEY_FIXED, "yes"},
+    {"TEMPERATURE", "conjugateHeatTransfer", KEY_FIXED, "no"},
+    {"TEMPERATURE", "absoluteTol", KEY_IGNORED, NULL},
+    {"TEMPERATURE", "residualProj", KEY_IGNORED, NULL},
+    {"TEMPERATURE", "preconditioner", KEY_IGNORED, NULL},
+    {"TEMPERATURE", "initialGuess", KEY_IGNORED, NULL},
+    {"TEMPERATURE", "writeToFieldFile", KEY_IGNORED, NULL},
+    {"TEMPERATURE_BOUNDARY", "*", KEY_SUPPORTED, NULL},
+
+    {"SCALAR##", "diffusivity", KEY_SUPPORTED, NULL},
+    {"SCALAR##", "density", KEY_SUPPORTED, "1"},
+    {"SCALAR##", "initial", KEY_SUPPORTED, NULL},
+    {"SCALAR##", "source", KEY_SUPPORTED, NULL},
+    {"SCALAR##", "residualTol", KEY_SUPPORTED, "1e-10"},
+    {"SCALAR##", "solver", KEY_SUPPORTED, NULL},
+    {"SCALAR##", "boundaryTypeMap", KEY_UNSUPPORTED, NULL},
+    {"SCALAR##", "advection", KEY_FIXED, "yes"},
+    {"SCALAR##", "conjugateHeatTransfer", KEY_FIXED, "no"},
+    {"SCALAR##", "absoluteTol", KEY_IGNORED, NULL},
+    {"SCALAR##", "residualProj", KEY_IGNORED, NULL},
+    {"SCALAR##", "preconditioner", KEY_IGNORED, NULL},
+    {"SCALAR##", "initialGuess", KEY_IGNORED, NULL},
+    {"SCALAR##", "writeToFieldFile", KEY_IGNORED, NULL},
+    {"SCALAR##_BOUNDARY", "*", KEY_SUPPORTED, NULL},
+
     {"OBJECTIVE", "type", KEY_SUPPORTED, NULL},
+    {"OBJECTIVE", "field", KEY_SUPPORTED, NULL},
     {"OBJECTIVE", "weight", KEY_SUPPORTED, NULL},
     {"OBJECTIVE", "window", KEY_SUPPORTED, NULL},
     {"OBJECTIVE", "target", KEY_SUPPORTED, NULL},
@@ -134,6 +167,7 @@ const CaseKey CASE_KEYS[] = {
     {"OUTPUT", "averageFrom", KEY_SUPPORTED, NULL},
     {"OUTPUT", "probes", KEY_SUPPORTED, NULL},
     {"OUTPUT", "forces", KEY_SUPPORTED, NULL},
+    {"OUTPUT", "fluxes", KEY_SUPPORTED, NULL},
 
     {"OPTIMIZE", "goal", KEY_SUPPORTED, "minimize"},
     {"OPTIMIZE", "iterations", KEY_SUPPORTED, "50"},
@@ -145,14 +179,11 @@ const CaseKey CASE_KEYS[] = {
     {"MODES", "subspace", KEY_SUPPORTED, NULL},
     {"MODES", "iterations", KEY_SUPPORTED, "100"},
 
-    {"TEMPERATURE", "*", KEY_UNSUPPORTED, NULL},
-    {"SCALAR##", "*", KEY_UNSUPPORTED, NULL},
     {"CVODE", "*", KEY_UNSUPPORTED, NULL},
 };
 
 const size_t CASE_KEY_COUNT = sizeof CASE_KEYS / sizeof *CASE_KEYS;
 
-static const char NO_SCALARS[] = "remove it, to solve for the velocity alone";
 static const char NO_FILTER[] = "refine the mesh if the flow needs a filter";
 static const char NO_SUBSTEPS[] = "keep the CFL number at about 0.5, by dt or targetCFL";
 static const char OWN_DEALIASING[] = "remove it, as 'dealiasing' chooses its own grid";
@@ -193,9 +224,9 @@ const CaseAdvice CASE_ADVICE[] = {
     {"PROBLEMTYPE", "numberOfPerturbations", "use [MODES] count"},
     {"MESH", "motion", "'map' gives the mesh a fixed shape"},
     {"MESH", "hrefine", "refine the mesh itself, or raise polynomialOrder"},
-    {"TEMPERATURE", NULL, NO_SCALARS},
-    {"SCALAR##", NULL, NO_SCALARS},
-    {"CVODE", NULL, NO_SCALARS},
+    {"TEMPERATURE", "conjugateHeatTransfer",
+     "give the walls convection(H, AMBIENT) in place of a solid"},
+    {"CVODE", NULL, "remove it, as scalars are stepped with the velocity"},
     {"CASEDATA", NULL, "use [PARAMETERS]"},
     {"FLUID VELOCITY", NULL, "use [VELOCITY]"},
     {"FLUID PRESSURE", NULL, "use [PRESSURE]"},

@@ -58,7 +58,7 @@ bool case_keys_check_name(const char *section, const char *name, Error *error) {
   const char *home = NULL;
   for (const CaseKey *key = CASE_KEYS; key < CASE_KEYS + CASE_KEY_COUNT; key++) {
     if (matches(key->section, section)) {
-      section = key->section;
+      if (!strchr(key->section, '#')) section = key->section;
       if (!strchr(key->name, '#')) spelling_consider(&spelling, key->name);
     } else if (!home && key->use == KEY_SUPPORTED && text_equal(key->name, name)) {
       home = key->section;

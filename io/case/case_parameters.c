@@ -7,7 +7,9 @@
 #include "io/case/case_private.h"
 #include "io/text/text.h"
 
-static const char *const VARIABLES[SCOPE_FIRST_PARAMETER] = {"x", "y", "z", "t"};
+static const char *const VARIABLES[] = {"x", "y", "z", "t"};
+static const char *const NAMED_STATES[] = {"ux", "uy", "uz", "temp"};
+enum { NAMED_STATE_COUNT = sizeof NAMED_STATES / sizeof *NAMED_STATES };
 static const char *const CONTROLS[] = {"initial", "force", "boundary", "viscosity"};
 
 static bool is_parameter(const CaseEntry *entry) {
@@ -19,7 +21,7 @@ static bool check_name(const char *name, Error *error) {
     return error_set(error, ERROR_INPUT,
                      "a parameter's name is a letter followed by letters, digits or '_'");
   const char *owner = expression_is_builtin(name) ? "a built-in function or constant" : NULL;
-  for (int i = 0; i < SCOPE_FIRST_PARAMETER; i++)
+  for (size_t i = 0; i < sizeof VARIABLES / sizeof *VARIABLES; i++)
     if (text_equal(name, VARIABLES[i])) owner = "a variable";
   for (size_t i = 0; i < sizeof CONTROLS / sizeof *CONTROLS; i++)
     if (text_equal(name, CONTROLS[i])) owner = "a built-in control";
@@ -30,19 +32,34 @@ static bool blame(const CaseFile *file, const char *name, Error *error) {
   return case_file_blame(file, "PARAMETERS", name, error);
 }
 
+// A parameter hides a name of the state, which cases were free to use before there was one.
+static void name_variables(CaseFile *file, const char **names) {
+  char(*scalars)[sizeof "scalar00"] = pool_take(&file->pool, SCOPE_STATES, sizeof *scalars);
+  memcpy(names, VARIABLES, SCOPE_FIRST_STATE * sizeof *names);
+  names[SCOPE_TIME] = VARIABLES[SCOPE_FIRST_STATE];
+  for (int i = 0; i < SCOPE_STATES; i++) {
+    const char *name = i < NAMED_STATE_COUNT ? NAMED_STATES[i] : scalars ? scalars[i] : "";
+    if (i >= NAMED_STATE_COUNT && scalars)
+      snprintf(scalars[i], sizeof *scalars, "scalar%02d", i - NAMED_STATE_COUNT + 1);
+    names[SCOPE_FIRST_STATE + i] = case_entry_find(file, "PARAMETERS", name) ? "" : name;
+  }
+}
+
 static bool build_scope(CaseFile *file, Error *error) {
   int count = SCOPE_FIRST_PARAMETER;
   for (const CaseEntry *entry = file->entries; entry; entry = entry->next)
     count += is_parameter(entry);
   const char **names = pool_take(&file->pool, count, sizeof *names);
   if (!names) return pool_check(&file->pool, error);
-  memcpy(names, VARIABLES, sizeof VARIABLES);
+  name_variables(file, names);
   for (const CaseEntry *entry = file->entries; entry; entry = entry->next) {
     if (!is_parameter(entry)) continue;
     if (!check_name(entry->key, error)) return blame(file, entry->key, error);
     names[SCOPE_FIRST_PARAMETER + file->parameter_count++] = entry->key;
   }
   file->scope = scope_create(&file->pool, count, SCOPE_TIME, names);
+  for (int i = SCOPE_FIRST_STATE; file->scope.active && i < SCOPE_TIME; i++)
+    file->scope.active[i] = true;
   file->bars = pool_doubles(&file->pool, count);
   file->parameters = pool_take(&file->pool, count, sizeof(CaseFormula *));
   file->order = pool_take(&file->pool, count, sizeof *file->order);
@@ -51,11 +68,22 @@ static bool build_scope(CaseFile *file, Error *error) {
   return pool_check(&file->pool, error);
 }
 
-bool case_require_constant(CaseValue source, const Expression *expression, Error *error) {
-  for (int i = 0; i < SCOPE_FIRST_PARAMETER; i++)
-    if (expression_uses(expression, i))
-      return case_value_refuse(source, error, "a constant cannot depend on '%s'", VARIABLES[i]);
+bool case_require_stateless(CaseValue source, const Expression *expression, Error *error) {
+  int count = 0;
+  const int *used = expression_variables(expression, &count);
+  for (int i = 0; i < count; i++)
+    if (used[i] >= SCOPE_FIRST_STATE && used[i] < SCOPE_TIME)
+      return case_value_refuse(
+          source, error, "'%s' is a name of the state, which only 'force' and 'source' may use",
+          source.file->scope.names[used[i]]);
   return true;
+}
+
+bool case_require_constant(CaseValue source, const Expression *expression, Error *error) {
+  for (int i = 0; i <= SCOPE_FIRST_STATE; i++)
+    if (expression_uses(expression, i < SCOPE_FIRST_STATE ? i : SCOPE_TIME))
+      return case_value_refuse(source, error, "a constant cannot depend on '%s'", VARIABLES[i]);
+  return case_require_stateless(source, expression, error);
 }
 
 static bool compile_all(CaseFile *file, Error *error) {

@@ -29,8 +29,14 @@ typedef struct CaseFormula {
   bool kinked;    // it has been differentiated at a kink, on this rank
 } CaseFormula;
 
-// The scope holds x, y and z, which are its columns, then t, and then the parameters.
-enum { SCOPE_TIME = 3, SCOPE_FIRST_PARAMETER = 4 };
+// The scope's columns are x, y and z, and then the names of the state: ux, uy, uz, temp, and
+// scalar01 to scalar99. After them come t and the parameters.
+enum {
+  SCOPE_FIRST_STATE = 3,
+  SCOPE_STATES = 103,
+  SCOPE_TIME = SCOPE_FIRST_STATE + SCOPE_STATES,
+  SCOPE_FIRST_PARAMETER
+};
 
 struct CaseFile {
   Pool pool;
@@ -63,7 +69,13 @@ bool case_entry_locate(const CaseFile *file, const CaseEntry *entry, Error *erro
 // Builds the scope, and evaluates the parameters.
 bool case_parameters_resolve(CaseFile *file, Error *error);
 
-// Refuses an expression that uses x, y, z or t.
+// Refuses an expression that names the state.
+bool case_require_stateless(CaseValue source, const Expression *expression, Error *error);
+
+// Splits a value that must have this many components.
+bool case_value_components(CaseValue value, int components, const CaseValue **items, Error *error);
+
+// Refuses an expression that uses x, y, z, t or the state.
 bool case_require_constant(CaseValue source, const Expression *expression, Error *error);
 
 // Compiles a value's text, and keeps it with the file. NULL if that fails.

@@ -82,9 +82,17 @@ bool case_value_rate(CaseValue value, double *bytes_per_second, Error *error);
 // only one thread may evaluate them.
 bool case_value_vector(CaseValue value, int dimension, VectorFunction *function, Error *error);
 
+// Does the same for a field of so many components: the dimension, or 1.
+bool case_value_field(CaseValue value, int dimension, int components, VectorFunction *function,
+                      Error *error);
+
+// Makes such a function fail wherever it is negative, with a message that calls it by this name.
+void case_function_keep_nonnegative(const VectorFunction *function, const char *name);
+
 // Reads one expression of x, y, z and t, which may not be a plain zero, as a vector function whose
 // components all equal it.
-bool case_value_scalar(CaseValue value, int dimension, VectorFunction *function, Error *error);
+bool case_value_scalar(CaseValue value, int dimension, int components, VectorFunction *function,
+                       Error *error);
 
 // Tells whether the text of a vector or a target is a table's name.
 bool case_text_names_table(const char *text);

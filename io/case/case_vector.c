@@ -11,7 +11,8 @@
 // The context of a VectorFunction.
 typedef struct {
   CaseValue source;
-  int dimension;
+  int dimension, component_count;
+  const char *nonnegative; // what messages call it, if it may not be negative
   CaseFormula *components[3];
 } CaseVector;
 
@@ -30,23 +31,29 @@ static Columns move_to(const CaseVector *vector, double time, size_t count,
 }
 
 static bool refuse_point(const CaseVector *vector, int component, Columns columns, size_t point,
-                         Error *error) {
+                         double value, Error *error) {
   const Scope *scope = &vector->source.file->scope;
   char place[128] = "";
   for (int axis = 0; axis < 3 && columns.axes[axis]; axis++)
     text_append(place, sizeof place, "%s = %g, ", scope->names[axis], columns.axes[axis][point]);
-  return case_value_refuse(vector->source, error, "the %s component is not finite at %st = %g",
-                           scope->names[component], place, scope->values[SCOPE_TIME]);
+  char subject[32] = "it";
+  if (vector->component_count > 1)
+    snprintf(subject, sizeof subject, "the %s component", scope->names[component]);
+  return case_value_refuse(vector->source, error, "%s is %s at %st = %g",
+                           vector->nonnegative ? vector->nonnegative : subject,
+                           isfinite(value) ? "negative" : "not finite", place,
+                           scope->values[SCOPE_TIME]);
 }
 
 static bool evaluate(void *context, double time, size_t count, const double *positions,
                      double *values, Error *error) {
   const CaseVector *vector = context;
   const Columns columns = move_to(vector, time, count, positions);
-  for (int axis = 0; axis < vector->dimension; axis++, values += count) {
+  for (int axis = 0; axis < vector->component_count; axis++, values += count) {
     expression_evaluate(vector->components[axis]->expression, count, columns.axes, values);
     for (size_t i = 0; i < count; i++)
-      if (!isfinite(values[i])) return refuse_point(vector, axis, columns, i, error);
+      if (!isfinite(values[i]) || (vector->nonnegative && values[i] < 0))
+        return refuse_point(vector, axis, columns, i, values[i], error);
   }
   return true;
 }
@@ -55,7 +62,7 @@ static bool differentiate(void *context, double time, size_t count, const double
                           const double *weights, double *slopes, Error *error) {
   const CaseVector *vector = context;
   const Columns columns = move_to(vector, time, count, positions);
-  for (int axis = 0; axis < vector->dimension; axis++)
+  for (int axis = 0; axis < vector->component_count; axis++)
     case_formula_reverse(vector->components[axis], count, columns.axes, weights + axis * count);
   return case_formulas_pull_back(vector->source, slopes, error);
 }
@@ -65,45 +72,58 @@ bool case_text_names_table(const char *text) {
   return length > ending && text_equal(text + length - ending, ".csv");
 }
 
-static bool compile(CaseVector *vector, const CaseValue *items, VectorFunction *function,
-                    Error *error) {
-  bool zero = true, unsteady = false;
-  for (int axis = 0; axis < vector->dimension; axis++) {
-    const CaseFormula *component = vector->components[axis] = case_formula_add(items[axis], error);
-    if (!component) return false;
-    zero = zero && case_value_is(items[axis], "0");
-    unsteady = unsteady || expression_uses(component->expression, SCOPE_TIME);
+static bool compile(CaseValue value, int dimension, int components, const CaseValue *items,
+                    VectorFunction *function, Error *error) {
+  CaseVector *vector = pool_take(&value.file->pool, 1, sizeof *vector);
+  if (!vector) return pool_check(&value.file->pool, error);
+  *vector = (CaseVector){value, dimension, .component_count = components};
+  *function = (VectorFunction){evaluate, differentiate, vector, .uniform = true};
+  bool zero = true;
+  for (int c = 0; c < components; c++) {
+    const CaseFormula *formula = vector->components[c] = case_formula_add(items[c], error);
+    if (!formula || !case_require_stateless(items[c], formula->expression, error)) return false;
+    zero = zero && case_value_is(items[c], "0");
+    function->unsteady |= expression_uses(formula->expression, SCOPE_TIME);
+    for (int axis = 0; axis < dimension; axis++)
+      function->uniform &= !expression_uses(formula->expression, axis);
   }
-  *function = zero ? (VectorFunction){0}
-                   : (VectorFunction){evaluate, differentiate, vector, .unsteady = unsteady};
+  if (zero) *function = (VectorFunction){0};
   return true;
 }
 
-static CaseVector *add_vector(CaseValue value, int dimension, Error *error) {
-  CaseVector *vector = pool_take(&value.file->pool, 1, sizeof *vector);
-  if (!case_value_require(value, error) || !vector) return NULL;
-  *vector = (CaseVector){value, .dimension = dimension};
-  return vector;
+void case_function_keep_nonnegative(const VectorFunction *function, const char *name) {
+  if (function->evaluate == evaluate) ((CaseVector *)function->context)->nonnegative = name;
 }
 
-bool case_value_scalar(CaseValue value, int dimension, VectorFunction *function, Error *error) {
-  CaseVector *vector = add_vector(value, dimension, error);
-  if (!vector || !compile(vector, (CaseValue[]){value, value, value}, function, error))
-    return false;
-  return function->evaluate || case_value_refuse(value, error, "must not be zero");
+bool case_value_scalar(CaseValue value, int dimension, int components, VectorFunction *function,
+                       Error *error) {
+  return case_value_require(value, error) &&
+         compile(value, dimension, components, (CaseValue[]){value, value, value}, function,
+                 error) &&
+         (function->evaluate || case_value_refuse(value, error, "must not be zero"));
+}
+
+bool case_value_components(CaseValue value, int components, const CaseValue **items, Error *error) {
+  int count = 0;
+  if (!case_value_list(value, &count, items, error)) return false;
+  if (count == components) return true;
+  const char *advice = count > components ? "write decimals with a point, not a comma"
+                                          : "look for a missing comma or ')'";
+  if (components == 1)
+    return case_value_refuse(value, error, "expected one value, not %d; %s", count, advice);
+  return case_value_refuse(value, error, "a %dD case needs %d components, not %d; %s", components,
+                           components, count, advice);
+}
+
+bool case_value_field(CaseValue value, int dimension, int components, VectorFunction *function,
+                      Error *error) {
+  if (!case_value_require(value, error)) return false;
+  if (file_call_next(value.text, &(FileCall){0})) return case_stored_read(value, function, error);
+  const CaseValue *items = NULL;
+  return case_value_components(value, components, &items, error) &&
+         compile(value, dimension, components, items, function, error);
 }
 
 bool case_value_vector(CaseValue value, int dimension, VectorFunction *function, Error *error) {
-  CaseVector *vector = add_vector(value, dimension, error);
-  if (!vector) return false;
-  if (file_call_next(value.text, &(FileCall){0})) return case_stored_read(value, function, error);
-  int count = 0;
-  const CaseValue *items = NULL;
-  if (!case_value_list(value, &count, &items, error)) return false;
-  if (count != dimension)
-    return case_value_refuse(value, error, "a %dD case needs %d components, not %d%s", dimension,
-                             dimension, count,
-                             count > dimension ? "; write decimals with a point, not a comma"
-                                               : "; look for a missing comma or ')'");
-  return compile(vector, items, function, error);
+  return case_value_field(value, dimension, dimension, function, error);
 }

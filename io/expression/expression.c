@@ -137,8 +137,9 @@ static bool run_reverse(const Expression *expression, Pass pass, double *const *
     if (now->uniform != pass.uniform || !now->active) continue;
     if (now->operation == OP_VARIABLE) {
       const int variable = now->operands[0];
-      double *sum = pass.uniform ? &slopes[variable] : by_columns[variable] + pass.first;
-      vector_add(pass.count, 1, now->bars, sum);
+      if (pass.uniform && slopes) slopes[variable] += *now->bars;
+      if (!pass.uniform && by_columns)
+        vector_add(pass.count, 1, now->bars, by_columns[variable] + pass.first);
       smooth &= !now->kinks;
     } else if (now->operation == OP_BROADCAST) {
       Instruction *source = operand_of(expression, now, 0);

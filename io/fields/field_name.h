@@ -19,8 +19,9 @@
 #define FIELD_MEAN_STRESSES FIELD_MEAN "/stresses"
 #define FIELD_GRADIENT "/gradient" // has a dataset for each control that is a field
 #define FIELD_GRADIENT_DIFFERENCES FIELD_GRADIENT "/differences"
-#define FIELD_OPTIMUM_FORCE "/optimum/force"
-#define FIELD_OPTIMUM_BOUNDARY "/optimum/boundary"
+#define FIELD_OPTIMUM "/optimum"
+#define FIELD_OPTIMUM_FORCE FIELD_OPTIMUM "/force"
+#define FIELD_OPTIMUM_BOUNDARY FIELD_OPTIMUM "/boundary"
 
 typedef struct {
   const char *path; // of an HDF5 file, or any one of the files of a Nek5000 field

@@ -1,9 +1,12 @@
 #include "lib/case/case_simulation.h"
 
 #include <math.h>
+#include <string.h>
 
+#include "base/parallel.h"
 #include "io/case/case_value.h"
 #include "io/fields/field_read.h"
+#include "io/system/files.h"
 #include "lib/case/footprint.h"
 #include "lib/case/stored_fields.h"
 
@@ -27,27 +30,52 @@ static bool discretize(Simulation *simulation, MPI_Comm comm, const Settings *se
   return settings->mesh_path && error_prefix(error, "%s: ", settings->mesh_path);
 }
 
-// Reads a stored field, and serves it in a function's place.
-static bool load(Simulation *simulation, FieldName name, CaseValue key, VectorFunction *function,
-                 Error *error) {
-  double *field = pool_doubles(&simulation->pool, simulation->space->field_size);
-  if (!pool_agree(&simulation->pool, simulation->mesh->comm, error)) return false;
-  if (!field_read(simulation->space, name, field, error))
-    return case_file_blame(key.file, key.section, key.key, error);
-  *function = (VectorFunction){.field = field};
-  return true;
+static Space space_of(const Simulation *simulation, const FieldProblem *field) {
+  return space_with_components(simulation->space, field->components);
 }
 
-static bool load_stored(Simulation *simulation, VectorFunction *function, Error *error) {
-  return stored_fields_load(&simulation->pool, simulation->space, FIELD_FINAL_VELOCITY, function,
-                            error);
+static bool load_stored(Simulation *simulation, const FieldProblem *field, VectorFunction *function,
+                        Error *error) {
+  const Space space = space_of(simulation, field);
+  char dataset[64];
+  snprintf(dataset, sizeof dataset, FIELD_FINAL "/%s", field->name);
+  return stored_fields_load(&simulation->pool, &space, dataset, function, error);
 }
 
-static bool load_initial(Simulation *simulation, const Settings *settings, VectorFunction *initial,
+// A scalar is looked for beside the velocity, and keeps its own initial values if it is not there.
+// Beside a dataset such as /modes/direct1/real, it has that name in front of its own.
+static bool name_scalar_start(Simulation *simulation, const Settings *settings,
+                              const FieldProblem *field, FieldName *name, bool *has, Error *error) {
+  const char *velocity = name->dataset ? name->dataset : FIELD_FINAL_VELOCITY,
+             *last = path_name(velocity);
+  name->dataset =
+      strcmp(last, "velocity") == 0
+          ? pool_format(&simulation->pool, "%.*s%s", (int)(last - velocity), velocity, field->name)
+          : pool_format(&simulation->pool, "%s_%s", velocity, field->name);
+  MPI_Comm comm = simulation->mesh->comm;
+  const bool looks = parallel_rank(comm) == 0 && !(settings->start_skips_temperature &&
+                                                   strcmp(field->name, "temperature") == 0);
+  *has = false;
+  const bool looked =
+      pool_check(&simulation->pool, error) && (!looks || field_read_has(*name, has, error));
+  MPI_Bcast(has, 1, MPI_C_BOOL, 0, comm);
+  return error_agree(comm, looked, error);
+}
+
+static bool load_initial(Simulation *simulation, const Settings *settings, FieldProblem *field,
                          Error *error) {
-  const CaseValue key = {settings->file, "GENERAL", "startFrom", NULL};
-  return settings->start.path ? load(simulation, settings->start, key, initial, error)
-                              : load_stored(simulation, initial, error);
+  FieldName name = settings->start;
+  bool has = name.path != NULL;
+  if (has && field->components == 1 &&
+      !name_scalar_start(simulation, settings, field, &name, &has, error))
+    return case_file_blame(settings->file, "GENERAL", "startFrom", error);
+  if (!has) return load_stored(simulation, field, &field->initial, error);
+  const Space space = space_of(simulation, field);
+  double *values = pool_doubles(&simulation->pool, space.field_size);
+  if (!pool_agree(&simulation->pool, simulation->mesh->comm, error)) return false;
+  field->initial = (VectorFunction){.field = values};
+  return field_read(&space, name, values, error) ||
+         case_file_blame(settings->file, "GENERAL", "startFrom", error);
 }
 
 static bool load_field(Simulation *simulation, const Settings *settings, FieldProblem *field,
@@ -55,14 +83,26 @@ static bool load_field(Simulation *simulation, const Settings *settings, FieldPr
   const int count = settings->problem.boundary_count;
   BoundaryCondition *conditions = pool_take(&simulation->pool, count, sizeof *conditions);
   if (!pool_agree(&simulation->pool, simulation->mesh->comm, error) ||
-      !load_initial(simulation, settings, &field->initial, error))
+      !load_initial(simulation, settings, field, error))
     return false;
   for (int i = 0; i < count; i++) {
     conditions[i] = field->boundaries[i];
-    if (!load_stored(simulation, &conditions[i].value, error)) return false;
+    if (!load_stored(simulation, field, &conditions[i].value, error)) return false;
   }
   field->boundaries = conditions;
-  return load_stored(simulation, &field->source, error);
+  return load_stored(simulation, field, &field->source, error);
+}
+
+static bool load_problem(Simulation *simulation, const Settings *settings, Problem *problem,
+                         Error *error) {
+  FieldProblem *scalars = pool_take(&simulation->pool, problem->scalar_count, sizeof *scalars);
+  if (!load_field(simulation, settings, &problem->velocity, error)) return false;
+  for (int i = 0; i < problem->scalar_count; i++) {
+    scalars[i] = problem->scalars[i];
+    if (!load_field(simulation, settings, &scalars[i], error)) return false;
+  }
+  problem->scalars = scalars;
+  return true;
 }
 
 static bool keep_means(Simulation *simulation, const OutputRule *output, Error *error) {
@@ -79,8 +119,8 @@ bool simulation_from_case(Simulation *simulation, Goal *goal, MPI_Comm comm,
   Problem problem = settings->problem;
   return footprint_check(comm, settings, (Workspace){0}, error) &&
          discretize(simulation, comm, settings, error) &&
-         load_field(simulation, settings, &problem.velocity, error) &&
+         load_problem(simulation, settings, &problem, error) &&
          simulation_pose(simulation, &problem, &settings->stepping, error) &&
          keep_means(simulation, &settings->output, error) &&
-         load_stored(simulation, &goal->target, error);
+         load_stored(simulation, problem_field(&problem, goal->field), &goal->target, error);
 }

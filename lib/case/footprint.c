@@ -11,13 +11,13 @@
 // A forward run with the iterative solver, for each point.
 static const double ITERATIVE_BYTES_PER_POINT = 900;
 
-// What a scalar adds to either: its state, its data and its solver's vectors.
+// What a scalar adds to that: its state, its data and its solver's vectors.
 static const double SCALAR_ARRAYS = 12;
 
 // The direct solver's peak, in dense matrices of the longest axis. Every rank has its own.
 static const double AXIS_MATRICES = 7;
 
-// Counts of doubles on the busiest rank.
+// Counts of doubles on the busiest rank. An array like the velocity may hold the scalars too.
 typedef struct {
   double points, nodes, velocity, pressure;
 } Sizes;
@@ -26,7 +26,7 @@ static Sizes sizes_of(const Settings *settings, int ranks) {
   const double elements = ceil(settings_element_count(settings) / ranks);
   const double nodes = elements * pow(settings->order, settings->dimension);
   return (Sizes){elements * pow(settings->order + 1, settings->dimension), nodes,
-                 nodes * settings->dimension,
+                 nodes * problem_components(&settings->problem),
                  elements * pow(settings->order - 1, settings->dimension)};
 }
 
@@ -38,8 +38,8 @@ static double forward_bytes(const Settings *settings, Sizes sizes) {
     return ITERATIVE_BYTES_PER_POINT * sizes.points + scalars;
   const int *counts = settings->box.elements;
   const double line = fmax(counts[0], fmax(counts[1], counts[2])) * settings->order;
-  return scalars + sizeof(double) * (8 * sizes.velocity + 4 * sizes.nodes + 5 * sizes.pressure +
-                                     AXIS_MATRICES * line * line);
+  return sizeof(double) *
+         (8 * sizes.velocity + 4 * sizes.nodes + 5 * sizes.pressure + AXIS_MATRICES * line * line);
 }
 
 // Of the parts of a state that have these roles. A state of one node and one pressure is declared,

@@ -1,10 +1,8 @@
 #include "lib/case/settings.h"
 
-#include <math.h>
-
 #include "base/parallel.h"
 #include "lib/case/settings_controls.h"
-#include "lib/case/settings_parts.h"
+#include "lib/case/settings_fields.h"
 #include "sem/mesh/mesh.h"
 
 enum { LOWEST_ORDER = 3 };
@@ -31,46 +29,17 @@ static bool read_solver(Settings *settings, Error *error) {
   if (!case_value_choice(case_value(file, "GENERAL", "solver"), choices, &chosen, error))
     return false;
   settings->solver = SOLVERS[chosen];
-  return case_value_positive(case_value(file, "VELOCITY", "residualTol"),
-                             &settings->problem.velocity.tolerance, error) &&
-         case_value_positive(case_value(file, "PRESSURE", "residualTol"),
+  return case_value_positive(case_value(file, "PRESSURE", "residualTol"),
                              &settings->problem.pressure_tolerance, error);
-}
-
-static bool read_fluid(Settings *settings, Error *error) {
-  FieldProblem *velocity = &settings->problem.velocity;
-  Material *material = &velocity->material;
-  velocity->name = "velocity";
-  velocity->components = settings->dimension;
-  const CaseValue viscosity = case_value(settings->file, "VELOCITY", "viscosity");
-  double dynamic = 0;
-  if (!case_value_number(viscosity, &dynamic, error) ||
-      !case_value_positive(case_value(settings->file, "VELOCITY", "density"), &material->density,
-                           error))
-    return false;
-  if (dynamic == 0) return case_value_refuse(viscosity, error, "must not be zero");
-  material->conductivity = dynamic < 0 ? -1 / dynamic : dynamic;
-  return isnormal(material_diffusivity(*material)) ||
-         case_value_refuse(viscosity, error, "divided by the density, it is out of range");
-}
-
-static bool read_field(const Settings *settings, const char *key, VectorFunction *function,
-                       Error *error) {
-  const int dimension = settings->dimension;
-  const char *zero = dimension == 2 ? "0, 0" : "0, 0, 0";
-  return case_value_vector(case_value_or(settings->file, "VELOCITY", key, zero), dimension,
-                           function, error);
 }
 
 static bool read_all(Settings *settings, Error *error) {
   return read_discretization(settings, error) && settings_read_stepping(settings, error) &&
          settings_read_mesh(settings, error) && settings_read_boundaries(settings, error) &&
-         read_fluid(settings, error) &&
-         read_field(settings, "initial", &settings->problem.velocity.initial, error) &&
-         read_field(settings, "force", &settings->problem.velocity.source, error) &&
-         read_solver(settings, error) && settings_read_output(settings, error) &&
-         settings_read_gradient(settings, error) && settings_read_wall_time(settings, error) &&
-         settings_read_checkpoint(settings, error);
+         settings_read_fields(settings, error) && read_solver(settings, error) &&
+         settings_read_scalar_boundaries(settings, error) &&
+         settings_read_output(settings, error) && settings_read_gradient(settings, error) &&
+         settings_read_wall_time(settings, error) && settings_read_checkpoint(settings, error);
 }
 
 // Takes the file over, even if it fails.

@@ -19,6 +19,12 @@ typedef struct {
   double every_seconds; // on the wall clock
 } WriteRule;
 
+typedef struct {
+  int count;
+  const int *numbers;
+  const char *const *names; // in history.csv
+} BoundaryList;
+
 // What [OUTPUT] asks for.
 typedef struct {
   bool hdf5, nek;    // the formats of the fields
@@ -29,9 +35,7 @@ typedef struct {
   double average_from;
   int probe_count;
   const double *probes; // [probe][3]; z is zero in 2D
-  int force_count;
-  const int *forces; // boundary numbers
-  const char *const *force_names;
+  BoundaryList forces, fluxes;
 } OutputRule;
 
 typedef struct {
@@ -46,8 +50,11 @@ typedef struct {
   const Label *boundary_names; // by the mesh's boundary numbers
   const SolverMethods *solver; // NULL for `auto`
   Problem problem;             // simulation_from_case reads the fields that files give
+  struct Fields *fields;       // the problem's scalars, and the keys of every field
+  bool inseparable;            // see Discretization
   Stepping stepping;
-  FieldName start; // if it has a path, it stands in for the initial values
+  FieldName start;              // if it has a path, it stands in for the initial values
+  bool start_skips_temperature; // its letters leave out T
   WriteRule write;
   OutputRule output;
   bool has_objective;

@@ -7,18 +7,14 @@
 #include "base/vector.h"
 #include "io/text/spelling.h"
 #include "io/text/text.h"
+#include "lib/case/settings_fields.h"
 
-// Where a parameter may appear. With no reach, it shapes the discretization and cannot be a
-// control.
+// Where a parameter may appear, besides the fields' keys. With no reach, it shapes the
+// discretization and cannot be a control.
 static const struct {
   const char *section, *key;
   unsigned reaches;
-} USES[] = {{"VELOCITY", "initial", REACHES_INITIAL},
-            {"VELOCITY", "force", REACHES_SOURCE},
-            {"BOUNDARY", NULL, REACHES_BOUNDARY},
-            {"VELOCITY", "viscosity", REACHES_DIFFUSIVITY},
-            {"VELOCITY", "density", REACHES_DIFFUSIVITY | REACHES_OBJECTIVE},
-            {"OBJECTIVE", NULL, REACHES_OBJECTIVE},
+} USES[] = {{"OBJECTIVE", NULL, REACHES_OBJECTIVE},
             {"MESH", "elements", 0},
             {"MESH", "x", 0},
             {"MESH", "y", 0},
@@ -34,12 +30,12 @@ static const struct {
             {"GENERAL", "targetCFL", 0}};
 enum { USE_COUNT = sizeof USES / sizeof *USES };
 
-// A parameter's marks have a bit for each of those uses, and these.
-enum { MOVES_PROBES = 1 << USE_COUNT, IS_LISTED = 2 << USE_COUNT };
+// A parameter's marks are the data that it reaches, and these.
+enum { SHAPES = 1 << 28, MOVES_PROBES = 1 << 29, IS_LISTED = 1 << 30 };
 
-// A viscosity that a control takes through zero must not turn into a Reynolds number.
-static double dynamic_viscosity(const Numbers *numbers) {
-  return numbers->reciprocal ? -1 / numbers->viscosity : numbers->viscosity;
+// A conductivity that a control takes through zero must not turn into a Reynolds number.
+static double conductivity_of(const GivenMaterial *given) {
+  return given->reciprocal ? -1 / given->conductivity : given->conductivity;
 }
 
 static double length_of(const double direction[3]) {
@@ -49,18 +45,28 @@ static double length_of(const double direction[3]) {
 static bool shift(void *context, const double *offsets, Coefficients *coefficients, Error *error) {
   Numbers *numbers = context;
   if (!case_formulas_shift(numbers->file, offsets, error)) return false;
-  coefficients->materials[FIELD_VELOCITY] =
-      (Material){dynamic_viscosity(numbers), numbers->density};
+  for (int i = 0; i < numbers->field_count; i++)
+    coefficients->materials[i] =
+        (Material){conductivity_of(&numbers->materials[i]), numbers->materials[i].density};
   vector_copy(2, numbers->window, coefficients->window);
   for (int axis = 0; axis < 3; axis++)
     coefficients->direction[axis] = numbers->direction[axis] / length_of(numbers->direction);
   return true;
 }
 
+static bool material_transpose(CaseFile *file, const GivenMaterial *given, Material by,
+                               double *slopes, Error *error) {
+  const double stretch = given->reciprocal ? pow(conductivity_of(given), 2) : 1;
+  return case_formulas_differentiate(file, &given->conductivity, by.conductivity * stretch, slopes,
+                                     error) &&
+         case_formulas_differentiate(file, &given->density, by.density, slopes, error);
+}
+
 static bool shift_transpose(void *context, const Coefficients *by, double *slopes, Error *error) {
   const Numbers *numbers = context;
-  const double dynamic = dynamic_viscosity(numbers);
-  const Material by_fluid = by->materials[FIELD_VELOCITY];
+  for (int i = 0; i < numbers->field_count; i++)
+    if (!material_transpose(numbers->file, &numbers->materials[i], by->materials[i], slopes, error))
+      return false;
 
   // Lengthening the direction changes nothing.
   const double *direction = numbers->direction, length = length_of(direction);
@@ -69,8 +75,7 @@ static bool shift_transpose(void *context, const Coefficients *by, double *slope
     const double *number;
     double weight;
   } terms[] = {
-      {&numbers->viscosity, by_fluid.conductivity * (numbers->reciprocal ? dynamic * dynamic : 1)},
-      {&numbers->density, by_fluid.density},
+
       {&numbers->window[0], by->window[0]},
       {&numbers->window[1], by->window[1]},
       {&direction[0], (by->direction[0] - along * direction[0]) / length},
@@ -88,33 +93,61 @@ bool settings_follow_fluid(Settings *settings, Error *error) {
   Numbers *numbers = settings->numbers = pool_take(&settings->pool, 1, sizeof *numbers);
   if (!numbers) return pool_check(&settings->pool, error);
   *numbers = (Numbers){file, .window = {-INFINITY, INFINITY}, .direction = {1, 0, 0}};
-  const bool followed =
-      case_formulas_follow(case_value(file, "VELOCITY", "viscosity"), &numbers->viscosity, error) &&
-      case_formulas_follow(case_value(file, "VELOCITY", "density"), &numbers->density, error);
-  numbers->reciprocal = numbers->viscosity < 0;
-  return followed;
+  numbers->field_count = problem_field_count(&settings->problem);
+  for (int i = 0; i < numbers->field_count; i++) {
+    const FieldKeys *keys = settings_field_keys(settings, i);
+    GivenMaterial *given = &numbers->materials[i];
+    if (!case_formulas_follow(case_value(file, keys->section, keys->conductivity),
+                              &given->conductivity, error) ||
+        !case_formulas_follow(case_value(file, keys->section, keys->density), &given->density,
+                              error))
+      return false;
+    given->reciprocal = given->conductivity < 0;
+  }
+  return true;
+}
+
+static void mark_field(const Settings *settings, int field, unsigned *marks) {
+  const FieldKeys *keys = settings_field_keys(settings, field);
+  const CaseFile *file = settings->file;
+  const bool scalar = field != FIELD_VELOCITY;
+  const unsigned of_density =
+      scalar ? REACHES_DENSITY | REACHES_SOURCE | REACHES_FLUX : REACHES_OBJECTIVE;
+  if (scalar || !settings->start.path)
+    case_parameters_mark(file, keys->section, "initial", REACHES_INITIAL, marks);
+  case_parameters_mark(file, keys->section, keys->source, REACHES_SOURCE, marks);
+  case_parameters_mark(file, keys->boundary_section, NULL,
+                       REACHES_BOUNDARY | (scalar ? REACHES_FLUX : 0), marks);
+  case_parameters_mark(file, keys->section, keys->conductivity, REACHES_DIFFUSIVITY, marks);
+  case_parameters_mark(file, keys->section, keys->density, REACHES_DIFFUSIVITY | of_density, marks);
 }
 
 static void mark_uses(const Settings *settings, unsigned *marks) {
+  for (int i = 0; i < problem_field_count(&settings->problem); i++) mark_field(settings, i, marks);
   for (int i = 0; i < USE_COUNT; i++)
-    case_parameters_mark(settings->file, USES[i].section, USES[i].key, 1U << i, marks);
+    case_parameters_mark(settings->file, USES[i].section, USES[i].key,
+                         USES[i].reaches ? USES[i].reaches : SHAPES, marks);
   if (settings->goal.record.probe_count > 0)
     case_parameters_mark(settings->file, "OUTPUT", "probes", MOVES_PROBES, marks);
 }
 
-static bool trace_parameter(const Settings *settings, CaseValue item, unsigned marks,
-                            Control *control, Error *error) {
-  for (int i = 0; i < USE_COUNT; i++) {
-    if (!(marks & 1U << i)) continue;
-    if (!USES[i].reaches)
-      return case_value_refuse(
-          item, error,
-          "'%s' cannot be a control: it shapes the mesh or the time steps, through [%s] %s",
-          control->name, USES[i].section, USES[i].key);
-    control->reaches |= USES[i].reaches;
-  }
-  if (settings->start.path) control->reaches &= ~REACHES_INITIAL;
-  return !(marks & MOVES_PROBES) ||
+// Finds the first key through which a parameter shapes the discretization, and names it.
+static bool refuse_shaping(CaseValue item, int parameter, unsigned *marks, Error *error) {
+  int use = 0;
+  for (marks[parameter] = 0; !marks[parameter]; use++)
+    if (!USES[use].reaches)
+      case_parameters_mark(item.file, USES[use].section, USES[use].key, SHAPES, marks);
+  return case_value_refuse(
+      item, error,
+      "'%s' cannot be a control: it shapes the mesh or the time steps, through [%s] %s",
+      case_parameter_name(item.file, parameter), USES[use - 1].section, USES[use - 1].key);
+}
+
+static bool trace_parameter(CaseValue item, int parameter, unsigned *marks, Control *control,
+                            Error *error) {
+  if (marks[parameter] & SHAPES) return refuse_shaping(item, parameter, marks, error);
+  control->reaches = marks[parameter] & (SHAPES - 1);
+  return !(marks[parameter] & MOVES_PROBES) ||
          case_value_refuse(item, error, "'%s' cannot be a control: it moves the probes",
                            control->name);
 }
@@ -129,7 +162,11 @@ static bool refuse_name(const Settings *settings, CaseValue item, Error *error) 
   Spelling spelling = {.word = item.text};
   char types[256] = "";
   for (int i = 0; CONTROL_TYPES[i]; i++) {
-    if (!control_init(&(Control){0}, CONTROL_TYPES[i], &settings->problem)) continue;
+    if (!control_init(&(Control){0}, CONTROL_TYPES[i], &settings->problem)) {
+      if (!text_equal(item.text, CONTROL_TYPES[i]->name)) continue;
+      return case_value_refuse(item, error, "'%s' needs a %s, and the case solves for none",
+                               item.text, CONTROL_TYPES[i]->field);
+    }
     spelling_consider(&spelling, CONTROL_TYPES[i]->name);
     text_append(types, sizeof types, "%s%s", types[0] ? ", " : "", CONTROL_TYPES[i]->name);
   }
@@ -155,7 +192,7 @@ static bool read_control(const Settings *settings, CaseValue item, unsigned *mar
   if (marks[index] & IS_LISTED)
     return case_value_refuse(item, error, "'%s' is listed twice", control->name);
   marks[index] |= IS_LISTED;
-  return *parameter < 0 || trace_parameter(settings, item, marks[index], control, error);
+  return *parameter < 0 || trace_parameter(item, index, marks, control, error);
 }
 
 static bool accepts(const Settings *settings, CaseValue item, const Control *control,

@@ -7,10 +7,15 @@
 #include "lib/case/settings.h"
 
 // As the case gives them.
+typedef struct {
+  double conductivity, density;
+  bool reciprocal; // the conductivity is given as minus its reciprocal
+} GivenMaterial;
+
 typedef struct Numbers {
   CaseFile *file;
-  double viscosity, density;
-  bool reciprocal; // the viscosity is given as minus its reciprocal
+  int field_count;
+  GivenMaterial materials[MAX_FIELDS];
   double window[2], direction[3];
   int *parameters; // [control]: its index among the parameters, or -1
 } Numbers;
@@ -18,7 +23,7 @@ typedef struct Numbers {
 // Returns the time at which a run ends, or infinity if only the run can tell.
 double settings_end_time(const Stepping *stepping);
 
-// Makes settings->numbers, which follows the viscosity and the density.
+// Makes settings->numbers, which follows the material of every field.
 bool settings_follow_fluid(Settings *settings, Error *error);
 
 // Reads [ADJOINT] controls, and sets the goal's coefficients. Needs the objective.

@@ -5,25 +5,30 @@
 #include "io/case/case_stored.h"
 #include "io/tables/history_read.h"
 #include "lib/case/settings_controls.h"
-#include "lib/case/settings_parts.h"
-
-enum { MOST_TYPES = 32 };
+#include "lib/case/settings_fields.h"
 
 static CaseValue objective(const Settings *settings, const char *key) {
   return case_value(settings->file, "OBJECTIVE", key);
 }
 
+static int components_of(const Settings *settings) {
+  return problem_field(&settings->problem, settings->goal.field)->components;
+}
+
 static bool read_type(Settings *settings, Error *error) {
-  Choice choices[MOST_TYPES + 1] = {{0}};
-  for (int i = 0; i < MOST_TYPES && OBJECTIVE_TYPES[i]; i++)
-    choices[i] = (Choice){OBJECTIVE_TYPES[i]->name, i};
+  int count = 0;
+  while (OBJECTIVE_TYPES[count]) count++;
+  Choice *choices = pool_take(&settings->pool, count + 1, sizeof *choices);
+  if (!choices) return pool_check(&settings->pool, error);
+  for (int i = 0; i < count; i++) choices[i] = (Choice){OBJECTIVE_TYPES[i]->name, i};
   int chosen = 0;
   if (!case_value_choice(objective(settings, "type"), choices, &chosen, error)) return false;
   const ObjectiveType *type = settings->goal.type = OBJECTIVE_TYPES[chosen];
   const struct {
     const char *key;
     bool taken;
-  } keys[] = {{"weight", type->takes & TAKES_WEIGHT},
+  } keys[] = {{"field", type->takes & TAKES_FIELD},
+              {"weight", type->takes & TAKES_WEIGHT},
               {"window", type->running},
               {"target", type->takes & TAKES_TARGET},
               {"boundary", type->takes & TAKES_BOUNDARY},
@@ -81,6 +86,9 @@ static bool read_record(Settings *settings, CaseValue target, const char *path, 
   const Stepping *stepping = &settings->stepping;
   const double *window = settings->numbers->window, slack = 1e-6 * stepping_longest_step(stepping);
   ProbeHistory history;
+  if (settings->goal.field != FIELD_VELOCITY)
+    return case_value_refuse(target, error,
+                             "a history of probes can be the target of the velocity alone");
   if (objective(settings, "weight").text)
     return case_value_refuse(objective(settings, "weight"), error,
                              "it has no meaning when the target is a history of probes");
@@ -112,7 +120,9 @@ static bool read_target(Settings *settings, Error *error) {
   if (!case_value_require(target, error)) return false;
   if (case_text_names_table(target.text))
     return case_value_path(target, &path, error) && read_record(settings, target, path, error);
-  if (!case_value_vector(target, settings->dimension, &settings->goal.target, error)) return false;
+  if (!case_value_field(target, settings->dimension, components_of(settings),
+                        &settings->goal.target, error))
+    return false;
   const CaseStored *stored = case_stored_of(&settings->goal.target);
   return !stored || stored->factors || !case_text_names_table(stored->names[0].path) ||
          read_record(settings, target, stored->names[0].path, error);
@@ -121,9 +131,10 @@ static bool read_target(Settings *settings, Error *error) {
 bool settings_read_objective(Settings *settings, Error *error) {
   if (!read_type(settings, error)) return false;
   const ObjectiveType *type = settings->goal.type;
-  const CaseValue weight = objective(settings, "weight");
-  return (!weight.text ||
-          case_value_scalar(weight, settings->dimension, &settings->goal.weight, error)) &&
+  const CaseValue field = objective(settings, "field"), weight = objective(settings, "weight");
+  return (!field.text || settings_read_field_name(settings, field, &settings->goal.field, error)) &&
+         (!weight.text || case_value_scalar(weight, settings->dimension, components_of(settings),
+                                            &settings->goal.weight, error)) &&
          (!type->running || read_window(settings, error)) &&
          (!(type->takes & TAKES_TARGET) || read_target(settings, error)) &&
          (!(type->takes & TAKES_BOUNDARY) || read_surface(settings, error));

@@ -75,22 +75,22 @@ static bool read_probes(Settings *settings, OutputRule *output, Error *error) {
   return true;
 }
 
-static bool read_forces(Settings *settings, OutputRule *output, Error *error) {
-  const CaseValue value = case_value(settings->file, "OUTPUT", "forces"), *items = NULL;
+static bool read_boundaries(Settings *settings, const char *key, BoundaryList *list, Error *error) {
+  const CaseValue value = case_value(settings->file, "OUTPUT", key), *items = NULL;
   if (!value.text) return true;
-  if (!case_value_list(value, &output->force_count, &items, error)) return false;
-  int *forces = pool_take(&settings->pool, (size_t)output->force_count, sizeof *forces);
-  const char **names = pool_take(&settings->pool, (size_t)output->force_count, sizeof *names);
+  if (!case_value_list(value, &list->count, &items, error)) return false;
+  int *numbers = pool_take(&settings->pool, (size_t)list->count, sizeof *numbers);
+  const char **names = pool_take(&settings->pool, (size_t)list->count, sizeof *names);
   if (!pool_check(&settings->pool, error)) return false;
-  output->forces = forces;
-  output->force_names = names;
-  for (int i = 0; i < output->force_count; i++) {
-    if (!settings_read_boundary_name(settings, items[i], &forces[i], error)) return false;
+  list->numbers = numbers;
+  list->names = names;
+  for (int i = 0; i < list->count; i++) {
+    if (!settings_read_boundary_name(settings, items[i], &numbers[i], error)) return false;
     for (int earlier = 0; earlier < i; earlier++)
-      if (forces[earlier] == forces[i])
+      if (numbers[earlier] == numbers[i])
         return case_value_refuse(value, error, "'%s' is listed twice", items[i].text);
     // Columns take the mesh's spelling of a name, whatever the case's.
-    const Label *label = &settings->boundary_names[forces[i]];
+    const Label *label = &settings->boundary_names[numbers[i]];
     names[i] = text_equal(label->name, items[i].text)
                    ? label->name
                    : pool_format(&settings->pool, "id%d", label->id);
@@ -98,10 +98,18 @@ static bool read_forces(Settings *settings, OutputRule *output, Error *error) {
   return pool_check(&settings->pool, error);
 }
 
+static bool read_fluxes(Settings *settings, Error *error) {
+  const CaseValue value = case_value(settings->file, "OUTPUT", "fluxes");
+  if (value.text && settings->problem.scalar_count == 0)
+    return case_value_refuse(value, error, "the case solves for no [TEMPERATURE] and no scalar");
+  return read_boundaries(settings, "fluxes", &settings->output.fluxes, error);
+}
+
 bool settings_read_output(Settings *settings, Error *error) {
   return read_formats(settings->file, &settings->output, error) &&
          read_derived(settings->file, &settings->output, error) &&
          read_average(settings->file, &settings->output, error) &&
          read_precision(settings, error) && read_probes(settings, &settings->output, error) &&
-         read_forces(settings, &settings->output, error);
+         read_boundaries(settings, "forces", &settings->output.forces, error) &&
+         read_fluxes(settings, error);
 }

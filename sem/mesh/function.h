@@ -21,6 +21,7 @@ typedef struct {
                         const double *weights, double *slopes, Error *error);
   void *context;
   bool unsteady;       // it depends on time
+  bool uniform;        // it is the same everywhere
   const double *field; // in place of callbacks: its values at this rank's nodes, [axis][node]
   const struct FieldSum *sum; // in place of either; see field_sum.h
 } VectorFunction;
@@ -34,5 +35,26 @@ static inline bool function_is_zero(const VectorFunction *function) {
 static inline bool function_is_differentiable(const VectorFunction *function) {
   return function->differentiate || function->sum;
 }
+
+// Some points at a time, and the values of all fields there: [component][count].
+typedef struct {
+  double time;
+  size_t count;
+  const double *positions, *values;
+} StatePoints;
+
+// A function of the fields too, point by point. Its arrays are laid out as a vector function's, and
+// `change` and `by_state` as the points' values. None of the callbacks is collective.
+typedef struct {
+  // Fails if a value is not finite though the fields are.
+  bool (*evaluate)(void *context, StatePoints at, double *values, Error *error);
+  // Its derivative by the fields, applied to a change of them; and the transpose, which adds.
+  void (*tangent)(void *context, StatePoints at, const double *change, double *values);
+  void (*transpose)(void *context, StatePoints at, const double *weights, double *by_state);
+  // Optional: as a vector function's.
+  bool (*differentiate)(void *context, StatePoints at, const double *weights, double *slopes,
+                        Error *error);
+  void *context;
+} StateFunction;
 
 #endif

@@ -14,12 +14,14 @@ typedef enum {
   BOUNDARY_OUTFLOW,  // the velocity's natural condition
   BOUNDARY_SYMMETRY, // the normal velocity is zero
   BOUNDARY_PERIODIC,
-  BOUNDARY_FLUX, // a scalar's natural condition (Neumann)
+  BOUNDARY_FLUX,       // a scalar's flux into the fluid is given (Neumann)
+  BOUNDARY_CONVECTION, // it is h times the ambient value less the scalar's (Robin)
 } BoundaryKind;
 
 typedef struct {
   BoundaryKind kind;
-  VectorFunction value; // for BOUNDARY_VALUE
+  VectorFunction value;    // the value, the flux or the ambient value; the last two by callbacks
+  VectorFunction transfer; // h, which is steady and not negative, by callbacks
 } BoundaryCondition;
 
 // The nodes that take their values from one boundary.

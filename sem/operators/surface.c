@@ -60,6 +60,37 @@ LinearFunctional surface_force(Pool *pool, const Space *space, int boundary,
   return functional;
 }
 
+static void fill_conduction(const Space *space, int side, FunctionalTerm *term) {
+  const Mesh *mesh = space->mesh;
+  const int size = mesh->element_size;
+  double *weights = space->scratch, normal[3];
+  const Geometry geometry =
+      geometry_evaluate(mesh, space->nodal, term->element, weights + 3 * size);
+  vector_zero(mesh->dimension * size, weights);
+  for (int i = 0; i < mesh->side_size; i++) {
+    const int point = mesh_side_point(mesh, side, i);
+    weighted_normal(space, &geometry, side, point, normal);
+    for (int axis = 0; axis < mesh->dimension; axis++)
+      for (int k = 0; k < mesh->dimension && k < 3; k++)
+        weights[axis * size + point] +=
+            normal[k] * geometry.cofactors[axis][k][point] / geometry.jacobian[point];
+  }
+  basis_evaluate_transpose(space->nodal, ALL_AXES, NULL, weights, term->velocity);
+  term->components = 1;
+  term->pressure = NULL;
+}
+
+LinearFunctional surface_conduction(Pool *pool, const Space *space, int boundary) {
+  const Mesh *mesh = space->mesh;
+  LinearFunctional functional = {0};
+  for (const BoundaryFace *face = mesh->faces; face < mesh->faces + mesh->face_count; face++) {
+    if (face->boundary != boundary) continue;
+    FunctionalTerm *term = linear_functional_add_term(&functional, pool, space, face->element);
+    if (term) fill_conduction(space, face->side, term);
+  }
+  return functional;
+}
+
 void surface_add_areas(const Space *space, int boundary, double *areas) {
   const Mesh *mesh = space->mesh;
   for (const BoundaryFace *face = mesh->faces; face < mesh->faces + mesh->face_count; face++) {

@@ -10,6 +10,10 @@
 LinearFunctional surface_force(Pool *pool, const Space *space, int boundary,
                                const double direction[3]);
 
+// The flow of a scalar into the fluid by conduction through a boundary, for a unit conductivity:
+// the integral of grad T . n. It lives in the pool. Check the pool after.
+LinearFunctional surface_conduction(Pool *pool, const Space *space, int boundary);
+
 // Adds this rank's quadrature weights of a boundary: [node].
 void surface_add_areas(const Space *space, int boundary, double *areas);
 

@@ -14,7 +14,8 @@ Line line_describe(int order, int elements, const double *edges, const BoundaryK
                 edges,
                 {ends[0], ends[1]},
                 rule_lobatto(order + 1),
-                rule_gauss(order - 1)};
+                rule_gauss(order - 1),
+                {0, 0}};
 }
 
 typedef struct {
@@ -76,6 +77,8 @@ static void assemble_velocity(const Line *line, ModesKind kind, const Pencil *pe
         if (i == j) pencil->mass[at] += rule->weights[i] * half_width(line, element);
       }
     }
+  for (int end = 0; end < 2; end++)
+    pencil->stiffness[end * ((size_t)pencil->size * pencil->size - 1)] += line->transfers[end];
 }
 
 // product = w M B^-1 w', where w is the weak derivative for the normal component and the weak
@@ -155,7 +158,8 @@ bool line_is_symmetric(const Line *line) {
   const double rounding = 4 * DBL_EPSILON * fmax(fabs(low), fabs(high));
   for (int i = 0; i <= line->elements; i++)
     if (fabs((edges[i] - low) - (high - edges[line->elements - i])) > rounding) return false;
-  return end_is_fixed(line, 0, MODES_NORMAL) == end_is_fixed(line, 1, MODES_NORMAL) &&
+  return line->transfers[0] == line->transfers[1] &&
+         end_is_fixed(line, 0, MODES_NORMAL) == end_is_fixed(line, 1, MODES_NORMAL) &&
          end_is_fixed(line, 0, MODES_TANGENTIAL) == end_is_fixed(line, 1, MODES_TANGENTIAL);
 }
 

@@ -14,6 +14,7 @@ typedef struct {
   const double *edges;
   BoundaryKind ends[2];
   Rule lobatto, gauss;
+  double transfers[2]; // h over the conductivity, at an end with convection
 } Line;
 
 Line line_describe(int order, int elements, const double *edges, const BoundaryKind ends[2]);

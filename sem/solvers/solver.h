@@ -7,6 +7,7 @@
 #ifndef NEKADJ_SEM_SOLVERS_SOLVER_H
 #define NEKADJ_SEM_SOLVERS_SOLVER_H
 
+#include "sem/operators/boundary_flux.h"
 #include "sem/operators/boundary_values.h"
 
 typedef struct Solver Solver;
@@ -15,6 +16,7 @@ typedef struct {
   int field;
   const char *name; // of the field, for messages
   double beta, diffusivity;
+  const BoundaryFlux *flux; // for its matrix H
   // Of a solve for the flow itself. Any other has NULL, for zeros on the boundary, and a size that
   // says nothing of the flow's speed.
   const BoundaryValues *imposed;
@@ -65,7 +67,8 @@ bool solver_create(const SolverMethods *methods, int field_count, const Boundary
 // Collective.
 void solver_destroy(Solver **solver);
 
-// Collective. Solves (beta B + diffusivity A) field = load for the free values. Uses the load up.
+// Collective. Solves (beta B + diffusivity A + H) field = load for the free values. Uses the load
+// up.
 bool solver_helmholtz(Solver *solver, HelmholtzSolve solve, double *load, double *field,
                       Error *error);
 

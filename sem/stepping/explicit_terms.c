@@ -1,6 +1,7 @@
 #include "sem/stepping/explicit_terms.h"
 
 #include "base/vector.h"
+#include "sem/stepping/reaction.h"
 
 void explicit_terms(const Flow *flow, const FlowState *state, double *load) {
   flow_data_load_sources(flow->data, load);
@@ -10,10 +11,12 @@ void explicit_terms(const Flow *flow, const FlowState *state, double *load) {
 void explicit_terms_tangent(const Flow *flow, const FlowState *state, const double *change,
                             double *load) {
   vector_zero(flow->operators->whole.field_size, load);
+  reaction_add_tangent(flow->data, state, change, load);
   convection_derivative_subtract(flow->operators->convection, state->values, change, load);
 }
 
 void explicit_terms_transpose(const Flow *flow, const FlowState *state, const double *adjoint,
                               double *load) {
+  reaction_add_transpose(flow->data, state, adjoint, load);
   convection_transpose_subtract(flow->operators->convection, state->values, adjoint, load);
 }

@@ -67,10 +67,12 @@ bool flow_diffuse(const Flow *flow, Diffusion diffusion, double *load, double *v
                                   .name = field->given->name,
                                   .beta = diffusion.beta,
                                   .diffusivity = data->diffusivity,
+                                  .flux = &data->flux,
                                   .imposed = diffusion.inhomogeneous ? &data->boundary : NULL,
                                   .guess = diffusion.guess + field->start,
                                   .tolerance =
                                       fmin(field->given->tolerance, flow->tolerance_limit)};
+    if (diffusion.inhomogeneous) boundary_flux_add(&data->flux, load + field->start);
     if (!solver_helmholtz(flow->operators->solver, solve, load + field->start,
                           values + field->start, error))
       return false;
@@ -135,7 +137,7 @@ bool flow_advance(const Flow *flow, FlowState *state, double *load, StepData dat
 bool flow_step(const Flow *flow, FlowState *state, Error *error) {
   const double later = stepping_time_after(&flow->stepping, &state->clock);
   const double rate_before = step_size_rate_before(flow, state);
-  if (!flow_data_update(flow->data, state->clock.time, later, error)) {
+  if (!flow_data_update(flow->data, state->values, state->clock.time, later, error)) {
     error->kind = ERROR_RUN; // too late to be refused as bad input
     return false;
   }

@@ -73,7 +73,7 @@ typedef struct {
   const double *guess; // of all fields; it may be the result's array
 } Diffusion;
 
-// Solves (beta B + diffusivity A) values = load for every field. Uses the load up.
+// Solves (beta B + diffusivity A + H) values = load for every field. Uses the load up.
 bool flow_diffuse(const Flow *flow, Diffusion diffusion, double *load, double *values,
                   Error *error);
 

@@ -1,11 +1,12 @@
 // A problem's data at the nodes: the materials, sources and boundary values that a step reads.
 //
-// Steady functions are sampled once, and unsteady ones by each step. Controls revise the data
+// Steady functions are sampled once, and the others by each step. Controls revise the data
 // between runs, and leave the operators alone. Everything here is collective, unless it says
 // otherwise.
 #ifndef NEKADJ_SEM_STEPPING_FLOW_DATA_H
 #define NEKADJ_SEM_STEPPING_FLOW_DATA_H
 
+#include "sem/operators/boundary_flux.h"
 #include "sem/operators/boundary_values.h"
 #include "sem/stepping/operators.h"
 #include "sem/stepping/stepping.h"
@@ -19,8 +20,10 @@ typedef struct {
   Material material;
   double diffusivity;
   FieldChange change;
-  double *source; // B source, or NULL for zero
+  double source_factor; // 1 for the force, which is an acceleration, and else 1 / density
+  double *source;       // B source, times that; or NULL for zero
   BoundaryValues boundary;
+  BoundaryFlux flux;
 } FieldData;
 
 typedef struct {
@@ -28,6 +31,7 @@ typedef struct {
   const Operators *operators;
   Stepping stepping; // for the times at which steady functions are sampled
   FieldData *fields;
+  double *scratch; // a velocity, if a source depends on the state
 } FlowData;
 
 // The data live in the pool, and start as the problem gives them.
@@ -39,8 +43,13 @@ bool flow_data_create(Pool *pool, const Operators *operators, const Stepping *st
 bool flow_data_revise(FlowData *data, const Material *materials, const FieldChange *changes,
                       Error *error);
 
-// Samples the unsteady functions for a step: sources at its start, and boundary values at its end.
-bool flow_data_update(FlowData *data, double time, double later, Error *error);
+// Samples what varies for a step: the sources at its start, where the fields have these values, and
+// the boundaries' data at its end.
+bool flow_data_update(FlowData *data, const double *values, double time, double later,
+                      Error *error);
+
+// The first half of that alone.
+bool flow_data_update_sources(FlowData *data, const double *values, double time, Error *error);
 
 // Not collective. load = B source, for all fields.
 void flow_data_load_sources(const FlowData *data, double *load);
@@ -49,9 +58,9 @@ void flow_data_load_sources(const FlowData *data, double *load);
 // the lift of those values, and its transpose.
 void flow_data_lift(const FlowData *data, const double *values, double *load);
 
-// One field's source at a time, with its change.
-bool flow_data_sample_source(const FlowData *data, int field, double time, double *values,
-                             Error *error);
+// One field's source with its change, at a time and for these values of all fields.
+bool flow_data_sample_source(const FlowData *data, int field, const double *values, double time,
+                             double *source, Error *error);
 
 // The initial values of all fields, without their changes.
 bool flow_data_sample_initial(const FlowData *data, double *values, Error *error);

@@ -3,9 +3,10 @@
 //
 // Every field q is transported by the velocity u,
 //
-//   dq/dt + u . grad q = (conductivity / density) lap q + source,
+//   dq/dt + u . grad q = (conductivity / density) lap q + s,
 //
-// and the velocity also has the pressure, which keeps it divergence-free.
+// where s is the velocity's force, or a scalar's source over its density. The velocity also has the
+// pressure, which keeps it divergence-free.
 #ifndef NEKADJ_SEM_STEPPING_PROBLEM_H
 #define NEKADJ_SEM_STEPPING_PROBLEM_H
 
@@ -26,6 +27,7 @@ typedef struct {
   VectorFunction initial, source;
   const BoundaryCondition *boundaries; // by the mesh's boundary numbers
   double tolerance;                    // of an iterative solve
+  StateFunction reaction;              // in place of the source, if that depends on the fields
 } FieldProblem;
 
 typedef struct {
@@ -49,6 +51,11 @@ static inline const FieldProblem *problem_field(const Problem *problem, int fiel
 // Of all fields together.
 static inline int problem_components(const Problem *problem) {
   return problem->velocity.components + problem->scalar_count;
+}
+
+// Whether a field's source must be sampled at each step.
+static inline bool field_source_varies(const FieldProblem *field) {
+  return field->source.unsteady || field->reaction.evaluate;
 }
 
 static inline double material_diffusivity(Material material) {

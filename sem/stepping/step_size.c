@@ -17,6 +17,8 @@ static const double CHANGE_SHARE = 0.1;
 // rounding from deciding a count, and round periods from hiding between the samples.
 static const double SAMPLES_A_RUN = 100.5;
 
+static const double FIRST_STEP_SHARE = 1e-4;
+
 // The velocity's data, and the state whose next step is sought.
 typedef struct {
   const Flow *flow;
@@ -42,9 +44,11 @@ static bool push(const Forecast *self, double time, double span, Error *error) {
   const Flow *flow = self->flow;
   const Space *space = flow->space;
   const bool started = self->state->clock.step > 0;
-  if (!self->data->source || (started && !self->field->given->source.unsteady)) return true;
+  if (!self->data->source || (started && !field_source_varies(self->field->given))) return true;
   double *change = flow->work.load;
-  if (!flow_data_sample_source(flow->data, FIELD_VELOCITY, time, change, error)) return false;
+  if (!flow_data_sample_source(flow->data, FIELD_VELOCITY, self->state->values, time, change,
+                               error))
+    return false;
   for (size_t i = 0; started && i < space->field_size; i++)
     change[i] -= self->data->source[i] / space->mass[i % space->mesh->node_count];
   boundary_mask(self->field->boundary, change);
@@ -111,6 +115,18 @@ static double look_ahead(const Flow *flow, const FlowState *state, double dt, do
   }
 }
 
+// A force that depends on the state may be zero at first, as buoyancy is before any heat has come
+// in. So the run starts with a small share of its own time scales, and its steps grow from there.
+static double first_step_with_reaction(const Flow *flow) {
+  const Stepping *stepping = &flow->stepping;
+  const double square = pow(flow->space->volume, 2.0 / flow->space->mesh->dimension);
+  double shortest =
+      stepping->stop == STOP_AT_TIME ? stepping->end_time - stepping->start_time : INFINITY;
+  for (int i = 0; i < flow->operators->field_count; i++)
+    shortest = fmin(shortest, square / flow->data->fields[i].diffusivity);
+  return FIRST_STEP_SHARE * shortest;
+}
+
 double step_size_choose(const Flow *flow, const FlowState *state, double rate_before) {
   const Stepping *stepping = &flow->stepping;
   const Clock *clock = &state->clock;
@@ -124,6 +140,8 @@ double step_size_choose(const Flow *flow, const FlowState *state, double rate_be
     dt = fmin(dt, stepping->end_time - clock->time);
   }
   if (stepping->ignores_data) return dt;
+  if (clock->step == 0 && flow->operators->problem.velocity.reaction.evaluate)
+    dt = fmin(dt, first_step_with_reaction(flow));
   if (clock->step == 0) return look_ahead(flow, state, dt, 0);
   if (!follows_trend(flow)) return dt;
   return look_ahead(flow, state, dt, fmax(0, rate - rate_before) / clock->dt[1]);

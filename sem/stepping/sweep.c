@@ -91,6 +91,21 @@ static bool check_bounded(const Sweep *sweep, double cfl_before, double energy_b
   return error_mark_inevitable(error);
 }
 
+// A scalar may blow up on its own, by its source or by convection.
+static bool check_scalars(const Sweep *sweep, Error *error) {
+  const Operators *operators = sweep->flow->operators;
+  const Clock *clock = &sweep->state.clock;
+  for (const Field *field = operators->fields + 1;
+       field < operators->fields + operators->field_count; field++) {
+    if (isfinite(space_norm(&field->space, sweep->state.values + field->start))) continue;
+    error_set(error, ERROR_RUN,
+              "the %s diverged at step %" PRId64 " (t = %g), with a CFL number of %.3g; lower dt",
+              field->given->name, clock->step, clock->time, sweep->cfl);
+    return error_mark_inevitable(error);
+  }
+  return true;
+}
+
 static bool record_size(Sweep *sweep, Error *error) {
   const Flow *flow = sweep->flow;
   const Clock *clock = &sweep->state.clock;
@@ -129,7 +144,7 @@ static bool take_step(Sweep *sweep, Error *error) {
   means_add(&sweep->means, &sweep->state, sweep->finished);
   sweep->step_seconds += clock_seconds() - start;
   sweep->timed_steps++;
-  return check_bounded(sweep, cfl_before, energy_before, error);
+  return check_bounded(sweep, cfl_before, energy_before, error) && check_scalars(sweep, error);
 }
 
 bool sweep_step(Sweep *sweep, Error *error) {

@@ -34,7 +34,7 @@ static double *sample_wave(Simulation *simulation, int components, double phase)
 
 static void open_cavity(Cavity *self, const SolverMethods *solver, Stepping stepping) {
   Simulation *simulation = &self->simulation;
-  const Discretization discretization = {5, .box = {2, {3, 3, 1}, {EDGES, EDGES}},
+  const Discretization discretization = {5, .box = {2, {3, 3, 1}, .edges = {EDGES, EDGES}},
                                          .solver = solver};
   Error error;
   *self = (Cavity){
@@ -42,9 +42,9 @@ static void open_cavity(Cavity *self, const SolverMethods *solver, Stepping step
   assert_succeeds(simulation_discretize(simulation, MPI_COMM_WORLD, &discretization, &error),
                   &error);
   self->walls[3] =
-      (BoundaryCondition){BOUNDARY_VALUE, {.field = sample_wave(simulation, 2, M_PI - 3)}};
+      (BoundaryCondition){BOUNDARY_VALUE, .value = {.field = sample_wave(simulation, 2, M_PI - 3)}};
   self->dye_walls[3] =
-      (BoundaryCondition){BOUNDARY_VALUE, {.field = sample_wave(simulation, 1, 0)}};
+      (BoundaryCondition){BOUNDARY_VALUE, .value = {.field = sample_wave(simulation, 1, 0)}};
   self->dye = (FieldProblem){
       "dye", 1, {0.03, 1}, {.field = sample_wave(simulation, 1, 0)}, .boundaries = self->dye_walls,
       1e-12};
@@ -53,7 +53,7 @@ static void open_cavity(Cavity *self, const SolverMethods *solver, Stepping step
                              {0.02, 1},
                              {.field = sample_wave(simulation, 2, 1)},
                              {.field = sample_wave(simulation, 2, 2)},
-                             self->walls,
+                             .boundaries = self->walls,
                              1e-12},
                             .scalar_count = 1,
                             &self->dye,

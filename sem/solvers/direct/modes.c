@@ -53,8 +53,8 @@ static void allocate(Modes *modes, Pool *pool, const Line *line, ModesKind kind,
   modes->values = pool_doubles(pool, modes->count);
 }
 
-bool modes_init(Modes *modes, Pool *pool, const Boundary *boundary, int axis, ModesKind kind,
-                Error *error) {
+bool modes_init(Modes *modes, Pool *pool, const Boundary *boundary, int axis,
+                const double transfers[2], ModesKind kind, Error *error) {
   const Mesh *mesh = boundary->space->mesh;
   const Box *box = &mesh->block.box;
   if (box->elements[axis] > MAX_AXIS_NODES / mesh->order)
@@ -63,7 +63,8 @@ bool modes_init(Modes *modes, Pool *pool, const Boundary *boundary, int axis, Mo
   const int ranks = mesh->block.grid.ranks[axis];
   const BoundaryKind ends[2] = {boundary->conditions[2 * axis].kind,
                                 boundary->conditions[2 * axis + 1].kind};
-  const Line line = line_describe(mesh->order, box->elements[axis], box->edges[axis], ends);
+  Line line = line_describe(mesh->order, box->elements[axis], box->edges[axis], ends);
+  for (int end = 0; end < 2; end++) line.transfers[end] = transfers[end];
   allocate(modes, pool, &line, kind, ranks);
   if (!pool_agree(pool, mesh->comm, error)) return false;
 

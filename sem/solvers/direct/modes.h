@@ -18,9 +18,9 @@ typedef struct {
   int first_paired, pairs, even_count;
 } Modes;
 
-// Collective. The modes live in the pool.
-bool modes_init(Modes *modes, Pool *pool, const Boundary *boundary, int axis, ModesKind kind,
-                Error *error);
+// Collective. `transfers` are those of a Line. The modes live in the pool.
+bool modes_init(Modes *modes, Pool *pool, const Boundary *boundary, int axis,
+                const double transfers[2], ModesKind kind, Error *error);
 
 // Not collective. Those of the velocity along a line that this rank has to itself.
 bool modes_init_locally(Modes *modes, Pool *pool, const Line *line, Error *error);

@@ -9,8 +9,8 @@ enum { LOW_LOW, LOW_HIGH, HIGH_HIGH, LOW, HIGH, SYSTEM_PLANES };
 // Lines whose systems stay in the fastest cache together.
 enum { BATCH = 256 };
 
-bool slab_init(Slab *slab, Pool *pool, const Boundary *boundary, int axis, MPI_Comm comm,
-               Error *error) {
+bool slab_init(Slab *slab, Pool *pool, const Boundary *boundary, int axis,
+               const double transfers[2], MPI_Comm comm, Error *error) {
   const Mesh *mesh = boundary->space->mesh;
   const BoxBlock *block = &mesh->block;
   const Line line = line_describe(mesh->order, block->elements[axis],
@@ -26,6 +26,8 @@ bool slab_init(Slab *slab, Pool *pool, const Boundary *boundary, int axis, MPI_C
     slab->mass[end] = line_end_column(&line, end, column);
     slab->stiffness[end][0] = column[0];
     slab->stiffness[end][1] = column[line.nodes - 1];
+    if (parallel_rank(comm) == end * (parallel_size(comm) - 1))
+      slab->stiffness[end][end] += transfers[end];
     for (size_t mode = 0; mode < (size_t)slab->inside.count; mode++)
       slab->couplings[end][mode] =
           vector_dot(line.nodes, slab->inside.vectors + mode * line.nodes, column);

@@ -18,8 +18,8 @@ typedef struct {
 } Slab;
 
 // Collective on the mesh. The slab lives in the pool.
-bool slab_init(Slab *slab, Pool *pool, const Boundary *boundary, int axis, MPI_Comm comm,
-               Error *error);
+bool slab_init(Slab *slab, Pool *pool, const Boundary *boundary, int axis,
+               const double transfers[2], MPI_Comm comm, Error *error);
 
 // For one scalar, as [outer][axis][inner], which is in modes along the other axes.
 typedef struct {

@@ -13,6 +13,7 @@ struct Helmholtz {
   double *stiffness;        // [node]: the diagonal of B^-1 A
   double stiffest;          // its largest
   double beta, diffusivity; // of the preconditioner
+  const double *rates;      // likewise: B^-1 H, or NULL
   double *preconditioner;   // [node]
   double *direction, *image;
 };
@@ -42,17 +43,19 @@ bool helmholtz_create(Pool *pool, const Boundary *boundary, double length, Helmh
 
 // Whether diffusion is a small correction at every node.
 static bool step_is_short(const Helmholtz *self) {
-  return self->diffusivity * self->stiffest < self->beta / 2;
+  return !self->rates && self->diffusivity * self->stiffest < self->beta / 2;
 }
 
 // Jacobi's, with the larger of the diagonal's two terms in place of their sum. Where mass is the
 // larger, that inverts H almost exactly on smooth fields, which the sum does not.
 static void update_preconditioner(Helmholtz *self, HelmholtzSolve solve) {
-  if (self->beta == solve.beta && self->diffusivity == solve.diffusivity) return;
+  self->rates = solve.flux->rates;
+  if (!self->rates && self->beta == solve.beta && self->diffusivity == solve.diffusivity) return;
   self->beta = solve.beta;
   self->diffusivity = solve.diffusivity;
   for (LocalIndex node = 0; node < self->boundary->space->mesh->node_count; node++)
-    self->preconditioner[node] = 1 / fmax(solve.beta, solve.diffusivity * self->stiffness[node]);
+    self->preconditioner[node] = 1 / (fmax(solve.beta, solve.diffusivity * self->stiffness[node]) +
+                                      (self->rates ? self->rates[node] : 0));
 }
 
 // What H does to the smoothest fields.
@@ -110,16 +113,23 @@ static double start(const Helmholtz *self, HelmholtzSolve solve, const double *l
   }
   if (solve.imposed) boundary_values_impose(solve.imposed, field);
   const double size = space_rms(space, field);
-  return size > 0 ? size : space_rms(space, load) / damping(self);
+  if (size > 0) return size;
+  if (!self->rates) return space_rms(space, load) / damping(self);
+  vector_copy(space->field_size, load, self->direction);
+  space_scale_nodes(space, self->preconditioner, self->direction);
+  return space_rms(space, self->direction);
 }
 
-// image = diffusivity A x, assembled and projected; returns x' H x.
+// image = diffusivity A x and what convection at the boundary adds, assembled and projected;
+// returns x' H x.
 static double apply_stiffness(const Helmholtz *self, const double *x) {
   const Space *space = self->boundary->space;
   const size_t nodes = space->mesh->node_count;
-  const double *restrict mass = space->mass, *restrict image = self->image, beta = self->beta;
+  const double *restrict mass = space->mass, *image = self->image, beta = self->beta;
   vector_zero(space->field_size, self->image);
   stiffness_add(space, self->diffusivity, x, self->image);
+  for (size_t i = 0; self->rates && i < nodes; i++)
+    self->image[i] += mass[i] * self->rates[i] * x[i];
   double energy = 0;
   for (size_t at = 0; at < space->field_size; at += nodes) {
 #pragma omp simd reduction(+ : energy)

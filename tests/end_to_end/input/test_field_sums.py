@@ -97,8 +97,9 @@ def test_optimize_finds_a_factor_and_its_optimum_runs(run, case):
 
 
 @pytest.mark.parametrize("key,name", [
-    ("VELOCITY.initial={}", "the initial field"), ("VELOCITY.force={}", "the force"),
-    ("BOUNDARY.ymax=velocity({})", "the boundary 'ymax'"), ("OBJECTIVE.target={}", "the target")])
+    ("VELOCITY.initial={}", "the initial velocity"), ("VELOCITY.force={}", "the force"),
+    ("BOUNDARY.ymax=velocity({})", "the velocity on 'ymax'"),
+    ("OBJECTIVE.target={}", "the target")])
 def test_a_resume_notices_a_term_even_if_its_factor_is_zero(run, case, key, name):
     def keys(text):
         return ["PARAMETERS.eps=0", "ADJOINT.controls=eps", "OBJECTIVE.type=tracking",

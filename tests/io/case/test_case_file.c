@@ -107,17 +107,18 @@ static void refuses_what_is_unknown_or_unsupported(void **state) {
        "a.par:2: unknown key 'color' in [VELOCITY]; remove it, or move it to [PARAMETERS]"},
       {"[MESH]\ndt = 1", "a.par:2: unknown key 'dt' in [MESH]; it belongs in [GENERAL]"},
       {"\n[BOUNDRY]", "a.par:2: unknown section [BOUNDRY]; did you mean 'BOUNDARY'?"},
-      {"[TEMPERATURE]", "a.par:1: [TEMPERATURE] is not supported by this version; remove it, to "
-                        "solve for the velocity alone"},
-      {"[SCALAR01]", "a.par:1: [SCALAR01] is not supported by this version; remove it, to solve "
-                     "for the velocity alone"},
+      {"[CVODE]", "a.par:1: [CVODE] is not supported by this version; remove it, as scalars are "
+                  "stepped with the velocity"},
+      {"[SCALAR01]\nconductivity = 1",
+       "a.par:2: unknown key 'conductivity' in [SCALAR01]; it belongs in [TEMPERATURE]"},
       {"[GENERAL]\ninitialDt = 1", "a.par:2: 'initialDt' in [GENERAL] is not supported by this "
                                    "version; remove it, as variableDt chooses the first step too"},
       {"[GENERAL]\nextrapolation = OIFS", "a.par:2: 'extrapolation = OIFS' in [GENERAL] is not "
                                           "supported by this version; only 'standard' is; keep the "
                                           "CFL number at about 0.5, by dt or targetCFL"},
       {"[PROBLEMTYPE]\nstressFormulation = yes",
-       "a.par:2: 'stressFormulation = yes' in [PROBLEMTYPE] is not supported by this version; only "
+       "a.par:2: 'stressFormulation = yes' in [PROBLEMTYPE] "
+       "is not supported by this version; only "
        "'no' is; a constant viscosity needs no other form"}};
   for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
     expect_refusal(cases[i][0], NULL, cases[i][1]);

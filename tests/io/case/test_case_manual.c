@@ -11,7 +11,8 @@ enum { LARGEST_MANUAL = 1 << 20 };
 // The row of a table, under the section's heading, whose first cell names the key.
 static const char *find_row(Pool *pool, const char *manual, const CaseKey *key) {
   const char *name = pool_format(pool, "`%s`", key->name);
-  const char *line = strstr(manual, pool_format(pool, "\n## [%s]\n", key->section));
+  const char *section = strcmp(key->section, "SCALAR##") == 0 ? "SCALAR01" : key->section;
+  const char *line = strstr(manual, pool_format(pool, "\n## [%s]\n", section));
   while (line && (line = strchr(line + 1, '\n')) != NULL && line[1] != '#') {
     if (line[1] != '|') continue;
     const char *row = pool_format(pool, "%.*s", (int)strcspn(line + 2, "\n"), line + 2);

@@ -152,9 +152,9 @@ static void reads_the_output(void **state) {
   assert_true(output->nek && !output->hdf5);
   assert_int_equal(output->probe_count, 2);
   assert_memory_equal(output->probes, ((double[]){0.25, 1, 0, 0, 2, 0}), sizeof(double[6]));
-  assert_int_equal(output->force_count, 2);
-  assert_memory_equal(output->forces, ((int[]){3, 0}), sizeof(int[2]));
-  assert_string_equal(output->force_names[0], "ymax");
+  assert_int_equal(output->forces.count, 2);
+  assert_memory_equal(output->forces.numbers, ((int[]){3, 0}), sizeof(int[2]));
+  assert_string_equal(output->forces.names[0], "ymax");
   settings_destroy(&settings);
 }
 

@@ -1,0 +1,145 @@
+#include "sem/operators/boundary_flux.h"
+
+#include "base/vector.h"
+#include "sem/operators/surface.h"
+
+static bool lets_flux_in(const BoundaryCondition *condition) {
+  return condition->kind == BOUNDARY_CONVECTION ||
+         (condition->kind == BOUNDARY_FLUX && condition->value.evaluate);
+}
+
+// `areas` is scratch: [node].
+static void collect_patch(FluxPatch *patch, Pool *pool, const Space *space, int boundary,
+                          double *areas) {
+  const Mesh *mesh = space->mesh;
+  vector_zero(mesh->node_count, areas);
+  surface_add_areas(space, boundary, areas);
+  for (LocalIndex node = 0; node < mesh->node_count; node++) patch->count += areas[node] > 0;
+  const size_t count = patch->count;
+  patch->nodes = pool_take(pool, count, sizeof *patch->nodes);
+  patch->areas = pool_doubles(pool, (4 + mesh->dimension) * count);
+  if (!patch->nodes || !patch->areas) return;
+  patch->transfers = patch->areas + count;
+  patch->values = patch->transfers + count;
+  patch->weights = patch->values + count;
+  patch->positions = patch->weights + count;
+  for (LocalIndex node = 0, i = 0; node < mesh->node_count; node++) {
+    if (areas[node] == 0) continue;
+    for (int axis = 0; axis < mesh->dimension; axis++)
+      patch->positions[axis * count + i] = mesh->positions[axis * mesh->node_count + node];
+    patch->areas[i] = areas[node];
+    patch->nodes[i++] = node;
+  }
+}
+
+bool boundary_flux_init(BoundaryFlux *flux, Pool *pool, const Boundary *boundary, Error *error) {
+  const Mesh *mesh = boundary->space->mesh;
+  *flux = (BoundaryFlux){.boundary = boundary};
+  bool any = false, convects = false;
+  for (int b = 0; b < boundary->count; b++) {
+    any |= lets_flux_in(&boundary->conditions[b]);
+    convects |= boundary->conditions[b].kind == BOUNDARY_CONVECTION;
+  }
+  if (!any) return true;
+  flux->patches = pool_take(pool, boundary->count, sizeof *flux->patches);
+  flux->load = pool_doubles(pool, mesh->node_count);
+  flux->rates = convects ? pool_doubles(pool, mesh->node_count) : NULL;
+  flux->uniform_rates = convects ? pool_doubles(pool, boundary->count) : NULL;
+  if (!pool_agree(pool, mesh->comm, error)) return false;
+  for (int b = 0; b < boundary->count; b++) {
+    if (!lets_flux_in(&boundary->conditions[b])) continue;
+    FluxPatch *patch = &flux->patches[flux->patch_count++];
+    patch->condition = &boundary->conditions[b];
+    flux->unsteady |= patch->condition->value.unsteady;
+    collect_patch(patch, pool, boundary->space, b, flux->load);
+  }
+  vector_zero(mesh->node_count, flux->load);
+  return pool_agree(pool, mesh->comm, error);
+}
+
+static bool sample(const FluxPatch *patch, const VectorFunction *function, double time,
+                   double *values, Error *error) {
+  if (function->evaluate)
+    return function->evaluate(function->context, time, patch->count, patch->positions, values,
+                              error);
+  vector_zero(patch->count, values);
+  return true;
+}
+
+// Every rank needs a uniform h, even if it has none of that boundary.
+static bool sample_transfer(const BoundaryFlux *flux, const FluxPatch *patch, Error *error) {
+  const VectorFunction *transfer = &patch->condition->transfer;
+  double *uniform = &flux->uniform_rates[patch->condition - flux->boundary->conditions];
+  if (!sample(patch, transfer, 0, patch->transfers, error) ||
+      (transfer->uniform &&
+       !transfer->evaluate(transfer->context, 0, 1, (double[3]){0}, uniform, error)))
+    return false;
+  *uniform /= flux->density;
+  for (LocalIndex i = 0; i < patch->count; i++)
+    flux->rates[patch->nodes[i]] += patch->areas[i] * patch->transfers[i] / flux->density;
+  return true;
+}
+
+bool boundary_flux_revise(BoundaryFlux *flux, double density, Error *error) {
+  const Space *space = flux->boundary->space;
+  flux->density = density;
+  if (!flux->rates) return true;
+  vector_zero(space->field_size, flux->rates);
+  bool sampled = true;
+  for (int p = 0; sampled && p < flux->patch_count; p++)
+    sampled = sample_transfer(flux, &flux->patches[p], error);
+  if (!error_agree(space->mesh->comm, sampled, error)) return false;
+  space_load_to_field(space, flux->rates, flux->rates);
+  return true;
+}
+
+// What turns the value of a patch's function at a node into a load.
+static double weight_of(const BoundaryFlux *flux, const FluxPatch *patch, LocalIndex i) {
+  const bool convects = patch->condition->kind == BOUNDARY_CONVECTION;
+  return patch->areas[i] * (convects ? patch->transfers[i] : 1) / flux->density;
+}
+
+bool boundary_flux_sample(const BoundaryFlux *flux, double time, Error *error) {
+  if (!flux->load) return true;
+  vector_zero(flux->boundary->space->field_size, flux->load);
+  bool sampled = true;
+  for (const FluxPatch *patch = flux->patches; sampled && patch < flux->patches + flux->patch_count;
+       patch++) {
+    sampled = sample(patch, &patch->condition->value, time, patch->values, error);
+    for (LocalIndex i = 0; i < patch->count; i++)
+      flux->load[patch->nodes[i]] += weight_of(flux, patch, i) * patch->values[i];
+  }
+  return error_agree(flux->boundary->space->mesh->comm, sampled, error);
+}
+
+void boundary_flux_add(const BoundaryFlux *flux, double *load) {
+  if (flux->load) vector_add(flux->boundary->space->field_size, 1, flux->load, load);
+}
+
+static bool pull_back(const FluxPatch *patch, const VectorFunction *function, double time,
+                      double *slopes, Error *error) {
+  return !function->differentiate ||
+         function->differentiate(function->context, time, patch->count, patch->positions,
+                                 patch->weights, slopes, error);
+}
+
+bool boundary_flux_transpose(const BoundaryFlux *flux, double time, const double *adjoint,
+                             const double *solution, double *slopes, double *by_density,
+                             Error *error) {
+  for (const FluxPatch *patch = flux->patches; patch < flux->patches + flux->patch_count; patch++) {
+    const BoundaryCondition *condition = patch->condition;
+    const bool convects = condition->kind == BOUNDARY_CONVECTION;
+    if (!sample(patch, &condition->value, time, patch->values, error)) return false;
+    for (LocalIndex i = 0; i < patch->count; i++) {
+      if (convects) patch->values[i] -= solution[patch->nodes[i]];
+      patch->weights[i] = adjoint[patch->nodes[i]] * weight_of(flux, patch, i);
+      *by_density -= patch->weights[i] * patch->values[i] / flux->density;
+    }
+    if (!pull_back(patch, &condition->value, time, slopes, error)) return false;
+    for (LocalIndex i = 0; i < patch->count; i++)
+      patch->weights[i] =
+          adjoint[patch->nodes[i]] * patch->areas[i] * patch->values[i] / flux->density;
+    if (convects && !pull_back(patch, &condition->transfer, 0, slopes, error)) return false;
+  }
+  return true;
+}
