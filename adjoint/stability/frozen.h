@@ -7,8 +7,8 @@
 #include "adjoint/steppers/tangent.h"
 
 typedef struct {
-  Flow flow; // with tight solves, since a Krylov method needs an operator that is linear
-  const FlowState *base;
+  Flow flow;      // with tight solves, since a Krylov method needs an operator that is linear
+  FlowState base; // a view of the given one, whose older levels are its present one
   Tangent *tangent;
   Adjoint *adjoint;
 } Frozen;

@@ -27,7 +27,7 @@ static bool go_out_and_back(void *context, const double *vector, double *image, 
   Adjoint *adjoint = self->frozen->adjoint;
   if (!go_out(self, vector, error)) return false;
   space_weigh(&flow->operators->whole, 1, self->frozen->tangent->state.values, self->field);
-  if (!adjoint_start(adjoint, self->frozen->base, self->field, error) ||
+  if (!adjoint_start(adjoint, &self->frozen->base, self->field, error) ||
       !frozen_reverse(self->frozen, self->steps, 0, error))
     return false;
   adjoint->methods->finish(adjoint, self->field);

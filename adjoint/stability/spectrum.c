@@ -44,7 +44,7 @@ static bool start_up(const Propagator *self, double *vector, Error *error) {
   if (!frozen_noise(frozen, vector, error)) return false;
   tangent_start(frozen->tangent, vector);
   space_weigh(&frozen->flow.operators->whole, 1, vector, vector);
-  if (!adjoint_start(frozen->adjoint, frozen->base, vector, error) || !march(self, LEVELS, error))
+  if (!adjoint_start(frozen->adjoint, &frozen->base, vector, error) || !march(self, LEVELS, error))
     return false;
   packing_pack(&self->packing, vector);
   return true;

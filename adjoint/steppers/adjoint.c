@@ -2,6 +2,9 @@
 
 bool adjoint_create(const Flow *flow, AdjointMethod method, const Objective *objective,
                     Adjoint **created, Error *error) {
+  *created = NULL;
+  if (method == ADJOINT_CONTINUOUS && flow->subcycling)
+    return error_set(error, ERROR_INPUT, "subcycled convection has only a discrete adjoint");
   const AdjointMethods *methods =
       method == ADJOINT_DISCRETE ? &DISCRETE_ADJOINT : &CONTINUOUS_ADJOINT;
   MPI_Comm comm = flow->space->mesh->comm;

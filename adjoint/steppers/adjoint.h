@@ -2,8 +2,9 @@
 // gradient and the stability analyses drive one. Everything here is collective.
 //
 // Reversing the step that left state n reads the taped parts of state n: its clock and its values,
-// and for the discrete derivative by a diffusivity its potential. What a step needs of state n + 1
-// is taken a step early, while that state is at hand, so that no step has to be run again.
+// with subcycling its older levels, and for the discrete derivative by a diffusivity its potential.
+// What a step needs of state n + 1 is taken a step early, while that state is at hand, so that no
+// step has to be run again.
 #ifndef NEKADJ_ADJOINT_STEPPERS_ADJOINT_H
 #define NEKADJ_ADJOINT_STEPPERS_ADJOINT_H
 

@@ -16,6 +16,10 @@ typedef struct {
   double *right_sides[2];
   StepWeights weights[2];
 
+  // With subcycling, the flow's older levels of u have bars of their own, which are loads.
+  const Subcycling *subcycling;
+  double *older_values[2];
+
   double *potentials[2]; // for an iterative solver: the next one's guess, and the last one
   double *stress;        // for the derivative by a diffusivity: A u* of the step to reverse next
   double *solution;      // for those by convection at a boundary: u* itself
@@ -34,6 +38,10 @@ static void declare(Adjoint *adjoint) {
     self->right_sides[j] = parts_add_fields(
         parts, (PartType){j ? "right_side_2" : "right_side_1", PART_FIELD, PART_CARRIED, -1});
   parts_add(parts, (PartType){.name = "weights"}, self->weights, sizeof self->weights);
+  self->subcycling = subcycling_create_adjoint(&adjoint->pool, adjoint->flow->subcycling);
+  for (int j = 0; self->subcycling && j + 1 < adjoint->flow->stepping.order; j++)
+    self->older_values[j] = parts_add_fields(
+        parts, (PartType){j ? "velocity_2" : "velocity_1", PART_LOAD, PART_CARRIED, 0});
   for (int j = 0; j < 2 && !adjoint->flow->operators->solver->methods->exact; j++)
     self->potentials[j] = parts_add_pressure(
         parts, (PartType){j ? "last_potential" : "next_potential", .roles = PART_GUESS});
@@ -149,6 +157,19 @@ static void reverse_sum(Discrete *self, const StepWeights *weights, double *forc
   self->weights[0] = now;
 }
 
+// With subcycling, u reaches the right side by being carried, and each level then grows older. So
+// this u-bar replaces that of the plain sum.
+static void reverse_subcycling(const Discrete *self, const FlowState *state) {
+  if (!self->subcycling) return;
+  const size_t size = self->adjoint.flow->operators->whole.field_size;
+  double *const levels[LEVELS] = {self->values, self->older_values[0], self->older_values[1]};
+  int oldest = 0;
+  for (; oldest + 1 < LEVELS && levels[oldest + 1]; oldest++)
+    vector_copy(size, levels[oldest + 1], levels[oldest]);
+  vector_zero(size, levels[oldest]);
+  subcycling_transpose(self->subcycling, state, self->right_sides[0], levels);
+}
+
 static bool step(Adjoint *adjoint, const FlowState *state, Error *error) {
   Discrete *self = (Discrete *)adjoint;
   const Flow *flow = adjoint->flow;
@@ -161,6 +182,7 @@ static bool step(Adjoint *adjoint, const FlowState *state, Error *error) {
     return false;
   reverse_extrapolation(self, &weights);
   reverse_sum(self, &weights, right_side);
+  reverse_subcycling(self, state);
 
   // f = B source - C(u)
   explicit_terms_transpose(flow, state, right_side, self->values);

@@ -14,6 +14,7 @@ bool tangent_create(const Flow *flow, Tangent **created, Error *error) {
   tangent->load = pool_doubles(&tangent->pool, whole->field_size);
   tangent->implicit = pool_doubles(&tangent->pool, whole->field_size);
   tangent->divergence = pool_doubles(&tangent->pool, whole->pressure_size);
+  tangent->subcycling = subcycling_create_tangent(&tangent->pool, flow->subcycling);
   if (pool_agree(&tangent->pool, whole->mesh->comm, error)) return true;
   tangent_destroy(created);
   return false;
@@ -28,18 +29,19 @@ void tangent_start(Tangent *tangent, const double *change) {
   flow_state_reset(&tangent->state, tangent->flow->stepping.start_time, change);
 }
 
-static void begin_step(Tangent *tangent, const FlowState *base) {
+static StepData begin_step(Tangent *tangent, const FlowState *base) {
   tangent->state.clock.dt[0] = base->clock.dt[0];
   explicit_terms_tangent(tangent->flow, base, tangent->state.values, tangent->load);
+  return (StepData){.carried = subcycling_tangent(tangent->subcycling, base, &tangent->state)};
 }
 
 bool tangent_step_frozen(Tangent *tangent, const FlowState *base, Error *error) {
-  begin_step(tangent, base);
-  return flow_advance(tangent->flow, &tangent->state, tangent->load, (StepData){0}, error);
+  const StepData data = begin_step(tangent, base);
+  return flow_advance(tangent->flow, &tangent->state, tangent->load, data, error);
 }
 
 // The changes of nu A u*, and of the boundary values, go to the right sides.
-static StepData perturb_solves(const Tangent *tangent, const FlowState *later) {
+static StepData perturb_solves(const Tangent *tangent, const FlowState *later, StepData data) {
   const Flow *flow = tangent->flow;
   const Operators *operators = flow->operators;
   const Perturbation change = tangent->perturbation;
@@ -55,16 +57,18 @@ static StepData perturb_solves(const Tangent *tangent, const FlowState *later) {
     flow_data_lift(flow->data, change.boundary, tangent->implicit);
     divergence_add(flow->space, 1, change.boundary, tangent->divergence);
   }
-  return (StepData){.load = tangent->implicit, .divergence = tangent->divergence};
+  data.load = tangent->implicit;
+  data.divergence = tangent->divergence;
+  return data;
 }
 
 bool tangent_step(Tangent *tangent, FlowState *base, Error *error) {
   const Flow *flow = tangent->flow;
   const Perturbation change = tangent->perturbation;
-  begin_step(tangent, base);
+  const StepData data = begin_step(tangent, base);
   if (change.source) space_add_weighed(&flow->operators->whole, 1, change.source, tangent->load);
-  if (!flow_step(flow, base, error) ||
-      !flow_advance(flow, &tangent->state, tangent->load, perturb_solves(tangent, base), error))
+  if (!flow_step(flow, base, error) || !flow_advance(flow, &tangent->state, tangent->load,
+                                                     perturb_solves(tangent, base, data), error))
     return false;
   if (change.boundary)
     operators_add_patches(flow->operators, 1, change.boundary, tangent->state.values);

@@ -18,6 +18,7 @@ typedef struct {
   Perturbation perturbation; // zero at first
   FlowState state;           // the change of the flow's
   double *load, *implicit, *divergence;
+  const Subcycling *subcycling; // or NULL
 } Tangent;
 
 // The flow outlives the tangent.

@@ -30,6 +30,7 @@ static bool accepts(const Job *job, Error *error) {
 static Workspace workspace_of(const Goal *goal) {
   return (Workspace){.velocities = 4 * goal_field_count(goal) + 2,
                      .states = 2,
+                     .tangents = 1,
                      .second_gradient = goal->method == ADJOINT_CONTINUOUS,
                      .purpose = "the check"};
 }

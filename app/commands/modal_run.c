@@ -51,6 +51,8 @@ static Workspace workspace_of(ModalCommand command, const KrylovOptions *options
   return (Workspace){
       .velocities = 3 + command.mode_fields * options->count + (command.whole_states ? 0 : vectors),
       .states = 2 + (command.whole_states ? vectors : 0),
+      .tangents = 1,
+      .adjoints = 1,
       .purpose = "the modes and their subspace",
       .advice = "lower count or subspace in [MODES], or spread the ranks over more memory"};
 }

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 
 #include "base/parallel.h"
 #include "base/vector.h"
@@ -12,8 +13,9 @@
 static const double NET_FLOW_SHARE = 1e-4;
 enum { NET_FLOW_INTERVAL = 16 }; // in steps, where the boundary values change
 
-// Without viscosity, a uniform flow blows up from about here, at any order.
-static const double HIGH_CFL = 0.6;
+// Without viscosity, a uniform flow blows up from about here, at any order. A Runge-Kutta substep
+// bears more.
+static const double HIGH_CFL = 0.6, HIGH_SUBSTEP_CFL = 2.3;
 
 // A stable flow's transient growth seldom reaches this far.
 enum { GROWTH_DECADES = 3 };
@@ -77,17 +79,29 @@ static void check_means(Warnings *warnings, const Sweep *sweep) {
                 end, means->from);
 }
 
+static void check_cfl(Warnings *warnings, const Sweep *sweep) {
+  const Stepping *stepping = &sweep->flow->stepping;
+  const double limit = stepping->substeps ? HIGH_SUBSTEP_CFL * stepping->substeps : HIGH_CFL;
+  if (warnings->said_cfl || sweep->cfl <= limit) return;
+  warnings->said_cfl = true;
+  char remedy[64];
+  if (stepping->substeps)
+    snprintf(remedy, sizeof remedy, ", or set subCyclingSteps to %.0f or more",
+             ceil(sweep->cfl / HIGH_SUBSTEP_CFL));
+  else
+    snprintf(remedy, sizeof remedy, "%s", stepping->variable ? "" : ", or set variableDt = yes");
+  log_warning(warnings->log,
+              "the CFL number is %.2f at step %" PRId64
+              ", and above %.1f only viscosity keeps the %s stable; lower %s%s",
+              sweep->cfl, sweep->state.clock.step, limit,
+              stepping->substeps ? "substeps" : "scheme", stepping->variable ? "targetCFL" : "dt",
+              remedy);
+}
+
 void warnings_see_state(Warnings *warnings, const Sweep *sweep) {
   check_means(warnings, sweep);
   if (net_flow_is_due(warnings, sweep)) check_net_flow(warnings, sweep);
-  if (warnings->said_cfl || sweep->cfl <= HIGH_CFL) return;
-  warnings->said_cfl = true;
-  log_warning(warnings->log,
-              "the CFL number is %.2f at step %" PRId64
-              ", and above %.1f only viscosity keeps the scheme stable; %s",
-              sweep->cfl, sweep->state.clock.step, HIGH_CFL,
-              sweep->flow->stepping.variable ? "lower targetCFL"
-                                             : "lower dt, or set variableDt = yes");
+  check_cfl(warnings, sweep);
 }
 
 // Exponential growth takes as long for each decade as for the one before. Under a power law, up to

@@ -11,6 +11,8 @@ const CaseKey CASE_KEYS[] = {
     {"GENERAL", "steadyTol", KEY_SUPPORTED, NULL},
     {"GENERAL", "variableDt", KEY_SUPPORTED, "no"},
     {"GENERAL", "targetCFL", KEY_SUPPORTED, "0.5"},
+    {"GENERAL", "extrapolation", KEY_SUPPORTED, "standard"},
+    {"GENERAL", "subCyclingSteps", KEY_SUPPORTED, "0"},
     {"GENERAL", "dealiasing", KEY_SUPPORTED, "yes"},
     {"GENERAL", "solver", KEY_SUPPORTED, "auto"},
     {"GENERAL", "writeControl", KEY_SUPPORTED, "timeStep"},
@@ -22,10 +24,8 @@ const CaseKey CASE_KEYS[] = {
     {"GENERAL", "polynomialOrderDealias", KEY_UNSUPPORTED, NULL},
     {"GENERAL", "cubaturePolynomialOrder", KEY_UNSUPPORTED, NULL},
     {"GENERAL", "pnpnFormulation", KEY_REPLACED, "no"},
-    {"GENERAL", "subCyclingSteps", KEY_FIXED, "0"},
     {"GENERAL", "regularization", KEY_FIXED, "none"},
     {"GENERAL", "filtering", KEY_FIXED, "none"},
-    {"GENERAL", "extrapolation", KEY_FIXED, "standard"},
     {"GENERAL", "constFlowRate", KEY_FIXED, "none"},
     {"GENERAL", "filterWeight", KEY_IGNORED, NULL},
     {"GENERAL", "filterCutoffRatio", KEY_IGNORED, NULL},
@@ -185,7 +185,6 @@ const CaseKey CASE_KEYS[] = {
 const size_t CASE_KEY_COUNT = sizeof CASE_KEYS / sizeof *CASE_KEYS;
 
 static const char NO_FILTER[] = "refine the mesh if the flow needs a filter";
-static const char NO_SUBSTEPS[] = "keep the CFL number at about 0.5, by dt or targetCFL";
 static const char OWN_DEALIASING[] = "remove it, as 'dealiasing' chooses its own grid";
 static const char LINEAR_COMMANDS[] = "for linear modes, use 'nekadj eigen' or 'nekadj growth'";
 static const char NO_USER_CODE[] = "give 'initial', 'force' and [BOUNDARY] as expressions";
@@ -198,8 +197,6 @@ const CaseAdvice CASE_ADVICE[] = {
     {"GENERAL", "pnpnFormulation",
      "the method is PN-PN-2, whose pressure is two orders lower, and which converges to the same "
      "flow"},
-    {"GENERAL", "subCyclingSteps", NO_SUBSTEPS},
-    {"GENERAL", "extrapolation", NO_SUBSTEPS},
     {"GENERAL", "regularization", NO_FILTER},
     {"GENERAL", "filtering", NO_FILTER},
     {"GENERAL", "constFlowRate", "drive the flow by [VELOCITY] force"},

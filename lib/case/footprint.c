@@ -7,6 +7,7 @@
 #include "io/case/case_stored.h"
 #include "io/system/memory_limits.h"
 #include "sem/space/tensor.h"
+#include "sem/stepping/subcycling.h"
 
 // A forward run with the iterative solver, for each point.
 static const double ITERATIVE_BYTES_PER_POINT = 900;
@@ -28,6 +29,14 @@ static Sizes sizes_of(const Settings *settings, int ranks) {
   return (Sizes){elements * pow(settings->order + 1, settings->dimension), nodes,
                  nodes * problem_components(&settings->problem),
                  elements * pow(settings->order - 1, settings->dimension)};
+}
+
+static SubcyclingSizes subcycling_of(const Settings *settings, Sizes sizes) {
+  const double finer = (double)convection_rule_size(settings->order, settings->problem.dealias) /
+                       (settings->order + 1);
+  return subcycling_sizes(&settings->stepping, problem_components(&settings->problem) * sizes.nodes,
+                          sizes.velocity,
+                          settings->dimension * sizes.points * pow(finer, settings->dimension));
 }
 
 static double forward_bytes(const Settings *settings, Sizes sizes) {
@@ -75,9 +84,17 @@ static double checkpoint_bytes(const Settings *settings, Sizes sizes) {
   return steps < 0 ? budget : fmin(budget, tape);
 }
 
-// The adjoint's state, and for each control that is a field its gradient and what sums that up.
+// Subcycling's arrays, and the older levels that it adds to the flow's state.
+static double subcycling_bytes(const Settings *settings, Sizes sizes) {
+  if (!settings->stepping.substeps) return 0;
+  const double levels = (settings->stepping.order - 1) * problem_components(&settings->problem);
+  return sizeof(double) * (subcycling_of(settings, sizes).flow + levels * sizes.nodes);
+}
+
+// The adjoint's state and stages, and for each control that is a field its gradient and what sums
+// that up.
 static double gradient_bytes(const Settings *settings, Sizes sizes) {
-  return state_bytes(settings, sizes, 0) +
+  return state_bytes(settings, sizes, 0) + sizeof(double) * subcycling_of(settings, sizes).adjoint +
          sizeof(double) * sizes.velocity * 2 * goal_field_count(&settings->goal);
 }
 
@@ -93,6 +110,7 @@ Footprint footprint_estimate(const Settings *settings, int ranks) {
   const Sizes sizes = sizes_of(settings, ranks);
   Footprint footprint = {.solver = forward_bytes(settings, sizes) + stored_bytes(settings, sizes) +
                                    means_bytes(settings, sizes)};
+  footprint.solver += subcycling_bytes(settings, sizes);
   if (!settings->has_objective) return footprint;
   const double final_fields = state_bytes(settings, sizes, PART_SOLUTION);
   footprint.solver += final_fields + gradient_bytes(settings, sizes);
@@ -112,6 +130,9 @@ static Need need_of(const Settings *settings, int ranks, Workspace workspace) {
   Need need = {footprint_estimate(settings, ranks), workspace,
                workspace.velocities * sizeof(double) * sizes.velocity +
                    workspace.states * state_bytes(settings, sizes, 0)};
+  const SubcyclingSizes subcycling = subcycling_of(settings, sizes);
+  need.workspace_bytes += sizeof(double) * (workspace.tangents * subcycling.tangent +
+                                            workspace.adjoints * subcycling.adjoint);
   if (!workspace.second_gradient) return need;
   need.workspace_bytes += gradient_bytes(settings, sizes);
   need.run.checkpoints *= 2;

@@ -17,6 +17,7 @@ Footprint footprint_estimate(const Settings *settings, int ranks);
 // What a command keeps besides, at its peak. A zeroed one is nothing.
 typedef struct {
   double velocities, states; // counts of fields, and of the flow's whole states
+  int tangents, adjoints;    // whose states are among those
   bool second_gradient;      // with checkpoints of its own
   const char *purpose;       // for the message
   const char *advice;        // how to do with less, or NULL

@@ -27,6 +27,7 @@ static const struct {
             {"GENERAL", "numSteps", 0},
             {"GENERAL", "endTime", 0},
             {"GENERAL", "steadyTol", 0},
+            {"GENERAL", "subCyclingSteps", 0},
             {"GENERAL", "targetCFL", 0}};
 enum { USE_COUNT = sizeof USES / sizeof *USES };
 

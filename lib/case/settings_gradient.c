@@ -16,5 +16,9 @@ bool settings_read_gradient(Settings *settings, Error *error) {
       !case_value_choice(case_value(file, "ADJOINT", "method"), METHODS, &method, error))
     return false;
   settings->goal.method = (AdjointMethod)method;
+  if (method == ADJOINT_CONTINUOUS && settings->stepping.substeps)
+    return case_file_refuse(file, "ADJOINT", "method", error,
+                            "subcycled convection (extrapolation = oifs) has no continuous "
+                            "adjoint; use method = discrete");
   return settings_read_controls(settings, error);
 }

@@ -8,6 +8,12 @@ static const Choice STEPPERS[] = {{"bdf1", 1},   {"bdf2", 2},   {"bdf3", 3}, {"t
 static const Choice STOPS[] = {
     {"numSteps", STOP_AT_STEP}, {"endTime", STOP_AT_TIME}, {"steady", STOP_WHEN_STEADY}, {NULL, 0}};
 
+static const Choice EXTRAPOLATIONS[] = {{"standard", false}, {"oifs", true}, {NULL, 0}};
+
+// As in Nek5000, a substep is given this CFL number, and the last of them a little more.
+static const double SUBSTEP_CFL = 2, SUBSTEP_SLACK = 0.1;
+enum { MOST_SUBSTEPS = 1000 };
+
 enum { WRITE_BY_STEP, WRITE_BY_TIME, WRITE_BY_WALL_CLOCK };
 static const Choice WRITE_CONTROLS[] = {{"timeStep", WRITE_BY_STEP},
                                         {"runTime", WRITE_BY_TIME},
@@ -33,6 +39,37 @@ static bool read_step(CaseFile *file, Stepping *stepping, Error *error) {
   if (!isnormal(stepping->dt) && !(stepping->variable && stepping->dt == 0))
     return case_value_refuse(dt, error, "must not be zero, unless variableDt = yes");
   return case_value_positive(general(file, "targetCFL"), &stepping->target_cfl, error);
+}
+
+static bool fit_substeps(CaseFile *file, Stepping *stepping, Error *error) {
+  double count = fmax(1, floor(stepping->target_cfl / SUBSTEP_CFL));
+  if (stepping->target_cfl - SUBSTEP_CFL * count > SUBSTEP_SLACK) count++;
+  if (count > MOST_SUBSTEPS)
+    return case_value_refuse(general(file, "targetCFL"), error,
+                             "it would take %.3g substeps a step, and the most is %d", count,
+                             MOST_SUBSTEPS);
+  stepping->substeps = (int)count;
+  return true;
+}
+
+// Nek5000 asks for subcycling by `extrapolation`, and nekRS by `subCyclingSteps` alone.
+static bool read_subcycling(CaseFile *file, Stepping *stepping, Error *error) {
+  const CaseValue steps = general(file, "subCyclingSteps");
+  const bool automatic = case_value_is(steps, "auto");
+  int64_t count = 0;
+  if (!automatic && !case_value_count(steps, 0, MOST_SUBSTEPS, &count, error)) return false;
+  const bool asked = automatic || count > 0;
+  int subcycled = 0;
+  if (!case_value_choice(
+          case_value_or(file, "GENERAL", "extrapolation", asked ? "oifs" : "standard"),
+          EXTRAPOLATIONS, &subcycled, error))
+    return false;
+  if (asked && !subcycled)
+    return case_value_refuse(steps, error,
+                             "'extrapolation = standard' takes no substeps; make that 'oifs', or "
+                             "this 0");
+  stepping->substeps = (int)count;
+  return !subcycled || count > 0 || fit_substeps(file, stepping, error);
 }
 
 static bool read_stop_kind(CaseFile *file, StopKind *stop, Error *error) {
@@ -95,7 +132,9 @@ static bool read_write_rule(CaseFile *file, WriteRule *rule, Error *error) {
 
 bool settings_read_stepping(Settings *settings, Error *error) {
   Stepping *stepping = &settings->stepping;
-  return read_step(settings->file, stepping, error) && read_stop(settings->file, stepping, error) &&
+  return read_step(settings->file, stepping, error) &&
+         read_subcycling(settings->file, stepping, error) &&
+         read_stop(settings->file, stepping, error) &&
          read_write_rule(settings->file, &settings->write, error);
 }
 

@@ -21,7 +21,7 @@ struct Convection {
   const Basis *basis;
   Metric *metrics;
   Sample flow, other;
-  double *nodal; // [component][element_size]
+  double *nodal, *other_nodal; // [component][element_size]
 };
 
 // An integral of a test function v against the flow, and maybe another field.
@@ -32,15 +32,21 @@ typedef struct {
   void (*at_points)(const Metric *metric, Sample flow, Sample other);
 } Form;
 
+int convection_rule_size(int order, bool dealias) {
+  return dealias ? (3 * (order + 1) + 1) / 2 : order + 1;
+}
+
 Convection *convection_create(Pool *pool, const Space *space, bool dealias) {
-  const int dimension = space->mesh->dimension, nodes = space->mesh->order + 1;
-  const Rule lobatto = rule_lobatto(nodes), gauss = rule_gauss((3 * nodes + 1) / 2);
+  const int dimension = space->mesh->dimension, order = space->mesh->order;
+  const Rule lobatto = rule_lobatto(order + 1),
+             gauss = rule_gauss(convection_rule_size(order, true));
   const Basis *basis = dealias ? basis_create(pool, dimension, &lobatto, &gauss) : space->nodal;
   Convection *convection = pool_take(pool, 1, sizeof *convection);
   if (!basis || !convection) return NULL;
+  const size_t nodal = (size_t)space->components * space->mesh->element_size;
   *convection = (Convection){
       space, basis, .metrics = metric_create(pool, space->mesh, basis, METRIC_COFACTORS, NULL),
-      .nodal = pool_doubles(pool, (size_t)space->components * space->mesh->element_size)};
+      .nodal = pool_doubles(pool, nodal), .other_nodal = pool_doubles(pool, nodal)};
   const size_t points = basis->point_count, all = space->components * points;
   for (int i = 0; i < 2; i++)
     *(i ? &convection->other : &convection->flow) =
@@ -198,4 +204,85 @@ void convection_transpose_subtract(const Convection *convection, const double *v
                                    const double *adjoint, double *load) {
   const Form form = {"adjoint convection", 0, ALL_AXES, convect_adjoint};
   integrate(convection, form, values, adjoint, load);
+}
+
+static size_t fluxes_before(const Convection *convection, LocalIndex element) {
+  return (size_t)element * convection->basis->dimension * convection->basis->point_count;
+}
+
+size_t convection_flux_count(const Convection *convection) {
+  return fluxes_before(convection, convection->space->mesh->element_count);
+}
+
+// As carrier_of gives them. They are made where they are first needed, and so used from the cache.
+static const double *fluxes_of(const Convection *convection, const Carrier *carrier,
+                               LocalIndex element) {
+  double *fluxes = carrier->fluxes + fluxes_before(convection, element);
+  if (carrier->has_fluxes) return fluxes;
+  const Sample velocity = {convection->basis->dimension, convection->flow.values,
+                           convection->flow.gradient, fluxes};
+  take_sample(convection, element, carrier->velocity, 0, velocity);
+  return carrier_of(&convection->metrics[element], velocity);
+}
+
+// The components do not meet, so they take turns in the same room.
+void convection_carry_subtract(const Convection *convection, Carrier *carrier, const double *values,
+                               double *load) {
+  const Mesh *mesh = convection->space->mesh;
+  const int components = convection->space->components;
+  const Sample one = {1, convection->flow.values, convection->flow.gradient, NULL};
+  const int timer = profiler_enter(mesh->profiler, "subcycled convection");
+  for (LocalIndex element = 0; element < mesh->element_count; element++) {
+    const double *fluxes = fluxes_of(convection, carrier, element);
+    mesh_gather(mesh, element, components, values, convection->nodal);
+    for (int c = 0; c < components; c++) {
+      double *nodal = convection->nodal + c * mesh->element_size;
+      basis_evaluate(convection->basis, ALL_AXES, nodal, NULL, one.gradient);
+      transport(&convection->metrics[element], fluxes, one);
+      basis_apply_transpose(convection->basis, one.values, nodal);
+    }
+    mesh_scatter_add(mesh, element, components, convection->nodal, load);
+  }
+  carrier->has_fluxes = true;
+  profiler_leave(mesh->profiler, timer);
+}
+
+// Replaces one component's nodal values by the derivative by them, and adds its share to the
+// strain.
+static void carry_back(const Convection *convection, const double *fluxes, const double *adjoint,
+                       double *nodal, double *strain) {
+  const Basis *basis = convection->basis;
+  const int points = basis->point_count;
+  const Sample one = convection->flow;
+  basis_apply(basis, adjoint, one.values);
+  basis_evaluate(basis, ALL_AXES, nodal, NULL, one.gradient);
+  for (int at = 0; at < basis->dimension * points; at += points)
+    exchange_scalar_slopes(points, one.values, fluxes + at, one.gradient + at, strain + at);
+  basis_evaluate_transpose(basis, ALL_AXES, NULL, one.gradient, nodal);
+}
+
+void convection_carry_transpose_subtract(const Convection *convection, Carrier *carrier,
+                                         const double *values, const double *adjoint,
+                                         double *by_values, double *by_velocity) {
+  const Mesh *mesh = convection->space->mesh;
+  const int components = convection->space->components, points = convection->basis->point_count;
+  const Sample velocity = {mesh->dimension, convection->flow.values, convection->flow.gradient,
+                           NULL};
+  double *strain = convection->flow.spare;
+  const int timer = profiler_enter(mesh->profiler, "adjoint subcycled convection");
+  for (LocalIndex element = 0; element < mesh->element_count; element++) {
+    const double *fluxes = fluxes_of(convection, carrier, element);
+    mesh_gather(mesh, element, components, values, convection->nodal);
+    mesh_gather(mesh, element, components, adjoint, convection->other_nodal);
+    vector_zero((size_t)mesh->dimension * points, strain);
+    for (int at = 0; at < components * mesh->element_size; at += mesh->element_size)
+      carry_back(convection, fluxes, convection->other_nodal + at, convection->nodal + at, strain);
+    mesh_scatter_add(mesh, element, components, convection->nodal, by_values);
+    for (int c = 0; c < mesh->dimension; c++)
+      metric_apply_column(&convection->metrics[element], c, -1, strain,
+                          velocity.values + c * points);
+    add_sample(convection, element, velocity, 0, by_velocity);
+  }
+  carrier->has_fluxes = true;
+  profiler_leave(mesh->profiler, timer);
 }

@@ -1,12 +1,16 @@
 // Convection in its advective form, C(q): the integral of v . (u . grad q). The field q holds the
 // velocity u and any scalars after it, so all share one pass over the elements. The explicit terms
-// of a step call it. Nothing here communicates.
+// of a step call it, and so does subcycling, whose u is not the field's own. Nothing here
+// communicates.
 #ifndef NEKADJ_SEM_OPERATORS_CONVECTION_H
 #define NEKADJ_SEM_OPERATORS_CONVECTION_H
 
 #include "sem/space/space.h"
 
 typedef struct Convection Convection;
+
+// The points along an axis that it integrates on, at a polynomial order.
+int convection_rule_size(int order, bool dealias);
 
 // For fields of this space. With `dealias` it integrates on 3/2 as many Gauss points; without, on
 // the nodes. It lives in the pool. Check the pool after.
@@ -23,5 +27,25 @@ void convection_derivative_subtract(const Convection *convection, const double *
 // adjoint . (v . grad q + u . grad v).
 void convection_transpose_subtract(const Convection *convection, const double *values,
                                    const double *adjoint, double *load);
+
+// A velocity that carries other fields than itself. The first pass with it stores its contravariant
+// components at the points, and later ones read them.
+typedef struct {
+  const double *velocity;
+  double *fluxes;  // room for convection_flux_count numbers
+  bool has_fluxes; // clear it when the velocity changes
+} Carrier;
+
+size_t convection_flux_count(const Convection *convection);
+
+// load -= the integral of v . (carrier . grad values)
+void convection_carry_subtract(const Convection *convection, Carrier *carrier, const double *values,
+                               double *load);
+
+// Subtracts from two loads the derivatives of the integral of adjoint . (carrier . grad values): by
+// the values, and by the carrier's velocity.
+void convection_carry_transpose_subtract(const Convection *convection, Carrier *carrier,
+                                         const double *values, const double *adjoint,
+                                         double *by_values, double *by_velocity);
 
 #endif

@@ -5,18 +5,20 @@
 
 void explicit_terms(const Flow *flow, const FlowState *state, double *load) {
   flow_data_load_sources(flow->data, load);
-  convection_subtract(flow->operators->convection, state->values, load);
+  if (!flow->subcycling) convection_subtract(flow->operators->convection, state->values, load);
 }
 
 void explicit_terms_tangent(const Flow *flow, const FlowState *state, const double *change,
                             double *load) {
   vector_zero(flow->operators->whole.field_size, load);
   reaction_add_tangent(flow->data, state, change, load);
-  convection_derivative_subtract(flow->operators->convection, state->values, change, load);
+  if (!flow->subcycling)
+    convection_derivative_subtract(flow->operators->convection, state->values, change, load);
 }
 
 void explicit_terms_transpose(const Flow *flow, const FlowState *state, const double *adjoint,
                               double *load) {
   reaction_add_transpose(flow->data, state, adjoint, load);
-  convection_transpose_subtract(flow->operators->convection, state->values, adjoint, load);
+  if (!flow->subcycling)
+    convection_transpose_subtract(flow->operators->convection, state->values, adjoint, load);
 }

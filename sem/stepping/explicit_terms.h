@@ -2,8 +2,8 @@
 //
 //   f = B source(q) - C(u) q.
 //
-// The flow calls the first function, its tangent the second, and both adjoints the third. All
-// arrays hold every field. Nothing here communicates.
+// Subcycling takes the convection out of them. The flow calls the first function, its tangent the
+// second, and both adjoints the third. All arrays hold every field. Nothing here communicates.
 #ifndef NEKADJ_SEM_STEPPING_EXPLICIT_TERMS_H
 #define NEKADJ_SEM_STEPPING_EXPLICIT_TERMS_H
 

@@ -26,6 +26,7 @@ bool flow_init(Flow *flow, Pool *pool, const Operators *operators, const Steppin
                  .work = {pool_doubles(pool, operators->whole.field_size),
                           pool_doubles(pool, space->pressure_size),
                           stepping->variable ? pool_doubles(pool, space->field_size) : NULL},
+                 .subcycling = subcycling_create(pool, operators, stepping),
                  .stepping = *stepping,
                  .tolerance_limit = INFINITY};
   if (stepping->dt == 0) flow->stepping.dt = viscous_time(operators);
@@ -118,7 +119,7 @@ bool flow_advance(const Flow *flow, FlowState *state, double *load, StepData dat
   const StepWeights weights = multistep_weights(&state->clock, state->order);
 
   // (beta B + nu A) u* = sum over the levels of (b B u / dt + c f) + D' p*
-  flow_state_sum_levels(state, space->mass, &weights, load);
+  flow_state_sum_levels(state, space->mass, &weights, data.carried, load);
   flow_state_extrapolate_pressure(state, &weights);
   divergence_transpose_add(space, 1, state->pressure, load);
   if (data.load) vector_add(flow->operators->whole.field_size, 1, data.load, load);
@@ -142,7 +143,9 @@ bool flow_step(const Flow *flow, FlowState *state, Error *error) {
     return false;
   }
   explicit_terms(flow, state, flow->work.load);
-  if (!flow_advance(flow, state, flow->work.load, (StepData){.inhomogeneous = true}, error))
+  const StepData data = {.inhomogeneous = true,
+                         .carried = subcycling_carry(flow->subcycling, state)};
+  if (!flow_advance(flow, state, flow->work.load, data, error))
     return error_prefix(error, "step %" PRId64 ": ", state->clock.step + 1);
   state->clock.time = later;
   state->clock.dt[0] = step_size_choose(flow, state, rate_before);

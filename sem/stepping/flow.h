@@ -1,6 +1,7 @@
 // The incompressible Navier-Stokes equations and the scalars that they carry, one step at a time:
-// backward differences with extrapolated convection (BDFk/EXTk), and a pressure correction in the
-// P_N - P_(N-2) spaces. Sweeps, tangents and adjoints call it. Everything here is collective.
+// backward differences with extrapolated convection (BDFk/EXTk) or subcycled convection, and a
+// pressure correction in the P_N - P_(N-2) spaces. Sweeps, tangents and adjoints call it.
+// Everything here is collective.
 //
 // A step depends on nothing but the flow's data and the state that it is given. So a replay from a
 // saved state gives the same bits, and several states may be advanced in turn.
@@ -8,7 +9,7 @@
 #define NEKADJ_SEM_STEPPING_FLOW_H
 
 #include "sem/stepping/flow_data.h"
-#include "sem/stepping/flow_state.h"
+#include "sem/stepping/subcycling.h"
 
 // Nothing in these outlives a call.
 typedef struct {
@@ -24,8 +25,9 @@ typedef struct {
   const Space *space; // theirs, of the velocity
   FlowData *data;
   FlowWorkspace work;
-  Stepping stepping;      // in which every step has a ceiling
-  double tolerance_limit; // on those of the fields; the pressure's is a tenth of it
+  const Subcycling *subcycling; // or NULL
+  Stepping stepping;            // in which every step has a ceiling
+  double tolerance_limit;       // on those of the fields; the pressure's is a tenth of it
 } Flow;
 
 // The flow's arrays live in the pool. The operators outlive it.
@@ -62,6 +64,7 @@ typedef struct {
   const double *load;       // added to the right side as it is; or NULL
   const double *divergence; // minus what D u is to be; NULL for zero
   const double *guess;      // of the potential; NULL for zero
+  const double *carried;    // what subcycling has made of the levels; NULL without it
 } StepData;
 
 // The implicit part of a step: `load` holds the explicit terms f, and is used up.

@@ -15,15 +15,17 @@ void flow_state_init(FlowState *state, Pool *pool, StateLayout layout, const Ste
   if (state->order == 3)
     state->older_pressure =
         parts_add_pressure(parts, (PartType){"older_pressure", PART_PRESSURE, PART_CARRIED, 1});
-  for (int j = 0; j < 2 && !stepping->variable; j++)
+  const bool keeps_levels = stepping->variable || stepping->substeps;
+  const unsigned older = PART_CARRIED | (stepping->substeps ? PART_TAPED : 0);
+  for (int j = 0; j < 2 && !keeps_levels; j++)
     state->sums[j] =
         parts_add_fields(parts, (PartType){j ? "sum_2" : "sum_1", PART_LOAD, PART_CARRIED, 1});
-  for (int j = 0; j < 2 && stepping->variable; j++) {
+  for (int j = 0; j < 2 && keeps_levels; j++) {
     state->older_forcing[j] = parts_add_fields(
         parts, (PartType){j ? "forcing_2" : "forcing_1", PART_LOAD, PART_CARRIED, 1});
     if (j + 1 < state->order)
       state->older_values[j] = parts_add_fields(
-          parts, (PartType){j ? "velocity_2" : "velocity_1", PART_FIELD, PART_CARRIED, 0});
+          parts, (PartType){j ? "velocity_2" : "velocity_1", PART_FIELD, older, 0});
   }
 }
 
@@ -70,8 +72,9 @@ static void sum_fixed(const FlowState *state, const double *restrict mass,
   }
 }
 
-static void sum_variable(const FlowState *state, const double *restrict mass,
-                         const StepWeights *weights, size_t start, double *restrict load) {
+static void sum_kept(const FlowState *state, const double *restrict mass,
+                     const StepWeights *weights, const double *carried, size_t start,
+                     double *restrict load) {
   const StepWeights now = *weights;
   const size_t nodes = state->parts.layout.nodes;
   double *restrict first = state->older_forcing[0] + start;
@@ -83,19 +86,25 @@ static void sum_variable(const FlowState *state, const double *restrict mass,
     second[i] = first[i];
     first[i] = f;
   }
+  if (carried)
+    for (size_t i = 0; i < nodes; i++) load[i] += mass[i] * carried[start + i];
   double *const levels[LEVELS] = {state->values, state->older_values[0], state->older_values[1]};
   for (int j = LEVELS - 1; j >= 0; j--) {
     if (!levels[j]) continue;
     const double *restrict values = levels[j] + start;
-    for (size_t i = 0; i < nodes; i++) load[i] += now.velocity[j] * mass[i] * values[i];
+    if (!carried)
+      for (size_t i = 0; i < nodes; i++) load[i] += now.velocity[j] * mass[i] * values[i];
     if (j + 1 < LEVELS && levels[j + 1]) vector_copy(nodes, values, levels[j + 1] + start);
   }
 }
 
 void flow_state_sum_levels(FlowState *state, const double *mass, const StepWeights *weights,
-                           double *load) {
+                           const double *carried, double *load) {
   for (size_t start = 0; start < size_of_values(state); start += state->parts.layout.nodes)
-    (state->sums[0] ? sum_fixed : sum_variable)(state, mass, weights, start, load + start);
+    if (state->sums[0])
+      sum_fixed(state, mass, weights, start, load + start);
+    else
+      sum_kept(state, mass, weights, carried, start, load + start);
 }
 
 void flow_state_extrapolate_pressure(FlowState *state, const StepWeights *weights) {

@@ -19,7 +19,8 @@ typedef struct {
 
   // With a fixed step, later weights are known: what older levels add to the next two right sides.
   double *sums[2];
-  // With a variable step, the older levels themselves: `order - 1` of the values, and two of f.
+  // With a variable step or subcycling, the older levels themselves: `order - 1` of the values, and
+  // two of f.
   double *older_values[2];
   double *older_forcing[2];
 
@@ -39,9 +40,10 @@ void flow_state_reset(FlowState *state, double time, const double *values);
 void flow_state_forget(FlowState *state);
 
 // Turns the present level's load f into the next step's sum over the levels of the values and of f,
-// and adds the present level to the history. `mass` is the space's.
+// and adds the present level to the history. `mass` is the space's. With subcycling, `carried`
+// stands for the values' part of that sum; otherwise it is NULL.
 void flow_state_sum_levels(FlowState *state, const double *mass, const StepWeights *weights,
-                           double *load);
+                           const double *carried, double *load);
 
 // Replaces the pressure by its extrapolation p*, and adds it to the history.
 void flow_state_extrapolate_pressure(FlowState *state, const StepWeights *weights);

@@ -20,6 +20,9 @@ typedef struct {
   double end_time;         // STOP_AT_TIME
   double steady_tolerance; // STOP_WHEN_STEADY
 
+  // Of subcycled convection, in each step. With none, convection is extrapolated.
+  int substeps;
+
   const double *sizes; // [steps]: variable steps to repeat, whatever the velocity; or NULL
   bool ignores_data;   // variable steps follow the velocity alone, as in version 0.1.0
 } Stepping;

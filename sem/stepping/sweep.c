@@ -7,7 +7,8 @@
 #include "base/vector.h"
 
 // A blow-up is caught before it overflows, so that a run cannot end on its last finite states. Very
-// viscous flows are stable at a large CFL number, so the energy must be leaping too.
+// viscous flows are stable at a large CFL number, so the energy must be leaping too. With
+// subcycling, it is a substep's CFL number that counts.
 static const double RUNAWAY_CFL = 100, RUNAWAY_GROWTH = 100;
 // A variable step hides a blow-up by shrinking without end.
 static const double SMALLEST_STEP_RATIO = 1e-10;
@@ -73,12 +74,21 @@ bool sweep_start(Sweep *sweep, const double *initial, Error *error) {
   return sweep_reset(sweep, initial, error) && show(sweep, error);
 }
 
+static const char *remedy_for_divergence(const Stepping *stepping) {
+  if (stepping->substeps)
+    return stepping->variable ? "lower targetCFL, raise subCyclingSteps or refine the mesh"
+                              : "lower dt, raise subCyclingSteps or refine the mesh";
+  return stepping->variable ? "lower targetCFL or refine the mesh"
+                            : "lower dt, set variableDt = yes or refine the mesh";
+}
+
 static bool check_bounded(const Sweep *sweep, double cfl_before, double energy_before,
                           Error *error) {
   const Stepping *stepping = &sweep->flow->stepping;
   const Clock *clock = &sweep->state.clock;
   const bool finite = isfinite(sweep->energy);
-  const bool runaway = cfl_before > RUNAWAY_CFL && sweep->energy > RUNAWAY_GROWTH * energy_before;
+  const bool runaway = cfl_before > RUNAWAY_CFL * fmax(1, stepping->substeps) &&
+                       sweep->energy > RUNAWAY_GROWTH * energy_before;
   const double longest = fmin(stepping->dt, clock->time - stepping->start_time);
   const bool stalled = !sweep->finished && clock->dt[0] < SMALLEST_STEP_RATIO * longest &&
                        sweep->energy > energy_before;
@@ -86,8 +96,7 @@ static bool check_bounded(const Sweep *sweep, double cfl_before, double energy_b
   error_set(error, ERROR_RUN,
             "the flow diverged at step %" PRId64 " (t = %g), with a CFL number of %.3g; %s",
             clock->step, clock->time, finite ? sweep->cfl : cfl_before,
-            stepping->variable ? "lower targetCFL or refine the mesh"
-                               : "lower dt, set variableDt = yes or refine the mesh");
+            remedy_for_divergence(stepping));
   return error_mark_inevitable(error);
 }
 

@@ -60,7 +60,8 @@ void deferring_free(Pool *pool) {
   *pool = (Pool){0};
 }
 
-static void set_up(Bench *bench, const char *path, int order, bool variable, const char *method) {
+// `extra` is one more override.
+static void set_up(Bench *bench, const char *path, int order, bool variable, const char *extra) {
   *bench = (Bench){0};
   Pool *pool = &bench->pool;
   const char *const overrides[] = {"GENERAL.numSteps=12",
@@ -71,7 +72,7 @@ static void set_up(Bench *bench, const char *path, int order, bool variable, con
                                    "CHECKPOINT.snapshots=3",
                                    pool_format(pool, "GENERAL.timeStepper=bdf%d", order),
                                    pool_format(pool, "GENERAL.variableDt=%d", variable),
-                                   pool_format(pool, "ADJOINT.method=%s", method)};
+                                   extra};
   Error error = {0};
   assert_succeeds(settings_read(MPI_COMM_WORLD, path, sizeof overrides / sizeof *overrides,
                                 overrides, &(Log){0}, &bench->settings, &error),
@@ -180,9 +181,9 @@ static bool same_everywhere(const Bench *bench, const double *wanted, const doub
   return parallel_max(MPI_COMM_WORLD, !found || !same_bits(wanted, found, bytes)) == 0;
 }
 
-static void check_saved_sets(const char *path, int order, bool variable, const char *method) {
+static void check_saved_sets(const char *path, int order, bool variable, const char *extra) {
   Bench bench;
-  set_up(&bench, path, order, variable, method);
+  set_up(&bench, path, order, variable, extra);
   const double *wanted = differentiate(&bench, NULL, false);
   assert_non_null(wanted);
   find_written(&bench);
@@ -193,7 +194,7 @@ static void check_saved_sets(const char *path, int order, bool variable, const c
       fail_msg("BDF%d, variable %d: %s need not be saved", order, variable, part->type.name);
 
   if (!same_everywhere(&bench, wanted, differentiate(&bench, NULL, true)))
-    fail_msg("BDF%d, variable %d, %s: something is not saved", order, variable, method);
+    fail_msg("BDF%d, variable %d, %s: something is not saved", order, variable, extra);
   assert_true(bench.restores > 2);
   tear_down(&bench);
 }
@@ -202,18 +203,24 @@ static void every_stepper_saves_what_it_needs(void **state) {
   (void)state;
   for (int order = 1; order <= 3; order++)
     for (int variable = 0; variable < 2; variable++)
-      check_saved_sets(CASES "/mixed2d.par", order, variable, "discrete");
+      check_saved_sets(CASES "/mixed2d.par", order, variable, "ADJOINT.method=discrete");
 }
 
 static void so_do_the_continuous_adjoint_and_three_dimensions(void **state) {
   (void)state;
-  check_saved_sets(CASES "/mixed2d.par", 3, true, "continuous");
-  check_saved_sets(CASES "/mixed3d.par", 3, false, "discrete");
+  check_saved_sets(CASES "/mixed2d.par", 3, true, "ADJOINT.method=continuous");
+  check_saved_sets(CASES "/mixed3d.par", 3, false, "ADJOINT.method=discrete");
+}
+
+static void so_does_subcycling(void **state) {
+  (void)state;
+  for (int order = 1; order <= 3; order++)
+    check_saved_sets(CASES "/mixed2d.par", order, order == 2, "GENERAL.subCyclingSteps=2");
 }
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(every_stepper_saves_what_it_needs),
+      cmocka_unit_test(every_stepper_saves_what_it_needs), cmocka_unit_test(so_does_subcycling),
       cmocka_unit_test(so_do_the_continuous_adjoint_and_three_dimensions)};
   return cmocka_run_group_tests(tests, start_mpi, stop_mpi);
 }

@@ -46,13 +46,15 @@ def mebibytes_in(message, pattern):
     return 1024 * float(re.search(pattern.format(r"([\d.]+) GiB"), message)[1])
 
 
+@pytest.mark.parametrize("scheme", ["standard", "oifs"])
 @pytest.mark.parametrize("objective", ["OBJECTIVE.type=", "OBJECTIVE.type=energy"])
-def test_the_estimate_under_ulimit_matches_a_real_run(tmp_path, objective):
+def test_the_estimate_under_ulimit_matches_a_real_run(tmp_path, objective, scheme):
     """The estimate is for a cube of 64 times as many elements as the one that is run."""
-    message = refusal_under_ulimit(tmp_path, *CUBE, objective, "MESH.elements=40, 40, 40")
+    case = [*CUBE, objective, f"GENERAL.extrapolation={scheme}"]
+    message = refusal_under_ulimit(tmp_path, *case, "MESH.elements=40, 40, 40")
     estimate = mebibytes_in(message, "1 rank needs about {}") / 64
-    used = (peak_mebibytes(tmp_path, *CUBE, objective) -
-            peak_mebibytes(tmp_path, *CUBE, objective, "MESH.elements=1, 1, 1"))
+    used = (peak_mebibytes(tmp_path, *case) -
+            peak_mebibytes(tmp_path, *case, "MESH.elements=1, 1, 1"))
     print(estimate, used)
     assert estimate == pytest.approx(used, rel=0.2)
 
@@ -70,8 +72,10 @@ def test_means_are_counted(tmp_path):
                   "OPTIMIZE.iterations=0"], "the optimizer's copies of the controls"),
     ("check", ["OBJECTIVE.type=energy"], "the check"),
     ("growth", ["MODES.tolerance=0.5", "MODES.count=3"], "the modes and their subspace"),
-    ("eigen", ["MODES.tolerance=0.5", "MODES.subspace=8"], "the modes and their subspace")],
-    ids=["optimize", "check", "growth", "eigen"])
+    ("eigen", ["MODES.tolerance=0.5", "MODES.subspace=8"], "the modes and their subspace"),
+    ("growth", ["MODES.tolerance=0.5", "GENERAL.extrapolation=oifs"],
+     "the modes and their subspace")],
+    ids=["optimize", "check", "growth", "eigen", "subcycled"])
 def test_what_a_command_adds_is_counted(tmp_path, command, keys, purpose):
     """The estimate is for a cube whose plain run would fit, 125 times the one that is run."""
     case = [*CUBE, "GENERAL.numSteps=2", *keys]

@@ -113,9 +113,6 @@ static void refuses_what_is_unknown_or_unsupported(void **state) {
        "a.par:2: unknown key 'conductivity' in [SCALAR01]; it belongs in [TEMPERATURE]"},
       {"[GENERAL]\ninitialDt = 1", "a.par:2: 'initialDt' in [GENERAL] is not supported by this "
                                    "version; remove it, as variableDt chooses the first step too"},
-      {"[GENERAL]\nextrapolation = OIFS", "a.par:2: 'extrapolation = OIFS' in [GENERAL] is not "
-                                          "supported by this version; only 'standard' is; keep the "
-                                          "CFL number at about 0.5, by dt or targetCFL"},
       {"[PROBLEMTYPE]\nstressFormulation = yes",
        "a.par:2: 'stressFormulation = yes' in [PROBLEMTYPE] "
        "is not supported by this version; only "

@@ -1,0 +1,297 @@
+// A substep of length h takes v to v + h sum of SHARE[i] k[i], where stage i finds the slope
+// k[i] = -W C(c) y[i] at y[0] = v and y[i] = v + h REACH[i] k[i - 1]. W is the inverse of the whole
+// mass, or zero at a node that is held still.
+#include "sem/stepping/subcycling.h"
+
+#include "base/vector.h"
+#include "sem/element/polynomial.h"
+
+enum { STAGES = 4 };
+static const double REACH[STAGES + 1] = {0, 0.5, 0.5, 1, 0};
+static const double SHARE[STAGES] = {1.0 / 6, 1.0 / 3, 1.0 / 3, 1.0 / 6};
+
+// What one pass works in.
+typedef struct {
+  double *inputs; // v and y; or, if it keeps them, the y of every stage
+  bool keeps;
+  double *sum, *load;
+  double *velocity, *fluxes; // of the carrier
+} Arrays;
+
+struct Subcycling {
+  const Operators *operators;
+  int order, substeps;
+  double *mobility; // W
+  Arrays flow, own;
+};
+
+// Levels on their way through the stages.
+typedef struct {
+  const Subcycling *subcycling;
+  Arrays arrays;
+  const double *levels[LEVELS];
+  Carrier carrier;
+  double blend[LEVELS]; // of the levels, in the carrier as it stands
+} Pass;
+
+typedef struct {
+  int number, index; // in the pass, and in its substep
+  double h;
+  double blend[LEVELS]; // of the levels, in the carrier
+  int level;            // the one that joins before this stage, or -1
+  double weight;        // of that level
+} Stage;
+
+static size_t size_of(const Subcycling *self) {
+  return self->operators->whole.field_size;
+}
+
+static Arrays create_arrays(Pool *pool, const Operators *operators) {
+  const size_t size = operators->whole.field_size;
+  return (Arrays){.inputs = pool_doubles(pool, 2 * size),
+                  .sum = pool_doubles(pool, size),
+                  .load = pool_doubles(pool, size),
+                  .velocity = pool_doubles(pool, operators->space->field_size),
+                  .fluxes = pool_doubles(pool, convection_flux_count(operators->convection))};
+}
+
+// Nothing upstream tells what enters through a boundary, and carrying its nodes is unstable. So
+// where the velocity is given, each field that is given too stands still. A wall carries nothing.
+static void find_mobility(const Operators *operators, double *mobility) {
+  const Space *space = operators->space;
+  const bool *driven = operators->fields[FIELD_VELOCITY].boundary->on_patch;
+  for (int f = 0; f < operators->field_count; f++) {
+    const Field *field = &operators->fields[f];
+    for (size_t i = 0; i < field->space.field_size; i++) {
+      const size_t node = i % space->mesh->node_count;
+      const bool held = driven[node] && field->boundary->free_inverse_mass[i] == 0;
+      mobility[field->start + i] = held ? 0 : space->inverse_mass[node];
+    }
+  }
+}
+
+Subcycling *subcycling_create(Pool *pool, const Operators *operators, const Stepping *stepping) {
+  Subcycling *self = stepping->substeps ? pool_take(pool, 1, sizeof *self) : NULL;
+  if (!self) return NULL;
+  *self = (Subcycling){operators, stepping->order, stepping->substeps,
+                       pool_doubles(pool, operators->whole.field_size),
+                       .flow = create_arrays(pool, operators)};
+  if (self->mobility) find_mobility(operators, self->mobility);
+  return self;
+}
+
+static Subcycling *borrow(Pool *pool, const Subcycling *of_flow) {
+  Subcycling *self = of_flow ? pool_take(pool, 1, sizeof *self) : NULL;
+  if (self) *self = *of_flow;
+  return self;
+}
+
+Subcycling *subcycling_create_tangent(Pool *pool, const Subcycling *of_flow) {
+  Subcycling *self = borrow(pool, of_flow);
+  if (self) self->own = create_arrays(pool, self->operators);
+  return self;
+}
+
+// Its own velocity is the carrier's bar.
+Subcycling *subcycling_create_adjoint(Pool *pool, const Subcycling *of_flow) {
+  Subcycling *self = borrow(pool, of_flow);
+  if (!self) return NULL;
+  self->own.inputs = pool_doubles(pool, size_of(self) * STAGES * self->substeps * self->order);
+  self->own.velocity = pool_doubles(pool, self->operators->space->field_size);
+  return self;
+}
+
+SubcyclingSizes subcycling_sizes(const Stepping *stepping, double whole, double velocity,
+                                 double fluxes) {
+  if (!stepping->substeps) return (SubcyclingSizes){0};
+  const double arrays = 4 * whole + velocity + fluxes;
+  return (SubcyclingSizes){arrays + whole, arrays,
+                           whole * STAGES * stepping->substeps * stepping->order + velocity};
+}
+
+static int count_levels(const Subcycling *self, const Clock *clock) {
+  return clock->step < self->order ? (int)clock->step + 1 : self->order;
+}
+
+static int count_stages(const Subcycling *self, const Clock *clock) {
+  return STAGES * self->substeps * count_levels(self, clock);
+}
+
+// Time counts from the end of the step. Stages that share a time get the same bits for it.
+static Stage stage_of(const Subcycling *self, const Clock *clock, int number) {
+  const int levels = count_levels(self, clock), index = number % STAGES;
+  const int substep = number / STAGES % self->substeps;
+  const int level = levels - 1 - number / STAGES / self->substeps;
+  double times[LEVELS + 1] = {0};
+  for (int j = 0; j < levels; j++) times[j + 1] = times[j] - clock->dt[j];
+  const double gone = (substep + REACH[index]) / self->substeps;
+  const double time = (1 - gone) * times[level + 1] + gone * times[level];
+  Stage stage = {number, index, clock->dt[level] / self->substeps, .level = -1};
+  for (int j = 0; j < levels; j++) stage.blend[j] = lagrange_value(levels, times + 1, j, time);
+  if (gone > 0) return stage;
+  stage.level = level;
+  stage.weight = multistep_weights(clock, self->order).velocity[level];
+  return stage;
+}
+
+static bool same_blend(const double *a, const double *b) {
+  return a[0] == b[0] && a[1] == b[1] && a[2] == b[2];
+}
+
+static double *input_of(const Pass *pass, int number) {
+  const size_t slot = pass->arrays.keeps ? number : number % STAGES != 0;
+  return pass->arrays.inputs + slot * size_of(pass->subcycling);
+}
+
+static Pass begin_pass(const Subcycling *self, Arrays arrays, const FlowState *state) {
+  vector_zero(size_of(self), arrays.inputs);
+  vector_zero(size_of(self), arrays.load);
+  return (Pass){self,
+                arrays,
+                {state->values, state->older_values[0], state->older_values[1]},
+                .carrier = {arrays.velocity, arrays.fluxes, false}};
+}
+
+// Two stages in a row share each time, so a carrier goes to the fine grid in every other one.
+static void move_carrier(Pass *pass, const Stage *stage) {
+  if (same_blend(pass->blend, stage->blend)) return;
+  const size_t size = pass->subcycling->operators->space->field_size;
+  const double a = stage->blend[0], b = stage->blend[1], c = stage->blend[2];
+  const double *u = pass->levels[0], *v = b ? pass->levels[1] : u, *w = c ? pass->levels[2] : u;
+  double *restrict velocity = pass->arrays.velocity;
+  for (size_t i = 0; i < size; i++) velocity[i] = a * u[i] + b * v[i] + c * w[i];
+  vector_copy(LEVELS, stage->blend, pass->blend);
+  pass->carrier.has_fluxes = false;
+}
+
+// Returns the stage's y.
+static const double *begin_stage(Pass *pass, const Stage *stage) {
+  double *input = input_of(pass, stage->number);
+  if (stage->level >= 0)
+    vector_add(size_of(pass->subcycling), stage->weight, pass->levels[stage->level], input);
+  move_carrier(pass, stage);
+  return input;
+}
+
+// Turns the load into the slope, and that into the next stage's y. Leaves the load zero.
+static void end_stage(const Pass *pass, const Stage *stage) {
+  const Subcycling *self = pass->subcycling;
+  const size_t size = size_of(self);
+  const double share = stage->h * SHARE[stage->index], reach = stage->h * REACH[stage->index + 1];
+  const double *mobility = self->mobility, *start = input_of(pass, stage->number - stage->index);
+  const bool last = stage->index == STAGES - 1;
+  const double *so_far = stage->index == 0 ? start : pass->arrays.sum;
+  double *next = input_of(pass, stage->number + 1), *load = pass->arrays.load;
+  double *sum = last ? next : pass->arrays.sum;
+  space_assemble(&self->operators->whole, load);
+#pragma omp simd
+  for (size_t i = 0; i < size; i++) {
+    const double slope = mobility[i] * load[i];
+    sum[i] = so_far[i] + share * slope;
+    if (!last) next[i] = start[i] + reach * slope;
+    load[i] = 0;
+  }
+}
+
+static void take_stage(Pass *pass, const Stage *stage) {
+  convection_carry_subtract(pass->subcycling->operators->convection, &pass->carrier,
+                            begin_stage(pass, stage), pass->arrays.load);
+  end_stage(pass, stage);
+}
+
+const double *subcycling_carry(const Subcycling *self, const FlowState *state) {
+  if (!self) return NULL;
+  Pass pass = begin_pass(self, self->flow, state);
+  for (int number = 0; number < count_stages(self, &state->clock); number++) {
+    const Stage stage = stage_of(self, &state->clock, number);
+    take_stage(&pass, &stage);
+  }
+  return input_of(&pass, 0);
+}
+
+const double *subcycling_tangent(const Subcycling *self, const FlowState *base,
+                                 const FlowState *change) {
+  if (!self) return NULL;
+  const Convection *convection = self->operators->convection;
+  Pass of_base = begin_pass(self, self->flow, base), pass = begin_pass(self, self->own, change);
+  for (int number = 0; number < count_stages(self, &change->clock); number++) {
+    const Stage stage = stage_of(self, &change->clock, number);
+    const double *base_input = begin_stage(&of_base, &stage), *input = begin_stage(&pass, &stage);
+    convection_carry_subtract(convection, &of_base.carrier, base_input, of_base.arrays.load);
+    convection_carry_subtract(convection, &of_base.carrier, input, pass.arrays.load);
+    convection_carry_subtract(convection, &pass.carrier, base_input, pass.arrays.load);
+    end_stage(&of_base, &stage);
+    end_stage(&pass, &stage);
+  }
+  return input_of(&pass, 0);
+}
+
+// The bars of a substep, in arrays that the flow's pass is done with. The first three are loads.
+typedef struct {
+  double *end;     // of the v that it ends with
+  double *start;   // of the v that it starts from, as far as the stages after the next add to it
+  double *input;   // of the next stage's y
+  double *load;    // of this stage's load
+  double *carrier; // of the carrier as it stands: a load
+} Bars;
+
+// The transpose of end_stage. Leaves the bar of y zero.
+static void reverse_end(const Subcycling *self, const Stage *stage, Bars bars) {
+  const size_t size = size_of(self);
+  const double share = stage->h * SHARE[stage->index], reach = stage->h * REACH[stage->index + 1];
+  const double *mobility = self->mobility;
+  const bool last = stage->index == STAGES - 1;
+#pragma omp simd
+  for (size_t i = 0; i < size; i++) {
+    bars.start[i] += bars.input[i];
+    if (last) bars.end[i] = bars.start[i];
+    bars.load[i] = mobility[i] * (share * bars.end[i] + reach * bars.input[i]);
+    bars.input[i] = 0;
+  }
+  space_assemble(&self->operators->whole, bars.load);
+}
+
+// The transpose of move_carrier. Leaves the carrier's bar zero.
+static void reverse_move(const Pass *pass, Bars bars, double *const by_levels[LEVELS]) {
+  const size_t size = pass->subcycling->operators->space->field_size;
+  for (int j = 0; j < LEVELS; j++)
+    if (pass->blend[j] != 0) vector_add(size, pass->blend[j], bars.carrier, by_levels[j]);
+  vector_zero(size, bars.carrier);
+}
+
+// The y of every stage. The last stage's slope is of no use.
+static Pass recompute_stages(const Subcycling *self, const FlowState *state) {
+  Arrays arrays = self->flow;
+  arrays.inputs = self->own.inputs;
+  arrays.keeps = true;
+  Pass pass = begin_pass(self, arrays, state);
+  for (int number = 0; number + 1 < count_stages(self, &state->clock); number++) {
+    const Stage stage = stage_of(self, &state->clock, number);
+    take_stage(&pass, &stage);
+  }
+  return pass;
+}
+
+void subcycling_transpose(const Subcycling *self, const FlowState *state, const double *adjoint,
+                          double *const by_levels[LEVELS]) {
+  const Operators *operators = self->operators;
+  const size_t size = size_of(self);
+  Pass pass = recompute_stages(self, state);
+  const Bars bars = {self->flow.inputs, self->flow.sum, self->flow.load, self->flow.inputs + size,
+                     self->own.velocity};
+  space_weigh(&operators->whole, 1, adjoint, bars.start);
+  vector_zero(operators->space->field_size, bars.carrier);
+  for (int number = count_stages(self, &state->clock) - 1; number >= 0; number--) {
+    const Stage stage = stage_of(self, &state->clock, number);
+    if (!same_blend(pass.blend, stage.blend)) reverse_move(&pass, bars, by_levels);
+    move_carrier(&pass, &stage);
+    reverse_end(self, &stage, bars);
+    convection_carry_transpose_subtract(operators->convection, &pass.carrier,
+                                        input_of(&pass, number), bars.load, bars.input,
+                                        bars.carrier);
+    if (stage.level < 0) continue;
+    vector_add(size, stage.weight, bars.start, by_levels[stage.level]);
+    vector_add(size, stage.weight, bars.input, by_levels[stage.level]);
+  }
+  reverse_move(&pass, bars, by_levels);
+}
