@@ -22,6 +22,40 @@ def test_an_inflow_against_an_independent_implementation(run, solver, ranks):
     assert result.table("history.csv")["cfl"].max() > 2 and result.stderr == ""
 
 
+@pytest.mark.parametrize("ranks", [1, 2, 3, 4])
+@pytest.mark.parametrize("solver", [[], [*ITERATIVE, "TEMPERATURE.residualTol=1e-13"]],
+                         ids=["direct", "iterative"])
+@pytest.mark.parametrize("keys,energy,square", [
+    ("timeStepper=bdf2 dt=0.02 numSteps=50 targetCFL=2", 4.200640952051e-03, 1.962750293390e-01),
+    ("dt=0.04 numSteps=25 targetCFL=3.5", 4.184181472083e-03, 1.962870958780e-01)],
+    ids=["bdf2", "bdf3"])
+def test_a_heated_cavity_against_nek5000(run, keys, energy, square, solver, ranks):
+    result = run("heated.par", OIFS, "BOUNDARY.ymax=wall", *solver,
+                 *("GENERAL." + key for key in keys.split()), ranks=ranks)
+    found = np.sum(result.field("/mesh/mass") * result.field("/final/temperature")**2) / 2
+    assert [result.summary["kinetic_energy"], found] == pytest.approx([energy, square], rel=1e-10,
+                                                                      abs=0)
+
+
+def test_a_scalar_that_is_given_at_an_inflow_is_stable(run):
+    def dye(*steps):
+        return run("channel.par", *CHANNEL, *steps, "SCALAR01.diffusivity=0.02",
+                   "SCALAR01_BOUNDARY.xmin=value(sin(t)^2*y)").field("/final/scalar01")
+
+    subcycled = dye(TWO, "GENERAL.numSteps=80")
+    assert abs(subcycled - dye("GENERAL.dt=0.005", "GENERAL.numSteps=800")).max() < 0.03
+
+
+def test_a_scalar_that_is_not_given_at_an_inflow_is_carried_there(run):
+    """A uniform stream carries x - t exactly, unless a node is held still."""
+    result = run("channel.par", *CHANNEL, TWO, "GENERAL.numSteps=3", "VELOCITY.initial=1, 0",
+                 "BOUNDARY.xmin=velocity(1, 0)", "BOUNDARY.ymin=symmetry", "SCALAR01.initial=x",
+                 "SCALAR01.diffusivity=0.02", "SCALAR01_BOUNDARY.xmin=flux(-0.02)",
+                 "SCALAR01_BOUNDARY.xmax=flux(0.02)")
+    x = result.field("/mesh/points")[:, 0]
+    np.testing.assert_allclose(result.field("/final/scalar01"), x - 0.15, rtol=0, atol=1e-11)
+
+
 @pytest.mark.parametrize("target,count", [(0.5, 1), (2.09, 1), (2.11, 2), (4, 2), (4.2, 3)])
 def test_the_target_sets_the_substeps(run, target, count):
     def energy(*keys):
@@ -62,6 +96,18 @@ def test_order_in_time(run, order, variable):
 def test_the_gradient_by_every_control(run, keys, ranks):
     check = run("controls.par", TWO, "GENERAL.dt=0.15", "GENERAL.numSteps=5",
                 "OBJECTIVE.type=dissipation", "OBJECTIVE.weight=1 + x*sin(pulse*t)", *keys,
+                command="check", ranks=ranks).summary["check"]
+    print(check["relative_error"], check["dot_product"])
+    assert check["relative_error"] < 1e-6 and check["dot_product"] < 1e-11
+
+
+@pytest.mark.parametrize("keys,ranks", [
+    ([], 1),
+    ([*VARIABLE, "GENERAL.targetCFL=1.5", "OBJECTIVE.field=temperature",
+      "TEMPERATURE_BOUNDARY.ymax=value(inflow*x)",
+      "ADJOINT.controls=initial, initialTemperature, boundary, inflow, capacity"], 3)])
+def test_the_gradient_with_scalars_and_reactions(run, keys, ranks):
+    check = run("reacting.par", TWO, "GENERAL.dt=0.08", "GENERAL.numSteps=5", *keys,
                 command="check", ranks=ranks).summary["check"]
     print(check["relative_error"], check["dot_product"])
     assert check["relative_error"] < 1e-6 and check["dot_product"] < 1e-11
