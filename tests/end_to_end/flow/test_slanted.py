@@ -35,12 +35,14 @@ def corner(turn):
             "ADJOINT.controls=initial, force, boundary, viscosity, lid"]
 
 
-@pytest.mark.parametrize("dimension,ranks,method", [
-    (2, 1, "discrete"), (2, 3, "continuous"), (3, 1, "continuous"), (3, 3, "discrete")])
-def test_a_turned_copy_gives_the_same_numbers(run_on, dimension, ranks, method):
+@pytest.mark.parametrize("dimension,ranks,scheme", [
+    (2, 1, "ADJOINT.method=discrete"), (2, 3, "ADJOINT.method=continuous"),
+    (3, 1, "ADJOINT.method=continuous"), (3, 3, "ADJOINT.method=discrete"),
+    (3, 3, "GENERAL.extrapolation=oifs")])
+def test_a_turned_copy_gives_the_same_numbers(run_on, dimension, ranks, scheme):
     turn = TURNS[dimension]
-    upright = run_on(b"", *corner(np.eye(dimension)), f"ADJOINT.method={method}")
-    turned = run_on(b"", *corner(turn), f"ADJOINT.method={method}", ranks=ranks)
+    upright = run_on(b"", *corner(np.eye(dimension)), scheme)
+    turned = run_on(b"", *corner(turn), scheme, ranks=ranks)
     assert turned.summary["objective"] == pytest.approx(upright.summary["objective"], rel=1e-8)
     assert turned.norm(turned.gradient) == pytest.approx(upright.norm(upright.gradient), rel=1e-8)
     for name in "/final/velocity", "/gradient/initial", "/gradient/force", "/gradient/boundary":
