@@ -39,7 +39,7 @@ static json_t *predict_row(const Plan *plan, ckpt_strategy strategy, ckpt_schedu
   json_t *row = json_object();
   json_set_text(row, "strategy", checkpoint_strategy_name(strategy));
   if (strategy == CKPT_TWOLEVEL || strategy == CKPT_OFFLINE)
-    json_set_text(row, "schedule", checkpoint_schedule_name(schedule));
+    json_set_text(row, "schedule", ckpt_schedule_name(schedule));
   ckpt_prediction costs = {0};
   if (plan->steps_estimated && checkpoint_needs_step_count(strategy))
     json_set_text(row, "error", "needs the step count ahead");

@@ -8,7 +8,6 @@
 static const Choice STRATEGIES[] = {{"twolevel", CKPT_TWOLEVEL}, {"offline", CKPT_OFFLINE},
                                     {"online", CKPT_ONLINE},     {"resilient", CKPT_RESILIENT},
                                     {"all", CKPT_ALL},           {NULL, 0}};
-static const Choice SCHEDULES[] = {{"mixed", CKPT_MIXED}, {"revolve", CKPT_REVOLVE}, {NULL, 0}};
 static const Choice COMPRESSIONS[] = {
     {"none", CKPT_UNCOMPRESSED}, {"lossless", CKPT_LOSSLESS}, {NULL, 0}};
 
@@ -21,8 +20,15 @@ const char *checkpoint_strategy_name(ckpt_strategy strategy) {
   return name_of(STRATEGIES, (int)strategy);
 }
 
-const char *checkpoint_schedule_name(ckpt_schedule schedule) {
-  return name_of(SCHEDULES, (int)schedule);
+static bool read_schedule(CaseFile *file, int *schedule, Error *error) {
+  int count = 0;
+  while (ckpt_schedule_name(count)) count++;
+  Pool pool = {0};
+  Choice *choices = pool_take(&pool, count + 1, sizeof *choices);
+  for (int i = 0; choices && i < count; i++) choices[i] = (Choice){ckpt_schedule_name(i), i};
+  const bool read = pool_check(&pool, error) && case_value_choice(case_value_or(file, "CHECKPOINT", "schedule", "mixed"), choices, schedule, error);
+  pool_free(&pool);
+  return read;
 }
 
 bool checkpoint_reaches_disk(ckpt_strategy strategy) {
@@ -56,8 +62,7 @@ static bool read_bytes(CaseValue value, int64_t *bytes, Error *error) {
 static bool read_method(CaseFile *file, ckpt_options *options, Error *error) {
   int strategy = 0, schedule = 0, compression = 0;
   if (!case_value_choice(checkpoint(file, "strategy"), STRATEGIES, &strategy, error) ||
-      !case_value_choice(case_value_or(file, "CHECKPOINT", "schedule", "mixed"), SCHEDULES,
-                         &schedule, error) ||
+      !read_schedule(file, &schedule, error) ||
       !case_value_choice(checkpoint(file, "compression"), COMPRESSIONS, &compression, error))
     return false;
   options->strategy = (ckpt_strategy)strategy;

@@ -11,9 +11,8 @@
 // directory is NULL unless it names one.
 bool checkpoint_read(CaseFile *file, ckpt_options *options, Error *error);
 
-// These two return the keyword by which a case chooses a strategy or a schedule.
+// Returns the keyword by which a case chooses a strategy.
 const char *checkpoint_strategy_name(ckpt_strategy strategy);
-const char *checkpoint_schedule_name(ckpt_schedule schedule);
 
 // Tells whether the strategy writes checkpoints to disk.
 bool checkpoint_reaches_disk(ckpt_strategy strategy);

@@ -226,6 +226,9 @@ typedef struct {
 
 ckpt_options ckpt_default_options(void);
 
+/* Such as "mixed". Schedules are numbered from 0, and NULL follows the last. */
+const char *ckpt_schedule_name(ckpt_schedule schedule);
+
 /* Copies its arguments. Fails only for lack of memory or a null argument, which the caller must
  * tell the other ranks: the collective calls judge the options, where ranks can agree. */
 ckpt_status ckpt_create(const ckpt_options *options, const ckpt_callbacks *callbacks,

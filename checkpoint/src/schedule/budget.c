@@ -1,5 +1,7 @@
 #include "schedule/budget.h"
 
+#include "schedule/placement.h"
+
 #include <inttypes.h>
 #include <math.h>
 
@@ -12,7 +14,7 @@ const char *ckpt_options_objection(const ckpt_options *options, int64_t steps) {
   const ckpt_strategy strategy = options->strategy;
   if (options->rank < 0 || options->rank >= options->ranks) return "rank must be 0 to ranks - 1";
   if ((unsigned)strategy > CKPT_RESILIENT) return "the strategy is unknown";
-  if ((unsigned)options->schedule > CKPT_REVOLVE) return "the schedule is unknown";
+  if (!ckpt_placement(options->schedule)) return "the schedule is unknown";
   if ((unsigned)options->compression > CKPT_LOSSLESS) return "the compression is unknown";
   if (options->memory < 0) return "the memory cannot be negative";
   if (options->memory == 0 && options->snapshots < 1) return "at least one snapshot is needed";
@@ -69,7 +71,7 @@ static bool find_room(const ckpt_options *options, const Demand *demand, Budget 
 
 static void bound_strides(const ckpt_options *options, const Demand *demand, Budget *budget) {
   const Room *room = &budget->rules.room;
-  const bool tapes = options->schedule == CKPT_MIXED && demand->largest.tape > 0;
+  const bool tapes = ckpt_placement(options->schedule)->tapes && demand->largest.tape > 0;
   const int64_t one_pass =
       ckpt_max(ckpt_room_snapshots(room) + 1, tapes ? ckpt_room_pass(room, 0) : 0);
   const bool twolevel = options->strategy == CKPT_TWOLEVEL;
@@ -105,7 +107,7 @@ bool ckpt_budget(const ckpt_options *options, const Demand *demand, Budget *budg
   const bool resumable = has_disk && options->name && options->name[0];
   const bool has_schedule = strategy == CKPT_TWOLEVEL || strategy == CKPT_OFFLINE;
   *budget =
-      (Budget){.rules = {.mixed = has_schedule && options->schedule == CKPT_MIXED,
+      (Budget){.rules = {.placement = ckpt_placement(has_schedule ? options->schedule : CKPT_REVOLVE),
                          .stages = demand->stages,
                          .max_distance = strategy == CKPT_RESILIENT ? options->max_distance : 0},
                .uses_disk = has_disk && (demand->reversed || resumable),

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "array.h"
-#include "schedule/binomial.h"
+#include "schedule/placement.h"
 
 enum { NO_STATE = -1 };
 
@@ -22,7 +22,7 @@ bool ckpt_schedule_start(Schedule *schedule, Span span, Failure *failure) {
                          .working = span.first,
                          .stack = stack,
                          .capacity = schedule->capacity};
-  return !rules->mixed || ckpt_mixed_prepare(&schedule->plan, &rules->room, steps, failure);
+  return !rules->placement->prepare || rules->placement->prepare(schedule, steps, failure);
 }
 
 void ckpt_schedule_adopt(Schedule *schedule, Stored stored) {
@@ -80,22 +80,11 @@ static bool is_turning(const Schedule *schedule) {
   return schedule->span.first_sweep && schedule->end == schedule->span.end;
 }
 
-// Walther and Narayanan: no further than the distance, but far enough for the other snapshots to
-// cover the rest.
-static int64_t revolve_advance(const Rules *rules, int64_t steps, int64_t snapshots) {
-  const int64_t best = ckpt_binomial_advance(steps, snapshots), distance = rules->max_distance;
-  if (distance == 0 || steps <= distance) return best;
-  const int64_t least = snapshots - 1 > steps / distance ? 0 : steps - distance * (snapshots - 1);
-  return ckpt_max(ckpt_min(best, distance), least);
-}
-
 // How far to go from a snapshot of the working state; 0 if none is needed.
 static int64_t choose_advance(const Schedule *schedule, int64_t level) {
-  const Rules *rules = &schedule->rules;
   const int64_t steps = schedule->end - schedule->working;
   if (steps == 1 || schedule->taped > 0) return 0;
-  if (rules->mixed) return ckpt_mixed_advance(&schedule->plan, &rules->room, steps, level);
-  return revolve_advance(rules, steps, ckpt_room_snapshots(&rules->room) - level);
+  return schedule->rules.placement->advance(schedule, steps, level);
 }
 
 // The last state needs no snapshot, unless the run would otherwise end too far from one.

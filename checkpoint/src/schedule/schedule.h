@@ -26,10 +26,12 @@ typedef struct {
   Place place;
 } Action;
 
+typedef struct Placement Placement;
+
 // What holds for every span of a run.
 typedef struct {
   Room room;
-  bool mixed;           // if not, revolve
+  const Placement *placement;
   bool stages;          // a rerun overwrites something that the adjoint reads, so it is taped
   int64_t max_distance; // between revolve's snapshots; 0: any
 } Rules;
