@@ -26,7 +26,9 @@ static bool read_schedule(CaseFile *file, int *schedule, Error *error) {
   Pool pool = {0};
   Choice *choices = pool_take(&pool, count + 1, sizeof *choices);
   for (int i = 0; choices && i < count; i++) choices[i] = (Choice){ckpt_schedule_name(i), i};
-  const bool read = pool_check(&pool, error) && case_value_choice(case_value_or(file, "CHECKPOINT", "schedule", "mixed"), choices, schedule, error);
+  const bool read = pool_check(&pool, error) &&
+                    case_value_choice(case_value_or(file, "CHECKPOINT", "schedule", "mixed"),
+                                      choices, schedule, error);
   pool_free(&pool);
   return read;
 }

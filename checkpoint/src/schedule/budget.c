@@ -106,12 +106,12 @@ bool ckpt_budget(const ckpt_options *options, const Demand *demand, Budget *budg
   const bool has_disk = strategy == CKPT_TWOLEVEL || strategy == CKPT_RESILIENT;
   const bool resumable = has_disk && options->name && options->name[0];
   const bool has_schedule = strategy == CKPT_TWOLEVEL || strategy == CKPT_OFFLINE;
-  *budget =
-      (Budget){.rules = {.placement = ckpt_placement(has_schedule ? options->schedule : CKPT_REVOLVE),
-                         .stages = demand->stages,
-                         .max_distance = strategy == CKPT_RESILIENT ? options->max_distance : 0},
-               .uses_disk = has_disk && (demand->reversed || resumable),
-               .resumable = resumable};
+  *budget = (Budget){
+      .rules = {.placement = ckpt_placement(has_schedule ? options->schedule : CKPT_REVOLVE),
+                .stages = demand->stages,
+                .max_distance = strategy == CKPT_RESILIENT ? options->max_distance : 0},
+      .uses_disk = has_disk && (demand->reversed || resumable),
+      .resumable = resumable};
   budget->buffer_bytes = ckpt_budget_state_buffer(budget, demand->largest) +
                          ckpt_budget_adjoint_buffer(budget, demand->largest, demand->reversed);
   if (!find_room(options, demand, budget, failure)) return false;
