@@ -1,4 +1,5 @@
-// Seeded fields to differentiate along. They do not depend on the number of ranks.
+// Seeded random fields, which are the same on any number of ranks. The check differentiates along
+// them, and the optimizer and the Krylov methods start from them.
 #ifndef NEKADJ_ADJOINT_CONTROLS_DIRECTIONS_H
 #define NEKADJ_ADJOINT_CONTROLS_DIRECTIONS_H
 

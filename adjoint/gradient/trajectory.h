@@ -1,5 +1,6 @@
-// A sweep in the care of the checkpoint library, which can suspend it, resume it, and present its
-// states again last first. Everything here is collective, unless it says otherwise.
+// A sweep that is handed to the checkpoint library, which can suspend it, resume it, and present
+// its states again from the last to the first. A gradient has one, and so does a forward run that
+// can be resumed. Everything here is collective, unless it says otherwise.
 #ifndef NEKADJ_ADJOINT_GRADIENT_TRAJECTORY_H
 #define NEKADJ_ADJOINT_GRADIENT_TRAJECTORY_H
 

@@ -1,9 +1,9 @@
 // The running sums of an objective that is a time integral, and their derivatives by the controls
 // that change the objective itself, laid out as checkpoint files hold them.
 //
-// Format 1 gives each such control four integrals. Now the first has the derivatives, and a NaN
-// marks the second. Files without that mark hold the integrals of four nudged copies of the
-// objective.
+// Format 1 gives each such control four integrals. The first has the derivatives, and a NaN marks
+// the second. A file without that mark is from version 0.1.0, and holds the integrals of four
+// copies of the objective with the control nudged; a resume converts it.
 #ifndef NEKADJ_ADJOINT_OBJECTIVES_OBJECTIVE_SUMS_H
 #define NEKADJ_ADJOINT_OBJECTIVES_OBJECTIVE_SUMS_H
 

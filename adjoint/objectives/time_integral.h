@@ -1,4 +1,6 @@
-// The integral in time of a number that each state gives. Nothing here is collective.
+// The integral in time of a number that each state gives, by the trapezoidal rule. An objective
+// keeps its sums with it, and the adjoints take each state's weight from it. Nothing here is
+// collective.
 //
 // A time integral is that of the straight lines between the states, over the window. Where the
 // window ends on steps, this is the trapezoidal rule.

@@ -1,5 +1,5 @@
-// Minimization by limited-memory BFGS with a line search. It knows its problem only by callbacks,
-// and is collective if they are.
+// Minimization by limited-memory BFGS (L-BFGS) with a line search. search.h calls it. It knows its
+// problem only by callbacks, and is collective if they are.
 //
 // A point is made of blocks, which may have any units: the search measures the curvature of each,
 // and scales it by that.

@@ -1,4 +1,5 @@
-// The search for the best controls: joins L-BFGS to a gradient. Everything here is collective.
+// The search for the best controls, which `optimize` runs: it joins L-BFGS to a gradient.
+// Everything here is collective.
 //
 // A point of the search is a change, as in adjoint/controls/design.h. Two parts are mapped, to
 // spare the optimizer their constraints: on a sphere, the initial field's gives only the direction

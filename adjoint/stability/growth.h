@@ -1,4 +1,6 @@
-// The divergence-free disturbances of a frozen flow that gain the most energy over a run.
+// Optimal transient growth, for the command `growth`: the divergence-free disturbances of a frozen
+// flow that gain the most energy over a run. They are found by Lanczos's method, on a tangent run
+// followed by an adjoint one.
 #ifndef NEKADJ_ADJOINT_STABILITY_GROWTH_H
 #define NEKADJ_ADJOINT_STABILITY_GROWTH_H
 

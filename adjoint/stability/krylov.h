@@ -1,4 +1,5 @@
-// The eigenvalues of largest modulus of a real operator, by PARPACK. Everything here is collective.
+// The eigenvalues of largest modulus of a real operator, by PARPACK's implicitly restarted Arnoldi
+// or Lanczos method. growth.c and spectrum.c call it. Everything here is collective.
 #ifndef NEKADJ_ADJOINT_STABILITY_KRYLOV_H
 #define NEKADJ_ADJOINT_STABILITY_KRYLOV_H
 

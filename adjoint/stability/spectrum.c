@@ -50,7 +50,8 @@ static bool start_up(const Propagator *self, double *vector, Error *error) {
   return true;
 }
 
-// A run's factor gives the frequency only up to whole turns. A single step tells how many.
+// A run multiplies a mode by exp(eigenvalue T), which fixes the frequency only up to a multiple of
+// 2 pi / T. The phase that the mode gains in a single step picks that multiple.
 static bool find_eigenvalue(const Propagator *self, const Eigenpair *pair,
                             double complex *eigenvalue, Error *error) {
   Propagator single = *self;

@@ -1,4 +1,6 @@
-// The least stable modes of the flow's linearization about a frozen velocity, or of its adjoint.
+// Linear global modes, for the command `eigen`: the least stable modes of the flow's linearization
+// about a frozen state, or of its adjoint. They are found by Arnoldi's method on a run of time
+// steps (the time-stepper approach).
 #ifndef NEKADJ_ADJOINT_STABILITY_SPECTRUM_H
 #define NEKADJ_ADJOINT_STABILITY_SPECTRUM_H
 

@@ -1,4 +1,5 @@
-// Judges a gradient against finite differences. Everything here is collective.
+// The judgement of a gradient, for the command `check`: central differences along a few directions
+// for each control, a Taylor test, and the dot-product test. Everything here is collective.
 #ifndef NEKADJ_ADJOINT_VERIFY_CHECK_H
 #define NEKADJ_ADJOINT_VERIFY_CHECK_H
 

@@ -1,4 +1,5 @@
-// Finite differences of the objective by the controls. Everything here is collective.
+// Finite differences of the objective by the controls, each from whole forward runs. check.c
+// compares a gradient with them. Everything here is collective.
 #ifndef NEKADJ_ADJOINT_VERIFY_DIFFERENCES_H
 #define NEKADJ_ADJOINT_VERIFY_DIFFERENCES_H
 

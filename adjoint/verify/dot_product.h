@@ -1,4 +1,5 @@
-// The dot-product test: the tangent and the discrete adjoint must give one directional derivative.
+// The dot-product test, for check.c: the tangent and the discrete adjoint must give the same
+// directional derivative, to rounding.
 #ifndef NEKADJ_ADJOINT_VERIFY_DOT_PRODUCT_H
 #define NEKADJ_ADJOINT_VERIFY_DOT_PRODUCT_H
 

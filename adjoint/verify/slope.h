@@ -1,4 +1,5 @@
-// The slope of a function of one number from its values alone, at whatever scale it has.
+// The slope of a function of one number from its values alone, at whatever scale it has, by central
+// differences and Richardson extrapolation. differences.c calls it for each direction.
 //
 // The search finds the distances at which central differences converge above the function's noise,
 // and extrapolates from them. It chooses by the values alone, so with a collective function every

@@ -1,4 +1,5 @@
-// The Courant number.
+// The Courant (CFL) number: how many node spacings the flow crosses in a step. A variable step
+// follows it, and a sweep reports it.
 #ifndef NEKADJ_SEM_OPERATORS_CFL_H
 #define NEKADJ_SEM_OPERATORS_CFL_H
 

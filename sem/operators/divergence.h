@@ -1,5 +1,6 @@
-// The weak divergence D: the integral of q div u, for each pressure basis function q.
-// Neither function communicates.
+// The weak divergence D, which is the integral of q div u for each pressure basis function q, and
+// its transpose, the weak gradient. The projection and the pressure solvers call them. Neither
+// communicates.
 #ifndef NEKADJ_SEM_OPERATORS_DIVERGENCE_H
 #define NEKADJ_SEM_OPERATORS_DIVERGENCE_H
 

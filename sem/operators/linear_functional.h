@@ -1,5 +1,6 @@
-// A number that is linear in the velocity and the pressure of a few elements: a probe's reading, or
-// a component of a force. Nothing here communicates.
+// A linear functional: a number that is linear in the nodal values and the pressure of a few
+// elements, such as a probe's reading or a component of a force. The history and the objectives
+// read them, and the adjoints add their transposes. Nothing here communicates.
 #ifndef NEKADJ_SEM_OPERATORS_LINEAR_FUNCTIONAL_H
 #define NEKADJ_SEM_OPERATORS_LINEAR_FUNCTIONAL_H
 

@@ -1,4 +1,5 @@
-// The velocity and the pressure at points.
+// Probes: the velocity and the pressure at given points, by each element's own polynomials. The
+// history and the misfit of a table read them.
 #ifndef NEKADJ_SEM_OPERATORS_PROBE_H
 #define NEKADJ_SEM_OPERATORS_PROBE_H
 

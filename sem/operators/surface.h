@@ -1,4 +1,6 @@
-// Integrals over a boundary, on the velocity nodes of its faces. Nothing here communicates.
+// Integrals over a boundary, by Gauss-Lobatto quadrature on the nodes of its faces: forces, heat
+// flows and areas. The history, the objectives and the boundary conditions call them. Nothing here
+// communicates.
 #ifndef NEKADJ_SEM_OPERATORS_SURFACE_H
 #define NEKADJ_SEM_OPERATORS_SURFACE_H
 

@@ -1,4 +1,5 @@
-// The one-dimensional eigenproblems that diagonalize the operators on a box.
+// The one-dimensional generalized eigenproblems that diagonalize the operators on a box. The direct
+// solver uses them for whole axes, and Schwarz's method for single elements.
 #ifndef NEKADJ_SEM_SOLVERS_LINE_H
 #define NEKADJ_SEM_SOLVERS_LINE_H
 

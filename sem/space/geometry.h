@@ -1,4 +1,5 @@
-// The map x(r) from the reference element, at the points of a basis.
+// The geometry of an element: the Jacobian and the cofactors of its map x(r) from the reference
+// element, at the points of a basis. Metrics and surface integrals are made from it.
 #ifndef NEKADJ_SEM_SPACE_GEOMETRY_H
 #define NEKADJ_SEM_SPACE_GEOMETRY_H
 

@@ -1,4 +1,5 @@
-// A small matrix at each point of an element, which carries its geometry into an operator.
+// The geometric factors of an operator: a small matrix at each point of an element. The element
+// kernels of sem/operators apply them.
 //
 // An entry that is zero costs nothing, and one that is constant takes no memory. So the same
 // kernels serve boxes, extruded meshes and fully curved ones, each at its own price.

@@ -1,4 +1,5 @@
-// The same few nodes of every element, numbered compactly, with a halo of their own.
+// The same few nodes of every element, such as its corners, numbered compactly and with a halo of
+// their own. The pressure's preconditioners exchange values through them.
 #ifndef NEKADJ_SEM_SPACE_SUBSET_H
 #define NEKADJ_SEM_SPACE_SUBSET_H
 

@@ -1,4 +1,6 @@
-// The clock of a multistep method, and the weights of its next step.
+// The clock of a multistep method, and the weights of its next step: backward differences (BDF) and
+// extrapolation (EXT), for steps of any sizes. The flow and its discrete adjoint take the same
+// weights from here.
 #ifndef NEKADJ_SEM_STEPPING_MULTISTEP_H
 #define NEKADJ_SEM_STEPPING_MULTISTEP_H
 

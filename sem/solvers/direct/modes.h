@@ -1,4 +1,5 @@
-// The modes along one axis of a box, laid out for its ranks.
+// The eigenvectors and eigenvalues along one axis of a box, laid out for its ranks. The direct
+// solver makes them once, and separable.h transforms with them.
 #ifndef NEKADJ_SEM_SOLVERS_DIRECT_MODES_H
 #define NEKADJ_SEM_SOLVERS_DIRECT_MODES_H
 

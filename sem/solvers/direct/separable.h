@@ -1,4 +1,5 @@
-// Fast diagonalization: inverts a sum of Kronecker products, for one scalar on a box.
+// Fast diagonalization, which inverts a sum of Kronecker products for one scalar on a box. The
+// direct solver calls it for the pressure, and for each component of a field.
 //
 // With each axis's modes S, the inverse is S (shift + scale (lambda_x + lambda_y + lambda_z))^-1
 // S'.

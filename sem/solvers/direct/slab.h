@@ -1,4 +1,5 @@
-// Solves along an axis that is divided among ranks, by static condensation.
+// The solve along an axis that is divided among ranks, by static condensation. separable.c calls it
+// in place of that axis's transform.
 //
 // A rank diagonalizes the inside of its own slab of the axis. That leaves a system in the slabs'
 // end nodes for each line, so only a few planes travel, where a transpose would move them all. It

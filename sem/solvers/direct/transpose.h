@@ -1,5 +1,5 @@
-// A pencil transpose: the ranks along one axis trade pieces, so that each holds the whole of that
-// axis and a share of another.
+// A pencil transpose, for separable.c and slab.c: the ranks along one axis trade pieces, so that
+// each holds the whole of that axis and a share of another.
 #ifndef NEKADJ_SEM_SOLVERS_DIRECT_TRANSPOSE_H
 #define NEKADJ_SEM_SOLVERS_DIRECT_TRANSPOSE_H
 
