@@ -14,6 +14,7 @@ typedef struct Sensitivity Sensitivity;
 // The numbers of a problem and its objective that controls may change.
 typedef struct {
   Material materials[MAX_FIELDS];
+  double flow_rate;
   double window[2];    // infinite where it is open
   double direction[3]; // of unit length
 } Coefficients;
@@ -27,6 +28,7 @@ enum {
   REACHES_OBJECTIVE = 16, // its own settings, or the density
   REACHES_FLUX = 32,      // through a scalar's boundaries
   REACHES_DENSITY = 64, // of a scalar, which also reaches its diffusivity, its source and its flux
+  REACHES_FLOW_RATE = 128,
 };
 
 // Of a control that is a field. Its *part* is its share of a change or of a gradient. `prepare`,

@@ -8,10 +8,11 @@ static const FieldControlMethods *methods_of(const Design *design, int control) 
   return design->goal.controls[control].type->methods;
 }
 
-static void take_given_materials(const Design *design, Coefficients *coefficients) {
+static void take_given_coefficients(const Design *design, Coefficients *coefficients) {
   const Operators *operators = design->flow->operators;
   for (int i = 0; i < operators->field_count; i++)
     coefficients->materials[i] = operators->fields[i].given->material;
+  coefficients->flow_rate = operators->problem.flow_rate.value;
 }
 
 static bool allocate(Design *design, Error *error) {
@@ -50,7 +51,7 @@ bool design_create(const Flow *flow, const Goal *goal, const double *initial, De
   design->flow = flow;
   design->goal = *goal;
   design->initial = design->base = initial;
-  take_given_materials(design, &design->goal.coefficients);
+  take_given_coefficients(design, &design->goal.coefficients);
   if (allocate(design, error) && prepare_controls(design, error)) return true;
   design_destroy(created);
   return false;
@@ -64,7 +65,7 @@ void design_destroy(Design **design) {
 bool design_shift(const Design *design, Coefficients *coefficients, Error *error) {
   const Goal *goal = &design->goal;
   const Parametrization *parameters = &goal->parameters;
-  take_given_materials(design, coefficients);
+  take_given_coefficients(design, coefficients);
   if (parameters->shift &&
       !parameters->shift(parameters->context, design->offsets, coefficients, error))
     return false;
@@ -122,9 +123,11 @@ bool design_apply(Design *design, const double *change, Error *error) {
     vector_zero(design->size, design->change);
   for (int i = 0; i < goal->control_count; i++)
     if (!methods_of(design, i)) design->offsets[i] = design->change[design->starts[i]];
-  return error_agree(design->flow->space->mesh->comm,
-                     design_shift(design, &goal->coefficients, error), error) &&
-         apply_initial(design, error) &&
+  if (!error_agree(design->flow->space->mesh->comm,
+                   design_shift(design, &goal->coefficients, error), error))
+    return false;
+  design->flow->data->flow_rate = goal->coefficients.flow_rate;
+  return apply_initial(design, error) &&
          (design->reaches == REACHES_INITIAL ||
           flow_data_revise(design->flow->data, goal->coefficients.materials, design->fields,
                            error));

@@ -1,6 +1,7 @@
 #include "adjoint/controls/sensitivity.h"
 
 #include "base/vector.h"
+#include "sem/stepping/filtering.h"
 #include "sem/stepping/reaction.h"
 
 static const Operators *operators_of(const Sensitivity *self) {
@@ -32,6 +33,8 @@ Sensitivity sensitivity_plan(const Design *design, StateParts *parts) {
     self.boundary = parts_add_fields(parts, (PartType){"by_boundary", .kind = PART_LOAD});
   if (design->reaches & REACHES_DIFFUSIVITY)
     self.diffusivity = parts_add_numbers(parts, "by_viscosity", operators->field_count);
+  if (design->reaches & REACHES_FLOW_RATE)
+    self.flow_rate = parts_add_numbers(parts, "by_flow_rate", 1);
   if (design->reaches & REACHES_DENSITY)
     self.density = parts_add_numbers(parts, "by_density", operators->field_count);
   for (int i = 0; design->reaches & REACHES_FLUX && i < operators->field_count; i++) {
@@ -75,7 +78,7 @@ static bool through_fields(const Sensitivity *self, unsigned kind, bool unsteady
 
 static bool through_steady_data(const Sensitivity *self, Error *error) {
   const double start = self->design->flow->stepping.start_time;
-  Coefficients by = {0};
+  Coefficients by = {.flow_rate = self->flow_rate ? *self->flow_rate : 0};
   for (int i = 0; self->diffusivity && i < operators_of(self)->field_count; i++)
     design_weigh_diffusivity(self->design, i, self->diffusivity[i], &by);
   for (int i = 0; self->density && i < operators_of(self)->field_count; i++)
@@ -83,7 +86,8 @@ static bool through_steady_data(const Sensitivity *self, Error *error) {
   return through_fields(self, REACHES_INITIAL, false, self->initial, start, error) &&
          through_fields(self, REACHES_SOURCE, false, self->source, start, error) &&
          through_fields(self, REACHES_BOUNDARY, false, self->boundary, start, error) &&
-         (!self->diffusivity || design_shift_transpose(self->design, &by, self->slopes, error));
+         (!(self->diffusivity || self->flow_rate) ||
+          design_shift_transpose(self->design, &by, self->slopes, error));
 }
 
 // Adds the ranks' parts up, if all have found theirs.
@@ -110,7 +114,7 @@ static bool keep_slopes(const Sensitivity *self, double factor, bool found, Erro
   return true;
 }
 
-// A scalar's source is divided by its density.
+// A scalar's source is divided by its density, and so is a filter's relaxation of it.
 static bool add_density_of_sources(const Sensitivity *self, double factor, const double *adjoint,
                                    const FlowState *state, Error *error) {
   FlowData *data = self->design->flow->data;
@@ -122,6 +126,8 @@ static bool add_density_of_sources(const Sensitivity *self, double factor, const
           factor / data->fields[i].material.density *
           vector_dot(field->space.field_size, adjoint + field->start, data->fields[i].source);
   }
+  filtering_relax_by_density(self->design->flow, factor, state->values, adjoint, self->weighed,
+                             self->density);
   return true;
 }
 

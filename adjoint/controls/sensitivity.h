@@ -14,6 +14,7 @@ struct Sensitivity {
   double *boundary;    // a load, where boundary values are given: likewise
   double *diffusivity; // [field]: this rank's part of a number
   double *density;     // [field]: likewise, by a scalar's density with its diffusivity held
+  double *flow_rate;   // likewise, one number
   double *unsteady;    // [control]: what a number does through data that each step samples
   bool flux;           // sensitivity_add_flux is wanted
   bool solution;       // and it reads the solution

@@ -44,7 +44,7 @@ static bool build(Gradient *gradient, const Goal *goal, const double *initial, c
       !objective_create(gradient->design, true, &gradient->objective, error) ||
       !adjoint_create(flow, goal->method, gradient->objective, &gradient->adjoint, error))
     return false;
-  if (gradient->adjoint->reads_potential) flow_state_keep_potential(&sweep->state, PART_TAPED);
+  if (gradient->adjoint->reads_solves) flow_state_keep_solves(&sweep->state, PART_TAPED);
   gradient->result = pool_doubles(&gradient->pool, gradient->design->size);
   const Reversal reversal = {step_back, gradient, &gradient->adjoint->parts, see,
                              &gradient->objective->parts};

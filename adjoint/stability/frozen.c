@@ -1,6 +1,7 @@
 #include "adjoint/stability/frozen.h"
 
 #include "adjoint/controls/directions.h"
+#include "sem/stepping/flow_rate.h"
 
 enum { NOISE_SEED = 1 };
 
@@ -17,10 +18,16 @@ void frozen_free(Frozen *frozen) {
   tangent_destroy(&frozen->tangent);
 }
 
+bool frozen_project(const Frozen *frozen, double *values, Error *error) {
+  double impulse = 0;
+  return flow_project(&frozen->flow, values, error) &&
+         flow_rate_project(&frozen->flow, values, &impulse, error);
+}
+
 bool frozen_noise(const Frozen *frozen, double *values, Error *error) {
   direction_rough(&frozen->flow.operators->whole, NOISE_SEED, values);
   operators_mask(frozen->flow.operators, values);
-  return flow_project(&frozen->flow, values, error);
+  return frozen_project(frozen, values, error);
 }
 
 static bool blame_step(Error *error) {

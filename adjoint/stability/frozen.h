@@ -19,7 +19,11 @@ bool frozen_init(Frozen *frozen, const Flow *flow, const FlowState *base, Error 
 
 void frozen_free(Frozen *frozen);
 
-// Seeded values of all fields, with a divergence-free velocity, that have a share of every mode.
+// Projects a velocity onto the disturbances that the flow admits: those without divergence and, at
+// a fixed flow rate, without a mean along its axis.
+bool frozen_project(const Frozen *frozen, double *values, Error *error);
+
+// Seeded values of all fields, with such a velocity, that have a share of every mode.
 bool frozen_noise(const Frozen *frozen, double *values, Error *error);
 
 // Takes the tangent's next steps.

@@ -1,5 +1,5 @@
-// With P the tangent run, start-up included, and Q the projection onto divergence-free fields, the
-// growths are the eigenvalues of Q B^-1 P' B P Q, which is symmetric in the mass inner product.
+// With P the tangent run, start-up included, and Q the projection onto the fields that it admits,
+// the growths are the eigenvalues of Q B^-1 P' B P Q, which is symmetric in the mass inner product.
 #include "adjoint/stability/growth.h"
 
 #include "adjoint/stability/packing.h"
@@ -16,7 +16,7 @@ typedef struct {
 // Leaves the disturbance in self->field, and what becomes of it in the tangent.
 static bool go_out(const RoundTrip *self, const double *vector, Error *error) {
   packing_unpack(&self->packing, vector);
-  if (!flow_project(&self->frozen->flow, self->field, error)) return false;
+  if (!frozen_project(self->frozen, self->field, error)) return false;
   tangent_start(self->frozen->tangent, self->field);
   return frozen_advance(self->frozen, self->steps, error);
 }
@@ -32,7 +32,7 @@ static bool go_out_and_back(void *context, const double *vector, double *image, 
     return false;
   adjoint->methods->finish(adjoint, self->field);
   operators_load_to_field(flow->operators, self->field, self->field);
-  if (!flow_project(flow, self->field, error)) return false;
+  if (!frozen_project(self->frozen, self->field, error)) return false;
   packing_pack(&self->packing, image);
   return true;
 }

@@ -74,7 +74,7 @@ static bool take_field(const Propagator *self, const double *vector, double *fie
   if (!vector) return true;
   packing_unpack(&self->packing, vector);
   vector_copy(self->frozen->flow.operators->whole.field_size, self->values, field);
-  return flow_project(&self->frozen->flow, field, error);
+  return frozen_project(self->frozen, field, error);
 }
 
 static void normalize(const Space *space, Eigenmode *mode) {

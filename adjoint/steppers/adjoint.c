@@ -7,6 +7,9 @@ bool adjoint_create(const Flow *flow, AdjointMethod method, const Objective *obj
     return error_set(error, ERROR_INPUT, "subcycled convection has only a discrete adjoint");
   const AdjointMethods *methods =
       method == ADJOINT_DISCRETE ? &DISCRETE_ADJOINT : &CONTINUOUS_ADJOINT;
+  *created = NULL;
+  if (method == ADJOINT_CONTINUOUS && flow->operators->problem.filtering.kind == FILTERING_EXPLICIT)
+    return error_set(error, ERROR_INPUT, "the explicit filter has no continuous adjoint");
   MPI_Comm comm = flow->space->mesh->comm;
   Adjoint *adjoint = *created = pool_create_owner(comm, methods->size, error);
   if (!adjoint) return false;

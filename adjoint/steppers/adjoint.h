@@ -2,7 +2,7 @@
 // gradient and the stability analyses drive one. Everything here is collective.
 //
 // Reversing the step that left state n reads the taped parts of state n: its clock and its values,
-// with subcycling its older levels, and for the discrete derivative by a diffusivity its potential.
+// with subcycling its older levels, and for the discrete derivative by a diffusivity its solves.
 // What a step needs of state n + 1 is taken a step early, while that state is at hand, so that no
 // step has to be run again.
 #ifndef NEKADJ_ADJOINT_STEPPERS_ADJOINT_H
@@ -35,7 +35,7 @@ struct Adjoint {
   Sensitivity sensitivity;
   StateParts parts;     // all that one reverse step hands to the next
   const double *values; // the adjoint fields, up to a factor
-  bool reads_potential; // so the flow's state must keep it, and tape it
+  bool reads_solves;    // so the flow's state must keep them, and tape them
 };
 
 extern const AdjointMethods DISCRETE_ADJOINT, CONTINUOUS_ADJOINT;

@@ -3,7 +3,8 @@
 //   -da/dt - u . grad a + (grad u)' a - nu lap a + grad q = dj/du,   div a = -dj/dp,
 //
 // where j is the integrand of an objective that is a time integral. A scalar T has an adjoint b
-// that is transported likewise, and adds b grad T on the left.
+// that is transported likewise, and adds b grad T on the left. At a fixed flow rate, a has a
+// driving force of its own, which keeps its mean at zero.
 //
 // The term u . grad a is integrated by parts. That makes the convective terms the transpose of the
 // flow's, and gives an outflow its natural condition, which has (u . n) a in it.
@@ -11,6 +12,7 @@
 #include "base/vector.h"
 #include "sem/operators/divergence.h"
 #include "sem/stepping/explicit_terms.h"
+#include "sem/stepping/flow_rate.h"
 
 // A run's last step may be cut very short to meet the end time. Extrapolating from so short a step
 // over a long one would magnify its error, so the scheme starts up again instead.
@@ -51,7 +53,7 @@ static bool take_explicit_terms(const Continuous *self, const FlowState *state, 
 }
 
 // Left to the first steps, projecting a(T) would take a pulse of pressure that their changing order
-// gets wrong. Only the boundary feels it.
+// gets wrong. Only the boundary and the flow rate feel it.
 static bool project_start(Continuous *self, double time, const double *by_final, Error *error) {
   const Flow *flow = self->adjoint.flow;
   const Sensitivity *by = &self->adjoint.sensitivity;
@@ -60,7 +62,11 @@ static bool project_start(Continuous *self, double time, const double *by_final,
                        error))
     return false;
   divergence_transpose_add(flow->space, -1, flow->work.potential, by->scratch);
-  return sensitivity_add_boundary(by, 1, by->scratch, time, error);
+  double impulse = 0;
+  if (!flow_rate_project(flow, self->state.velocity, &impulse, error)) return false;
+  flow_rate_add_pulse(flow, impulse, by->scratch);
+  if (by->flow_rate) *by->flow_rate += flow_rate_derivative(flow, impulse);
+  return !by->boundary || sensitivity_add_boundary(by, 1, by->scratch, time, error);
 }
 
 static bool start(Adjoint *adjoint, const FlowState *final, const double *by_final, Error *error) {
@@ -68,12 +74,13 @@ static bool start(Adjoint *adjoint, const FlowState *final, const double *by_fin
   flow_state_reset(&self->state, 0, by_final);
   operators_load_to_field(adjoint->flow->operators, self->state.values, self->state.values);
   return take_explicit_terms(self, final, error) &&
-         (!adjoint->sensitivity.boundary ||
+         (!(adjoint->sensitivity.boundary || adjoint->sensitivity.flow_rate) ||
           project_start(self, final->clock.time, by_final, error));
 }
 
-// The time integrals of a, of -grad a : grad u, and of the adjoint's traction. That is taken as
-// what its equation leaves over on the boundary, which is more accurate than a derivative there.
+// The time integrals of a, of -grad a : grad u, of the driving force, and of the adjoint's
+// traction. That is taken as what its equation leaves over on the boundary, which is more accurate
+// than a derivative there.
 static bool integrate(const Continuous *self, const FlowState *state, Error *error) {
   const Flow *flow = self->adjoint.flow;
   const Sensitivity *by = &self->adjoint.sensitivity;
@@ -85,10 +92,12 @@ static bool integrate(const Continuous *self, const FlowState *state, Error *err
   }
   if (by->flux && !sensitivity_add_flux(by, dt, self->state.values, state->values, later, error))
     return false;
+  if (by->flow_rate) *by->flow_rate += flow_rate_derivative(flow, dt * self->state.driving_force);
   if (!by->boundary) return true;
   vector_copy(flow->operators->whole.field_size, self->convected, by->scratch);
   flow_data_lift(flow->data, self->state.values, by->scratch);
   divergence_transpose_add(flow->space, 1, self->state.pressure, by->scratch);
+  flow_rate_add_force(flow, &self->state, by->scratch);
   return sensitivity_add_boundary(by, dt, by->scratch, later, error);
 }
 

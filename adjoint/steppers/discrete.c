@@ -4,6 +4,8 @@
 #include "base/vector.h"
 #include "sem/operators/divergence.h"
 #include "sem/stepping/explicit_terms.h"
+#include "sem/stepping/filtering.h"
+#include "sem/stepping/flow_rate.h"
 
 typedef struct {
   Adjoint adjoint;
@@ -49,7 +51,7 @@ static void declare(Adjoint *adjoint) {
     self->stress = parts_add_fields(parts, (PartType){"stress", .kind = PART_LOAD});
   if (adjoint->sensitivity.solution)
     self->solution = parts_add_fields(parts, (PartType){"solution", .kind = PART_FIELD});
-  adjoint->reads_potential = self->stress || self->solution;
+  adjoint->reads_solves = self->stress || self->solution;
   // Of the variables here, it is the right side's bar over dt that tends to the continuous adjoint.
   adjoint->values = self->right_sides[0];
 }
@@ -177,7 +179,10 @@ static bool step(Adjoint *adjoint, const FlowState *state, Error *error) {
   const double later = stepping_time_after(&flow->stepping, &state->clock);
   const Sensitivity *by = &adjoint->sensitivity;
   double *right_side = flow->work.load;
-  if (!reverse_projection(self, weights.beta, error) ||
+  filtering_apply_transpose(flow, self->values);
+  if (!flow_rate_hold_transpose(flow, weights.beta, self->values, self->pressure, by->flow_rate,
+                                error) ||
+      !reverse_projection(self, weights.beta, error) ||
       !reverse_diffusion(self, weights.beta, later, right_side, error))
     return false;
   reverse_extrapolation(self, &weights);

@@ -59,6 +59,8 @@ static StepData perturb_solves(const Tangent *tangent, const FlowState *later, S
   }
   data.load = tangent->implicit;
   data.divergence = tangent->divergence;
+  data.boundary = change.boundary;
+  data.flow_rate = change.flow_rate;
   return data;
 }
 
@@ -67,10 +69,6 @@ bool tangent_step(Tangent *tangent, FlowState *base, Error *error) {
   const Perturbation change = tangent->perturbation;
   const StepData data = begin_step(tangent, base);
   if (change.source) space_add_weighed(&flow->operators->whole, 1, change.source, tangent->load);
-  if (!flow_step(flow, base, error) || !flow_advance(flow, &tangent->state, tangent->load,
-                                                     perturb_solves(tangent, base, data), error))
-    return false;
-  if (change.boundary)
-    operators_add_patches(flow->operators, 1, change.boundary, tangent->state.values);
-  return true;
+  return flow_step(flow, base, error) && flow_advance(flow, &tangent->state, tangent->load,
+                                                      perturb_solves(tangent, base, data), error);
 }

@@ -5,11 +5,12 @@
 
 #include "sem/stepping/flow.h"
 
-// Steady changes of the flow's data, for all fields. Each may be NULL.
+// Steady changes of the flow's data, for all fields. Each array may be NULL.
 typedef struct {
   const double *source;
   const double *boundary;    // zero where no boundary values are given
-  const double *diffusivity; // [field]; the flow's state must then keep its potential
+  const double *diffusivity; // [field]; the flow's state must then keep its solves
+  double flow_rate;
 } Perturbation;
 
 typedef struct {

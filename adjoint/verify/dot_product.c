@@ -54,6 +54,12 @@ static double perturb(const Test *test, const Sensitivity *found) {
     perturbation->diffusivity = test->diffusivity;
     product++;
   }
+  const double by_rate =
+      found->flow_rate ? parallel_sum(test->space->mesh->comm, *found->flow_rate) : 0;
+  if (by_rate != 0) {
+    perturbation->flow_rate = 1 / by_rate;
+    product++;
+  }
   return product;
 }
 
@@ -91,7 +97,7 @@ bool dot_product_test(Sweep *sweep, const Objective *objective, const Sensitivit
     *fields[i] = pool_doubles(pool, test.space->field_size);
   test.pressure = pool_doubles(pool, test.space->pressure_size);
   test.diffusivity = pool_doubles(pool, operators->field_count);
-  if (found->diffusivity) flow_state_keep_potential(&sweep->state, 0);
+  if (found->diffusivity) flow_state_keep_solves(&sweep->state, 0);
   bool tested = pool_agree(pool, test.space->mesh->comm, error) &&
                 pool_agree(sweep->pool, test.space->mesh->comm, error);
   if (tested) {

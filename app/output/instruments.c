@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/parallel.h"
 #include "io/tables/table.h"
 #include "sem/operators/probe.h"
 #include "sem/operators/surface.h"
@@ -72,6 +73,9 @@ static void add_columns(const Builder *builder, const OutputRule *output,
     add_force(builder, output->forces.numbers[i], output->forces.names[i]);
   for (int i = 0; i < output->fluxes.count; i++)
     add_flux(builder, output->fluxes.numbers[i], output->fluxes.names[i]);
+  if (!builder->problem->flow_rate.fixed) return;
+  fputs(",driving_force", builder->header);
+  add_column(builder, (Column){.kind = COLUMN_DRIVING_FORCE});
 }
 
 bool instruments_init(Instruments *self, Pool *pool, const Space *space, const Settings *settings,
@@ -80,7 +84,8 @@ bool instruments_init(Instruments *self, Pool *pool, const Space *space, const S
   MPI_Comm comm = space->mesh->comm;
   const size_t dimension = space->mesh->dimension, scalars = settings->problem.scalar_count;
   const size_t count = output->probe_count * (dimension + 1 + scalars) +
-                       output->forces.count * dimension + output->fluxes.count * scalars;
+                       output->forces.count * dimension + output->fluxes.count * scalars +
+                       settings->problem.flow_rate.fixed;
   const size_t header_size = count * (LONGEST_CELL + sizeof(Label)) + 1;
   char *header = pool_take(pool, header_size, 1);
   *self = (Instruments){0, pool_take(pool, count, sizeof(Column)), pool_doubles(pool, count),
@@ -105,6 +110,8 @@ bool instruments_init(Instruments *self, Pool *pool, const Space *space, const S
 // This rank's share.
 static double read_column(const Column *column, const Sweep *sweep) {
   const Flow *flow = sweep->flow;
+  if (column->kind == COLUMN_DRIVING_FORCE)
+    return parallel_rank(flow->space->mesh->comm) == 0 ? sweep->state.driving_force : 0;
   const Material material = flow->data->fields[column->field].material;
   const double *values = sweep->state.values + flow->operators->fields[column->field].start;
   return (column->kind == COLUMN_PROBE ? 1 : material.conductivity) *

@@ -1,5 +1,5 @@
-// The probes, forces and fluxes that [OUTPUT] asks for, which the recorder reads at each step for
-// history.csv.
+// The probes, forces and fluxes that [OUTPUT] asks for, and the force that holds a fixed flow rate,
+// which the recorder reads at each step for history.csv.
 #ifndef NEKADJ_APP_OUTPUT_INSTRUMENTS_H
 #define NEKADJ_APP_OUTPUT_INSTRUMENTS_H
 
@@ -7,11 +7,12 @@
 #include "sem/operators/linear_functional.h"
 #include "sem/stepping/sweep.h"
 
-// A column's value is a factor times a functional of one field, and of the pressure.
+// But for the driving force, a column's value is a factor times a functional of one field, and of
+// the pressure.
 typedef struct {
   LinearFunctional functional;
   int field;
-  enum { COLUMN_PROBE, COLUMN_FORCE, COLUMN_FLUX } kind;
+  enum { COLUMN_PROBE, COLUMN_FORCE, COLUMN_FLUX, COLUMN_DRIVING_FORCE } kind;
 } Column;
 
 typedef struct {

@@ -54,7 +54,8 @@ static bool collect(void *context, const CaseLine *line, Error *error) {
   if (!line->key) return true;
   char name[256];
   snprintf(name, sizeof name, "%s.%s", line->section, line->key);
-  if (is_harmless(line, name)) return true;
+  if (is_harmless(line, name) || case_file_is_dormant(collection->file, line->section, line->key))
+    return true;
   const CaseKey *key = case_keys_find(line->section, line->key);
   const bool given = case_file_has(collection->file, line->section, line->key) &&
                      !(key && key->fallback && text_equal(key->fallback, line->value));

@@ -67,6 +67,13 @@ bool case_file_has(const CaseFile *file, const char *section, const char *key) {
   return entry && is_given_in(entry, section);
 }
 
+bool case_file_is_dormant(const CaseFile *file, const char *section, const char *key) {
+  const CaseSwitch *row = case_keys_find_switch(section, key);
+  if (!row) return false;
+  const CaseEntry *entry = case_entry_find(file, section, row->name);
+  return !entry || case_keys_means_off(entry->text);
+}
+
 const char *case_file_key(const CaseFile *file, const char *section, int index) {
   for (const CaseEntry *entry = file->entries; entry; entry = entry->next)
     if (is_given_in(entry, section) && index-- == 0) return entry->key;
@@ -108,7 +115,8 @@ void case_file_note_ignored(const CaseFile *file, Log *log) {
   char list[1024] = "";
   for (const CaseEntry *entry = file->entries; entry; entry = entry->next) {
     const CaseKey *key = case_keys_find(entry->section, entry->key);
-    if (key->use == KEY_IGNORED)
+    const bool unserved = !key->fallback && case_file_is_dormant(file, entry->section, entry->key);
+    if (key->use == KEY_IGNORED || unserved)
       text_append(list, sizeof list, "%s%s.%s", list[0] ? ", " : "",
                   strchr(key->section, '#') ? entry->section : key->section, entry->key);
   }

@@ -23,6 +23,9 @@ bool case_file_parse(const char *path, const char *text, size_t size, int overri
 // Tells whether the file or an override gives the key; with a NULL key, any key of the section.
 bool case_file_has(const CaseFile *file, const char *section, const char *key);
 
+// Tells whether a key is a switch that is off, such as `filtering = none`, or serves one that is.
+bool case_file_is_dormant(const CaseFile *file, const char *section, const char *key);
+
 // Returns one of the keys that a section gives, in their order, or NULL beyond the last.
 const char *case_file_key(const CaseFile *file, const char *section, int index);
 

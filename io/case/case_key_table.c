@@ -25,13 +25,13 @@ const CaseKey CASE_KEYS[] = {
     {"GENERAL", "cubaturePolynomialOrder", KEY_UNSUPPORTED, NULL},
     {"GENERAL", "pnpnFormulation", KEY_REPLACED, "no"},
     {"GENERAL", "regularization", KEY_FIXED, "none"},
-    {"GENERAL", "filtering", KEY_FIXED, "none"},
-    {"GENERAL", "constFlowRate", KEY_FIXED, "none"},
-    {"GENERAL", "filterWeight", KEY_IGNORED, NULL},
-    {"GENERAL", "filterCutoffRatio", KEY_IGNORED, NULL},
-    {"GENERAL", "filterModes", KEY_IGNORED, NULL},
-    {"GENERAL", "meanVelocity", KEY_IGNORED, NULL},
-    {"GENERAL", "meanVolumetricFlow", KEY_IGNORED, NULL},
+    {"GENERAL", "filtering", KEY_SUPPORTED, "none"},
+    {"GENERAL", "constFlowRate", KEY_SUPPORTED, "none"},
+    {"GENERAL", "filterWeight", KEY_SUPPORTED, NULL},
+    {"GENERAL", "filterCutoffRatio", KEY_SUPPORTED, NULL},
+    {"GENERAL", "filterModes", KEY_SUPPORTED, NULL},
+    {"GENERAL", "meanVelocity", KEY_SUPPORTED, NULL},
+    {"GENERAL", "meanVolumetricFlow", KEY_SUPPORTED, NULL},
     {"GENERAL", "writeNFiles", KEY_IGNORED, NULL},
     {"GENERAL", "parVersion", KEY_IGNORED, NULL},
     {"GENERAL", "logLevel", KEY_IGNORED, NULL},
@@ -184,7 +184,13 @@ const CaseKey CASE_KEYS[] = {
 
 const size_t CASE_KEY_COUNT = sizeof CASE_KEYS / sizeof *CASE_KEYS;
 
-static const char NO_FILTER[] = "refine the mesh if the flow needs a filter";
+const CaseSwitch CASE_SWITCHES[] = {
+    {"GENERAL", "filtering", {"filterWeight", "filterCutoffRatio", "filterModes"}},
+    {"GENERAL", "constFlowRate", {"meanVelocity", "meanVolumetricFlow"}},
+};
+
+const size_t CASE_SWITCH_COUNT = sizeof CASE_SWITCHES / sizeof *CASE_SWITCHES;
+
 static const char OWN_DEALIASING[] = "remove it, as 'dealiasing' chooses its own grid";
 static const char LINEAR_COMMANDS[] = "for linear modes, use 'nekadj eigen' or 'nekadj growth'";
 static const char NO_USER_CODE[] = "give 'initial', 'force' and [BOUNDARY] as expressions";
@@ -197,9 +203,7 @@ const CaseAdvice CASE_ADVICE[] = {
     {"GENERAL", "pnpnFormulation",
      "the method is PN-PN-2, whose pressure is two orders lower, and which converges to the same "
      "flow"},
-    {"GENERAL", "regularization", NO_FILTER},
-    {"GENERAL", "filtering", NO_FILTER},
-    {"GENERAL", "constFlowRate", "drive the flow by [VELOCITY] force"},
+    {"GENERAL", "regularization", "use 'filtering', with 'filterWeight' and 'filterModes'"},
     {"GENERAL", "checkpointControl", "use 'writeControl'"},
     {"GENERAL", "checkpointInterval", "use 'writeInterval'"},
     {"GENERAL", "elapsedTime", "use 'wallTime'"},

@@ -19,6 +19,15 @@ const CaseKey *case_keys_find(const char *section, const char *name) {
   return NULL;
 }
 
+const CaseSwitch *case_keys_find_switch(const char *section, const char *name) {
+  for (const CaseSwitch *row = CASE_SWITCHES; row < CASE_SWITCHES + CASE_SWITCH_COUNT; row++) {
+    bool named = matches(row->name, name);
+    for (const char *const *other = row->served_by; *other; other++) named |= matches(*other, name);
+    if (named && matches(row->section, section)) return row;
+  }
+  return NULL;
+}
+
 static const char *find_advice(const char *section, const char *name) {
   for (const CaseAdvice *advice = CASE_ADVICE; advice < CASE_ADVICE + CASE_ADVICE_COUNT; advice++)
     if (matches(advice->section, section) &&
@@ -76,6 +85,10 @@ bool case_keys_check_name(const char *section, const char *name, Error *error) {
 // Nek5000 turns some features off with "none", and others with "no".
 static int switch_position(const char *value) {
   return text_equal(value, "none") ? 0 : text_truth(value);
+}
+
+bool case_keys_means_off(const char *value) {
+  return switch_position(value) == 0;
 }
 
 static bool is_default(const CaseKey *key, const char *value) {

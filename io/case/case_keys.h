@@ -26,6 +26,15 @@ typedef struct {
 extern const CaseKey CASE_KEYS[];
 extern const size_t CASE_KEY_COUNT;
 
+// A key that turns a feature on, and the keys that have no effect while it is off.
+typedef struct {
+  const char *section, *name;
+  const char *served_by[4]; // ends with NULL
+} CaseSwitch;
+
+extern const CaseSwitch CASE_SWITCHES[];
+extern const size_t CASE_SWITCH_COUNT;
+
 // What to do in place of a key that is refused, or what is done for one that is replaced. The name
 // is NULL for a whole section, and "key = value" for one value.
 typedef struct {
@@ -37,6 +46,12 @@ extern const size_t CASE_ADVICE_COUNT;
 
 // Returns a key's row of the table, or NULL if there is no such key.
 const CaseKey *case_keys_find(const char *section, const char *name);
+
+// Returns the switch that a key is or serves, or NULL.
+const CaseSwitch *case_keys_find_switch(const char *section, const char *name);
+
+// Tells whether a switch's value turns it off.
+bool case_keys_means_off(const char *value);
 
 // These three refuse a section, a key or a value that is unknown or not supported, and suggest the
 // likely fix.

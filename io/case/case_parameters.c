@@ -206,7 +206,8 @@ static const char *expressions_of(const CaseEntry *entry) {
 void case_parameters_mark(const CaseFile *file, const char *section, const char *key, unsigned mark,
                           unsigned *marks) {
   for (const CaseEntry *entry = file->entries; entry; entry = entry->next)
-    if (text_equal(entry->section, section) && (!key || text_equal(entry->key, key)))
+    if (text_equal(entry->section, section) && (!key || text_equal(entry->key, key)) &&
+        !case_file_is_dormant(file, entry->section, entry->key))
       mark_names(file, expressions_of(entry), mark, marks);
   for (int i = file->parameter_count - 1; i >= 0; i--) {
     int count = 0;

@@ -39,6 +39,14 @@ bool case_value_require(CaseValue value, Error *error) {
                                         "missing key '%s' in [%s]", value.key, value.section);
 }
 
+bool case_value_require_one(CaseValue asker, CaseValue first, CaseValue second, Error *error) {
+  if (first.text && second.text)
+    return case_value_refuse(second, error, "'%s' is given too; keep one of them", first.key);
+  return first.text || second.text ||
+         case_value_refuse(asker, error, "needs '%s' or '%s' in [%s]", first.key, second.key,
+                           first.section);
+}
+
 bool case_value_is(CaseValue value, const char *keyword) {
   return value.text && text_equal(value.text, keyword);
 }

@@ -42,6 +42,9 @@ bool case_value_refuse(CaseValue value, Error *error, const char *format, ...) P
 // Fails, asking for the key, unless it has a text.
 bool case_value_require(CaseValue value, Error *error);
 
+// Fails unless exactly one of two keys has a text, as the key `asker` needs.
+bool case_value_require_one(CaseValue asker, CaseValue first, CaseValue second, Error *error);
+
 // Tells whether the text is this keyword.
 bool case_value_is(CaseValue value, const char *keyword);
 

@@ -9,6 +9,7 @@
 #include "io/system/files.h"
 #include "lib/case/footprint.h"
 #include "lib/case/stored_fields.h"
+#include "sem/stepping/flow_rate.h"
 
 double simulation_points(const Settings *settings) {
   return settings_element_count(settings) * pow(settings->order + 1, settings->dimension);
@@ -119,6 +120,8 @@ bool simulation_from_case(Simulation *simulation, Goal *goal, MPI_Comm comm,
   Problem problem = settings->problem;
   return footprint_check(comm, settings, (Workspace){0}, error) &&
          discretize(simulation, comm, settings, error) &&
+         (flow_rate_check(simulation->space, problem.flow_rate, error) ||
+          case_file_blame(settings->file, "GENERAL", "constFlowRate", error)) &&
          load_problem(simulation, settings, &problem, error) &&
          simulation_pose(simulation, &problem, &settings->stepping, error) &&
          keep_means(simulation, &settings->output, error) &&

@@ -37,6 +37,7 @@ static bool read_all(Settings *settings, Error *error) {
   return read_discretization(settings, error) && settings_read_stepping(settings, error) &&
          settings_read_mesh(settings, error) && settings_read_boundaries(settings, error) &&
          settings_read_fields(settings, error) && read_solver(settings, error) &&
+         settings_read_filtering(settings, error) && settings_read_flow_rate(settings, error) &&
          settings_read_scalar_boundaries(settings, error) &&
          settings_read_output(settings, error) && settings_read_gradient(settings, error) &&
          settings_read_wall_time(settings, error) && settings_read_checkpoint(settings, error);

@@ -8,6 +8,7 @@
 #include "io/text/spelling.h"
 #include "io/text/text.h"
 #include "lib/case/settings_fields.h"
+#include "lib/case/settings_parts.h"
 
 // Where a parameter may appear, besides the fields' keys. With no reach, it shapes the
 // discretization and cannot be a control.
@@ -15,6 +16,8 @@ static const struct {
   const char *section, *key;
   unsigned reaches;
 } USES[] = {{"OBJECTIVE", NULL, REACHES_OBJECTIVE},
+            {"GENERAL", "meanVelocity", REACHES_FLOW_RATE},
+            {"GENERAL", "meanVolumetricFlow", REACHES_FLOW_RATE},
             {"MESH", "elements", 0},
             {"MESH", "x", 0},
             {"MESH", "y", 0},
@@ -22,6 +25,9 @@ static const struct {
             {"MESH", "extrude", 0},
             {"MESH", "map", 0},
             {"GENERAL", "polynomialOrder", 0},
+            {"GENERAL", "filterWeight", 0},
+            {"GENERAL", "filterModes", 0},
+            {"GENERAL", "filterCutoffRatio", 0},
             {"GENERAL", "dt", 0},
             {"GENERAL", "startFrom", 0},
             {"GENERAL", "numSteps", 0},
@@ -49,6 +55,7 @@ static bool shift(void *context, const double *offsets, Coefficients *coefficien
   for (int i = 0; i < numbers->field_count; i++)
     coefficients->materials[i] =
         (Material){conductivity_of(&numbers->materials[i]), numbers->materials[i].density};
+  coefficients->flow_rate = numbers->flow_rate;
   vector_copy(2, numbers->window, coefficients->window);
   for (int axis = 0; axis < 3; axis++)
     coefficients->direction[axis] = numbers->direction[axis] / length_of(numbers->direction);
@@ -75,13 +82,12 @@ static bool shift_transpose(void *context, const Coefficients *by, double *slope
   const struct {
     const double *number;
     double weight;
-  } terms[] = {
-
-      {&numbers->window[0], by->window[0]},
-      {&numbers->window[1], by->window[1]},
-      {&direction[0], (by->direction[0] - along * direction[0]) / length},
-      {&direction[1], (by->direction[1] - along * direction[1]) / length},
-      {&direction[2], (by->direction[2] - along * direction[2]) / length}};
+  } terms[] = {{&numbers->flow_rate, by->flow_rate},
+               {&numbers->window[0], by->window[0]},
+               {&numbers->window[1], by->window[1]},
+               {&direction[0], (by->direction[0] - along * direction[0]) / length},
+               {&direction[1], (by->direction[1] - along * direction[1]) / length},
+               {&direction[2], (by->direction[2] - along * direction[2]) / length}};
   for (size_t i = 0; i < sizeof terms / sizeof *terms; i++)
     if (!case_formulas_differentiate(numbers->file, terms[i].number, terms[i].weight, slopes,
                                      error))
@@ -105,7 +111,8 @@ bool settings_follow_fluid(Settings *settings, Error *error) {
       return false;
     given->reciprocal = given->conductivity < 0;
   }
-  return true;
+  return !settings->problem.flow_rate.fixed ||
+         case_formulas_follow(settings_flow_rate_value(settings), &numbers->flow_rate, error);
 }
 
 static void mark_field(const Settings *settings, int field, unsigned *marks) {
@@ -140,7 +147,7 @@ static bool refuse_shaping(CaseValue item, int parameter, unsigned *marks, Error
       case_parameters_mark(item.file, USES[use].section, USES[use].key, SHAPES, marks);
   return case_value_refuse(
       item, error,
-      "'%s' cannot be a control: it shapes the mesh or the time steps, through [%s] %s",
+      "'%s' cannot be a control: it shapes the mesh, the filter or the time steps, through [%s] %s",
       case_parameter_name(item.file, parameter), USES[use - 1].section, USES[use - 1].key);
 }
 
@@ -210,7 +217,7 @@ static bool accepts(const Settings *settings, CaseValue item, const Control *con
   const bool pulsed = goal->method == ADJOINT_CONTINUOUS && goal->type &&
                       goal->type->takes & TAKES_BOUNDARY &&
                       settings->numbers->window[0] <= settings->stepping.start_time &&
-                      control->reaches & (REACHES_INITIAL | REACHES_BOUNDARY);
+                      control->reaches & (REACHES_INITIAL | REACHES_BOUNDARY | REACHES_FLOW_RATE);
   return !pulsed ||
          case_value_refuse(item, error,
                            "the continuous adjoint has no sound form for the objective '%s' by "

@@ -16,6 +16,7 @@ typedef struct Numbers {
   CaseFile *file;
   int field_count;
   GivenMaterial materials[MAX_FIELDS];
+  double flow_rate;
   double window[2], direction[3];
   int *parameters; // [control]: its index among the parameters, or -1
 } Numbers;
@@ -23,7 +24,7 @@ typedef struct Numbers {
 // Returns the time at which a run ends, or infinity if only the run can tell.
 double settings_end_time(const Stepping *stepping);
 
-// Makes settings->numbers, which follows the material of every field.
+// Makes settings->numbers, which follows the material of every field, and the flow rate.
 bool settings_follow_fluid(Settings *settings, Error *error);
 
 // Reads [ADJOINT] controls, and sets the goal's coefficients. Needs the objective.

@@ -14,6 +14,13 @@ bool settings_open_start(Settings *settings, bool reads, Error *error);
 // Reads the step, when to stop and when to write from [GENERAL].
 bool settings_read_stepping(Settings *settings, Error *error);
 
+// These two read the filter, which needs the order, and the fixed flow rate, which needs the mesh.
+bool settings_read_filtering(Settings *settings, Error *error);
+bool settings_read_flow_rate(Settings *settings, Error *error);
+
+// After that, the key that gives the flow rate's value.
+CaseValue settings_flow_rate_value(const Settings *settings);
+
 // Reads [MESH]. Needs the order.
 bool settings_read_mesh(Settings *settings, Error *error);
 

@@ -20,6 +20,10 @@ static Legendre legendre(int degree, double x) {
   return present;
 }
 
+double legendre_value(int degree, double x) {
+  return legendre(degree, x).value;
+}
+
 static void set_mirrored(Rule *rule, int index, double x, double weight) {
   const int even_odd = rule->count - 1 - index;
   rule->points[even_odd] = -x;

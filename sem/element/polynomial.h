@@ -18,6 +18,9 @@ Rule rule_gauss(int count);
 // Returns the Gauss-Lobatto-Legendre rule likewise. Its points include both ends.
 Rule rule_lobatto(int count);
 
+// Evaluates the Legendre polynomial of a degree.
+double legendre_value(int degree, double x);
+
 // Evaluates at x the polynomial that is one at nodes[index] and zero at the other nodes.
 double lagrange_value(int count, const double *nodes, int index, double x);
 

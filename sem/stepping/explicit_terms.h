@@ -1,6 +1,6 @@
 // The terms f that a step extrapolates, with their derivative by the state and its transpose:
 //
-//   f = B source(q) - C(u) q.
+//   f = B source(q) - a filter's relaxation of q - C(u) q.
 //
 // Subcycling takes the convection out of them. The flow calls the first function, its tangent the
 // second, and both adjoints the third. All arrays hold every field. Nothing here communicates.

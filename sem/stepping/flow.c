@@ -7,6 +7,8 @@
 #include "sem/operators/cfl.h"
 #include "sem/operators/divergence.h"
 #include "sem/stepping/explicit_terms.h"
+#include "sem/stepping/filtering.h"
+#include "sem/stepping/flow_rate.h"
 #include "sem/stepping/step_size.h"
 
 static const double TIGHT_TOLERANCE = 1e-13;
@@ -30,7 +32,8 @@ bool flow_init(Flow *flow, Pool *pool, const Operators *operators, const Steppin
                  .stepping = *stepping,
                  .tolerance_limit = INFINITY};
   if (stepping->dt == 0) flow->stepping.dt = viscous_time(operators);
-  return flow_data_create(pool, operators, &flow->stepping, &flow->data, error);
+  return flow_data_create(pool, operators, &flow->stepping, &flow->data, error) &&
+         flow_rate_prepare(flow, pool, error);
 }
 
 Flow flow_tightened(const Flow *flow) {
@@ -59,24 +62,29 @@ void flow_start(const Flow *flow, FlowState *state, const double *values) {
   state->clock.dt[0] = step_size_choose(flow, state, 0);
 }
 
+bool flow_diffuse_field(const Flow *flow, int field, Diffusion diffusion, double *load,
+                        double *values, Error *error) {
+  const FieldProblem *given = flow->operators->fields[field].given;
+  const FieldData *data = &flow->data->fields[field];
+  const HelmholtzSolve solve = {.field = field,
+                                .name = given->name,
+                                .beta = diffusion.beta,
+                                .diffusivity = data->diffusivity,
+                                .flux = &data->flux,
+                                .imposed = diffusion.inhomogeneous ? &data->boundary : NULL,
+                                .guess = diffusion.guess,
+                                .tolerance = fmin(given->tolerance, flow->tolerance_limit)};
+  if (diffusion.inhomogeneous) boundary_flux_add(&data->flux, load);
+  return solver_helmholtz(flow->operators->solver, solve, load, values, error);
+}
+
 bool flow_diffuse(const Flow *flow, Diffusion diffusion, double *load, double *values,
                   Error *error) {
   for (int i = 0; i < flow->operators->field_count; i++) {
-    const Field *field = &flow->operators->fields[i];
-    const FieldData *data = &flow->data->fields[i];
-    const HelmholtzSolve solve = {.field = i,
-                                  .name = field->given->name,
-                                  .beta = diffusion.beta,
-                                  .diffusivity = data->diffusivity,
-                                  .flux = &data->flux,
-                                  .imposed = diffusion.inhomogeneous ? &data->boundary : NULL,
-                                  .guess = diffusion.guess + field->start,
-                                  .tolerance =
-                                      fmin(field->given->tolerance, flow->tolerance_limit)};
-    if (diffusion.inhomogeneous) boundary_flux_add(&data->flux, load + field->start);
-    if (!solver_helmholtz(flow->operators->solver, solve, load + field->start,
-                          values + field->start, error))
-      return false;
+    const size_t start = flow->operators->fields[i].start;
+    Diffusion own = diffusion;
+    own.guess += start;
+    if (!flow_diffuse_field(flow, i, own, load + start, values + start, error)) return false;
   }
   return true;
 }
@@ -111,7 +119,7 @@ void flow_unproject(const Flow *flow, const FlowState *state, double *values) {
   vector_zero(size, values);
   divergence_transpose_add(flow->space, 1, state->potential, values);
   boundary_load_to_field(flow->operators->fields[FIELD_VELOCITY].boundary, values, values);
-  vector_add(size, 1, state->values, values);
+  vector_add(size, 1, state->unfiltered ? state->unfiltered : state->values, values);
 }
 
 bool flow_advance(const Flow *flow, FlowState *state, double *load, StepData data, Error *error) {
@@ -122,6 +130,7 @@ bool flow_advance(const Flow *flow, FlowState *state, double *load, StepData dat
   flow_state_sum_levels(state, space->mass, &weights, data.carried, load);
   flow_state_extrapolate_pressure(state, &weights);
   divergence_transpose_add(space, 1, state->pressure, load);
+  flow_rate_add_force(flow, state, load);
   if (data.load) vector_add(flow->operators->whole.field_size, 1, data.load, load);
   const Diffusion diffusion = {weights.beta, data.inhomogeneous, state->values};
   if (!flow_diffuse(flow, diffusion, load, state->values, error)) return false;
@@ -131,6 +140,10 @@ bool flow_advance(const Flow *flow, FlowState *state, double *load, StepData dat
   if (!flow_project_to(flow, state->velocity, data, error)) return false;
   vector_add(space->pressure_size, -weights.beta, flow->work.potential, state->pressure);
   if (state->potential) vector_copy(space->pressure_size, flow->work.potential, state->potential);
+  if (data.boundary) operators_add_patches(flow->operators, 1, data.boundary, state->values);
+
+  if (!flow_rate_hold(flow, state, weights.beta, data.flow_rate, error)) return false;
+  filtering_apply(flow, state);
   state->clock = clock_after(state->clock);
   return true;
 }
@@ -144,7 +157,8 @@ bool flow_step(const Flow *flow, FlowState *state, Error *error) {
   }
   explicit_terms(flow, state, flow->work.load);
   const StepData data = {.inhomogeneous = true,
-                         .carried = subcycling_carry(flow->subcycling, state)};
+                         .carried = subcycling_carry(flow->subcycling, state),
+                         .flow_rate = flow->data->flow_rate};
   if (!flow_advance(flow, state, flow->work.load, data, error))
     return error_prefix(error, "step %" PRId64 ": ", state->clock.step + 1);
   state->clock.time = later;

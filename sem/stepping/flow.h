@@ -18,6 +18,8 @@ typedef struct {
   double *forecast;  // a velocity, if the step varies
 } FlowWorkspace;
 
+typedef struct UnitResponse UnitResponse;
+
 // A copy shares the operators, the data and the workspace, and may have other steps and a lower
 // limit on the tolerances.
 typedef struct {
@@ -26,6 +28,7 @@ typedef struct {
   FlowData *data;
   FlowWorkspace work;
   const Subcycling *subcycling; // or NULL
+  UnitResponse *response;       // to the force that holds a fixed flow rate; NULL without one
   Stepping stepping;            // in which every step has a ceiling
   double tolerance_limit;       // on those of the fields; the pressure's is a tenth of it
 } Flow;
@@ -65,6 +68,8 @@ typedef struct {
   const double *divergence; // minus what D u is to be; NULL for zero
   const double *guess;      // of the potential; NULL for zero
   const double *carried;    // what subcycling has made of the levels; NULL without it
+  const double *boundary;   // added after the solves, which have it on their right sides; or NULL
+  double flow_rate;         // what a fixed one is to be
 } StepData;
 
 // The implicit part of a step: `load` holds the explicit terms f, and is used up.
@@ -80,6 +85,10 @@ typedef struct {
 bool flow_diffuse(const Flow *flow, Diffusion diffusion, double *load, double *values,
                   Error *error);
 
+// The same for one field. The arrays are that field's alone.
+bool flow_diffuse_field(const Flow *flow, int field, Diffusion diffusion, double *load,
+                        double *values, Error *error);
+
 // Applies the inverse of E = D M B^-1 D' in place, to the flow's tolerance.
 bool flow_solve_pressure(const Flow *flow, PressureSolve solve, double *pressure, Error *error);
 
@@ -88,8 +97,8 @@ bool flow_solve_pressure(const Flow *flow, PressureSolve solve, double *pressure
 bool flow_project(const Flow *flow, double *velocity, Error *error);
 bool flow_project_to(const Flow *flow, double *velocity, StepData data, Error *error);
 
-// The values of all fields as the last step's diffusion left them, before the projection. The state
-// must keep its potential.
+// The values of all fields as the last step's diffusion left them, before the projection and the
+// filter. The state must keep its solves.
 void flow_unproject(const Flow *flow, const FlowState *state, double *values);
 
 #endif

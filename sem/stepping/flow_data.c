@@ -75,7 +75,8 @@ bool flow_data_create(Pool *pool, const Operators *operators, const Stepping *st
   FlowData *data = *created = pool_take(pool, 1, sizeof *data);
   FieldData *fields = pool_take(pool, operators->field_count, sizeof *fields);
   if (!pool_agree(pool, operators->space->mesh->comm, error)) return false;
-  *data = (FlowData){pool, operators, *stepping, fields, NULL};
+  *data = (FlowData){pool, operators, *stepping, fields,
+                     .flow_rate = operators->problem.flow_rate.value};
   for (int i = 0; i < operators->field_count; i++) {
     fields[i].boundary = boundary_values_create(pool, operators->fields[i].boundary);
     if (!boundary_flux_init(&fields[i].flux, pool, operators->fields[i].boundary, error) ||

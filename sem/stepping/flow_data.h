@@ -31,7 +31,8 @@ typedef struct {
   const Operators *operators;
   Stepping stepping; // for the times at which steady functions are sampled
   FieldData *fields;
-  double *scratch; // a velocity, if a source depends on the state
+  double flow_rate; // the value of a fixed one
+  double *scratch;  // a velocity, if a source depends on the state
 } FlowData;
 
 // The data live in the pool, and start as the problem gives them.

@@ -12,6 +12,9 @@ void flow_state_init(FlowState *state, Pool *pool, StateLayout layout, const Ste
   state->velocity = state->values =
       parts_add_fields(parts, (PartType){NULL, PART_FIELD, result | PART_TAPED, 0});
   state->pressure = parts_add_pressure(parts, (PartType){"pressure", PART_PRESSURE, result, 1});
+  if (layout.problem->flow_rate.fixed)
+    parts_add(parts, (PartType){"driving_force", .roles = PART_GUESS}, &state->driving_force,
+              sizeof state->driving_force);
   if (state->order == 3)
     state->older_pressure =
         parts_add_pressure(parts, (PartType){"older_pressure", PART_PRESSURE, PART_CARRIED, 1});
@@ -29,15 +32,29 @@ void flow_state_init(FlowState *state, Pool *pool, StateLayout layout, const Ste
   }
 }
 
+static size_t size_of_values(const FlowState *state) {
+  return problem_components(state->parts.layout.problem) * state->parts.layout.nodes;
+}
+
+// To the parts that have this word in their names.
+static void add_roles(const FlowState *state, const char *name, unsigned roles) {
+  for (StatePart *part = state->parts.first; part; part = part->next)
+    if (part->type.name && strstr(part->type.name, name)) part->type.roles |= roles;
+}
+
 void flow_state_keep_potential(FlowState *state, unsigned roles) {
   if (!state->potential)
     state->potential = parts_add_pressure(&state->parts, (PartType){.name = "potential"});
-  for (StatePart *part = state->parts.first; part; part = part->next)
-    if (part->data == state->potential) part->type.roles |= roles;
+  add_roles(state, "potential", roles);
 }
 
-static size_t size_of_values(const FlowState *state) {
-  return problem_components(state->parts.layout.problem) * state->parts.layout.nodes;
+void flow_state_keep_solves(FlowState *state, unsigned roles) {
+  flow_state_keep_potential(state, roles);
+  if (state->parts.layout.problem->filtering.kind != FILTERING_EXPLICIT) return;
+  if (!state->unfiltered)
+    state->unfiltered =
+        parts_add_fields(&state->parts, (PartType){"unfiltered", .kind = PART_FIELD});
+  add_roles(state, "unfiltered", roles);
 }
 
 void flow_state_reset(FlowState *state, double time, const double *values) {

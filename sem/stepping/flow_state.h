@@ -16,6 +16,8 @@ typedef struct {
   double *pressure;
   double *older_pressure; // at order 3
   double *potential;      // the last projection's, if a solver or an adjoint has a use for it
+  double *unfiltered;     // the values before an explicit filter, if an adjoint has a use for them
+  double driving_force;   // of the last step, which held a fixed flow rate
 
   // With a fixed step, later weights are known: what older levels add to the next two right sides.
   double *sums[2];
@@ -32,6 +34,9 @@ void flow_state_init(FlowState *state, Pool *pool, StateLayout layout, const Ste
 
 // Makes the potential a part of the state, with these roles. Check the pool after.
 void flow_state_keep_potential(FlowState *state, unsigned roles);
+
+// Does the same for all that flow_unproject reads.
+void flow_state_keep_solves(FlowState *state, unsigned roles);
 
 // Starts from the fields' values at step 0, with no history.
 void flow_state_reset(FlowState *state, double time, const double *values);

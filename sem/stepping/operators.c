@@ -32,10 +32,18 @@ static bool check_fields(const Space *space, const Problem *problem, Error *erro
   return true;
 }
 
+static bool check_filtering(const Space *space, Filtering filtering, Error *error) {
+  const int most = filter_most_modes(filtering_shape(filtering).modes, space->mesh->order);
+  return filtering.kind == FILTERING_NONE || (filtering.modes >= 1 && filtering.modes <= most) ||
+         error_set(error, ERROR_INPUT, "the filter has %d modes, and must have 1 to %d",
+                   filtering.modes, most);
+}
+
 bool operators_create(const Space *space, const Problem *problem, const SolverMethods *solver,
                       Operators **created, Error *error) {
   *created = NULL;
-  if (!check_fields(space, problem, error)) return false;
+  if (!check_fields(space, problem, error) || !check_filtering(space, problem->filtering, error))
+    return false;
   Operators *self = *created = pool_create_owner(space->mesh->comm, sizeof *self, error);
   if (!self) return false;
   Pool *pool = &self->pool;
@@ -46,6 +54,8 @@ bool operators_create(const Space *space, const Problem *problem, const SolverMe
   self->field_count = problem_field_count(problem);
   self->fields = pool_take(pool, self->field_count, sizeof *self->fields);
   self->convection = convection_create(pool, &self->whole, problem->dealias);
+  if (problem->filtering.kind != FILTERING_NONE)
+    self->filter = filter_create(pool, space, filtering_shape(problem->filtering));
   self->courant = cfl_create_metric(pool, space);
   Boundary *boundaries = pool_take(pool, self->field_count, sizeof *boundaries);
   if (pool_agree(pool, space->mesh->comm, error) && create_fields(self, boundaries, error) &&

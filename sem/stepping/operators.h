@@ -28,6 +28,7 @@ typedef struct {
   int field_count;
   Field *fields;
   Convection *convection;
+  Filter *filter; // NULL without filtering
   Metric *courant;
   Solver *solver;
 } Operators;

@@ -11,6 +11,7 @@
 #define NEKADJ_SEM_STEPPING_PROBLEM_H
 
 #include "sem/operators/boundary.h"
+#include "sem/operators/filter.h"
 
 // The velocity, a temperature and 99 scalars.
 enum { FIELD_VELOCITY = 0, MAX_FIELDS = 101 };
@@ -30,6 +31,23 @@ typedef struct {
   StateFunction reaction;              // in place of the source, if that depends on the fields
 } FieldProblem;
 
+typedef enum { FILTERING_NONE, FILTERING_RELAXATION, FILTERING_EXPLICIT } FilteringKind;
+
+// See filtering.h.
+typedef struct {
+  FilteringKind kind;
+  double weight; // of the top mode: a rate of relaxation, or the share that a step takes away
+  int modes;
+} Filtering;
+
+// See flow_rate.h.
+typedef struct {
+  bool fixed;
+  int axis;
+  double value;    // the mean velocity,
+  bool volumetric; // or the flow through a section
+} FlowRate;
+
 typedef struct {
   FieldProblem velocity;
   int scalar_count;
@@ -37,6 +55,8 @@ typedef struct {
   int boundary_count;
   double pressure_tolerance;
   bool dealias;
+  Filtering filtering;
+  FlowRate flow_rate;
 } Problem;
 
 static inline int problem_field_count(const Problem *problem) {
@@ -56,6 +76,12 @@ static inline int problem_components(const Problem *problem) {
 // Whether a field's source must be sampled at each step.
 static inline bool field_source_varies(const FieldProblem *field) {
   return field->source.unsteady || field->reaction.evaluate;
+}
+
+static inline FilterShape filtering_shape(Filtering filtering) {
+  return filtering.kind == FILTERING_EXPLICIT
+             ? (FilterShape){MODES_BUBBLE, filtering.modes, filtering.weight}
+             : (FilterShape){MODES_LEGENDRE, filtering.modes, 1};
 }
 
 static inline double material_diffusivity(Material material) {

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/vector.h"
+#include "sem/stepping/flow_rate.h"
 
 // How much longer than the last a step may be.
 static const double STEP_GROWTH = 1.2;
@@ -90,6 +91,7 @@ static double follow_forecast(const Forecast *self, double dt, int count, double
   const double allowed = CHANGE_SHARE * flow->stepping.target_cfl, spacing = dt / count;
   double peak = 0;
   vector_copy(flow->space->field_size, self->state->velocity, flow->work.forecast);
+  if (self->state->clock.step == 0) flow_rate_forecast(flow, flow->work.forecast);
   for (int sample = 1; sample <= count; sample++) {
     const double reach = sample < count ? sample * spacing : dt;
     const double time = self->state->clock.time + reach;

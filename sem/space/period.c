@@ -1,0 +1,42 @@
+// Periodic twins are one node, so an element at the far end has points that lie a period away from
+// their nodes.
+#include "sem/space/period.h"
+
+#include <math.h>
+
+// Of the size of the coordinates. Mesh files may hold single precision.
+static const double SLACK = 1e-5;
+
+// How far a point lies from its node along the axis; zero unless that is the only way it does.
+static double offset_along(const Mesh *mesh, int axis, const double *point, LocalIndex node,
+                           double slack) {
+  double along = 0;
+  for (int a = 0; a < mesh->dimension; a++) {
+    const double offset =
+        fabs(point[a * mesh->element_size] - mesh->positions[(size_t)a * mesh->node_count + node]);
+    if (offset <= slack) continue;
+    if (a != axis) return 0;
+    along = offset;
+  }
+  return along;
+}
+
+double space_period(const Space *space, int axis) {
+  const Mesh *mesh = space->mesh;
+  double *positions = space->scratch, size = 0, longest = 0, shortest = INFINITY;
+  for (size_t i = 0; i < (size_t)mesh->dimension * mesh->node_count; i++)
+    size = fmax(size, fabs(mesh->positions[i]));
+  const double slack = SLACK * mesh_max(mesh, size);
+  for (LocalIndex element = 0; element < mesh->element_count; element++) {
+    mesh_element_positions(mesh, element, positions);
+    for (int i = 0; i < mesh->element_size; i++) {
+      const double offset =
+          offset_along(mesh, axis, positions + i, mesh_nodes_of(mesh, element)[i], slack);
+      longest = fmax(longest, offset);
+      if (offset > 0) shortest = fmin(shortest, offset);
+    }
+  }
+  // Faces that are turned copies have all kinds of offsets.
+  longest = mesh_max(mesh, longest);
+  return longest + mesh_max(mesh, -shortest) <= 2 * slack ? longest : 0;
+}

@@ -1,0 +1,11 @@
+// The period of a mesh along an axis, for a fixed flow rate.
+#ifndef NEKADJ_SEM_SPACE_PERIOD_H
+#define NEKADJ_SEM_SPACE_PERIOD_H
+
+#include "sem/space/space.h"
+
+// Collective. The length of the translation along an axis that joins periodic faces, or zero if
+// there is none.
+double space_period(const Space *space, int axis);
+
+#endif

@@ -1,0 +1,48 @@
+// A fixed flow rate: a uniform force along a periodic axis, as strong at each step as it takes to
+// hold the mean velocity. The flow's step and the discrete adjoint call it.
+//
+// The solves are linear. So if (w, q) is what they make of a unit force alone, a step adds a w to
+// its velocity and a q to its pressure, with the a that gives the mean. That is affine in the
+// state, and a tangent or a continuous adjoint does the same with its own mean.
+//
+// Without a fixed flow rate, nothing here has an effect. Everything is collective, unless it says
+// otherwise.
+#ifndef NEKADJ_SEM_STEPPING_FLOW_RATE_H
+#define NEKADJ_SEM_STEPPING_FLOW_RATE_H
+
+#include "sem/stepping/flow.h"
+
+// Refuses an axis along which the mesh is not periodic.
+bool flow_rate_check(const Space *space, FlowRate rate, Error *error);
+
+// Gives the flow its `response`, which lives in the pool.
+bool flow_rate_prepare(Flow *flow, Pool *pool, Error *error);
+
+// Not collective. Adds the state's driving force to a load. A step starts from the last one's
+// force, so that its solves, and the errors of the response, are left only a small change.
+void flow_rate_add_force(const Flow *flow, const FlowState *state, double *load);
+
+// After the projection, changes the driving force so that the velocity has this flow rate. Uses the
+// flow's workspace, as the next two do.
+bool flow_rate_hold(const Flow *flow, FlowState *state, double beta, double rate, Error *error);
+
+// The transpose of that, on the derivatives by the velocity, a load, and by the pressure. Adds this
+// rank's part of the derivative by the rate to `by_rate`, unless that is NULL.
+bool flow_rate_hold_transpose(const Flow *flow, double beta, double *by_velocity,
+                              const double *by_pressure, double *by_rate, Error *error);
+
+// Follows flow_project: takes the mean out of its velocity too, with the least change in L2 that
+// keeps the divergence. Gives the impulse of the force that does so.
+bool flow_rate_project(const Flow *flow, double *velocity, double *impulse, Error *error);
+
+// Not collective. Right after that, adds the impulse and the pressure that goes with it to a load.
+void flow_rate_add_pulse(const Flow *flow, double impulse, double *load);
+
+// Not collective. This rank's part of the derivative by the flow rate, from an impulse of the
+// continuous adjoint's driving force.
+double flow_rate_derivative(const Flow *flow, double impulse);
+
+// Shifts a velocity's free values by what its mean lacks, which is roughly what a step will do.
+void flow_rate_forecast(const Flow *flow, double *velocity);
+
+#endif
