@@ -4,6 +4,7 @@
 
 #include "base/parallel.h"
 #include "io/tables/table.h"
+#include "lib/case/boundaries/scalar_codes.h"
 #include "sem/operators/probe.h"
 #include "sem/operators/surface.h"
 
@@ -55,24 +56,41 @@ static void add_force(const Builder *builder, int boundary, const char *name) {
   }
 }
 
-static void add_flux(const Builder *builder, int boundary, const char *name) {
-  const LinearFunctional conduction = surface_conduction(builder->pool, builder->space, boundary);
+// A code stands for the faces where this scalar has it.
+static LinearFunctional conduction(const Builder *builder, const ScalarCodes *codes, int boundary,
+                                   const char *name) {
+  const Mesh *mesh = builder->space->mesh;
+  LinearFunctional functional = {0};
+  for (const BoundaryFace *face = mesh->faces; face < mesh->faces + mesh->face_count; face++) {
+    const int piece =
+        scalar_codes_piece(codes, face->boundary, scalar_codes_face(codes, mesh, *face));
+    if (boundary == BY_CODE ? strcmp(scalar_codes_code(codes, piece), name) == 0
+                            : face->boundary == boundary)
+      surface_add_conduction(&functional, builder->pool, builder->space, *face);
+  }
+  return functional;
+}
+
+static void add_flux(const Builder *builder, const ScalarCodes *codes, int boundary,
+                     const char *name) {
   for (int i = 1; i <= builder->problem->scalar_count; i++) {
     print_boundary(builder->header, "flux", name);
     if (!is_temperature(builder->problem, i))
       fprintf(builder->header, "_%s", problem_field(builder->problem, i)->name);
-    add_column(builder, (Column){conduction, i, COLUMN_FLUX});
+    add_column(builder,
+               (Column){conduction(builder, &codes[i - 1], boundary, name), i, COLUMN_FLUX});
   }
 }
 
-static void add_columns(const Builder *builder, const OutputRule *output,
+static void add_columns(const Builder *builder, const Settings *settings,
                         const LinearFunctional *probes) {
+  const OutputRule *output = &settings->output;
   for (int p = 0; p < output->probe_count; p++)
     add_probe(builder, p, probes + p * (builder->space->mesh->dimension + 1));
   for (int i = 0; i < output->forces.count; i++)
     add_force(builder, output->forces.numbers[i], output->forces.names[i]);
   for (int i = 0; i < output->fluxes.count; i++)
-    add_flux(builder, output->fluxes.numbers[i], output->fluxes.names[i]);
+    add_flux(builder, settings->codes, output->fluxes.numbers[i], output->fluxes.names[i]);
   if (!builder->problem->flow_rate.fixed) return;
   fputs(",driving_force", builder->header);
   add_column(builder, (Column){.kind = COLUMN_DRIVING_FORCE});
@@ -97,7 +115,7 @@ bool instruments_init(Instruments *self, Pool *pool, const Space *space, const S
   const Builder builder = {self, pool, space, &settings->problem,
                            fmemopen(header, header_size, "w")};
   if (builder.header) {
-    add_columns(&builder, output, probes);
+    add_columns(&builder, settings, probes);
     fclose(builder.header);
   }
   return error_agree(comm,

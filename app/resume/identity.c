@@ -10,6 +10,7 @@
 #include "base/hash.h"
 #include "base/parallel.h"
 #include "base/vector.h"
+#include "io/text/text.h"
 #include "sem/mesh/field_sum.h"
 
 static void store_digest(Identity *identity, const char *name, Digest digest) {
@@ -36,14 +37,17 @@ static void add_terms(Identity *identity, const Mesh *mesh, const VectorFunction
 }
 
 static void add_sums(Identity *identity, const Settings *settings, const Mesh *mesh,
-                     const FieldProblem *field, double *scratch) {
+                     const FieldProblem *field, const ScalarCodes *codes, double *scratch) {
   char owner[128];
   snprintf(owner, sizeof owner, "initial %s", field->name);
   add_terms(identity, mesh, &field->initial, owner, scratch);
   snprintf(owner, sizeof owner, "source of the %s", field->name);
   add_terms(identity, mesh, &field->source, field->components > 1 ? "force" : owner, scratch);
-  for (int b = 0; b < settings->problem.boundary_count; b++) {
-    snprintf(owner, sizeof owner, "%s on '%s'", field->name, settings->boundary_names[b].name);
+  for (int b = 0; b < (codes ? codes->piece_count : settings->problem.boundary_count); b++) {
+    snprintf(owner, sizeof owner, "%s on '%s'", field->name,
+             settings->boundary_names[codes ? scalar_codes_boundary(codes, b) : b].name);
+    if (codes && codes->code_count > 1)
+      text_append(owner, sizeof owner, " and '%s'", scalar_codes_code(codes, b));
     add_terms(identity, mesh, &field->boundaries[b].value, owner, scratch);
   }
 }
@@ -61,12 +65,15 @@ static bool add_scalar(Identity *identity, const Settings *settings, const Simul
   } data[] = {{"initial", simulation->initial + field->start},
               {"boundary", flow->data->fields[index].boundary.values},
               {"source of the", flow->work.load}};
+  char name[64];
   for (size_t i = 0; i < sizeof data / sizeof *data; i++) {
-    char name[64];
     snprintf(name, sizeof name, "%s %s", data[i].kind, field->given->name);
     add_digest(identity, name, digest_components(simulation->mesh, 1, data[i].values, scratch));
   }
-  add_sums(identity, settings, simulation->mesh, field->given, scratch);
+  const ScalarCodes *codes = &settings->codes[index - 1];
+  snprintf(name, sizeof name, "mesh's list of codes for the %s", field->given->name);
+  store_digest(identity, name, identity_of_codes(codes));
+  add_sums(identity, settings, simulation->mesh, field->given, codes, scratch);
   return true;
 }
 
@@ -93,7 +100,7 @@ static bool add_data(Identity *identity, const Settings *settings, const Simulat
   if (!space_sample(flow->space, &velocity->given->source, start, flow->work.load, error))
     return false;
   add_digest(identity, "force", digest_field(mesh, flow->work.load, scratch));
-  add_sums(identity, settings, mesh, velocity->given, scratch);
+  add_sums(identity, settings, mesh, velocity->given, NULL, scratch);
   for (int i = 1; i < flow->operators->field_count; i++)
     if (!add_scalar(identity, settings, simulation, i, scratch, error)) return false;
   add_terms(identity, mesh, &goal->target, "target", scratch);

@@ -12,11 +12,13 @@
 #include "io/text/text.h"
 #include "lib/case/case_text.h"
 
-// Any other key, a new one included, must stay as it is for a run to be resumed.
+// Any other key, a new one included, must stay as it is for a run to be resumed. What
+// numberOfBCFields changes has a digest.
 static bool is_harmless(const CaseLine *line, const char *name) {
   static const char *const HARMLESS[] = {"GENERAL.wallTime",      "GENERAL.writeControl",
                                          "GENERAL.writeInterval", "GENERAL.writeDoublePrecision",
-                                         "OUTPUT.format",         "OUTPUT.fields"};
+                                         "OUTPUT.format",         "OUTPUT.fields",
+                                         "MESH.numberOfBCFields"};
   for (size_t i = 0; i < sizeof HARMLESS / sizeof *HARMLESS; i++)
     if (text_equal(name, HARMLESS[i])) return true;
   const CaseKey *key = case_keys_find(line->section, line->key);

@@ -1,6 +1,7 @@
 #include "app/resume/identity_mesh.h"
 
 #include <ctype.h>
+#include <string.h>
 
 #include "base/hash.h"
 #include "base/vector.h"
@@ -40,4 +41,16 @@ Digest identity_of_faces(const Mesh *mesh, const Problem *problem, const Label *
                     (uint64_t)(6 * mesh->element_ids[face->element] + face->side));
   MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_UINT64_T, MPI_SUM, mesh->comm);
   return (Digest){.probe = hash_to_real(sum)};
+}
+
+Digest identity_of_codes(const ScalarCodes *codes) {
+  uint64_t hash = 0;
+  for (int i = 0; i < codes->record_count; i++) {
+    const FaceRecord *record = &codes->records[i];
+    uint64_t bits[2];
+    memcpy(bits, record->numbers, sizeof bits);
+    hash = hash_mix(hash_mix(hash_mix(hash, (uint64_t)record->face), bits[0]), bits[1]);
+    for (const char *c = record->code; *c; c++) hash = hash_mix(hash, (unsigned char)*c);
+  }
+  return (Digest){.probe = hash_to_real(hash)};
 }

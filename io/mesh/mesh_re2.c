@@ -1,5 +1,6 @@
 // Nek5000's .re2: a header, the elements' corners, their curves, and each field's boundaries.
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "io/mesh/mesh_file.h"
@@ -191,29 +192,84 @@ static bool add_boundary(Reader *reader, const Record *record) {
          input_mesh_label(reader->mesh, face, &label, reader->bytes->error);
 }
 
-// The velocity's come first. The other fields' are skipped, but must be whole.
 static bool read_boundaries(Reader *reader) {
-  Bytes *bytes = reader->bytes;
   const InputOutline *outline = &reader->mesh->outline;
   Record record;
   for (int64_t left = reader->fields ? read_record_count(reader) : 0; left > 0; left--)
     if (!read_record(reader, 2 * outline->dimension, &record) ||
         (record.element < outline->element_count && !add_boundary(reader, &record)))
       return false;
-  for (int64_t field = 1;
-       !bytes->failed && (reader->fields < 0 ? bytes->next < bytes->size : field < reader->fields);
-       field++)
-    bytes_take(bytes, (size_t)read_record_count(reader) * RECORD_WORDS * reader->width);
-  return !bytes->failed;
+  return !reader->bytes->failed;
+}
+
+// Tells whether the next record says something of a scalar in the fluid. The bytes must be there.
+// An ID says nothing, as the velocity's list has it too.
+static bool read_scalar_record(Reader reader, FaceRecord *kept) {
+  const InputOutline *outline = &reader.mesh->outline;
+  Error ignored = {0};
+  Bytes own = *reader.bytes;
+  own.error = &ignored;
+  bytes_take(reader.bytes, RECORD_WORDS * (size_t)reader.width);
+  reader.bytes = &own;
+  Record record;
+  kept->face = NO_FACE;
+  if (!read_record(&reader, 2 * outline->dimension, &record) ||
+      record.code[text_name_length(record.code)])
+    return true;
+  if (record.element >= outline->element_count || !record.code[0] || text_equal(record.code, "E") ||
+      stands_for_id(record.code))
+    return false;
+  kept->face = 6 * record.element + SIDES[record.side];
+  memcpy(kept->code, record.code, sizeof kept->code);
+  const int used = record.code[1] ? 0 : record.code[0] == 'C' ? 2 : !!strchr("TF", record.code[0]);
+  memcpy(kept->numbers, record.reals, used * sizeof *record.reals);
+  return true;
+}
+
+// The lists that follow the velocity's. Returns how many records count; `records` may be NULL.
+static int64_t read_scalar_lists(Reader *reader, FaceRecord *records) {
+  Bytes *bytes = reader->bytes;
+  int64_t count = 0;
+  for (int list = 0; !bytes->failed &&
+                     (reader->fields < 0 ? bytes->next < bytes->size : list + 1 < reader->fields);
+       list++)
+    for (int64_t left = read_record_count(reader); left > 0; left--) {
+      FaceRecord record = {.list = list};
+      if (!read_scalar_record(*reader, &record)) continue;
+      if (records) records[count] = record;
+      count++;
+    }
+  return count;
+}
+
+static int compare_records(const void *first, const void *second) {
+  const FaceRecord *a = first, *b = second;
+  return a->list != b->list ? a->list - b->list : a->face - b->face;
+}
+
+static bool read_scalars(Reader *reader, Pool *pool) {
+  Bytes *bytes = reader->bytes;
+  InputMesh *mesh = reader->mesh;
+  const size_t start = bytes->next;
+  const int64_t count = bytes_within(bytes, (double)read_scalar_lists(reader, NULL), 0,
+                                     INT32_MAX / sizeof(FaceRecord), "the count of all records");
+  if (bytes->failed || count == 0) return !bytes->failed;
+  mesh->records = pool_take(pool, (size_t)count, sizeof *mesh->records);
+  if (!mesh->records) return pool_check(pool, bytes->error);
+  bytes->next = start;
+  mesh->outline.record_count = (int)read_scalar_lists(reader, mesh->records);
+  qsort(mesh->records, (size_t)count, sizeof *mesh->records, compare_records);
+  return true;
 }
 
 bool mesh_re2_parse(Bytes *bytes, Pool *pool, InputMesh *mesh) {
   Reader reader = {.bytes = bytes, .mesh = mesh};
   if (!read_header(&reader, pool)) return false;
+  mesh->outline.solid_count = (int)reader.elements - mesh->outline.element_count;
   Pool scratch = {0};
   reader.given = pool_take(&scratch, (size_t)mesh->outline.element_count, sizeof *reader.given);
   const bool read = pool_check(&scratch, bytes->error) && read_corners(&reader) &&
-                    read_curves(&reader) && read_boundaries(&reader);
+                    read_curves(&reader) && read_boundaries(&reader) && read_scalars(&reader, pool);
   pool_free(&scratch);
   return read;
 }

@@ -7,6 +7,7 @@
 #include "io/case/case_value.h"
 #include "io/fields/field_read.h"
 #include "io/system/files.h"
+#include "lib/case/boundaries/scalar_pieces.h"
 #include "lib/case/footprint.h"
 #include "lib/case/stored_fields.h"
 #include "sem/stepping/flow_rate.h"
@@ -79,9 +80,10 @@ static bool load_initial(Simulation *simulation, const Settings *settings, Field
          case_file_blame(settings->file, "GENERAL", "startFrom", error);
 }
 
-static bool load_field(Simulation *simulation, const Settings *settings, FieldProblem *field,
-                       Error *error) {
-  const int count = settings->problem.boundary_count;
+// The velocity has no `codes`.
+static bool load_field(Simulation *simulation, const Settings *settings, const ScalarCodes *codes,
+                       FieldProblem *field, Error *error) {
+  const int count = codes ? codes->piece_count : settings->problem.boundary_count;
   BoundaryCondition *conditions = pool_take(&simulation->pool, count, sizeof *conditions);
   if (!pool_agree(&simulation->pool, simulation->mesh->comm, error) ||
       !load_initial(simulation, settings, field, error))
@@ -91,16 +93,18 @@ static bool load_field(Simulation *simulation, const Settings *settings, FieldPr
     if (!load_stored(simulation, field, &conditions[i].value, error)) return false;
   }
   field->boundaries = conditions;
-  return load_stored(simulation, field, &field->source, error);
+  return (!codes || scalar_pieces_load(&simulation->pool, simulation->space, codes, &field->pieces,
+                                       conditions, error)) &&
+         load_stored(simulation, field, &field->source, error);
 }
 
 static bool load_problem(Simulation *simulation, const Settings *settings, Problem *problem,
                          Error *error) {
   FieldProblem *scalars = pool_take(&simulation->pool, problem->scalar_count, sizeof *scalars);
-  if (!load_field(simulation, settings, &problem->velocity, error)) return false;
+  if (!load_field(simulation, settings, NULL, &problem->velocity, error)) return false;
   for (int i = 0; i < problem->scalar_count; i++) {
     scalars[i] = problem->scalars[i];
-    if (!load_field(simulation, settings, &scalars[i], error)) return false;
+    if (!load_field(simulation, settings, &settings->codes[i], &scalars[i], error)) return false;
   }
   problem->scalars = scalars;
   return true;

@@ -63,10 +63,19 @@ bool settings_create(CaseFile **file, Settings **settings, Error *error) {
   return false;
 }
 
+// Collective.
+static bool share_mesh(MPI_Comm comm, Pool *pool, InputMesh *input, Error *error) {
+  MPI_Bcast(&input->outline, sizeof input->outline, MPI_BYTE, 0, comm);
+  const size_t count = input->outline.record_count;
+  if (!input->records) input->records = pool_take(pool, count, sizeof *input->records);
+  if (!pool_agree(pool, comm, error)) return false;
+  MPI_Bcast(input->records, (int)(count * sizeof *input->records), MPI_BYTE, 0, comm);
+  return true;
+}
+
 // Collective. Tells the others what rank 0 found in the files, and reads the rest.
 static bool finish(MPI_Comm comm, Settings *settings, Error *error) {
-  if (settings->input)
-    MPI_Bcast(&settings->input->outline, sizeof(InputOutline), MPI_BYTE, 0, comm);
+  if (settings->input && !share_mesh(comm, &settings->pool, settings->input, error)) return false;
   MPI_Bcast(&settings->stepping.start_time, 1, MPI_DOUBLE, 0, comm);
   return error_agree(comm, read_all(settings, error), error);
 }

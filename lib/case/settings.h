@@ -19,9 +19,11 @@ typedef struct {
   double every_seconds; // on the wall clock
 } WriteRule;
 
+enum { BY_CODE = -1 };
+
 typedef struct {
   int count;
-  const int *numbers;
+  const int *numbers;       // BY_CODE where the name is a code of the scalars
   const char *const *names; // in history.csv
 } BoundaryList;
 
@@ -51,6 +53,7 @@ typedef struct {
   const SolverMethods *solver; // NULL for `auto`
   Problem problem;             // simulation_from_case reads the fields that files give
   struct Fields *fields;       // the problem's scalars, and the keys of every field
+  struct ScalarCodes *codes;   // [scalar]
   bool inseparable;            // see Discretization
   Stepping stepping;
   FieldName start;              // if it has a path, it stands in for the initial values

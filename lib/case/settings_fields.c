@@ -6,9 +6,9 @@
 
 enum { LAST_SCALAR = 99 };
 
-static const FieldKeys VELOCITY = {"VELOCITY", "BOUNDARY", "viscosity", "density", "force"};
-static const FieldKeys TEMPERATURE = {"TEMPERATURE", "TEMPERATURE_BOUNDARY", "conductivity",
-                                      "rhoCp", "source"};
+static const FieldKeys VELOCITY = {"VELOCITY", "BOUNDARY", "viscosity", "density", "force", -1};
+static const FieldKeys TEMPERATURE = {
+    "TEMPERATURE", "TEMPERATURE_BOUNDARY", "conductivity", "rhoCp", "source", 0};
 
 // Nek5000 keeps a field that it does not solve for as a place to write to.
 static const Choice SOLVED[] = {{"helm", true}, {"helmholtz", true}, {"none", false}, {NULL, 0}};
@@ -41,6 +41,13 @@ static bool add_scalar(Settings *settings, const char *name, FieldKeys keys, Err
   int solved = true;
   if (solver.text && !case_value_choice(solver, SOLVED, &solved, error)) return false;
   if (!solved) return true;
+  const int solids = settings->input ? settings->input->outline.solid_count : 0;
+  if (solids > 0 && keys.list == TEMPERATURE.list)
+    return case_file_refuse(file, keys.section, keys.conductivity, error,
+                            "the mesh has %d solid elements, and conjugate heat transfer is not "
+                            "supported; mesh the fluid alone, and give its walls convection(H, "
+                            "AMBIENT) in place of the solid",
+                            solids);
   const int field = ++settings->problem.scalar_count;
   settings->fields->keys[field] = keys;
   *settings_scalar(settings, field) = (FieldProblem){name, .components = 1};
@@ -65,7 +72,7 @@ static bool find_fields(Settings *settings, Error *error) {
       return case_file_refuse(
           settings->file, section, first, error,
           "scalars count from [SCALAR01]; the one before them is [TEMPERATURE]");
-    const FieldKeys keys = {section, boundaries, "diffusivity", "density", "source"};
+    const FieldKeys keys = {section, boundaries, "diffusivity", "density", "source", i};
     if (!add_scalar(settings, fields->names[i], keys, error)) return false;
   }
   return true;

@@ -9,6 +9,7 @@
 typedef struct {
   const char *section, *boundary_section;
   const char *conductivity, *density, *source;
+  int list; // a scalar's, among a mesh file's records
 } FieldKeys;
 
 // Returns the names of a field's sections and keys.

@@ -1,6 +1,9 @@
 // [OUTPUT]: the fields and their formats, means, probes and forces.
+#include <string.h>
+
 #include "io/text/text.h"
-#include "lib/case/settings_parts.h"
+#include "lib/case/boundaries/scalar_codes.h"
+#include "lib/case/settings_fields.h"
 
 enum { FORMAT_HDF5 = 1, FORMAT_NEK = 2 };
 static const Choice FORMATS[] = {
@@ -75,7 +78,19 @@ static bool read_probes(Settings *settings, OutputRule *output, Error *error) {
   return true;
 }
 
-static bool read_boundaries(Settings *settings, const char *key, BoundaryList *list, Error *error) {
+// Gives BY_CODE for a name that is no boundary's, but a code of one of the first so many scalars.
+static bool read_boundary(const Settings *settings, CaseValue item, int scalars, int *number,
+                          Error *error) {
+  if (settings_read_boundary_name(settings, item, number, error)) return true;
+  *number = BY_CODE;
+  for (int i = 0; i < scalars; i++)
+    if (scalar_codes_have(&settings->codes[i], item.text)) return true;
+  return scalars > 0 &&
+         scalar_codes_list(settings->codes, settings_field_keys(settings, 1)->section, error);
+}
+
+static bool read_boundaries(Settings *settings, const char *key, int scalars, BoundaryList *list,
+                            Error *error) {
   const CaseValue value = case_value(settings->file, "OUTPUT", key), *items = NULL;
   if (!value.text) return true;
   if (!case_value_list(value, &list->count, &items, error)) return false;
@@ -85,10 +100,13 @@ static bool read_boundaries(Settings *settings, const char *key, BoundaryList *l
   list->numbers = numbers;
   list->names = names;
   for (int i = 0; i < list->count; i++) {
-    if (!settings_read_boundary_name(settings, items[i], &numbers[i], error)) return false;
+    if (!read_boundary(settings, items[i], scalars, &numbers[i], error)) return false;
     for (int earlier = 0; earlier < i; earlier++)
-      if (numbers[earlier] == numbers[i])
+      if (numbers[earlier] == numbers[i] &&
+          (numbers[i] != BY_CODE || strcmp(names[earlier], items[i].text) == 0))
         return case_value_refuse(value, error, "'%s' is listed twice", items[i].text);
+    names[i] = items[i].text;
+    if (numbers[i] == BY_CODE) continue;
     // Columns take the mesh's spelling of a name, whatever the case's.
     const Label *label = &settings->boundary_names[numbers[i]];
     names[i] = text_equal(label->name, items[i].text)
@@ -102,7 +120,8 @@ static bool read_fluxes(Settings *settings, Error *error) {
   const CaseValue value = case_value(settings->file, "OUTPUT", "fluxes");
   if (value.text && settings->problem.scalar_count == 0)
     return case_value_refuse(value, error, "the case solves for no [TEMPERATURE] and no scalar");
-  return read_boundaries(settings, "fluxes", &settings->output.fluxes, error);
+  return read_boundaries(settings, "fluxes", settings->problem.scalar_count,
+                         &settings->output.fluxes, error);
 }
 
 bool settings_read_output(Settings *settings, Error *error) {
@@ -110,6 +129,6 @@ bool settings_read_output(Settings *settings, Error *error) {
          read_derived(settings->file, &settings->output, error) &&
          read_average(settings->file, &settings->output, error) &&
          read_precision(settings, error) && read_probes(settings, &settings->output, error) &&
-         read_boundaries(settings, "forces", &settings->output.forces, error) &&
+         read_boundaries(settings, "forces", 0, &settings->output.forces, error) &&
          read_fluxes(settings, error);
 }

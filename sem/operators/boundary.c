@@ -39,7 +39,7 @@ static bool mark_nodes(Boundary *boundary, Pool *pool, double *claims, Error *er
   double *fixed = boundary->free_inverse_mass;
   bool marked = true;
   for (LocalIndex f = 0; marked && f < mesh->face_count; f++)
-    marked = mark_face(boundary, mesh->faces[f], fixed, claims, error);
+    marked = mark_face(boundary, boundary->faces[f], fixed, claims, error);
   if (!error_agree(mesh->comm, marked, error)) return false;
   halo_combine(space->halo, HALO_MAX, space->components, fixed);
   halo_combine(space->halo, HALO_MAX, 1, claims);
@@ -93,15 +93,16 @@ static void collect_patches(Boundary *boundary, Pool *pool, const double *claims
   }
 }
 
-bool boundary_init(Boundary *boundary, Pool *pool, const Space *space, int count,
+bool boundary_init(Boundary *boundary, Pool *pool, const Space *space, Boundaries parts,
                    const BoundaryCondition *conditions, Error *error) {
   const Mesh *mesh = space->mesh;
   *boundary = (Boundary){
       .space = space,
-      .count = count,
+      .count = parts.count,
+      .faces = parts.faces,
       .conditions = conditions,
       .free_inverse_mass = pool_doubles(pool, space->field_size),
-      .patches = pool_take(pool, count, sizeof(Patch)),
+      .patches = pool_take(pool, parts.count, sizeof(Patch)),
       .on_patch = pool_take(pool, mesh->node_count, sizeof(bool)),
       .lifted_elements = pool_take(pool, mesh->element_count, sizeof(LocalIndex)),
       .lifted_nodes = pool_take(pool, mesh->node_count, sizeof(LocalIndex)),

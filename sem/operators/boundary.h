@@ -20,9 +20,15 @@ typedef enum {
 
 typedef struct {
   BoundaryKind kind;
-  VectorFunction value;    // the value, the flux or the ambient value; the last two by callbacks
-  VectorFunction transfer; // h, which is steady and not negative, by callbacks
+  VectorFunction value;    // the value, the flux or the ambient value; the last two are no sums
+  VectorFunction transfer; // h, which is steady and not negative, and no sum
 } BoundaryCondition;
+
+// A division of the mesh's boundary faces into numbered parts.
+typedef struct {
+  int count;
+  const BoundaryFace *faces; // the mesh's, in their order, with these numbers
+} Boundaries;
 
 // The nodes that take their values from one boundary.
 typedef struct {
@@ -36,7 +42,8 @@ typedef struct {
 typedef struct {
   const Space *space;
   int count;
-  const BoundaryCondition *conditions; // by the mesh's boundary numbers
+  const BoundaryFace *faces;           // the velocity's are the mesh's own
+  const BoundaryCondition *conditions; // by the faces' boundary numbers
   bool has_outflow;
   bool unsteady;
 
@@ -58,7 +65,7 @@ bool boundary_fixes(BoundaryKind kind, int axis, int component);
 
 // Collective. Finds the constraints of a field of this space. The boundary lives in the pool, and
 // the conditions outlive it.
-bool boundary_init(Boundary *boundary, Pool *pool, const Space *space, int count,
+bool boundary_init(Boundary *boundary, Pool *pool, const Space *space, Boundaries parts,
                    const BoundaryCondition *conditions, Error *error);
 
 // Collective. Writes the functions' values into a field, at the patches.

@@ -5,15 +5,17 @@
 
 static bool lets_flux_in(const BoundaryCondition *condition) {
   return condition->kind == BOUNDARY_CONVECTION ||
-         (condition->kind == BOUNDARY_FLUX && condition->value.evaluate);
+         (condition->kind == BOUNDARY_FLUX && !function_is_zero(&condition->value));
 }
 
 // `areas` is scratch: [node].
-static void collect_patch(FluxPatch *patch, Pool *pool, const Space *space, int boundary,
+static void collect_patch(FluxPatch *patch, Pool *pool, const Boundary *boundary, int number,
                           double *areas) {
-  const Mesh *mesh = space->mesh;
+  const Mesh *mesh = boundary->space->mesh;
   vector_zero(mesh->node_count, areas);
-  surface_add_areas(space, boundary, areas);
+  for (LocalIndex f = 0; f < mesh->face_count; f++)
+    if (boundary->faces[f].boundary == number)
+      surface_add_face_areas(boundary->space, boundary->faces[f], 1, areas);
   for (LocalIndex node = 0; node < mesh->node_count; node++) patch->count += areas[node] > 0;
   const size_t count = patch->count;
   patch->nodes = pool_take(pool, count, sizeof *patch->nodes);
@@ -51,7 +53,7 @@ bool boundary_flux_init(BoundaryFlux *flux, Pool *pool, const Boundary *boundary
     FluxPatch *patch = &flux->patches[flux->patch_count++];
     patch->condition = &boundary->conditions[b];
     flux->unsteady |= patch->condition->value.unsteady;
-    collect_patch(patch, pool, boundary->space, b, flux->load);
+    collect_patch(patch, pool, boundary, b, flux->load);
   }
   vector_zero(mesh->node_count, flux->load);
   return pool_agree(pool, mesh->comm, error);
@@ -62,7 +64,8 @@ static bool sample(const FluxPatch *patch, const VectorFunction *function, doubl
   if (function->evaluate)
     return function->evaluate(function->context, time, patch->count, patch->positions, values,
                               error);
-  vector_zero(patch->count, values);
+  for (LocalIndex i = 0; i < patch->count; i++)
+    values[i] = function->field ? function->field[patch->nodes[i]] : 0;
   return true;
 }
 

@@ -80,28 +80,26 @@ static void fill_conduction(const Space *space, int side, FunctionalTerm *term) 
   term->pressure = NULL;
 }
 
-LinearFunctional surface_conduction(Pool *pool, const Space *space, int boundary) {
+void surface_add_conduction(LinearFunctional *functional, Pool *pool, const Space *space,
+                            BoundaryFace face) {
+  FunctionalTerm *term = linear_functional_add_term(functional, pool, space, face.element);
+  if (term) fill_conduction(space, face.side, term);
+}
+
+void surface_add_face_areas(const Space *space, BoundaryFace face, double factor, double *areas) {
   const Mesh *mesh = space->mesh;
-  LinearFunctional functional = {0};
-  for (const BoundaryFace *face = mesh->faces; face < mesh->faces + mesh->face_count; face++) {
-    if (face->boundary != boundary) continue;
-    FunctionalTerm *term = linear_functional_add_term(&functional, pool, space, face->element);
-    if (term) fill_conduction(space, face->side, term);
+  const LocalIndex *nodes = mesh_nodes_of(mesh, face.element);
+  const Geometry geometry = geometry_evaluate(mesh, space->nodal, face.element, space->scratch);
+  for (int i = 0; i < mesh->side_size; i++) {
+    const int point = mesh_side_point(mesh, face.side, i);
+    double normal[3];
+    weighted_normal(space, &geometry, face.side, point, normal);
+    areas[nodes[point]] += factor * sqrt(vector_dot(3, normal, normal));
   }
-  return functional;
 }
 
 void surface_add_areas(const Space *space, int boundary, double *areas) {
   const Mesh *mesh = space->mesh;
-  for (const BoundaryFace *face = mesh->faces; face < mesh->faces + mesh->face_count; face++) {
-    if (face->boundary != boundary) continue;
-    const LocalIndex *nodes = mesh_nodes_of(mesh, face->element);
-    const Geometry geometry = geometry_evaluate(mesh, space->nodal, face->element, space->scratch);
-    for (int i = 0; i < mesh->side_size; i++) {
-      const int point = mesh_side_point(mesh, face->side, i);
-      double normal[3];
-      weighted_normal(space, &geometry, face->side, point, normal);
-      areas[nodes[point]] += sqrt(vector_dot(3, normal, normal));
-    }
-  }
+  for (const BoundaryFace *face = mesh->faces; face < mesh->faces + mesh->face_count; face++)
+    if (face->boundary == boundary) surface_add_face_areas(space, *face, 1, areas);
 }

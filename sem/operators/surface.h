@@ -12,11 +12,15 @@
 LinearFunctional surface_force(Pool *pool, const Space *space, int boundary,
                                const double direction[3]);
 
-// The flow of a scalar into the fluid by conduction through a boundary, for a unit conductivity:
-// the integral of grad T . n. It lives in the pool. Check the pool after.
-LinearFunctional surface_conduction(Pool *pool, const Space *space, int boundary);
+// Adds to a functional the flow of a scalar into the fluid by conduction through a face, for a unit
+// conductivity: the integral of grad T . n. The new term lives in the pool. Check the pool after.
+void surface_add_conduction(LinearFunctional *functional, Pool *pool, const Space *space,
+                            BoundaryFace face);
 
 // Adds this rank's quadrature weights of a boundary: [node].
 void surface_add_areas(const Space *space, int boundary, double *areas);
+
+// Does the same for one face, with a factor.
+void surface_add_face_areas(const Space *space, BoundaryFace face, double factor, double *areas);
 
 #endif

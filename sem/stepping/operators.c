@@ -5,14 +5,15 @@
 #include "sem/operators/stiffness.h"
 
 static bool create_fields(Operators *self, Boundary *boundaries, Error *error) {
+  const Boundaries of_mesh = {self->problem.boundary_count, self->space->mesh->faces};
   size_t start = 0;
   for (int i = 0; i < self->field_count; i++) {
     const FieldProblem *given = problem_field(&self->problem, i);
     Field *field = &self->fields[i];
     *field = (Field){given, space_with_components(self->space, given->components), start,
                      &boundaries[i]};
-    if (!boundary_init(&boundaries[i], &self->pool, &field->space, self->problem.boundary_count,
-                       given->boundaries, error))
+    if (!boundary_init(&boundaries[i], &self->pool, &field->space,
+                       given->pieces.count ? given->pieces : of_mesh, given->boundaries, error))
       return false;
     start += field->space.field_size;
   }

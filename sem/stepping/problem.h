@@ -29,6 +29,9 @@ typedef struct {
   const BoundaryCondition *boundaries; // by the mesh's boundary numbers
   double tolerance;                    // of an iterative solve
   StateFunction reaction;              // in place of the source, if that depends on the fields
+  // Optional, for a scalar whose conditions change within the mesh's boundaries. `boundaries` then
+  // goes by the numbers of these pieces.
+  Boundaries pieces;
 } FieldProblem;
 
 typedef enum { FILTERING_NONE, FILTERING_RELAXATION, FILTERING_EXPLICIT } FilteringKind;

@@ -28,21 +28,37 @@ def rotations(dimension):
 
 
 class Re2:
-    """Records are (element, side, reals, code), and count from 1."""
+    """Records are (element, side, reals, code), and count from 1. `scalars` has a list of them for
+    the temperature and for each scalar."""
 
     def __init__(self, elements, curves=(), boundaries=()):
         self.elements = [np.array(corners, float) for corners in elements]
         self.curves, self.boundaries = list(curves), list(boundaries)
+        self.scalars = []
+
+    def face_center(self, element, face):
+        corners = self.elements[element - 1]
+        return corners[CORNERS[:len(corners)] @ FACES[face - 1] > 0].mean(axis=0)
+
+    def add_scalar(self, rule):
+        """The rule takes the center of a face that is not periodic, and gives its code and reals."""
+        self.scalars.append([])
+        for element, face, reals, code in self.boundaries:
+            if code != "P":
+                code, *reals = rule(*self.face_center(element, face))
+            self.scalars[-1].append((element, face, reals, code))
+        return self
 
     def to_bytes(self, version=2, order="<", fluid=None):
         whole, real = ("i", "f") if version == 1 else ("d", "d")
         count, dimension = len(self.elements), self.elements[0].shape[1]
-        header = (f"#v004 {count:15} {dimension:2} {fluid or count:15} -1" if version == 4 else
+        header = (f"#v004 {count:15} {dimension:2} {fluid or count:15} {-1 - len(self.scalars)}"
+                  if version == 4 else
                   f"#v00{version}{count:9}{dimension:3}{fluid or count:9} a mesh")
         parts = [header.ljust(80).encode(), struct.pack(order + "f", 6.54321)]
         for corners in self.elements:
             parts.append(struct.pack(f"{order}{whole}{corners.size}{real}", 0, *corners.T.flat))
-        for records in self.curves, self.boundaries:
+        for records in self.curves, self.boundaries, *self.scalars:
             parts.append(struct.pack(order + whole, len(records)))
             for element, side, reals, code in records:
                 parts += [struct.pack(f"{order}2{whole}5{real}", element, side,

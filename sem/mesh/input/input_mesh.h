@@ -41,10 +41,20 @@ typedef struct {
   InputFace faces[6];
 } InputElement;
 
+// What a .re2 file says of a scalar on a face. Inner faces, which are blank or E, have none.
+typedef struct {
+  int list; // 0 is the temperature's, and N that of scalar N
+  int face; // NO_FACE if the record is damaged, which matters only to a case with that scalar
+  char code[4];
+  double numbers[2]; // T and F use the first, C both, and for other codes they are zero
+} FaceRecord;
+
 // What every rank knows.
 typedef struct {
   int dimension;
   int element_count;
+  int solid_count; // further elements of the file, which are left out
+  int record_count;
   int label_count;
   Label labels[MOST_LABELS]; // each is on some face
   Extrusion extrusion;       // see input_mesh_extrude.h
@@ -53,6 +63,7 @@ typedef struct {
 typedef struct {
   InputOutline outline;
   InputElement *elements; // NULL but on rank 0
+  FaceRecord *records;    // by list and then by face; every rank gets them
   int translation_count;
   Point translations[MOST_TRANSLATIONS]; // that may carry a periodic face onto its partner
   bool dropped_translations;             // there were more

@@ -3,7 +3,7 @@
 
 #include "io/text/spelling.h"
 #include "io/text/text.h"
-#include "lib/case/settings_codes.h"
+#include "lib/case/boundaries/settings_codes.h"
 
 static const Label SIDES[] = {{"xmin", 0, false}, {"xmax", 0, false}, {"ymin", 0, false},
                               {"ymax", 0, false}, {"zmin", 0, false}, {"zmax", 0, false}};
