@@ -5,6 +5,7 @@
 #include "io/fields/field_source.h"
 #include "sem/element/basis.h"
 #include "sem/mesh/halo.h"
+#include "sem/mesh/turns.h"
 
 // How far a file's points may lie from the mesh's, as a fraction of the element's extent. Between
 // its corners, a curved element has another shape at another order.
@@ -124,6 +125,7 @@ static bool find_ranges(FieldSource *source, const Mesh *mesh, int components, d
     if ((source->has_positions && !check_positions(&sampler, element, error)) ||
         !read_element(&sampler, element, false, error))
       return false;
+    if (components >= mesh->dimension) turns_to_nodes(mesh, element, sampler.values);
     for (size_t i = 0; i < components * size; i++) {
       const size_t at = i / size * nodes + mesh->element_nodes[element * size + i % size];
       low[at] = fmax(low[at], -sampler.values[i]);

@@ -91,32 +91,29 @@ static int64_t matrix_size(GmshReader *reader) {
   return 0;
 }
 
-// A link's matrix gives its translation, or else its pairs of nodes do. One that also turns is left
-// out, so its faces stay without partners.
+// A link's matrix gives its motion. Without one, its pairs of nodes give a translation.
 static void read_link(GmshReader *reader) {
   GmshFile *file = reader->file;
   for (int i = 0; i < 3; i++) gmsh_int(reader); // the dimension, the entity and its master
   const int64_t entries = matrix_size(reader);
-  Point translation = {{0}};
-  bool turns = false;
+  Motion motion = motion_translation((Point){{0}});
   for (int64_t i = 0; i < entries; i++) {
     const double entry = bytes_coordinate(reader->bytes, gmsh_real(reader));
-    if (i % 4 < 3) turns |= fabs(entry - (i % 5 == 0)) > 1e-9;
-    if (i % 4 == 3 && i < 12) translation.x[i / 4] = entry;
+    if (i < 12) *(i % 4 < 3 ? &motion.rotation.rows[i / 4].x[i % 4] : &motion.shift.x[i / 4]) = entry;
   }
   for (int64_t pairs = gmsh_count(reader, 4); pairs > 0; pairs--) {
     const int64_t tag = gmsh_size(reader), master_tag = gmsh_size(reader);
     const GmshNode *node = gmsh_find_node(file, tag), *master = gmsh_find_node(file, master_tag);
-    if (entries == 0 && node && master) translation = point_minus(node->position, master->position);
+    if (entries == 0 && node && master) motion.shift = point_minus(node->position, master->position);
   }
-  if (!turns) file->translations[file->translation_count++] = translation;
+  file->links[file->link_count++] = motion;
 }
 
 static bool read_links(GmshReader *reader) {
   if (reader->modern) gmsh_start_binary(reader);
   const int64_t count = gmsh_count(reader, 8);
-  reader->file->translations = gmsh_take(reader, count, sizeof(Point));
-  reader->file->translation_count = 0;
+  reader->file->links = gmsh_take(reader, count, sizeof(Motion));
+  reader->file->link_count = 0;
   for (int64_t i = 0; i < count && !reader->bytes->failed; i++) read_link(reader);
   return !reader->bytes->failed;
 }

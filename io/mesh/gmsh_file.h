@@ -26,11 +26,11 @@ typedef struct {
 } GmshName;
 
 typedef struct {
-  int64_t name_count, node_count, cell_count, translation_count;
+  int64_t name_count, node_count, cell_count, link_count;
   GmshName *names;
   GmshNode *nodes;
   GmshCell *cells;
-  Point *translations; // of the periodic links
+  Motion *links; // between periodic entities
 } GmshFile;
 
 // Parses the bytes into a zeroed GmshFile, whose arrays then live in the pool. Not collective.

@@ -115,8 +115,7 @@ static bool take_boundaries(const GmshFile *file, Pool *scratch, InputMesh *mesh
     if (cell->dimension == mesh->outline.dimension - 1 &&
         !label_faces(file, cell, &search, mesh, error))
       return false;
-  for (int64_t i = 0; i < file->translation_count; i++)
-    input_mesh_add_translation(mesh, file->translations[i]);
+  for (int64_t i = 0; i < file->link_count; i++) input_mesh_add_link(mesh, file->links[i]);
   return true;
 }
 

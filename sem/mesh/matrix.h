@@ -24,6 +24,10 @@ static inline Matrix matrix_add(Matrix a, double factor, Matrix b) {
   return a;
 }
 
+static inline Matrix matrix_scaled(double factor, Matrix a) {
+  return matrix_add((Matrix){0}, factor, a);
+}
+
 // Returns a v.
 static inline Point matrix_apply(const Matrix *a, Point v) {
   return (Point){{point_dot(a->rows[0], v), point_dot(a->rows[1], v), point_dot(a->rows[2], v)}};
@@ -38,6 +42,27 @@ static inline Point matrix_apply_transpose(const Matrix *a, Point v) {
 static inline Matrix matrix_product(Matrix a, Matrix b) {
   for (int i = 0; i < 3; i++) a.rows[i] = matrix_apply_transpose(&b, a.rows[i]);
   return a;
+}
+
+static inline Matrix matrix_transpose(Matrix a) {
+  Matrix transpose;
+  for (int i = 0; i < 9; i++) transpose.rows[i / 3].x[i % 3] = a.rows[i % 3].x[i / 3];
+  return transpose;
+}
+
+// Returns the determinant times the transpose of the inverse.
+static inline Matrix matrix_cofactors(Matrix a) {
+  return (Matrix){{point_cross(a.rows[1], a.rows[2]), point_cross(a.rows[2], a.rows[0]),
+                   point_cross(a.rows[0], a.rows[1])}};
+}
+
+// Frobenius's norm.
+static inline double matrix_norm(Matrix a) {
+  return point_norm((Point){{point_norm(a.rows[0]), point_norm(a.rows[1]), point_norm(a.rows[2])}});
+}
+
+static inline double matrix_distance(Matrix a, Matrix b) {
+  return matrix_norm(matrix_add(a, -1, b));
 }
 
 static inline double matrix_trace(Matrix a) {

@@ -2,7 +2,8 @@
 // use. Every space, operator and field file is built on one.
 //
 // Within an element the x index runs fastest. A node on the border between ranks has a copy on
-// each.
+// each. The twins on two periodic faces are one node, whose vectors are those at its own position:
+// where the faces are turned copies, an element on the other side sees them rotated (turns.h).
 #ifndef NEKADJ_SEM_MESH_MESH_H
 #define NEKADJ_SEM_MESH_MESH_H
 
@@ -16,13 +17,23 @@
 typedef int32_t LocalIndex;
 typedef int64_t GlobalIndex;
 
-enum { MAX_ORDER = 19, MAX_POINTS = MAX_ORDER + 1 };
+enum { MAX_ORDER = 19, MAX_POINTS = MAX_ORDER + 1, MOST_PAIRS = 64 };
 
 typedef struct {
   LocalIndex element;
   int side; // 2 * axis, plus 1 at the axis's upper end
   int boundary;
 } BoundaryFace;
+
+// A face of a periodic pair: a set of faces that one rigid motion carries onto their partners. The
+// partners are not listed.
+typedef struct {
+  LocalIndex element;
+  int side;
+  int pair;
+} PeriodicFace;
+
+typedef struct Turns Turns;
 
 // A rank's pencil or block of a box. Its nodes and its elements are numbered with x fastest.
 typedef struct {
@@ -59,6 +70,11 @@ typedef struct {
   LocalIndex face_count;
   BoundaryFace *faces; // periodic faces are not boundaries
 
+  int pair_count; // on all ranks; zero also if there are more than MOST_PAIRS translations
+  LocalIndex periodic_count;
+  PeriodicFace *periodic_faces;
+  const Turns *turns; // NULL, on all ranks, unless a pair is turned
+
   // [element][axis][element_size]. NULL on a box that has not been moved, and only then is `block`
   // more than the record of how the mesh was made.
   double *element_positions;
@@ -79,7 +95,7 @@ bool mesh_check_size(const Mesh *mesh, double elements, Error *error);
 bool mesh_create_box(MPI_Comm comm, const Box *box, int order, Mesh **created, Error *error);
 
 // Moves every node to the function's value there, before a space is made. Periodic faces must stay
-// translates of one another. On failure the mesh can only be destroyed. Collective.
+// shifted or turned copies of one another. On failure the mesh can only be destroyed. Collective.
 bool mesh_move(Mesh *mesh, const VectorFunction *map, Error *error);
 
 // Frees the mesh, which may be NULL, and clears the pointer.
@@ -111,6 +127,7 @@ double mesh_max(const Mesh *mesh, double value);
 int mesh_side_point(const Mesh *mesh, int side, int i);
 
 // Copies an element's values out of a field of [component][node] into [component][element_size].
+// The first `dimension` components, if there are so many, are a vector, and turn as one.
 void mesh_gather(const Mesh *mesh, LocalIndex element, int components, const double *field,
                  double *values);
 

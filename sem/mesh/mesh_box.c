@@ -74,8 +74,11 @@ static void number_element(Mesh *mesh, LocalIndex element) {
 
   for (int side = 0; side < 2 * mesh->dimension; side++) {
     const int axis = side / 2, end = side % 2 * (block->box.elements[axis] - 1);
-    if (!block->box.periodic[axis] && block->first_element[axis] + place[axis] == end)
+    if (block->first_element[axis] + place[axis] != end) continue;
+    if (!block->box.periodic[axis])
       mesh->faces[mesh->face_count++] = (BoundaryFace){element, side, side};
+    else if (side % 2 == 0)
+      mesh->periodic_faces[mesh->periodic_count++] = (PeriodicFace){element, side, axis};
   }
 }
 
@@ -94,6 +97,7 @@ static bool allocate(Mesh *mesh, Error *error) {
   mesh->positions = pool_doubles(pool, nodes * mesh->dimension);
   mesh->border_nodes = pool_take(pool, border, sizeof(LocalIndex));
   mesh->faces = pool_take(pool, faces, sizeof(BoundaryFace));
+  mesh->periodic_faces = pool_take(pool, faces / 2, sizeof(PeriodicFace));
   return pool_check(pool, error);
 }
 
@@ -101,6 +105,7 @@ bool mesh_create_box(MPI_Comm comm, const Box *box, int order, Mesh **created, E
   Mesh *mesh = *created = mesh_begin(comm, box->dimension, order, error);
   if (!mesh) return false;
   mesh->block.box = *box;
+  mesh->pair_count = box->dimension; // one for each axis, which is empty unless that is periodic
   if (!error_agree(comm, place_block(mesh, error) && allocate(mesh, error), error)) {
     mesh_destroy(created);
     return false;

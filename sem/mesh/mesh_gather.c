@@ -1,7 +1,7 @@
 // Moving values between a field and an element.
 #include <string.h>
 
-#include "sem/mesh/mesh.h"
+#include "sem/mesh/turns.h"
 
 // Nodes that follow one another in an element mostly do so in a field too, and then move together.
 enum { RUN = 4 };
@@ -35,6 +35,7 @@ void mesh_gather(const Mesh *mesh, LocalIndex element, int components, const dou
   }
   for (; i < size; i++)
     for (int c = 0; c < components; c++) values[c * size + i] = field[c * count + nodes[i]];
+  if (mesh->turns && components >= mesh->dimension) turns_to_element(mesh, element, values);
 }
 
 void mesh_scatter_add(const Mesh *mesh, LocalIndex element, int components,
@@ -60,4 +61,5 @@ void mesh_scatter_add(const Mesh *mesh, LocalIndex element, int components,
   }
   for (; i < size; i++)
     for (int c = 0; c < components; c++) field[c * count + nodes[i]] += values[c * size + i];
+  if (mesh->turns && components >= mesh->dimension) turns_amend_sum(mesh, element, values, field);
 }

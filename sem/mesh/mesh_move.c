@@ -1,9 +1,7 @@
 // Moving a mesh's nodes by a map.
-#include <inttypes.h>
 #include <math.h>
 
-#include "sem/mesh/mesh.h"
-#include "sem/mesh/point.h"
+#include "sem/mesh/turns.h"
 
 static const double SHIFT_TOLERANCE = 1e-6; // of an element's size
 
@@ -60,8 +58,9 @@ static bool keeps_shifts(const Mesh *mesh, LocalIndex element, const double *bef
   return true;
 }
 
+// Also finds whether the periodic pairs need a new look, because they turn or a shift has changed.
 static bool evaluate_map(Mesh *mesh, const VectorFunction *map, double *nodes, double *moved,
-                         Error *error) {
+ bool *changed, Error *error) {
   const size_t size = (size_t)mesh->dimension * mesh->element_size;
   double *before = nodes + (size_t)mesh->dimension * mesh->node_count;
   if (!map->evaluate) return error_set(error, ERROR_INPUT, "the map is zero everywhere");
@@ -71,11 +70,8 @@ static bool evaluate_map(Mesh *mesh, const VectorFunction *map, double *nodes, d
   for (LocalIndex element = 0; element < mesh->element_count; element++, moved += size) {
     mesh_element_positions(mesh, element, before);
     if (!map->evaluate(map->context, 0, mesh->element_size, before, moved, error)) return false;
-    if (!keeps_shifts(mesh, element, before, moved, nodes, &known))
-      return error_set(error, ERROR_INPUT,
-                       "after the map, the periodic face of element %" PRId64
-                       " is no longer a shifted copy of its partner",
-                       mesh->element_ids[element] + 1);
+    *changed = *changed || mesh->turns || !keeps_shifts(mesh, element, before, moved, nodes, &known);
+    if (*changed && mesh->pair_count == 0) return turns_refuse(mesh, element, error);
   }
   return pool_check(&mesh->pool, error);
 }
@@ -84,11 +80,12 @@ bool mesh_move(Mesh *mesh, const VectorFunction *map, Error *error) {
   const size_t size = (size_t)mesh->dimension * mesh->element_size;
   double *moved = pool_doubles(&mesh->pool, size * mesh->element_count);
   double *nodes = pool_doubles(&mesh->pool, size + (size_t)mesh->dimension * mesh->node_count);
+  bool changed = false;
   if (!pool_agree(&mesh->pool, mesh->comm, error) ||
-      !error_agree(mesh->comm, evaluate_map(mesh, map, nodes, moved, error), error))
+      !error_agree(mesh->comm, evaluate_map(mesh, map, nodes, moved, &changed, error), error))
     return false;
   mesh->element_positions = moved;
   mesh->positions = nodes;
   mesh->extrusion.moved = true;
-  return true;
+  return !mesh_max(mesh, changed) || turns_find(mesh, true, error);
 }

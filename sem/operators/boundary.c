@@ -187,6 +187,7 @@ void boundary_add_patches(const Boundary *boundary, double factor, const double 
 void boundary_keep_patches(const Boundary *boundary, double *field) {
   for (size_t i = 0; i < boundary->space->field_size; i++)
     if (!boundary->on_patch[i % boundary->space->mesh->node_count]) field[i] = 0;
+  projectors_apply(&boundary->axial, boundary->space->mesh, field);
 }
 
 void boundary_add_stiffness(const Boundary *boundary, double factor, const double *field,

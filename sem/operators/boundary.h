@@ -54,6 +54,7 @@ typedef struct {
   int patch_count;
   Patch *patches;
   bool *on_patch; // [node]
+  Projectors axial; // onto the axis of a turn, where that meets a patch or a wall
 
   // The elements that touch a patch, and their nodes.
   LocalIndex lifted_element_count, lifted_node_count;
@@ -79,7 +80,7 @@ bool boundary_sample_transpose(const Boundary *boundary, double time, const doub
 void boundary_copy_patches(const Boundary *boundary, const double *from, double *to);
 void boundary_add_patches(const Boundary *boundary, double factor, const double *from, double *to);
 
-// Zeroes a field off the patches.
+// Zeroes a field off the patches, and on the axis of a turn keeps only its part along that.
 void boundary_keep_patches(const Boundary *boundary, double *field);
 
 // load += factor A field, over the elements that touch a patch.

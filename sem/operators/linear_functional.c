@@ -1,14 +1,25 @@
 #include "sem/operators/linear_functional.h"
 
 #include "base/vector.h"
+#include "sem/mesh/turns.h"
 
 static size_t velocity_count(const FunctionalTerm *term, const Space *space) {
   return (size_t)term->components * space->mesh->element_size;
 }
 
-// Where the term's components start in a field.
-static size_t field_offset(const FunctionalTerm *term, const Space *space) {
-  return (size_t)term->first_component * space->mesh->node_count;
+// The components that are gathered for a term.
+typedef struct {
+  int count;
+  size_t in_field;   // where they start
+  size_t in_element; // where the term's own start among them
+} Slice;
+
+// A turn mixes the components of a vector, so then one of them needs all.
+static Slice slice_of(const FunctionalTerm *term, const Mesh *mesh) {
+  const size_t first = term->first_component;
+  if (term->first_component < mesh->dimension && turns_reach(mesh, term->element))
+    return (Slice){mesh->dimension, 0, first * mesh->element_size};
+  return (Slice){term->components, first * mesh->node_count, 0};
 }
 
 FunctionalTerm *linear_functional_add_term(LinearFunctional *functional, Pool *pool,
@@ -27,9 +38,9 @@ double linear_functional_read_velocity(const LinearFunctional *functional, const
   double sum = 0;
   for (const FunctionalTerm *term = functional->terms; term; term = term->next) {
     if (!term->velocity) continue;
-    mesh_gather(space->mesh, term->element, term->components, field + field_offset(term, space),
-                space->scratch);
-    sum += vector_dot(velocity_count(term, space), term->velocity, space->scratch);
+    const Slice slice = slice_of(term, space->mesh);
+    mesh_gather(space->mesh, term->element, slice.count, field + slice.in_field, space->scratch);
+    sum += vector_dot(velocity_count(term, space), term->velocity, space->scratch + slice.in_element);
   }
   return sum;
 }
@@ -48,10 +59,12 @@ void linear_functional_add_to_load(const LinearFunctional *functional, const Spa
                                    double factor, double *load) {
   for (const FunctionalTerm *term = functional->terms; term; term = term->next) {
     if (!term->velocity) continue;
-    vector_copy(velocity_count(term, space), term->velocity, space->scratch);
-    vector_scale(velocity_count(term, space), factor, space->scratch);
-    mesh_scatter_add(space->mesh, term->element, term->components, space->scratch,
-                     load + field_offset(term, space));
+    const Slice slice = slice_of(term, space->mesh);
+    double *own = space->scratch + slice.in_element;
+    vector_zero((size_t)slice.count * space->mesh->element_size, space->scratch);
+    vector_copy(velocity_count(term, space), term->velocity, own);
+    vector_scale(velocity_count(term, space), factor, own);
+    mesh_scatter_add(space->mesh, term->element, slice.count, space->scratch, load + slice.in_field);
   }
 }
 

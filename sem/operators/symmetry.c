@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "sem/mesh/halo.h"
+#include "sem/mesh/turns.h"
 
 // How far a flat face may bulge, as a share of its width. Mesh files may hold single precision,
 // which a slanted face feels the more, the farther it is from the origin.
@@ -75,6 +76,14 @@ static LocalIndex side_node(const Mesh *mesh, BoundaryFace face, int i) {
   return mesh_nodes_of(mesh, face.element)[mesh_side_point(mesh, face.side, i)];
 }
 
+// A face's normal, as its `i`th node sees it.
+static Point node_normal(const Planes *self, LocalIndex f, int i) {
+  const Mesh *mesh = self->boundary->space->mesh;
+  const BoundaryFace face = mesh->faces[f];
+  return turns_point_to_node(mesh, face.element, mesh_side_point(mesh, face.side, i),
+                             self->normals[f]);
+}
+
 static void add_held(const Planes *self, LocalIndex node, Matrix held) {
   const Mesh *mesh = self->boundary->space->mesh;
   double *entry = self->held + node;
@@ -103,7 +112,7 @@ static bool add_faces(const Planes *self, Error *error) {
       return refuse_curve(mesh, face, "curved", error);
     for (int i = 0; i < mesh->side_size; i++) {
       const LocalIndex node = side_node(mesh, face, i);
-      const Point normal = self->normals[f];
+      const Point normal = node_normal(self, f, i);
       for (int axis = 0; axis < mesh->dimension; axis++)
         self->sums[axis * mesh->node_count + node] += normal.x[axis];
       add_held(self, node, matrix_outer(normal, normal));
@@ -116,7 +125,7 @@ static bool add_faces(const Planes *self, Error *error) {
 static bool bends_slightly(const Planes *self, LocalIndex f, int i) {
   const Mesh *mesh = self->boundary->space->mesh;
   const LocalIndex node = side_node(mesh, mesh->faces[f], i);
-  const Point normal = self->normals[f];
+  const Point normal = node_normal(self, f, i);
   const Point sum = point_load(mesh->dimension, self->sums + node, mesh->node_count);
   const double cosine = 2 * point_dot(normal, sum) / matrix_trace(held_at(self, node)) - 1;
   return cosine < cos(SAME_DIRECTION) && cosine > cos(FACET_ANGLE);
@@ -154,6 +163,17 @@ static void constrain_nodes(const Planes *self, Pool *pool, Projectors *slanted,
   }
 }
 
+// The values that a boundary gives on an axis are the user's, but a control must keep to the axis.
+static void add_axes(const Planes *self, Pool *pool, const double *fixed, Projectors *axial) {
+  const Turns *turns = self->boundary->space->mesh->turns;
+  for (LocalIndex i = 0; turns && i < turns->axis_count; i++) {
+    const AxisNode *axis = &turns->axis[i];
+    add_held(self, axis->node, axis->across);
+    if (fixed[axis->node])
+      projectors_add(axial, pool, (Projector){axis->node, projector_without(axis->across)});
+  }
+}
+
 static bool has_planes(const Boundary *boundary) {
   for (int b = 0; b < boundary->count; b++)
     if (boundary->conditions[b].kind == BOUNDARY_SYMMETRY) return true;
@@ -171,13 +191,16 @@ static bool find_planes(const Planes *self, Error *error) {
 bool symmetry_constrain(Boundary *boundary, Pool *pool, double *fixed, Error *error) {
   const Space *space = boundary->space;
   const Mesh *mesh = space->mesh;
-  if (space->components == 1 || !has_planes(boundary)) return true;
+  if (space->components == 1 || !(has_planes(boundary) || mesh->turns)) return true;
   Pool scratch = {0};
   const Planes planes = {boundary, pool_take(&scratch, mesh->face_count, sizeof(Point)),
                          pool_doubles(&scratch, space->field_size),
                          pool_doubles(&scratch, space->components * space->field_size)};
   const bool found = pool_agree(&scratch, mesh->comm, error) && find_planes(&planes, error);
-  if (found) constrain_nodes(&planes, pool, &boundary->slanted, fixed);
+  if (found) {
+    add_axes(&planes, pool, fixed, &boundary->axial);
+    constrain_nodes(&planes, pool, &boundary->slanted, fixed);
+  }
   pool_free(&scratch);
   return found && pool_agree(pool, mesh->comm, error);
 }

@@ -14,7 +14,7 @@ bool input_mesh_allocate(InputMesh *mesh, Pool *pool, int dimension, int64_t cou
   mesh->elements = pool_take(pool, (size_t)count, sizeof *mesh->elements);
   if (!mesh->elements) return pool_check(pool, error);
   for (int face = 0; face < 6 * count; face++)
-    *input_face(mesh, face) = (InputFace){NO_LABEL, NO_FACE, 0, LABEL_UNSET};
+    *input_face(mesh, face) = (InputFace){NO_LABEL, NO_FACE, 0, LABEL_UNSET, NO_PAIR};
   return true;
 }
 
@@ -60,6 +60,26 @@ void input_mesh_add_translation(InputMesh *mesh, Point translation) {
     mesh->translations[mesh->translation_count++] = translation;
   else
     mesh->dropped_translations = true;
+}
+
+// Of all matrices but zero, only a rotation is its own matrix of cofactors.
+static bool is_rotation(int dimension, Matrix a) {
+  return matrix_norm(a) > 1 && motion_same_rotation(a, matrix_cofactors(a)) &&
+         (dimension == 3 || fabs(a.rows[2].x[2] - 1) < 1e-9);
+}
+
+void input_mesh_add_link(InputMesh *mesh, Motion motion) {
+  if (!motion_turns(&motion)) {
+    input_mesh_add_translation(mesh, motion.shift);
+    return;
+  }
+  for (int i = 0; i < mesh->turned_link_count; i++)
+    if (motion_same_rotation(mesh->turned_links[i].rotation, motion.rotation) &&
+        point_distance(mesh->turned_links[i].shift, motion.shift) <= 1e-9 * point_norm(motion.shift))
+      return;
+  if (is_rotation(mesh->outline.dimension, motion.rotation) &&
+      mesh->turned_link_count < MOST_TURNED_LINKS)
+    mesh->turned_links[mesh->turned_link_count++] = motion;
 }
 
 Point input_face_corner(const InputMesh *mesh, int face, int corner) {

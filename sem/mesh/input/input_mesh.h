@@ -9,15 +9,17 @@
 #include "base/pool.h"
 #include "sem/mesh/extrusion.h"
 #include "sem/mesh/input/input_mesh_shape.h"
+#include "sem/mesh/motion.h"
 
 enum {
   MOST_INPUT_ELEMENTS = 30000000, // 64 lattice points for each must fit an int
   MOST_LABELS = 1000,
   LONGEST_LABEL = 63,
   MOST_TRANSLATIONS = 64,
+  MOST_TURNED_LINKS = 16,
 };
 
-enum { NO_LABEL = -1, NO_FACE = -1 };
+enum { NO_LABEL = -1, NO_FACE = -1, NO_PAIR = -1 };
 
 // In place of a boundary's number.
 enum { LABEL_UNSET = -1, LABEL_PERIODIC = -2 };
@@ -34,6 +36,7 @@ typedef struct {
   int partner;  // the face that it is joined to; a reader gives only periodic ones
   int turn;     // of a partner with a higher number, as lattice_side_point takes it
   int boundary; // negative if it has a partner
+  int pair;     // the periodic pair whose motion carries it onto its partner; the partner has none
 } InputFace;
 
 typedef struct {
@@ -60,6 +63,12 @@ typedef struct {
   Extrusion extrusion;       // see input_mesh_extrude.h
 } InputOutline;
 
+// The periodic pairs that joining found.
+typedef struct {
+  int count; // above MOST_PAIRS if there are too many to number
+  bool turned;
+} InputPairs;
+
 typedef struct {
   InputOutline outline;
   InputElement *elements; // NULL but on rank 0
@@ -67,6 +76,9 @@ typedef struct {
   int translation_count;
   Point translations[MOST_TRANSLATIONS]; // that may carry a periodic face onto its partner
   bool dropped_translations;             // there were more
+  int turned_link_count;
+  Motion turned_links[MOST_TURNED_LINKS]; // likewise, for motions that turn
+  InputPairs pairs;
   int end_boundaries[2];                 // of an extrusion: a number each, or LABEL_PERIODIC
 } InputMesh;
 
@@ -89,6 +101,10 @@ void input_mesh_sort_labels(InputMesh *mesh);
 // MOST_TRANSLATIONS are kept, which input_mesh_join says if a face then stays without a partner.
 void input_mesh_add_translation(InputMesh *mesh, Point translation);
 
+// Does the same for any motion. A reflection or a change of scale is ignored, as are the turns after
+// the first MOST_TURNED_LINKS.
+void input_mesh_add_link(InputMesh *mesh, Motion motion);
+
 // Gives each face a boundary or a partner, or fails, naming an element. `boundaries` holds for each
 // label a boundary's number, LABEL_PERIODIC or LABEL_UNSET.
 bool input_mesh_join(InputMesh *mesh, const int *boundaries, Error *error);
@@ -96,6 +112,16 @@ bool input_mesh_join(InputMesh *mesh, const int *boundaries, Error *error);
 // Returns the face of that number.
 static inline InputFace *input_face(const InputMesh *mesh, int face) {
   return &mesh->elements[face / 6].faces[face % 6];
+}
+
+// Tells whether a face has neither a partner nor a boundary.
+static inline bool input_face_is_loose(const InputMesh *mesh, int face) {
+  return input_face(mesh, face)->partner == NO_FACE && input_face(mesh, face)->boundary < 0;
+}
+
+static inline void input_faces_link(const InputMesh *mesh, int face, int partner) {
+  input_face(mesh, face)->partner = partner;
+  input_face(mesh, partner)->partner = face;
 }
 
 // Returns the face after this one, for loops that start at 0 and end at 6 * element_count.

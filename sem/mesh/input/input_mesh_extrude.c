@@ -46,7 +46,9 @@ static InputFace level_face(const InputMesh *plane, int element, int layer, int 
   const bool outer = beyond < 0 || beyond == layers;
   InputFace face = {.label = outer ? input_end_label(outline, end) : NO_LABEL,
                     .partner = NO_FACE,
-                    .boundary = outer ? plane->end_boundaries[end] : LABEL_UNSET};
+                    .boundary = outer ? plane->end_boundaries[end] : LABEL_UNSET,
+                    .pair = NO_PAIR};
+  if (face.boundary == LABEL_PERIODIC && end == 0) face.pair = plane->pairs.count;
   if (face.boundary < 0)
     face.partner = 6 * ((beyond + layers) % layers * outline->element_count + element) + 5 - end;
   return face;
@@ -75,6 +77,7 @@ InputMesh *input_mesh_extrude(const InputMesh *plane, Pool *pool, Error *error) 
   solid->outline.dimension = 3;
   solid->outline.element_count = count;
   solid->elements = elements;
+  solid->pairs = (InputPairs){plane->pairs.count + 1, plane->pairs.turned};
   for (int layer = 0; elements && layer < layers; layer++) fill_layer(plane, layer, elements);
   return solid;
 }

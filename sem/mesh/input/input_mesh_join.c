@@ -1,95 +1,42 @@
 // Joining an input mesh's faces. Neighbors and periodic partners are both found by position, and
-// must be translates of one another.
+// must be shifted or turned copies of one another.
+#include "sem/mesh/input/input_mesh_match.h"
+#include "sem/mesh/input/input_mesh_pairs.h"
 #include "sem/mesh/input/input_mesh_weld.h"
 #include "sem/mesh/input/union_find.h"
+#include "sem/mesh/mesh.h"
 
-// How far the curved parts of two joined faces may differ, as a fraction of their width.
-static const double CURVE_TOLERANCE = 2e-3;
-
-// A face's true shape at 3 x 3 points (3 in 2D), and the middle of its element, from its center.
-typedef struct {
-  Point points[9], inside;
-} FaceSample;
-
-static Point lattice_position(const InputMesh *mesh, int element, int point) {
-  const int k = point / 9, j = point / 3 % 3, i = point % 3;
-  return shape_position(&mesh->elements[element].shape, mesh->outline.dimension,
-                        (Point){{i - 1, j - 1, k - 1}});
+// The rotation from a face to its partner.
+static Matrix rotation_of(const InputMesh *mesh, int face, const Motion *motions) {
+  const InputFace *own = input_face(mesh, face), *other = input_face(mesh, own->partner);
+  if (own->pair != NO_PAIR) return motions[own->pair].rotation;
+  return other->pair != NO_PAIR ? matrix_transpose(motions[other->pair].rotation)
+                                : matrix_identity();
 }
 
-static FaceSample sample_face(const InputMesh *mesh, int face, int turn) {
-  const bool solid = mesh->outline.dimension == 3;
-  const Point center = input_face_center(mesh, face);
-  FaceSample sample = {.inside = point_minus(lattice_position(mesh, face / 6, 13), center)};
-  for (int i = 0; i < (solid ? 9 : 3); i++)
-    sample.points[i] = point_minus(
-        lattice_position(mesh, face / 6, lattice_side_point(3, face % 6, turn, i % 3, i / 3)),
-        center);
-  return sample;
-}
-
-// Whether the two elements lie on opposite sides of their face.
-static bool are_opposite(int dimension, const FaceSample *a, const FaceSample *b) {
-  const Point *points = a->points;
-  const int middle = dimension == 3 ? 4 : 1;
-  const Point normal =
-      point_cross(point_minus(points[middle + 1], points[middle - 1]),
-                  dimension == 3 ? point_minus(points[7], points[1]) : (Point){{0, 0, 1}});
-  return (point_dot(normal, point_minus(a->inside, points[middle])) > 0) !=
-         (point_dot(normal, point_minus(b->inside, b->points[middle])) > 0);
-}
-
-// The turn of the partner that brings its corners onto the face's, or -1.
-static int find_turn(const FaceSearch *search, int face, int partner) {
-  const InputMesh *mesh = search->mesh;
-  const int dimension = mesh->outline.dimension;
-  const Point *own = mesh->elements[face / 6].shape.points;
-  const Point *other = mesh->elements[partner / 6].shape.points;
-  const Point shift = point_minus(input_face_center(mesh, partner), input_face_center(mesh, face));
-  const double tolerance = fmin(search->tolerances[face / 6], search->tolerances[partner / 6]);
-  for (int turn = 0; turn < (dimension == 3 ? 8 : 2); turn++) {
-    bool fits = true;
-    for (int i = 0; fits && i < 2 * (dimension - 1); i++) {
-      const int u = i % 2 * 2, v = i / 2 * 2;
-      fits = point_distance(point_add(own[lattice_side_point(3, face % 6, 0, u, v)], 1, shift),
-                            other[lattice_side_point(3, partner % 6, turn, u, v)]) <= tolerance;
-    }
-    if (fits) return turn;
-  }
-  return -1;
-}
-
-static bool check_pair(const FaceSearch *search, int face, Error *error) {
+static bool check_partner(const FaceSearch *search, int face, const Motion *motions, Error *error) {
   const InputMesh *mesh = search->mesh;
   InputFace *own = input_face(mesh, face);
-  const int dimension = mesh->outline.dimension, other = own->partner / 6 + 1;
-  const bool periodic =
-      point_distance(input_face_center(mesh, face), input_face_center(mesh, own->partner)) >
-      search->tolerances[face / 6];
-  own->turn = find_turn(search, face, own->partner);
-  const FaceSample a = sample_face(mesh, face, 0);
-  const FaceSample b = sample_face(mesh, own->partner, own->turn < 0 ? 0 : own->turn);
-  if (periodic && (own->turn < 0 || !are_opposite(dimension, &a, &b)))
+  const int other = own->partner / 6 + 1;
+  const FaceMatch match = faces_match(search, face, own->partner, rotation_of(mesh, face, motions));
+  own->turn = match.turn;
+  if (!match.opposite && faces_are_apart(search, face))
     return input_face_refuse(mesh, face, error,
                              "this periodic face does not match its partner on element %d; the "
-                             "two must differ by a translation",
+                             "two must differ by a translation or a rotation",
                              other);
-  if (own->turn < 0)
+  if (match.turn < 0)
     return input_face_refuse(mesh, face, error,
                              "element %d has other corners there; the mesh must be conforming",
                              other);
-  if (!are_opposite(dimension, &a, &b))
+  if (!match.opposite)
     return input_face_refuse(mesh, face, error,
                              "element %d lies on the same side of it, so one of the two is "
                              "inverted or they overlap",
                              other);
-  const double tolerance =
-      fmax(search->tolerances[face / 6], CURVE_TOLERANCE * 2 * point_norm(a.points[0]));
-  for (int i = 0; i < 9; i++)
-    if (!(point_distance(a.points[i], b.points[i]) <= tolerance))
-      return input_face_refuse(mesh, face, error,
-                               "element %d gives it another curve, which leaves a gap", other);
-  return true;
+  return match.same_curve ||
+         input_face_refuse(mesh, face, error,
+                           "element %d gives it another curve, which leaves a gap", other);
 }
 
 // The size of the fan from a point to a face's rim. It is least for points of the face.
@@ -109,24 +56,20 @@ static bool covers(const InputMesh *mesh, int face, int other) {
          1.001 * fan_size(mesh, face, input_face_center(mesh, face));
 }
 
-static bool is_loose(const InputMesh *mesh, int face) {
-  return input_face(mesh, face)->partner == NO_FACE && input_face(mesh, face)->boundary < 0;
-}
-
 static bool refuse_loose_face(const InputMesh *mesh, int face, Error *error) {
   const InputFace *own = input_face(mesh, face);
   const char *name = own->label == NO_LABEL ? NULL : mesh->outline.labels[own->label].name;
   if (own->boundary == LABEL_PERIODIC)
     return input_face_refuse(mesh, face, error,
                              "it is on the periodic boundary '%s', but no periodic face matches "
-                             "it by a translation",
+                             "it by a translation or a rotation",
                              name);
   if (name)
     return input_face_refuse(mesh, face, error,
                              "the boundary '%s' has no condition; give it one in [BOUNDARY]", name);
   for (int other = 0; other < 6 * mesh->outline.element_count;
        other = input_mesh_next_face(mesh, other)) {
-    if (other / 6 != face / 6 && is_loose(mesh, other) &&
+    if (other / 6 != face / 6 && input_face_is_loose(mesh, other) &&
         (covers(mesh, face, other) || covers(mesh, other, face)))
       return input_face_refuse(mesh, face, error,
                                "it meets only a part of element %d's face, or the reverse; a "
@@ -145,11 +88,6 @@ static bool refuse_unjoined(const InputMesh *mesh, int face, Error *error) {
   return false;
 }
 
-static void link_faces(const InputMesh *mesh, int face, int partner) {
-  input_face(mesh, face)->partner = partner;
-  input_face(mesh, partner)->partner = face;
-}
-
 static bool find_neighbor(const FaceSearch *search, int face, Error *error) {
   const InputMesh *mesh = search->mesh;
   int found[3] = {0};
@@ -161,8 +99,8 @@ static bool find_neighbor(const FaceSearch *search, int face, Error *error) {
     return input_face_refuse(mesh, face, error, "elements overlap there, among them element %d",
                              other / 6 + 1);
   // A condition on one side of an inner face holds on both.
-  if (is_loose(mesh, other))
-    link_faces(mesh, face, other);
+  if (input_face_is_loose(mesh, other))
+    input_faces_link(mesh, face, other);
   else
     input_face(mesh, face)->boundary = input_face(mesh, other)->boundary;
   return true;
@@ -175,12 +113,12 @@ static void find_image(const FaceSearch *search, int face, Point translation, bo
   int image = 0;
   if (!face_search_find(search, point_add(input_face_center(mesh, face), 1, translation),
                         search->tolerances[face / 6], 1, &image) ||
-      image == face || !is_loose(mesh, image))
+      image == face || !input_face_is_loose(mesh, image))
     return;
   if (!guessed ||
       (input_face(mesh, face)->boundary == LABEL_PERIODIC &&
-       input_face(mesh, image)->boundary == LABEL_PERIODIC && find_turn(search, face, image) >= 0))
-    link_faces(mesh, face, image);
+       input_face(mesh, image)->boundary == LABEL_PERIODIC && faces_fit(search, face, image, matrix_identity())))
+    input_faces_link(mesh, face, image);
 }
 
 typedef struct {
@@ -193,7 +131,7 @@ typedef struct {
 static void guess_translations(InputMesh *mesh, LooseFaces *loose) {
   for (int face = 0; face < 6 * mesh->outline.element_count;
        face = input_mesh_next_face(mesh, face)) {
-    if (!is_loose(mesh, face) || input_face(mesh, face)->boundary != LABEL_PERIODIC) continue;
+    if (!input_face_is_loose(mesh, face) || input_face(mesh, face)->boundary != LABEL_PERIODIC) continue;
     LooseFaces *own = &loose[input_face(mesh, face)->label];
     *own = (LooseFaces){own->count + 1, point_add(own->sum, 1, input_face_center(mesh, face))};
   }
@@ -209,7 +147,7 @@ static void find_images(const FaceSearch *search, bool guessed) {
   const InputMesh *mesh = search->mesh;
   for (int face = 0; face < 6 * mesh->outline.element_count;
        face = input_mesh_next_face(mesh, face))
-    for (int i = 0; i < mesh->translation_count && is_loose(mesh, face); i++)
+    for (int i = 0; i < mesh->translation_count && input_face_is_loose(mesh, face); i++)
       find_image(search, face, mesh->translations[i], guessed);
 }
 
@@ -258,13 +196,15 @@ static bool join(InputMesh *mesh, Pool *scratch, const int *boundaries, Error *e
       !apply_conditions(mesh, boundaries, error))
     return false;
   for (int face = 0; face < end; face = input_mesh_next_face(mesh, face))
-    if (is_loose(mesh, face) && !find_neighbor(&search, face, error)) return false;
+    if (input_face_is_loose(mesh, face) && !find_neighbor(&search, face, error)) return false;
   find_images(&search, false);
   guess_translations(mesh, loose);
   find_images(&search, true);
+  Motion motions[MOST_PAIRS];
+  if (!input_mesh_find_pairs(mesh, &search, scratch, motions, error)) return false;
   for (int face = 0; face < end; face = input_mesh_next_face(mesh, face)) {
-    if (is_loose(mesh, face)) return refuse_unjoined(mesh, face, error);
-    if (input_face(mesh, face)->partner > face && !check_pair(&search, face, error)) return false;
+    if (input_face_is_loose(mesh, face)) return refuse_unjoined(mesh, face, error);
+    if (input_face(mesh, face)->partner > face && !check_partner(&search, face, motions, error)) return false;
   }
   input_mesh_weld(&search);
   return check_connected(mesh, parents, error);

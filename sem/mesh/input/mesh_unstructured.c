@@ -5,6 +5,7 @@
 #include "sem/mesh/halo.h"
 #include "sem/mesh/input/input_mesh_deal.h"
 #include "sem/mesh/input/input_mesh_extrude.h"
+#include "sem/mesh/turns.h"
 
 // A rank's nodes while they are being numbered.
 typedef struct {
@@ -106,14 +107,18 @@ static bool fill_elements(Mesh *mesh, const DealtElement *elements, Error *error
   const size_t count = mesh->element_count, sides = 2 * (size_t)mesh->dimension;
   mesh->element_ids = pool_take(&mesh->pool, count, sizeof(GlobalIndex));
   mesh->faces = pool_take(&mesh->pool, count * sides, sizeof(BoundaryFace));
+  mesh->periodic_faces = pool_take(&mesh->pool, count * sides, sizeof(PeriodicFace));
   mesh->element_positions = pool_doubles(&mesh->pool, count * mesh->dimension * mesh->element_size);
   mesh->positions = pool_doubles(&mesh->pool, (size_t)mesh->dimension * mesh->node_count);
   if (!pool_check(&mesh->pool, error)) return false;
   for (LocalIndex element = 0; element < mesh->element_count; element++) {
     mesh->element_ids[element] = elements[element].number;
     for (int side = 0; side < (int)sides; side++) {
-      const int boundary = elements[element].element.faces[side].boundary;
-      if (boundary >= 0) mesh->faces[mesh->face_count++] = (BoundaryFace){element, side, boundary};
+      const InputFace *face = &elements[element].element.faces[side];
+      if (face->boundary >= 0)
+        mesh->faces[mesh->face_count++] = (BoundaryFace){element, side, face->boundary};
+      if (face->pair != NO_PAIR)
+        mesh->periodic_faces[mesh->periodic_count++] = (PeriodicFace){element, side, face->pair};
     }
     if (!place_element(mesh, element, &elements[element], error)) return false;
   }
@@ -138,7 +143,7 @@ static void keep_lowest_copies(Mesh *mesh, double *depths) {
   }
 }
 
-// A node's copies differ by rounding, or by a period. Taking the lowest depends neither on the
+// A node's copies differ by rounding, or by a periodic motion. Taking the lowest depends neither on the
 // ranks nor on the elements' numbers, and puts a periodic node where a box puts it.
 static bool place_nodes(Mesh *mesh, Pool *scratch, Error *error) {
   const size_t nodes = mesh->node_count;
@@ -159,6 +164,9 @@ static bool create(MPI_Comm comm, const InputMesh *input, int order, Mesh **crea
   if (!mesh) return false;
   mesh->total_elements = input->outline.element_count;
   mesh->extrusion = input->outline.extrusion;
+  InputPairs pairs = input->pairs;
+  MPI_Bcast(&pairs, sizeof pairs, MPI_BYTE, 0, comm);
+  mesh->pair_count = pairs.count <= MOST_PAIRS ? pairs.count : 0;
   Pool scratch = {0};
   DealtElement *elements = NULL;
   const bool made =
@@ -167,7 +175,7 @@ static bool create(MPI_Comm comm, const InputMesh *input, int order, Mesh **crea
                   number_nodes(mesh, &scratch, elements, error) &&
                       fill_elements(mesh, elements, error),
                   error) &&
-      place_nodes(mesh, &scratch, error);
+      place_nodes(mesh, &scratch, error) && (!pairs.turned || turns_find(mesh, false, error));
   pool_free(&scratch);
   if (!made) mesh_destroy(created);
   return made;
