@@ -43,8 +43,9 @@ static double perturb(const Test *test, const Sensitivity *found) {
     perturbation->source = test->source;
   }
   if (found->boundary) {
-    product += make_change(test, found->boundary, 3, test->boundary);
+    make_change(test, found->boundary, 3, test->boundary);
     operators_keep_patches(test->tangent->flow->operators, test->boundary);
+    product += pair(test, found->boundary, test->boundary);
     perturbation->boundary = test->boundary;
   }
   for (int i = 0; found->diffusivity && i < test->tangent->flow->operators->field_count; i++) {

@@ -39,15 +39,18 @@ void warnings_note_ignored_stops(const Settings *settings, Log *log) {
 static void check_net_flow(Warnings *warnings, const Sweep *sweep) {
   const Flow *flow = sweep->flow;
   const Space *space = flow->space;
+  const double *given = flow->data->fields[FIELD_VELOCITY].boundary.values;
   vector_zero(space->pressure_size, flow->work.potential);
-  divergence_add(space, 1, flow->data->fields[FIELD_VELOCITY].boundary.values,
-                 flow->work.potential);
+  divergence_add(space, 1, given, flow->work.potential);
   double gross = 0;
   for (size_t i = 0; i < space->pressure_size; i++) gross += fabs(flow->work.potential[i]);
   const double net =
       parallel_sum(space->mesh->comm, vector_sum(space->pressure_size, flow->work.potential));
   warnings->largest_flow = fmax(warnings->largest_flow, parallel_sum(space->mesh->comm, gross));
-  warnings->said_net_flow = fabs(net) > NET_FLOW_SHARE * warnings->largest_flow;
+  // Values that have no divergence, as on a spinning disk, leave both flows at rounding.
+  const double rounding = 1e-12 * space_norm(space, given) *
+                          pow(space->volume, 0.5 - 1.0 / space->mesh->dimension);
+  warnings->said_net_flow = fabs(net) > NET_FLOW_SHARE * warnings->largest_flow + rounding;
   if (warnings->said_net_flow)
     log_warning(
         warnings->log,

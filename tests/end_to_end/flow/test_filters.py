@@ -51,6 +51,7 @@ def test_what_a_step_takes_from_each_mode_in_three_dimensions(run, kind):
     text = "*".join("(" + " + ".join(f"({c})*{axis}^{n}" for n, c in enumerate(
         mode.convert(kind=np.polynomial.Polynomial).coef)) + ")" for axis, mode in zip("xyz", modes))
     result = run("tiny.par", "OBJECTIVE.type=", "MESH.elements=1,1,1", "VELOCITY.initial=",
+                 "VELOCITY.force=",
                  *(f"MESH.{axis}=-1,1" for axis in "xyz"), "BOUNDARY.ymax=wall",
                  *general("polynomialOrder=4 dt=0.1 numSteps=1 filterWeight=0.5 filterModes=2"),
                  f"GENERAL.filtering={kind}", "SCALAR01.diffusivity=1e-20", "SCALAR01.density=2",
@@ -72,7 +73,7 @@ def test_walls_stay_exactly_at_rest(run):
     ("filterModes=2 filterWeight=0", 0)])
 def test_what_the_keys_come_to(run, keys, modes):
     def energy(keys):
-        return run("conveyed.par", "OBJECTIVE.type=", "GENERAL.filterWeight=5",
+        return run("conveyed.par", "GENERAL.filterWeight=5",
                    *general(keys)).summary["kinetic_energy"]
 
     found = energy("filtering=hpfrt " + keys)

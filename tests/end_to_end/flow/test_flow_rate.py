@@ -44,7 +44,7 @@ def test_the_force_that_drives_poiseuille_flow(run, axis, across):
 
 
 def test_the_driving_force_given_as_a_force_makes_the_same_step(run):
-    case = ["conveyed.par", *TIGHT_HILL, "OBJECTIVE.type=", "GENERAL.numSteps=1"]
+    case = ["conveyed.par", *TIGHT_HILL, "GENERAL.numSteps=1"]
     held = run(*case)
     force = held.table("history.csv")["driving_force"][1]
     forced = run(*case, "GENERAL.constFlowRate=none", f"VELOCITY.force=0.2*belt*y + {force}, temp")
@@ -81,7 +81,7 @@ def test_the_gradient_by_every_control(run, keys, ranks):
 
 
 @pytest.mark.parametrize("keys,ranks", [
-    (["OBJECTIVE.type=energy", HILL], 1),
+    (["OBJECTIVE.type=energy", HILL, "GENERAL.polynomialOrder=6"], 1),
     (["OBJECTIVE.type=energy", "ADJOINT.controls=bulk", *VOLUMETRIC], 3),
     (["GENERAL.filtering=hpfrt", "GENERAL.filterWeight=10", "GENERAL.filterModes=2"], 1),
     ([*FORCE, "OBJECTIVE.window=0.04, 1", HILL], 1)],

@@ -61,6 +61,12 @@ def assert_part_of(part, whole, parts, names=FIELDS, tolerance=1e-8):
                                    atol=tolerance * abs(expected).max())
 
 
+def closed(mesh, cuts):
+    """Without the boundaries of these IDs, whose faces meet."""
+    mesh.boundaries = [entry for entry in mesh.boundaries if entry[2][4] not in cuts]
+    return mesh
+
+
 def gmsh_text(mesh, link=None):
     """The straight elements of a mesh whose boundaries have IDs, and a link's 4 x 4 matrix."""
     dimension = mesh.elements[0].shape[1]
@@ -83,8 +89,8 @@ def gmsh_text(mesh, link=None):
 
 @pytest.mark.parametrize("ranks", [1, 3])
 def test_couette_flow_from_rest(run_on, ranks):
-    result = run_on(b"", *TIGHT, "GENERAL.polynomialOrder=9", "GENERAL.numSteps=100",
-                    "GENERAL.dt=0.02", "VELOCITY.viscosity=2", "MESH.elements=2, 2", "MESH.x=1, 2",
+    result = run_on(b"", *TIGHT, "GENERAL.polynomialOrder=9", "GENERAL.numSteps=300",
+                    "GENERAL.dt=0.003", "VELOCITY.viscosity=2", "MESH.elements=2, 2", "MESH.x=1, 2",
                     "MESH.y=0.3, 1", "MESH.map=x*cos(y), x*sin(y)", "BOUNDARY.xmin=velocity(-y, x)",
                     "BOUNDARY.ymin=periodic", "BOUNDARY.ymax=periodic", ranks=ranks)
     x, y, z = result.field("/mesh/points").T
@@ -145,7 +151,7 @@ def test_a_sector_of_a_gmsh_file(run_on, parts, dimension, linked):
     part = run_on(gmsh_text(sector, link if linked else None), *data,
                   *["BOUNDARY.id3=periodic", "BOUNDARY.id4=periodic"] * (not linked), ranks=3)
     annulus = box((2, 3 * parts, 2)[:dimension], range(1, 7), polar(2 * math.pi))
-    assert_part_of(part, run_on(gmsh_text(annulus), *data), parts)
+    assert_part_of(part, run_on(gmsh_text(closed(annulus, (3, 4))), *data), parts)
 
 
 def hexagon(thirds, dimension):
@@ -157,7 +163,7 @@ def hexagon(thirds, dimension):
     for other in others:
         mesh.boundaries += [(e + len(mesh.elements), *rest) for e, *rest in other.boundaries]
         mesh.elements += other.elements
-    return gmsh_text(mesh)
+    return gmsh_text(closed(mesh, (1, 3)) if thirds == 3 else mesh)
 
 
 def around_the_axis(dimension, ends):
@@ -177,7 +183,7 @@ def test_a_sector_that_holds_its_axis(run_on, dimension, ends, ranks):
     """Slanted symmetry planes meet its periodic faces, too."""
     data = around_the_axis(dimension, ends)
     part = run_on(hexagon(1, dimension), *data, *CUT, command="check", ranks=ranks)
-    assert part.summary["check"]["dot_product"] < 1e-11
+    assert part.summary["check"]["dot_product"] < 1e-11 and "net flow" not in part.stderr
     assert_part_of(part, run_on(hexagon(3, dimension), *data), 3)
 
 
@@ -203,7 +209,7 @@ def test_other_objectives_have_exact_gradients(run_on, objective):
 def test_probes_as_an_objective(run_on):
     case = [*mapped_sector(3, (1, 3)), "OUTPUT.probes=(1.4, 0.1), (-0.6, 1.3)"]
     record = run_on(b"", *case, "PARAMETERS.spin=1").folder / "history.csv"
-    result = run_on(b"", *case, "OBJECTIVE.type=probes", f"OBJECTIVE.target=file({record})",
+    result = run_on(b"", *case, "OBJECTIVE.type=tracking", f"OBJECTIVE.target=file({record})",
                     command="check")
     assert result.summary["check"]["relative_error"] < 1e-6
 

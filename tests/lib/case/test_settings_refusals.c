@@ -113,8 +113,7 @@ static void refuses_missing_features_by_name(void **state) {
       {{"MESH.map=file(a.h5:/u)"}, "map: it must be given by expressions, not by a file"},
       {{"ADJOINT.controls=initial, lid", "PARAMETERS.lid=1", "GENERAL.dt=lid/100"},
        "controls: 'lid' cannot be a control: it shapes the mesh, the filter or the time steps, "
-       "through "
-       "[GENERAL] dt"}};
+       "through [GENERAL] dt"}};
   expect_refusals(refusals, sizeof refusals / sizeof *refusals);
 }
 
