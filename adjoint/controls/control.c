@@ -8,8 +8,8 @@
   ENTRY(INITIAL_CONTROL)                                                                           \
   ENTRY(FORCE_CONTROL)                                                                             \
   ENTRY(BOUNDARY_CONTROL)                                                                          \
-  ENTRY(VISCOSITY_CONTROL) ENTRY(INITIAL_TEMPERATURE_CONTROL) ENTRY(SOURCE_CONTROL)                \
-      ENTRY(CONDUCTIVITY_CONTROL)
+  ENTRY(VISCOSITY_CONTROL)                                                                         \
+  ENTRY(INITIAL_TEMPERATURE_CONTROL) ENTRY(SOURCE_CONTROL) ENTRY(CONDUCTIVITY_CONTROL)
 #define DECLARE(name) extern const ControlType name;
 #define ADDRESS(name) &(name),
 TYPES(DECLARE)

@@ -131,9 +131,10 @@ static double read_column(const Column *column, const Sweep *sweep) {
   if (column->kind == COLUMN_DRIVING_FORCE)
     return parallel_rank(flow->space->mesh->comm) == 0 ? sweep->state.driving_force : 0;
   const Material material = flow->data->fields[column->field].material;
-  const double *values = sweep->state.values + flow->operators->fields[column->field].start;
+  const Field *field = &flow->operators->fields[column->field];
+  const double *values = sweep->state.values + field->start;
   return (column->kind == COLUMN_PROBE ? 1 : material.conductivity) *
-             linear_functional_read_velocity(&column->functional, flow->space, values) +
+             linear_functional_read_velocity(&column->functional, &field->space, values) +
          material.density * linear_functional_read_pressure(&column->functional, flow->space,
                                                             sweep->state.pressure);
 }

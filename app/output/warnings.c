@@ -48,8 +48,8 @@ static void check_net_flow(Warnings *warnings, const Sweep *sweep) {
       parallel_sum(space->mesh->comm, vector_sum(space->pressure_size, flow->work.potential));
   warnings->largest_flow = fmax(warnings->largest_flow, parallel_sum(space->mesh->comm, gross));
   // Values that have no divergence, as on a spinning disk, leave both flows at rounding.
-  const double rounding = 1e-12 * space_norm(space, given) *
-                          pow(space->volume, 0.5 - 1.0 / space->mesh->dimension);
+  const double rounding =
+      1e-12 * space_norm(space, given) * pow(space->volume, 0.5 - 1.0 / space->mesh->dimension);
   warnings->said_net_flow = fabs(net) > NET_FLOW_SHARE * warnings->largest_flow + rounding;
   if (warnings->said_net_flow)
     log_warning(

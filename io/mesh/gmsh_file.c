@@ -99,12 +99,14 @@ static void read_link(GmshReader *reader) {
   Motion motion = motion_translation((Point){{0}});
   for (int64_t i = 0; i < entries; i++) {
     const double entry = bytes_coordinate(reader->bytes, gmsh_real(reader));
-    if (i < 12) *(i % 4 < 3 ? &motion.rotation.rows[i / 4].x[i % 4] : &motion.shift.x[i / 4]) = entry;
+    if (i < 12)
+      *(i % 4 < 3 ? &motion.rotation.rows[i / 4].x[i % 4] : &motion.shift.x[i / 4]) = entry;
   }
   for (int64_t pairs = gmsh_count(reader, 4); pairs > 0; pairs--) {
     const int64_t tag = gmsh_size(reader), master_tag = gmsh_size(reader);
     const GmshNode *node = gmsh_find_node(file, tag), *master = gmsh_find_node(file, master_tag);
-    if (entries == 0 && node && master) motion.shift = point_minus(node->position, master->position);
+    if (entries == 0 && node && master)
+      motion.shift = point_minus(node->position, master->position);
   }
   file->links[file->link_count++] = motion;
 }

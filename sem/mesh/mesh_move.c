@@ -60,7 +60,7 @@ static bool keeps_shifts(const Mesh *mesh, LocalIndex element, const double *bef
 
 // Also finds whether the periodic pairs need a new look, because they turn or a shift has changed.
 static bool evaluate_map(Mesh *mesh, const VectorFunction *map, double *nodes, double *moved,
- bool *changed, Error *error) {
+                         bool *changed, Error *error) {
   const size_t size = (size_t)mesh->dimension * mesh->element_size;
   double *before = nodes + (size_t)mesh->dimension * mesh->node_count;
   if (!map->evaluate) return error_set(error, ERROR_INPUT, "the map is zero everywhere");
@@ -70,7 +70,8 @@ static bool evaluate_map(Mesh *mesh, const VectorFunction *map, double *nodes, d
   for (LocalIndex element = 0; element < mesh->element_count; element++, moved += size) {
     mesh_element_positions(mesh, element, before);
     if (!map->evaluate(map->context, 0, mesh->element_size, before, moved, error)) return false;
-    *changed = *changed || mesh->turns || !keeps_shifts(mesh, element, before, moved, nodes, &known);
+    *changed =
+        *changed || mesh->turns || !keeps_shifts(mesh, element, before, moved, nodes, &known);
     if (*changed && mesh->pair_count == 0) return turns_refuse(mesh, element, error);
   }
   return pool_check(&mesh->pool, error);

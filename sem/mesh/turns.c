@@ -1,18 +1,14 @@
 #include "sem/mesh/turns.h"
 
-typedef struct {
-  const TurnedCopy *first, *end;
-} Copies;
-
-static Copies copies_of(const Mesh *mesh, LocalIndex element) {
-  if (!turns_reach(mesh, element)) return (Copies){0};
+TurnedCopies turns_copies(const Mesh *mesh, LocalIndex element) {
+  if (!turns_reach(mesh, element)) return (TurnedCopies){0};
   const Turns *turns = mesh->turns;
-  return (Copies){turns->copies + turns->starts[element],
-                  turns->copies + turns->starts[element + 1]};
+  return (TurnedCopies){turns->copies + turns->starts[element],
+                        turns->copies + turns->starts[element + 1]};
 }
 
 static void rotate(const Mesh *mesh, LocalIndex element, bool back, double *vectors) {
-  const Copies copies = copies_of(mesh, element);
+  const TurnedCopies copies = turns_copies(mesh, element);
   for (const TurnedCopy *copy = copies.first; copy != copies.end; copy++) {
     const Point vector = point_load(mesh->dimension, vectors + copy->point, mesh->element_size);
     point_store(mesh->dimension,
@@ -31,7 +27,7 @@ void turns_to_nodes(const Mesh *mesh, LocalIndex element, double *vectors) {
 }
 
 void turns_amend_sum(const Mesh *mesh, LocalIndex element, const double *vectors, double *field) {
-  const Copies copies = copies_of(mesh, element);
+  const TurnedCopies copies = turns_copies(mesh, element);
   for (const TurnedCopy *copy = copies.first; copy != copies.end; copy++) {
     const Point added = point_load(mesh->dimension, vectors + copy->point, mesh->element_size);
     const Point change = point_minus(matrix_apply_transpose(&copy->rotation, added), added);
@@ -42,7 +38,7 @@ void turns_amend_sum(const Mesh *mesh, LocalIndex element, const double *vectors
 }
 
 Point turns_point_to_node(const Mesh *mesh, LocalIndex element, int point, Point vector) {
-  const Copies copies = copies_of(mesh, element);
+  const TurnedCopies copies = turns_copies(mesh, element);
   for (const TurnedCopy *copy = copies.first; copy != copies.end; copy++)
     if (copy->point == point) return matrix_apply_transpose(&copy->rotation, vector);
   return vector;

@@ -42,6 +42,12 @@ static inline bool turns_reach(const Mesh *mesh, LocalIndex element) {
   return mesh->turns && mesh->turns->starts[element] < mesh->turns->starts[element + 1];
 }
 
+typedef struct {
+  const TurnedCopy *first, *end;
+} TurnedCopies;
+
+TurnedCopies turns_copies(const Mesh *mesh, LocalIndex element);
+
 // Rotate the vectors of an element, [axis][element_size], in place: from its nodes to its own
 // copies, and back.
 void turns_to_element(const Mesh *mesh, LocalIndex element, double *vectors);

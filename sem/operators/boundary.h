@@ -53,7 +53,7 @@ typedef struct {
 
   int patch_count;
   Patch *patches;
-  bool *on_patch; // [node]
+  bool *on_patch;   // [node]
   Projectors axial; // onto the axis of a turn, where that meets a patch or a wall
 
   // The elements that touch a patch, and their nodes.

@@ -15,9 +15,10 @@ typedef struct {
 } Slice;
 
 // A turn mixes the components of a vector, so then one of them needs all.
-static Slice slice_of(const FunctionalTerm *term, const Mesh *mesh) {
+static Slice slice_of(const FunctionalTerm *term, const Space *space) {
+  const Mesh *mesh = space->mesh;
   const size_t first = term->first_component;
-  if (term->first_component < mesh->dimension && turns_reach(mesh, term->element))
+  if (space->components > 1 && turns_reach(mesh, term->element))
     return (Slice){mesh->dimension, 0, first * mesh->element_size};
   return (Slice){term->components, first * mesh->node_count, 0};
 }
@@ -38,9 +39,10 @@ double linear_functional_read_velocity(const LinearFunctional *functional, const
   double sum = 0;
   for (const FunctionalTerm *term = functional->terms; term; term = term->next) {
     if (!term->velocity) continue;
-    const Slice slice = slice_of(term, space->mesh);
+    const Slice slice = slice_of(term, space);
     mesh_gather(space->mesh, term->element, slice.count, field + slice.in_field, space->scratch);
-    sum += vector_dot(velocity_count(term, space), term->velocity, space->scratch + slice.in_element);
+    sum +=
+        vector_dot(velocity_count(term, space), term->velocity, space->scratch + slice.in_element);
   }
   return sum;
 }
@@ -59,12 +61,13 @@ void linear_functional_add_to_load(const LinearFunctional *functional, const Spa
                                    double factor, double *load) {
   for (const FunctionalTerm *term = functional->terms; term; term = term->next) {
     if (!term->velocity) continue;
-    const Slice slice = slice_of(term, space->mesh);
+    const Slice slice = slice_of(term, space);
     double *own = space->scratch + slice.in_element;
     vector_zero((size_t)slice.count * space->mesh->element_size, space->scratch);
     vector_copy(velocity_count(term, space), term->velocity, own);
     vector_scale(velocity_count(term, space), factor, own);
-    mesh_scatter_add(space->mesh, term->element, slice.count, space->scratch, load + slice.in_field);
+    mesh_scatter_add(space->mesh, term->element, slice.count, space->scratch,
+                     load + slice.in_field);
   }
 }
 

@@ -24,7 +24,8 @@ typedef struct {
 FunctionalTerm *linear_functional_add_term(LinearFunctional *functional, Pool *pool,
                                            const Space *space, LocalIndex element);
 
-// This rank's share of the velocity's part of the reading, and of the pressure's.
+// This rank's share of the velocity's part of the reading, and of the pressure's. A scalar,
+// with its own space, is read as the first component.
 double linear_functional_read_velocity(const LinearFunctional *functional, const Space *space,
                                        const double *field);
 double linear_functional_read_pressure(const LinearFunctional *functional, const Space *space,

@@ -41,7 +41,7 @@ class Re2:
         return corners[CORNERS[:len(corners)] @ FACES[face - 1] > 0].mean(axis=0)
 
     def add_scalar(self, rule):
-        """The rule takes the center of a face that is not periodic, and gives its code and reals."""
+        """From the center of a face that is not periodic, the rule gives its code and reals."""
         self.scalars.append([])
         for element, face, reals, code in self.boundaries:
             if code != "P":

@@ -75,7 +75,8 @@ void input_mesh_add_link(InputMesh *mesh, Motion motion) {
   }
   for (int i = 0; i < mesh->turned_link_count; i++)
     if (motion_same_rotation(mesh->turned_links[i].rotation, motion.rotation) &&
-        point_distance(mesh->turned_links[i].shift, motion.shift) <= 1e-9 * point_norm(motion.shift))
+        point_distance(mesh->turned_links[i].shift, motion.shift) <=
+            1e-9 * point_norm(motion.shift))
       return;
   if (is_rotation(mesh->outline.dimension, motion.rotation) &&
       mesh->turned_link_count < MOST_TURNED_LINKS)

@@ -79,7 +79,7 @@ typedef struct {
   int turned_link_count;
   Motion turned_links[MOST_TURNED_LINKS]; // likewise, for motions that turn
   InputPairs pairs;
-  int end_boundaries[2];                 // of an extrusion: a number each, or LABEL_PERIODIC
+  int end_boundaries[2]; // of an extrusion: a number each, or LABEL_PERIODIC
 } InputMesh;
 
 // Returns the label of an extrusion's lower end, or with `end` 1 its upper one.
@@ -101,8 +101,8 @@ void input_mesh_sort_labels(InputMesh *mesh);
 // MOST_TRANSLATIONS are kept, which input_mesh_join says if a face then stays without a partner.
 void input_mesh_add_translation(InputMesh *mesh, Point translation);
 
-// Does the same for any motion. A reflection or a change of scale is ignored, as are the turns after
-// the first MOST_TURNED_LINKS.
+// Does the same for any motion. A reflection or a change of scale is ignored, as are the turns
+// after the first MOST_TURNED_LINKS.
 void input_mesh_add_link(InputMesh *mesh, Motion motion);
 
 // Gives each face a boundary or a partner, or fails, naming an element. `boundaries` holds for each

@@ -115,9 +115,9 @@ static void find_image(const FaceSearch *search, int face, Point translation, bo
                         search->tolerances[face / 6], 1, &image) ||
       image == face || !input_face_is_loose(mesh, image))
     return;
-  if (!guessed ||
-      (input_face(mesh, face)->boundary == LABEL_PERIODIC &&
-       input_face(mesh, image)->boundary == LABEL_PERIODIC && faces_fit(search, face, image, matrix_identity())))
+  if (!guessed || (input_face(mesh, face)->boundary == LABEL_PERIODIC &&
+                   input_face(mesh, image)->boundary == LABEL_PERIODIC &&
+                   faces_fit(search, face, image, matrix_identity())))
     input_faces_link(mesh, face, image);
 }
 
@@ -131,7 +131,8 @@ typedef struct {
 static void guess_translations(InputMesh *mesh, LooseFaces *loose) {
   for (int face = 0; face < 6 * mesh->outline.element_count;
        face = input_mesh_next_face(mesh, face)) {
-    if (!input_face_is_loose(mesh, face) || input_face(mesh, face)->boundary != LABEL_PERIODIC) continue;
+    if (!input_face_is_loose(mesh, face) || input_face(mesh, face)->boundary != LABEL_PERIODIC)
+      continue;
     LooseFaces *own = &loose[input_face(mesh, face)->label];
     *own = (LooseFaces){own->count + 1, point_add(own->sum, 1, input_face_center(mesh, face))};
   }
@@ -204,7 +205,8 @@ static bool join(InputMesh *mesh, Pool *scratch, const int *boundaries, Error *e
   if (!input_mesh_find_pairs(mesh, &search, scratch, motions, error)) return false;
   for (int face = 0; face < end; face = input_mesh_next_face(mesh, face)) {
     if (input_face_is_loose(mesh, face)) return refuse_unjoined(mesh, face, error);
-    if (input_face(mesh, face)->partner > face && !check_partner(&search, face, motions, error)) return false;
+    if (input_face(mesh, face)->partner > face && !check_partner(&search, face, motions, error))
+      return false;
   }
   input_mesh_weld(&search);
   return check_connected(mesh, parents, error);

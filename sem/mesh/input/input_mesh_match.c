@@ -17,10 +17,12 @@ static Point lattice_position(const InputMesh *mesh, int element, int point) {
 static FaceSample sample_face(const InputMesh *mesh, int face, int turn, const Matrix *rotation) {
   const bool solid = mesh->outline.dimension == 3;
   const Point center = input_face_center(mesh, face);
-  FaceSample sample = {.inside = matrix_apply(rotation, point_minus(lattice_position(mesh, face / 6, 13), center))};
+  FaceSample sample = {
+      .inside = matrix_apply(rotation, point_minus(lattice_position(mesh, face / 6, 13), center))};
   for (int i = 0; i < (solid ? 9 : 3); i++) {
     const int point = lattice_side_point(3, face % 6, turn, i % 3, i / 3);
-    sample.points[i] = matrix_apply(rotation, point_minus(lattice_position(mesh, face / 6, point), center));
+    sample.points[i] =
+        matrix_apply(rotation, point_minus(lattice_position(mesh, face / 6, point), center));
   }
   return sample;
 }
@@ -68,7 +70,8 @@ FaceMatch faces_match(const FaceSearch *search, int face, int partner, Matrix ro
   const double tolerance =
       fmax(search->tolerances[face / 6], CURVE_TOLERANCE * 2 * point_norm(a.points[0]));
   FaceMatch match = {turn, are_opposite(mesh->outline.dimension, &a, &b), true};
-  for (int i = 0; i < 9; i++) match.same_curve &= point_distance(a.points[i], b.points[i]) <= tolerance;
+  for (int i = 0; i < 9; i++)
+    match.same_curve &= point_distance(a.points[i], b.points[i]) <= tolerance;
   return match;
 }
 

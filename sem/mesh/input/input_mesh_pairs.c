@@ -56,7 +56,8 @@ static int image_of(const Pairing *self, int face, const Motion *motion, Licence
                          self->search->tolerances[face / 6], 1, &image) &&
         image != face && may_join(mesh, image, licence)))
     return NO_FACE;
-  return carries(self, motion, face, image) && faces_fit(self->search, face, image, motion->rotation)
+  return carries(self, motion, face, image) &&
+                 faces_fit(self->search, face, image, motion->rotation)
              ? image
              : NO_FACE;
 }
@@ -171,8 +172,9 @@ static void explain_partners(Pairing *self, bool turned) {
     if (partner == NO_FACE || has_pair(mesh, face) ||
         faces_fit(self->search, face, partner, matrix_identity()) == turned)
       continue;
-    Candidate best = {motion_translation(
-        point_minus(input_face_center(mesh, partner), input_face_center(mesh, face))), 0};
+    Candidate best = {motion_translation(point_minus(input_face_center(mesh, partner),
+                                                     input_face_center(mesh, face))),
+                      0};
     if (turned) try_partner(self, face, partner, JOIN_NONE, &best);
     add_pair(self, &best.motion, JOIN_NONE);
     if (!has_pair(mesh, face)) return;
@@ -194,8 +196,8 @@ static void list_faces(Pairing *self) {
 }
 
 // Turns go first: near its axis, a turn may move a face just as a translation would.
-bool input_mesh_find_pairs(InputMesh *mesh, const FaceSearch *search, Pool *scratch, Motion *motions,
-                           Error *error) {
+bool input_mesh_find_pairs(InputMesh *mesh, const FaceSearch *search, Pool *scratch,
+                           Motion *motions, Error *error) {
   Pairing self = {.mesh = mesh, .search = search, .motions = motions};
   list_faces(&self);
   self.faces = pool_take(scratch, (size_t)self.count, sizeof *self.faces);

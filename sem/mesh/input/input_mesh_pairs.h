@@ -7,7 +7,7 @@
 
 // Joins the loose faces that are turned copies, numbers the pairs, and gives their motions:
 // [MOST_PAIRS]. A face that no motion fits is left as it was, for the caller to refuse.
-bool input_mesh_find_pairs(InputMesh *mesh, const FaceSearch *search, Pool *scratch, Motion *motions,
-                           Error *error);
+bool input_mesh_find_pairs(InputMesh *mesh, const FaceSearch *search, Pool *scratch,
+                           Motion *motions, Error *error);
 
 #endif

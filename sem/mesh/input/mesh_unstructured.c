@@ -143,8 +143,8 @@ static void keep_lowest_copies(Mesh *mesh, double *depths) {
   }
 }
 
-// A node's copies differ by rounding, or by a periodic motion. Taking the lowest depends neither on the
-// ranks nor on the elements' numbers, and puts a periodic node where a box puts it.
+// A node's copies differ by rounding, or by a periodic motion. Taking the lowest depends neither on
+// the ranks nor on the elements' numbers, and puts a periodic node where a box puts it.
 static bool place_nodes(Mesh *mesh, Pool *scratch, Error *error) {
   const size_t nodes = mesh->node_count;
   double *depths = pool_doubles(scratch, nodes), *deepest = pool_doubles(scratch, nodes);

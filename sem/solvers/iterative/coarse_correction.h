@@ -1,5 +1,6 @@
 // The pressure's coarse space: functions that are continuous, and linear along each axis of an
-// element. On those, E is the Laplacian. All of it is collective.
+// element. On those, E is the Laplacian. preconditioner.c adds its solve to that of Schwarz's
+// method. All of it is collective.
 #ifndef NEKADJ_SEM_SOLVERS_ITERATIVE_COARSE_CORRECTION_H
 #define NEKADJ_SEM_SOLVERS_ITERATIVE_COARSE_CORRECTION_H
 

@@ -1,4 +1,4 @@
-// When an iteration stops.
+// The stopping test that helmholtz.c and poisson.c share.
 #ifndef NEKADJ_SEM_SOLVERS_ITERATIVE_CONVERGENCE_H
 #define NEKADJ_SEM_SOLVERS_ITERATIVE_CONVERGENCE_H
 

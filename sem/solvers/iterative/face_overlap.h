@@ -1,4 +1,5 @@
-// The layer of pressure points behind each face of an element, and their trade between neighbors.
+// The layer of pressure points behind each face of an element, and their trade between neighbors,
+// which gives schwarz.c its overlap.
 //
 // A face has as many inner nodes as there are pressure points behind it. Neighbors meet at those
 // nodes as they do for a sum of loads: each adds its value, and the rest of the sum is the other's.

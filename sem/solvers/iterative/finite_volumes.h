@@ -1,5 +1,6 @@
 // The Laplacian by finite volumes, with a cell around each pressure point. It is close to E in
 // spectrum however thin the elements are, and sparse enough for algebraic multigrid.
+// preconditioner.c takes it where Schwarz's method fails.
 #ifndef NEKADJ_SEM_SOLVERS_ITERATIVE_FINITE_VOLUMES_H
 #define NEKADJ_SEM_SOLVERS_ITERATIVE_FINITE_VOLUMES_H
 

@@ -1,4 +1,5 @@
-// The length that a flow would be made dimensionless by, found from its mesh.
+// The length that a flow would be made dimensionless by, found from its mesh. The iterative
+// solver's tolerances are relative to it.
 #ifndef NEKADJ_SEM_SOLVERS_ITERATIVE_LENGTH_SCALE_H
 #define NEKADJ_SEM_SOLVERS_ITERATIVE_LENGTH_SCALE_H
 

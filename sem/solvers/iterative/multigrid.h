@@ -1,5 +1,6 @@
-// One cycle of BoomerAMG: a fixed linear map, close to the inverse of a sparse matrix. The only
-// code that knows hypre. Each rank owns consecutive rows, in the order of the ranks.
+// One cycle of BoomerAMG: a fixed linear map, close to the inverse of a sparse matrix. This is the
+// only code that knows hypre, and the pressure's preconditioners call it. Each rank owns
+// consecutive rows, in the order of the ranks.
 #ifndef NEKADJ_SEM_SOLVERS_ITERATIVE_MULTIGRID_H
 #define NEKADJ_SEM_SOLVERS_ITERATIVE_MULTIGRID_H
 

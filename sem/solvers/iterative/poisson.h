@@ -1,5 +1,6 @@
 // The pressure equation by the generalized conjugate residual method: GMRES in a form that needs no
-// last application of its preconditioner. All of it is collective.
+// last application of its preconditioner. The iterative solver calls it for each projection. All of
+// it is collective.
 #ifndef NEKADJ_SEM_SOLVERS_ITERATIVE_POISSON_H
 #define NEKADJ_SEM_SOLVERS_ITERATIVE_POISSON_H
 

@@ -1,5 +1,6 @@
-// A cheap, fixed, linear map that is close to the inverse of E: overlapping Schwarz with a coarse
-// solve, or else multigrid on finite volumes. All of it is collective.
+// The preconditioner of poisson.c, a cheap, fixed, linear map that is close to the inverse of E:
+// overlapping Schwarz with a coarse solve, or else multigrid on finite volumes. All of it is
+// collective.
 #ifndef NEKADJ_SEM_SOLVERS_ITERATIVE_PRECONDITIONER_H
 #define NEKADJ_SEM_SOLVERS_ITERATIVE_PRECONDITIONER_H
 

@@ -1,6 +1,6 @@
 // Overlapping Schwarz for the pressure, after Fischer and Lottes. Each element takes one more layer
 // of points from the neighbor at each face, and solves the problem of a box of about its size by
-// fast diagonalization. Both functions are collective.
+// fast diagonalization. preconditioner.c calls it. Both functions are collective.
 #ifndef NEKADJ_SEM_SOLVERS_ITERATIVE_SCHWARZ_H
 #define NEKADJ_SEM_SOLVERS_ITERATIVE_SCHWARZ_H
 

@@ -1,5 +1,6 @@
 // A cheap, fixed, linear inverse of a positive definite matrix that is given element by element:
-// exact if it is small, and else a cycle of multigrid. All of it is collective.
+// exact if it is small, and else a cycle of multigrid. coarse_correction.c calls it. All of it is
+// collective.
 #ifndef NEKADJ_SEM_SOLVERS_ITERATIVE_SPARSE_H
 #define NEKADJ_SEM_SOLVERS_ITERATIVE_SPARSE_H
 

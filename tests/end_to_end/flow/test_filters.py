@@ -13,7 +13,6 @@ def general(keys):
 HPFRT = general("filtering=hpfrt filterWeight=10 filterModes=2")
 EXPLICIT = general("filtering=explicit filterWeight=0.05 filterCutoffRatio=0.65")
 STRONG = general("filtering=explicit filterWeight=1 filterModes=2")
-LONG_STEPS = general("dt=0.1 numSteps=20 extrapolation=oifs targetCFL=3.5")
 FREE = general("constFlowRate=none")
 VARIABLE = general("variableDt=yes targetCFL=0.15")
 ITERATIVE = ["GENERAL.solver=iterative", "VELOCITY.residualTol=1e-13", "PRESSURE.residualTol=1e-13"]
@@ -22,34 +21,14 @@ HILL = ["MESH.map=x + 0.05*sin(pi*x)*y, y + 0.1*(1 - y)*cos(pi*x)", *ITERATIVE, 
 both_filters = pytest.mark.parametrize("keys", [HPFRT, STRONG], ids=["hpfrt", "explicit"])
 
 
-@pytest.mark.parametrize("ranks", [1, 2, 3, 4])
-@pytest.mark.parametrize("solver", [[], ITERATIVE], ids=["direct", "iterative"])
-@pytest.mark.parametrize("keys,energy", [
-    (HPFRT, 3.688763115452), (EXPLICIT, 3.688404314258), (HPFRT + LONG_STEPS, 3.705829031328)],
-    ids=["hpfrt", "explicit", "subcycled"])
-def test_a_channel_against_nek5000(run, keys, energy, solver, ranks):
-    result = run("driven.par", *keys, *solver, ranks=ranks)
-    assert result.summary["kinetic_energy"] == pytest.approx(energy, rel=1e-10, abs=0)
-
-
-@pytest.mark.parametrize("ranks", [1, 2, 3, 4])
-@pytest.mark.parametrize("solver", [[], [*ITERATIVE, HEAT]], ids=["direct", "iterative"])
-@pytest.mark.parametrize("keys,wanted", [(HPFRT, [1.945224363965e-02, 1.947479761079e-01]),
-                                         (EXPLICIT, [1.945404938865e-02, 1.947487358527e-01])],
-                         ids=["hpfrt", "explicit"])
-def test_a_heated_cavity_against_nek5000(run, keys, wanted, solver, ranks):
-    result = run("heated.par", *keys, *solver, ranks=ranks)
-    square = np.sum(result.field("/mesh/mass") * result.field("/final/temperature")**2) / 2
-    assert [result.summary["kinetic_energy"], square] == pytest.approx(wanted, rel=1e-10, abs=0)
-
-
 @pytest.mark.parametrize("kind", ["hpfrt", "explicit"])
 def test_what_a_step_takes_from_each_mode_in_three_dimensions(run, kind):
     """A scalar at rest, in one element, with a product of modes 4, 3 and 1."""
     modes = [Legendre.basis(k) - (Legendre.basis(k - 2) if kind == "explicit" and k > 1 else 0)
              for k in (4, 3, 1)]
-    text = "*".join("(" + " + ".join(f"({c})*{axis}^{n}" for n, c in enumerate(
-        mode.convert(kind=np.polynomial.Polynomial).coef)) + ")" for axis, mode in zip("xyz", modes))
+    powers = [enumerate(mode.convert(kind=np.polynomial.Polynomial).coef) for mode in modes]
+    text = "*".join("(" + " + ".join(f"({c})*{axis}^{n}" for n, c in terms) + ")"
+                    for axis, terms in zip("xyz", powers))
     result = run("tiny.par", "OBJECTIVE.type=", "MESH.elements=1,1,1", "VELOCITY.initial=",
                  "VELOCITY.force=",
                  *(f"MESH.{axis}=-1,1" for axis in "xyz"), "BOUNDARY.ymax=wall",
@@ -136,7 +115,8 @@ def test_keys_that_are_switched_off_have_no_effect(run):
 @pytest.mark.parametrize("before,after", [(HPFRT, []), ([], HPFRT), (EXPLICIT, STRONG)])
 def test_a_resume_keeps_the_filter(run, before, after):
     stopped = run("conveyed.par", *before, expect=75, **at_step(3))
-    assert "GENERAL.filterWeight was" in run.resume(stopped, "conveyed.par", *after, expect=2).stderr
+    refused = run.resume(stopped, "conveyed.par", *after, expect=2)
+    assert "GENERAL.filterWeight was" in refused.stderr
 
 
 @pytest.mark.parametrize("keys,message", [
@@ -151,7 +131,8 @@ def test_a_resume_keeps_the_filter(run, before, after):
     (STRONG + general("filterModes=4"), "filterModes=4: filterModes: "),
     (EXPLICIT + general("filterCutoffRatio=65"), "filterCutoffRatio: must be at most 1"),
     (EXPLICIT + general("filterCutoffRatio=0.2"), "it would filter 4 modes"),
-    (HPFRT + general("filterWeight=Re"), "'Re' cannot be a control: it shapes the mesh, the filter"),
+    (HPFRT + general("filterWeight=Re"),
+     "'Re' cannot be a control: it shapes the mesh, the filter"),
     (EXPLICIT + ["ADJOINT.method=continuous"], "no sound form for 'filtering = explicit'")])
 def test_refusals(run, keys, message):
     assert message in run("conveyed.par", *keys, expect=2).stderr

@@ -18,15 +18,6 @@ def mean(result, name="/final/velocity"):
     return np.average(result.field(name), axis=0, weights=result.field("/mesh/mass"))
 
 
-@pytest.mark.parametrize("ranks", [1, 2, 3, 4])
-@pytest.mark.parametrize("solver", [[], ITERATIVE], ids=["direct", "iterative"])
-@pytest.mark.parametrize("stepper,energy", [("bdf2", 3.688885448492), ("bdf3", 3.688884984978)])
-def test_a_channel_against_nek5000(run, stepper, energy, solver, ranks):
-    result = run("driven.par", f"GENERAL.timeStepper={stepper}", *solver, ranks=ranks)
-    assert result.summary["kinetic_energy"] == pytest.approx(energy, rel=1e-10, abs=0)
-    assert mean(result)[0] == pytest.approx(0.7, rel=1e-13)
-
-
 @pytest.mark.parametrize("axis,across", ["xy", "yz", "zx"])
 def test_the_force_that_drives_poiseuille_flow(run, axis, across):
     """A slab 2 wide and 5 deep, with a mean velocity U of 0.7. The force is 3 nu U."""

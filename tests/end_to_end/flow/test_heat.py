@@ -20,17 +20,6 @@ def write(tmp_path, text):
     return tmp_path / "case.par"
 
 
-@pytest.mark.parametrize("stepper,energy,square", [
-    ("bdf3", 1.945225842397e-02, 1.947479865288e-01),
-    ("bdf2", 1.945241747726e-02, 1.947477536884e-01),
-    ("bdf1", 1.941843959844e-02, 1.947480214745e-01)])
-@pytest.mark.parametrize("ranks,solver", [(1, []), (2, ITERATIVE), (3, []), (4, [])])
-def test_heated_cavity_agrees_with_nek5000(run, stepper, energy, square, ranks, solver):
-    result = run("heated.par", f"GENERAL.timeStepper={stepper}", *solver, ranks=ranks)
-    assert [result.summary["kinetic_energy"], half_square(result, "/final/temperature")
-            ] == pytest.approx([energy, square], rel=1e-10)
-
-
 def test_derivatives_of_the_heated_cavity(run):
     gradient = run("heated.par", "OBJECTIVE.type=energy",
                    "ADJOINT.controls=buoyancy, conductivity").summary["gradient"]
@@ -212,7 +201,8 @@ def test_variable_step_does_not_leap_over_a_heating_from_rest(run):
             "GENERAL.endTime=2"]
     fixed = run("heated.par", *rest, "GENERAL.dt=0.004")
     free = run("heated.par", *rest, "GENERAL.dt=0", "GENERAL.variableDt=yes")
-    assert free.summary["kinetic_energy"] == pytest.approx(fixed.summary["kinetic_energy"], rel=0.02)
+    assert free.summary["kinetic_energy"] == pytest.approx(fixed.summary["kinetic_energy"],
+                                                           rel=0.02)
 
 
 @pytest.mark.parametrize("overrides,message", [

@@ -115,6 +115,25 @@ def test_a_mapped_sector_is_a_third_of_the_annulus(run_on, layers, ranks, method
                                        whole.table("history.csv")[column], atol=1e-8)
 
 
+@pytest.mark.parametrize("layers,stepping", [
+    ((), ["GENERAL.subCyclingSteps=1"]),
+    ((2,), ["GENERAL.filtering=explicit", "GENERAL.filterWeight=0.5", "GENERAL.filterModes=1"])])
+def test_scalars_do_not_turn_and_stresses_do(run_on, layers, stepping):
+    height, wave = ", 0.9" * len(layers), "sin(3*atan2(y, x) + 1)"
+    more = [*stepping, "TEMPERATURE.conductivity=0.1", f"TEMPERATURE.initial={wave}",
+            "TEMPERATURE_BOUNDARY.xmax=value(1)", "SCALAR01.diffusivity=0.1",
+            f"SCALAR01.initial={wave}^2", "OUTPUT.averageFrom=0", "OUTPUT.fields=vorticity, q",
+            "OUTPUT.fluxes=xmax", f"OUTPUT.probes=(1.4, 0.1{height}), (-0.6, 1.3{height})"]
+    part = run_on(b"", *mapped_sector(3, (2, 3, *layers)), *more, ranks=3)
+    whole = run_on(b"", *mapped_sector(1, (2, 9, *layers)), *more)
+    assert_part_of(part, whole, 3, [*FIELDS, "/final/temperature", "/final/scalar01", "/final/q",
+                                    "/final/vorticity", "/mean/velocity", "/mean/stresses"])
+    ours, theirs = part.table("history.csv"), whole.table("history.csv")
+    for column in "probe1_temp", "probe2_temp", "probe1_scalar01", "probe2_scalar01":
+        np.testing.assert_allclose(ours[column], theirs[column], atol=1e-8)
+    np.testing.assert_allclose(3 * ours["flux_xmax"], theirs["flux_xmax"], atol=1e-7)
+
+
 @pytest.mark.parametrize("parts,counts,ranks", [
     (3, (2, 3), 3), (2, (1, 3), 1), (4, (2, 2, 2), 3), (2, (1, 3, 1), 1), (5, (1, 1, 1), 1)])
 def test_a_sector_of_a_re2_file(run_on, parts, counts, ranks):
@@ -172,7 +191,8 @@ def around_the_axis(dimension, ends):
     return [*data, "BOUNDARY.id2=symmetry", *{
         None: [f"BOUNDARY.id4={lid}"],
         "lid": ["BOUNDARY.id4=symmetry", "BOUNDARY.id5=symmetry", f"BOUNDARY.id6={lid}"],
-        "periodic": [f"BOUNDARY.id4={lid}", "BOUNDARY.id5=periodic", "BOUNDARY.id6=periodic"]}[ends]]
+        "periodic": [f"BOUNDARY.id4={lid}", "BOUNDARY.id5=periodic",
+                     "BOUNDARY.id6=periodic"]}[ends]]
 
 
 CUT = ["BOUNDARY.id1=periodic", "BOUNDARY.id3=periodic"]
@@ -234,7 +254,8 @@ def test_fields_are_read_back(run_on):
     first = run_on(b"", *case, "OUTPUT.format=both")
     nek_file = sorted(first.folder.glob("my?case0.f*"))[-1]
     for source in first.folder / "fields.h5", nek_file, f"{first.folder}/fields.h5 int":
-        again = run_on(b"", *case, "GENERAL.numSteps=1", f"VELOCITY.initial=file({source})", ranks=3)
+        again = run_on(b"", *case, "GENERAL.numSteps=1", f"VELOCITY.initial=file({source})",
+                       ranks=3)
         np.testing.assert_allclose(again.field("/initial/velocity"), first.field("/final/velocity"),
                                    rtol=0, atol=1e-12)
 

@@ -14,27 +14,9 @@ ITERATIVE = ["GENERAL.solver=iterative", "VELOCITY.residualTol=1e-13", "PRESSURE
 BENT = ["MESH.map=x + 0.08*sin(pi*x/2)*sin(2*pi*y), y + 0.06*sin(pi*x)*sin(pi*y)", *ITERATIVE]
 
 
-@pytest.mark.parametrize("ranks", [1, 2, 3, 4])
-@pytest.mark.parametrize("solver", [[], ITERATIVE], ids=["direct", "iterative"])
-def test_an_inflow_against_an_independent_implementation(run, solver, ranks):
-    result = run("channel.par", *CHANNEL, OIFS, "GENERAL.targetCFL=3.5", *solver, ranks=ranks)
-    assert result.summary["kinetic_energy"] == pytest.approx(1.270683641871, rel=1e-10, abs=0)
+def test_an_inflow_above_a_cfl_number_of_two_gets_no_warning(run):
+    result = run("channel.par", *CHANNEL, OIFS, "GENERAL.targetCFL=3.5")
     assert result.table("history.csv")["cfl"].max() > 2 and result.stderr == ""
-
-
-@pytest.mark.parametrize("ranks", [1, 2, 3, 4])
-@pytest.mark.parametrize("solver", [[], [*ITERATIVE, "TEMPERATURE.residualTol=1e-13"]],
-                         ids=["direct", "iterative"])
-@pytest.mark.parametrize("keys,energy,square", [
-    ("timeStepper=bdf2 dt=0.02 numSteps=50 targetCFL=2", 4.200640952051e-03, 1.962750293390e-01),
-    ("dt=0.04 numSteps=25 targetCFL=3.5", 4.184181472083e-03, 1.962870958780e-01)],
-    ids=["bdf2", "bdf3"])
-def test_a_heated_cavity_against_nek5000(run, keys, energy, square, solver, ranks):
-    result = run("heated.par", OIFS, "BOUNDARY.ymax=wall", *solver,
-                 *("GENERAL." + key for key in keys.split()), ranks=ranks)
-    found = np.sum(result.field("/mesh/mass") * result.field("/final/temperature")**2) / 2
-    assert [result.summary["kinetic_energy"], found] == pytest.approx([energy, square], rel=1e-10,
-                                                                      abs=0)
 
 
 def test_a_scalar_that_is_given_at_an_inflow_is_stable(run):

@@ -155,7 +155,8 @@ WALLS = "VELOCITY.boundaryTypeMap=W, W, W, W"
 
 
 @pytest.mark.parametrize("types,more", [
-    ("t, c, f, I", []), ("Inlet, robin, flux, outlet", []), ("t, c, f, t", entries(id4="insulated")),
+    ("t, c, f, I", []), ("Inlet, robin, flux, outlet", []),
+    ("t, c, f, t", entries(id4="insulated")),
     ("none, f, c, dirichlet", ["MESH.boundaryIDMap=4, 3, 2, 1"])])
 def test_type_map(heat, types, more):
     coded = heat(box((2, 3), [1, 2, 3, 4]), WALLS, f"TEMPERATURE.boundaryTypeMap={types}",
