@@ -34,6 +34,7 @@ Basis *basis_create(Pool *pool, int dimension, const Rule *nodes, const Rule *po
   basis->dimension = dimension;
   basis->node_count = lattice_stride(n, dimension);
   basis->point_count = lattice_stride(q, dimension);
+  basis->axis_points = q;
   basis->collocated = n == q && nodes->points[0] == points->points[0];
   basis->stride = (lattice_stride(n > q ? n : q, dimension - 1) * (n > q ? q : n) + 7) / 8 * 8;
   for (int i = 0; i < 2; i++) basis->work[i] = pool_doubles(pool, dimension * basis->stride);

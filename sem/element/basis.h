@@ -18,6 +18,7 @@ typedef struct {
 typedef struct Basis {
   int dimension;
   int node_count, point_count;              // on an element
+  int axis_points;                          // along one axis
   bool collocated;                          // the points are the nodes
   double *weights;                          // [point_count]
   int axes[3];                              // in the order of the stages

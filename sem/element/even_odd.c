@@ -5,15 +5,7 @@
 
 #include <math.h>
 
-#ifdef __AVX512F__
-enum { LANES = 8 };
-#else
-enum { LANES = 4 };
-#endif
-
-typedef double Lanes __attribute__((vector_size(LANES * sizeof(double)), aligned(8), may_alias));
-
-#define SPECIALIZED static inline __attribute__((always_inline))
+#include "sem/element/lanes.h"
 
 enum { SHORTEST = 5, LONGEST = 20 }; // short lines; below these a plain product is faster
 

@@ -2,35 +2,51 @@
 
 #include <math.h>
 
-#include "base/vector.h"
+#include "sem/space/metric.h"
 
 Metric *cfl_create_metric(Pool *pool, const Space *space) {
-  const Mesh *mesh = space->mesh;
-  const int size = mesh->element_size, points = mesh->order + 1;
-  double *inverse = pool_doubles(pool, mesh->dimension * size);
-  for (int axis = 0, stride = 1; inverse && axis < mesh->dimension; axis++, stride *= points)
-    for (int i = 0; i < size; i++) {
-      const int node = i / stride % points;
-      const int below = node - (node > 0), above = node + (node < mesh->order);
-      inverse[axis * size + i] = (above - below) / (mesh->lobatto[above] - mesh->lobatto[below]);
-    }
-  return metric_create(pool, mesh, space->nodal, METRIC_INVERSE, inverse);
+  return metric_create(pool, space->mesh, space->nodal, METRIC_INVERSE);
 }
 
-double cfl_rate(const Space *space, const Metric *metrics, const double *velocity) {
-  const Mesh *mesh = space->mesh;
-  const int size = mesh->element_size;
-  double *nodal = space->scratch, *rates = nodal + 3 * size, largest = 0;
-  vector_zero(size, rates + 2 * size);
-  for (LocalIndex element = 0; element < mesh->element_count; element++) {
-    mesh_gather(mesh, element, mesh->dimension, velocity, nodal);
-    for (int axis = 0; axis < mesh->dimension; axis++)
-      metric_apply_row(&metrics[element], axis, 1, nodal, rates + axis * size);
-#pragma omp simd reduction(max : largest)
-    for (int i = 0; i < size; i++) {
-      const double rate = fabs(rates[i]) + fabs(rates[size + i]) + fabs(rates[2 * size + i]);
-      largest = rate > largest ? rate : largest;
+// `densities` are the nodes in a unit of the reference length, at each node of an axis.
+SPECIALIZED double batch_rate(int dimension, int n, const double *densities, const Metric *metric,
+                              LaneField nodal) {
+  double largest[LANES] = {0};
+  for (int k = 0; k < (dimension == 3 ? n : 1); k++)
+    for (int j = 0; j < n; j++) {
+      const MetricRow row = metric_on_row(metric, dimension, k, j);
+      const Lanes *velocity = nodal.values + k * nodal.plane + j * nodal.row;
+      for (int i = 0; i < n; i++) {
+        const LaneVector rates =
+            lane_matrix_times(metric_at(&row, i, false), false,
+                              lane_vector_load(dimension, velocity + i, nodal.component));
+#pragma omp simd
+        for (int lane = 0; lane < LANES; lane++) {
+          const double rate = densities[i] * fabs(rates.of[0][lane]) +
+                              densities[j] * fabs(rates.of[1][lane]) +
+                              densities[k] * fabs(rates.of[2][lane]);
+          largest[lane] = rate > largest[lane] ? rate : largest[lane];
+        }
+      }
     }
+  for (int lane = 1; lane < LANES; lane++) largest[0] = fmax(largest[0], largest[lane]);
+  return largest[0];
+}
+
+VECTOR_KERNEL double cfl_rate(const Space *space, const Metric *metrics, const double *velocity) {
+  const Mesh *mesh = space->mesh;
+  const int n = mesh->order + 1;
+  double densities[MAX_POINTS] = {0}, largest = 0;
+  for (int node = 0; node < n; node++) {
+    const int below = node - (node > 0), above = node + (node < mesh->order);
+    densities[node] = (above - below) / (mesh->lobatto[above] - mesh->lobatto[below]);
+  }
+  const LaneField nodal = batch_scratch(space->batches, mesh->dimension);
+  for (LocalIndex batch = 0; batch < batch_count(mesh); batch++) {
+    batch_gather(space->batches, batch, velocity, nodal);
+    largest =
+        fmax(largest, mesh->dimension == 3 ? batch_rate(3, n, densities, &metrics[batch], nodal)
+                                           : batch_rate(2, n, densities, &metrics[batch], nodal));
   }
   return mesh_max(mesh, largest);
 }

@@ -5,7 +5,7 @@
 
 #include "sem/space/space.h"
 
-// What turns a velocity into node spacings crossed along each axis: [element]. Check the pool
+// What turns a velocity into its rates along the reference axes: [batch]. Check the pool
 // after.
 Metric *cfl_create_metric(Pool *pool, const Space *space);
 

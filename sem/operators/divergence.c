@@ -1,40 +1,94 @@
 #include "sem/operators/divergence.h"
 
-#include "base/vector.h"
-#include "sem/element/basis.h"
+#include <string.h>
 
-void divergence_add(const Space *space, double factor, const double *field, double *pressure) {
-  const int timer = profiler_enter(space->mesh->profiler, "divergence");
-  const Mesh *mesh = space->mesh;
-  const int size = mesh->element_size, points = space->element_pressures;
-  double *velocity = space->scratch, *gradient = velocity + 3 * size, *part = gradient + 3 * size;
-  for (LocalIndex element = 0; element < mesh->element_count; element++, pressure += points) {
-    const Metric *metric = &space->divergence[element];
-    mesh_gather(mesh, element, mesh->dimension, field, velocity);
-    for (int c = 0; c < mesh->dimension; c++) {
-      basis_evaluate(space->to_pressure, metric_rows(metric, c), velocity + c * size, NULL,
-                     gradient);
-      metric_apply_column(metric, c, 1, gradient, part);
-      vector_add(points, factor, part, pressure);
-    }
-  }
-  profiler_leave(space->mesh->profiler, timer);
+#include "sem/element/sample.h"
+#include "sem/space/metric.h"
+
+// A batch's velocity and pressure, and one component's slopes on a plane of the pressure's points.
+typedef struct {
+  LaneField velocity;
+  Lanes *pressure;
+  Sample sample;
+} Room;
+
+static Room room_of(const Space *space) {
+  const int dimension = space->mesh->dimension;
+  const LaneField velocity = batch_scratch(space->batches, dimension);
+  Lanes *pressure = velocity.values + dimension * velocity.component;
+  return (Room){velocity, pressure,
+                sample_place(space->pressure_axis, dimension, 1, space->pressure_axis->points,
+                             pressure + space->element_pressures)};
 }
 
-void divergence_transpose_add(const Space *space, double factor, const double *pressure,
-                              double *load) {
-  const int timer = profiler_enter(space->mesh->profiler, "gradient");
-  const Mesh *mesh = space->mesh;
-  const int size = mesh->element_size, points = space->element_pressures;
-  double *velocity = space->scratch, *gradient = velocity + 3 * size;
-  for (LocalIndex element = 0; element < mesh->element_count; element++, pressure += points) {
-    const Metric *metric = &space->divergence[element];
-    for (int c = 0; c < mesh->dimension; c++) {
-      metric_spread_column(metric, c, factor, pressure, gradient);
-      basis_evaluate_transpose(space->to_pressure, metric_rows(metric, c), NULL, gradient,
-                               velocity + c * size);
+// A component needs only the slopes that its column of the metric has.
+static void choose_component(Room *room, const Metric *metric, int component) {
+  room->sample.nodal.values = room->velocity.values + component * room->velocity.component;
+  room->sample.wanted = metric->rows[component];
+}
+
+// On a plane: pressure += column . slopes, or its transpose, slopes = column pressure.
+SPECIALIZED void couple(const Room *room, const Metric *metric, int component, int plane,
+                        bool transposed) {
+  const int m = room->sample.basis->points;
+  for (int axis = 0; axis < 3; axis++) {
+    if (!(metric->rows[component] >> axis & 1)) continue;
+    const MetricEntry entry = metric->entries[axis][component];
+    Lanes *slope = room->sample.slopes[axis], *pressure = room->pressure + plane * m * m;
+    for (int j = 0; j < m; j++) {
+      const Lanes *factor = metric_entry_on_row(&entry, plane, j);
+      for (int i = 0; i < m; i++, factor += entry.strides[0], slope++, pressure++)
+        if (transposed)
+          *slope = *factor * *pressure;
+        else
+          *pressure += *factor * *slope;
     }
-    mesh_scatter_add(mesh, element, mesh->dimension, velocity, load);
   }
-  profiler_leave(space->mesh->profiler, timer);
+}
+
+VECTOR_KERNEL void divergence_add(const Space *space, double factor, const double *field,
+                                  double *pressure) {
+  const Mesh *mesh = space->mesh;
+  const int timer = profiler_enter(mesh->profiler, "divergence");
+  Room room = room_of(space);
+  const Sample *sample = &room.sample;
+  for (LocalIndex batch = 0; batch < batch_count(mesh); batch++) {
+    const Metric *metric = &space->divergence[batch];
+    batch_gather(space->batches, batch, field, room.velocity);
+    memset(room.pressure, 0, space->element_pressures * sizeof *room.pressure);
+    for (int c = 0; c < mesh->dimension; c++) {
+      choose_component(&room, metric, c);
+      sample_planes(sample, axis_evaluate);
+      for (int plane = 0; plane < sample_plane_count(sample); plane++) {
+        sample_rows(sample, axis_evaluate, plane);
+        sample_points(sample, axis_evaluate, 0, sample->basis->points);
+        couple(&room, metric, c, plane, false);
+      }
+    }
+    batch_add(mesh, batch, space->element_pressures, factor, room.pressure, pressure);
+  }
+  profiler_leave(mesh->profiler, timer);
+}
+
+VECTOR_KERNEL void divergence_transpose_add(const Space *space, double factor,
+                                            const double *pressure, double *load) {
+  const Mesh *mesh = space->mesh;
+  const int timer = profiler_enter(mesh->profiler, "gradient");
+  Room room = room_of(space);
+  const Sample *sample = &room.sample;
+  for (LocalIndex batch = 0; batch < batch_count(mesh); batch++) {
+    const Metric *metric = &space->divergence[batch];
+    batch_read(mesh, batch, space->element_pressures, pressure, room.pressure);
+    for (int c = 0; c < mesh->dimension; c++) {
+      choose_component(&room, metric, c);
+      for (int plane = 0; plane < sample_plane_count(sample); plane++) {
+        couple(&room, metric, c, plane, true);
+        sample_points(sample, axis_evaluate_transpose, 0, sample->basis->points);
+        sample_rows(sample, axis_evaluate_transpose, plane);
+      }
+      sample_planes(sample, axis_evaluate_transpose);
+    }
+    batch_scatter_add(space->batches, batch, factor, room.velocity, load);
+  }
+  profiler_leave(mesh->profiler, timer);
 }

@@ -1,37 +1,108 @@
 #include "sem/operators/stiffness.h"
 
 #include "base/vector.h"
+#include "sem/element/axis_basis.h"
 #include "sem/element/basis.h"
+#include "sem/space/metric.h"
 
-static void add_element(const Space *space, LocalIndex element, double factor, const double *weight,
-                        const double *field, double *load) {
-  const Mesh *mesh = space->mesh;
-  const int size = mesh->element_size;
-  double *values = space->scratch, *gradient = values + 3 * size, *flux = gradient + 3 * size;
-  double *weights = flux + 3 * size;
-  if (weight) mesh_gather(mesh, element, 1, weight, weights);
-  mesh_gather(mesh, element, space->components, field, values);
-  for (int c = 0; c < space->components; c++) {
-    basis_evaluate(space->nodal, ALL_AXES, values + c * size, NULL, gradient);
-    for (int axis = 0; axis < mesh->dimension; axis++)
-      metric_apply_row(&space->stiffness[element], axis, factor, gradient, flux + axis * size);
-    for (int i = 0; weight && i < mesh->dimension * size; i++) flux[i] *= weights[i % size];
-    basis_evaluate_transpose(space->nodal, ALL_AXES, NULL, flux, values + c * size);
+// The slopes of all components on a plane of a batch, which give way to their fluxes.
+typedef struct {
+  LaneField slopes[3];
+  const Lanes *weight; // [row][node], or NULL
+  int index;
+} Plane;
+
+SPECIALIZED void exchange_slopes(int dimension, const Space *space, const Metric *metric,
+                                 Plane plane) {
+  const int n = space->nodal_axis->nodes;
+  const double *weights = space->nodal->weights + plane.index * n * n;
+  for (int j = 0; j < n; j++) {
+    const MetricRow row = metric_on_row(metric, dimension, plane.index, j);
+    for (int i = 0, at = j * n; i < n; i++, at++) {
+      const LaneMatrix matrix = metric_at(&row, i, true);
+      const Lanes weight = weights[at] * (plane.weight ? plane.weight[at] : (Lanes){0} + 1);
+      for (int c = 0; c < plane.slopes[0].components; c++) {
+        LaneVector slopes = {0};
+        UNROLLED for (int a = 0; a < dimension; a++) {
+          slopes.of[a] = plane.slopes[a].values[c * plane.slopes[a].component + at];
+        }
+        const LaneVector flux = lane_matrix_times(matrix, false, slopes);
+        UNROLLED for (int a = 0; a < dimension; a++) {
+          plane.slopes[a].values[c * plane.slopes[a].component + at] = weight * flux.of[a];
+        }
+      }
+    }
   }
-  mesh_scatter_add(mesh, element, space->components, values, load);
 }
 
-void stiffness_add_element(const Space *space, LocalIndex element, double factor,
-                           const double *field, double *load) {
-  add_element(space, element, factor, NULL, field, load);
+// Differentiates each component along an axis, or takes the transpose of that.
+static void differentiate(const Space *space, AxisPass *pass, int axis, LaneField nodal,
+                          LaneField slopes) {
+  const int n = space->nodal_axis->nodes;
+  const LineStrides strides[3] = {{1, n}, {n, 1}, {nodal.plane, 1}};
+  const LineSet lines = {axis == 2 ? n * n : n, strides[axis], strides[axis], axis > 0};
+  for (int c = 0; c < nodal.components; c++)
+    pass(space->nodal_axis, &lines, nodal.values + c * nodal.component, NULL,
+         slopes.values + c * slopes.component);
+}
+
+static LaneField moved(LaneField field, ptrdiff_t distance) {
+  field.values += distance;
+  return field;
+}
+
+// Replaces a batch's values by their load. Only the slopes along z are stored for all its planes.
+VECTOR_KERNEL static void apply(const Space *space, const Metric *metric, LaneField nodal,
+                                const Lanes *weight) {
+  const bool solid = space->mesh->dimension == 3;
+  const LaneField along_z = moved(nodal, 4 * nodal.component);
+  LaneField along_x = moved(nodal, 7 * nodal.component);
+  along_x.component = nodal.plane;
+  const LaneField along_y = moved(along_x, 3 * nodal.plane);
+  if (solid) differentiate(space, axis_evaluate, 2, nodal, along_z);
+  for (int k = 0; k < (solid ? space->nodal_axis->nodes : 1); k++) {
+    const ptrdiff_t at = k * nodal.plane;
+    const Plane plane = {{along_x, along_y, moved(along_z, at)}, weight ? weight + at : NULL, k};
+    for (int axis = 0; axis < 2; axis++)
+      differentiate(space, axis_evaluate, axis, moved(nodal, at), plane.slopes[axis]);
+    if (solid)
+      exchange_slopes(3, space, metric, plane);
+    else
+      exchange_slopes(2, space, metric, plane);
+    for (int axis = 0; axis < 2; axis++)
+      differentiate(space, axis_evaluate_transpose, axis, moved(nodal, at), plane.slopes[axis]);
+  }
+  if (solid) differentiate(space, axis_evaluate_transpose, 2, nodal, along_z);
 }
 
 void stiffness_add_weighted(const Space *space, double factor, const double *weight,
                             const double *field, double *load) {
   const int timer = profiler_enter(space->mesh->profiler, "stiffness");
-  for (LocalIndex element = 0; element < space->mesh->element_count; element++)
-    add_element(space, element, factor, weight, field, load);
+  const LaneField nodal = batch_scratch(space->batches, space->components);
+  const LaneField weights = moved(batch_scratch(space->batches, 1), 3 * nodal.component);
+  for (LocalIndex batch = 0; batch < batch_count(space->mesh); batch++) {
+    if (weight) batch_gather(space->batches, batch, weight, weights);
+    batch_gather(space->batches, batch, field, nodal);
+    apply(space, &space->stiffness[batch], nodal, weight ? weights.values : NULL);
+    batch_scatter_add(space->batches, batch, factor, nodal, load);
+  }
   profiler_leave(space->mesh->profiler, timer);
+}
+
+void stiffness_add_element(const Space *space, LocalIndex element, double factor,
+                           const double *field, double *load) {
+  const Mesh *mesh = space->mesh;
+  const int size = mesh->element_size;
+  double *values = space->scratch, *gradient = values + 3 * size, *flux = gradient + 3 * size;
+  mesh_gather(mesh, element, space->components, field, values);
+  for (int c = 0; c < space->components; c++) {
+    basis_evaluate(space->nodal, ALL_AXES, values + c * size, NULL, gradient);
+    for (int axis = 0; axis < mesh->dimension; axis++)
+      metric_apply_row(space->stiffness, space->nodal, element, axis, factor, gradient,
+                       flux + axis * size);
+    basis_evaluate_transpose(space->nodal, ALL_AXES, NULL, flux, values + c * size);
+  }
+  mesh_scatter_add(mesh, element, space->components, values, load);
 }
 
 void stiffness_add(const Space *space, double factor, const double *field, double *load) {
@@ -50,7 +121,7 @@ void stiffness_add_density(const Space *space, double factor, const double *fiel
     for (int c = 0; c < space->components; c++) {
       basis_evaluate(space->nodal, ALL_AXES, values + c * size, NULL, gradient);
       for (int axis = 0; axis < mesh->dimension; axis++) {
-        metric_apply_row(&space->stiffness[element], axis, factor, gradient, flux);
+        metric_apply_row(space->stiffness, space->nodal, element, axis, factor, gradient, flux);
         for (int i = 0; i < size; i++) sums[i] += flux[i] * gradient[axis * size + i];
       }
     }
@@ -61,17 +132,17 @@ void stiffness_add_density(const Space *space, double factor, const double *fiel
 void stiffness_add_diagonal(const Space *space, double *diagonal) {
   const Mesh *mesh = space->mesh;
   const int points = mesh->order + 1;
-  double slopes[MAX_POINTS][MAX_POINTS], *sums = space->scratch;
+  double slopes[MAX_POINTS][MAX_POINTS], *sums = space->scratch, *entry = sums + mesh->element_size;
   for (int j = 0; j < points; j++)
     for (int q = 0; q < points; q++)
       slopes[j][q] = lagrange_slope(points, mesh->lobatto, j, mesh->lobatto[q]);
   for (LocalIndex element = 0; element < mesh->element_count; element++) {
     vector_zero(mesh->element_size, sums);
     for (int axis = 0, stride = 1; axis < mesh->dimension; axis++, stride *= points) {
-      const Factor entry = space->stiffness[element].entries[axis][axis];
+      metric_weighted_entry(space->stiffness, space->nodal, element, axis, axis, entry);
       for (int i = 0; i < mesh->element_size; i++)
         for (int q = 0, j = i / stride % points; q < points; q++)
-          sums[i] += entry.scale * entry.values[i + (q - j) * stride] * slopes[j][q] * slopes[j][q];
+          sums[i] += entry[i + (q - j) * stride] * slopes[j][q] * slopes[j][q];
     }
     mesh_scatter_add(mesh, element, 1, sums, diagonal);
   }

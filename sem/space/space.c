@@ -4,9 +4,13 @@
 #include <math.h>
 
 #include "base/vector.h"
+#include "sem/element/axis_basis.h"
 #include "sem/element/basis.h"
 #include "sem/mesh/field_sum.h"
 #include "sem/mesh/halo.h"
+#include "sem/space/metric.h"
+
+_Static_assert((int)MAX_POINTS <= MOST_AXIS_NODES, "each order needs its kernels");
 
 static bool add_element_masses(Space *space, Error *error) {
   const Mesh *mesh = space->mesh;
@@ -49,8 +53,11 @@ bool space_create(const Mesh *mesh, Space **created, Error *error) {
   space->mass = pool_doubles(pool, mesh->node_count);
   space->inverse_mass = pool_doubles(pool, mesh->node_count);
   space->scratch = pool_doubles(pool, SCRATCH_ARRAYS * mesh->element_size);
-  space->divergence = metric_create(pool, mesh, space->to_pressure, METRIC_COFACTORS, NULL);
-  space->stiffness = metric_create(pool, mesh, space->nodal, METRIC_STIFFNESS, NULL);
+  space->divergence = metric_create(pool, mesh, space->to_pressure, METRIC_COFACTORS);
+  space->stiffness = metric_create(pool, mesh, space->nodal, METRIC_STIFFNESS);
+  space->batches = batches_create(pool, mesh);
+  space->nodal_axis = axis_basis_create(pool, &lobatto, &lobatto, false);
+  space->pressure_axis = axis_basis_create(pool, &lobatto, &gauss, true);
   if (!halo_create(pool, mesh, &space->halo, error) ||
       !error_agree(mesh->comm, add_element_masses(space, error), error)) {
     space_destroy(created);

@@ -9,11 +9,14 @@
 #ifndef NEKADJ_SEM_SPACE_SPACE_H
 #define NEKADJ_SEM_SPACE_SPACE_H
 
-#include "sem/space/metric.h"
+#include "sem/space/geometry.h"
 
 enum { SCRATCH_ARRAYS = 3 + GEOMETRY_ARRAYS };
 
+typedef struct AxisBasis AxisBasis;
+typedef struct Batches Batches;
 typedef struct Halo Halo;
+typedef struct Metric Metric;
 
 typedef struct {
   Pool pool;
@@ -24,13 +27,18 @@ typedef struct {
   size_t pressure_size;
   int element_pressures; // (order - 1)^dimension
   double volume;
-  double *mass;                   // [node]: this rank's part of B, so that B u is a load
-  double *inverse_mass;           // [node]: of the whole of B
-  double *scratch;                // for any element kernel: SCRATCH_ARRAYS arrays of element_size
-  Basis *nodal;                   // from velocity nodes to themselves
-  Basis *to_pressure;             // from velocity nodes to pressure points
-  Basis *from_pressure;           // from pressure points to velocity nodes
-  Metric *divergence, *stiffness; // [element]
+  double *mass;         // [node]: this rank's part of B, so that B u is a load
+  double *inverse_mass; // [node]: of the whole of B
+  double *scratch;      // for any element kernel: SCRATCH_ARRAYS arrays of element_size
+  Basis *nodal;         // from velocity nodes to themselves
+  Basis *to_pressure;   // from velocity nodes to pressure points
+  Basis *from_pressure; // from pressure points to velocity nodes
+
+  // For the kernels that take a batch of elements at a time.
+  const Batches *batches;
+  Metric *divergence, *stiffness; // [batch]
+  const AxisBasis *nodal_axis;    // from velocity nodes to themselves
+  const AxisBasis *pressure_axis; // from velocity nodes to pressure points, with their weights
 } Space;
 
 // Collective. The mesh outlives the space. Refuses an element that is inside out.

@@ -4,6 +4,7 @@
 #include "base/vector.h"
 #include "sem/element/basis.h"
 #include "sem/solvers/iterative/sparse.h"
+#include "sem/space/metric.h"
 #include "sem/space/subset.h"
 
 enum { MOST_CORNERS = 8 };
@@ -26,7 +27,8 @@ static void fill_element_matrix(const Space *space, const Basis *linear, LocalIn
     hat[corner] = 1;
     basis_evaluate(linear, ALL_AXES, hat, NULL, gradient);
     for (int axis = 0; axis < linear->dimension; axis++)
-      metric_apply_row(&space->stiffness[element], axis, 1, gradient, flux + axis * size);
+      metric_apply_row(space->stiffness, space->nodal, element, axis, 1, gradient,
+                       flux + axis * size);
     basis_evaluate_transpose(linear, ALL_AXES, NULL, flux, matrix + corner * corners);
   }
 }

@@ -1,0 +1,199 @@
+// A line's nodes stay in registers while its points stream past. There they are folded: the sum and
+// the difference of each mirrored pair, and last any middle node. Registers cannot be indexed, so
+// the compiler makes a copy of the two kernels for each number of nodes.
+#include "sem/element/axis_basis.h"
+
+// AVX-512 fills a vector from one number as it multiplies, and has the registers for two lines to
+// share each factor.
+#ifdef __AVX512F__
+typedef double Factor;
+enum { MOST_PAIRED_NODES = 13 };
+#else
+typedef Lanes Factor;
+enum { MOST_PAIRED_NODES = 0 };
+#endif
+
+typedef double Polynomial(int count, const double *nodes, int node, double at);
+
+// For each mirrored pair of points, the factors of the folded nodes. The transpose meets a middle
+// point twice.
+static const Factor *fold(Pool *pool, const Rule *nodes, const Rule *points, Polynomial *polynomial,
+                          bool weighted, bool transposed) {
+  const int n = nodes->count, pairs = (points->count + 1) / 2;
+  Factor *factors = pool_take(pool, (size_t)pairs * n, sizeof *factors);
+  for (int p = 0; factors && p < pairs; p++)
+    for (int part = 0; part < n; part++) {
+      const double near = polynomial(n, nodes->points, part / 2, points->points[p]);
+      const double far = polynomial(n, nodes->points, n - 1 - part / 2, points->points[p]);
+      const double share = transposed && 2 * p + 1 == points->count ? 0.25 : 0.5;
+      factors[p * n + part] = (Factor){0} + (part % 2 ? near - far : near + far) * share *
+                                                (weighted ? points->weights[p] : 1);
+    }
+  return factors;
+}
+
+const AxisBasis *axis_basis_create(Pool *pool, const Rule *nodes, const Rule *points,
+                                   bool weighted) {
+  AxisBasis *basis = pool_take(pool, 1, sizeof *basis);
+  if (!basis) return NULL;
+  *basis = (AxisBasis){.nodes = nodes->count, .points = points->count};
+  for (int transposed = 0; transposed < 2; transposed++)
+    *(transposed ? &basis->backward : &basis->forward) =
+        (FoldedMatrices){fold(pool, nodes, points, lagrange_value, weighted, transposed),
+                         fold(pool, nodes, points, lagrange_slope, weighted, transposed)};
+  if (nodes->count != points->count || nodes->points[0] != points->points[0]) return basis;
+  double *diagonal = pool_doubles(pool, nodes->count);
+  for (int i = 0; diagonal && i < nodes->count; i++)
+    diagonal[i] = weighted ? points->weights[i] : 1;
+  basis->diagonal = diagonal;
+  return basis;
+}
+
+// One line or two, of so many nodes.
+typedef struct {
+  int width, nodes, points;
+} Shape;
+
+typedef Lanes Folded[2][MOST_AXIS_NODES];
+
+// The matrix of the slopes is odd: it is minus its own mirror image.
+SPECIALIZED void spread(Shape shape, Folded folded, const Factor *row, bool odd,
+                        LineStrides strides, Lanes *low) {
+  for (Lanes *high = low + (shape.points - 1) * strides.along; low <= high;
+       low += strides.along, high -= strides.along, row += shape.nodes) {
+    Lanes parts[2][2];
+    UNROLLED for (int f = 0; f < shape.nodes; f++) {
+      UNROLLED for (int w = 0; w < shape.width; w++) {
+        parts[w][f % 2] = f < 2 ? row[f] * folded[w][f] : parts[w][f % 2] + row[f] * folded[w][f];
+      }
+    }
+    UNROLLED for (int w = 0; w < shape.width; w++) {
+      high[w * strides.across] = parts[w][odd] - parts[w][!odd];
+      low[w * strides.across] = parts[w][0] + parts[w][1];
+    }
+  }
+}
+
+SPECIALIZED void collect(Shape shape, Folded folded, const Factor *row, bool odd,
+                         LineStrides strides, const Lanes *low) {
+  for (const Lanes *high = low + (shape.points - 1) * strides.along; low <= high;
+       low += strides.along, high -= strides.along, row += shape.nodes) {
+    Lanes parts[2][2];
+    UNROLLED for (int w = 0; w < shape.width; w++) {
+      parts[w][odd] = low[w * strides.across] + high[w * strides.across];
+      parts[w][!odd] = low[w * strides.across] - high[w * strides.across];
+    }
+    UNROLLED for (int f = 0; f < shape.nodes; f++) {
+      UNROLLED for (int w = 0; w < shape.width; w++) folded[w][f] += row[f] * parts[w][f % 2];
+    }
+  }
+}
+
+// The arguments of a pass.
+typedef struct {
+  FoldedMatrices matrices;
+  LineSet lines;
+  Lanes *nodal, *values, *slopes;
+} Pass;
+
+SPECIALIZED void evaluate_lines(Shape shape, Pass pass, int first) {
+  const LineStrides nodes = pass.lines.nodes, points = pass.lines.points;
+  Folded folded;
+  UNROLLED for (int w = 0; w < shape.width; w++) {
+    const Lanes *low = pass.nodal + (first + w) * nodes.across;
+    const Lanes *high = low + (shape.nodes - 1) * nodes.along;
+    UNROLLED for (int f = 0; f + 1 < shape.nodes; f += 2, low += nodes.along, high -= nodes.along) {
+      folded[w][f] = *low + *high;
+      folded[w][f + 1] = *low - *high;
+    }
+    if (shape.nodes % 2) folded[w][shape.nodes - 1] = *low;
+  }
+  const ptrdiff_t at = first * points.across;
+  if (pass.values) spread(shape, folded, pass.matrices.values, false, points, pass.values + at);
+  if (pass.slopes) spread(shape, folded, pass.matrices.slopes, true, points, pass.slopes + at);
+}
+
+SPECIALIZED void transpose_lines(Shape shape, Pass pass, int first) {
+  const LineStrides nodes = pass.lines.nodes, points = pass.lines.points;
+  Folded folded;
+  UNROLLED for (int f = 0; f < shape.nodes; f++) folded[0][f] = folded[1][f] = (Lanes){0};
+  const ptrdiff_t at = first * points.across;
+  if (pass.values) collect(shape, folded, pass.matrices.values, false, points, pass.values + at);
+  if (pass.slopes) collect(shape, folded, pass.matrices.slopes, true, points, pass.slopes + at);
+  const bool adds = pass.lines.adds;
+  UNROLLED for (int w = 0; w < shape.width; w++) {
+    Lanes *low = pass.nodal + (first + w) * nodes.across;
+    Lanes *high = low + (shape.nodes - 1) * nodes.along;
+    UNROLLED for (int f = 0; f + 1 < shape.nodes; f += 2, low += nodes.along, high -= nodes.along) {
+      const Lanes sum = folded[w][f] + folded[w][f + 1], gap = folded[w][f] - folded[w][f + 1];
+      *low = adds ? *low + sum : sum;
+      *high = adds ? *high + gap : gap;
+    }
+    const Lanes middle = folded[w][shape.nodes - 1];
+    if (shape.nodes % 2) *low = adds ? *low + middle : middle;
+  }
+}
+
+SPECIALIZED void sweep(int nodes, int points, bool transposed, Pass pass) {
+  int line = 0;
+  for (; nodes <= MOST_PAIRED_NODES && line + 1 < pass.lines.count; line += 2)
+    if (transposed)
+      transpose_lines((Shape){2, nodes, points}, pass, line);
+    else
+      evaluate_lines((Shape){2, nodes, points}, pass, line);
+  for (; line < pass.lines.count; line++)
+    if (transposed)
+      transpose_lines((Shape){1, nodes, points}, pass, line);
+    else
+      evaluate_lines((Shape){1, nodes, points}, pass, line);
+}
+
+// clang-format off
+#define EACH_LENGTH(X)                                                                             \
+  X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15) X(16) X(17) X(18)    \
+  X(19) X(20)
+// clang-format on
+
+#define DEFINE_KERNELS(n)                                                                          \
+  VECTOR_KERNEL static void evaluate_##n(const AxisBasis *basis, const LineSet *lines,             \
+                                         Lanes *nodal, Lanes *values, Lanes *slopes) {             \
+    sweep(n, basis->points, false, (Pass){basis->forward, *lines, nodal, values, slopes});         \
+  }                                                                                                \
+  VECTOR_KERNEL static void transpose_##n(const AxisBasis *basis, const LineSet *lines,            \
+                                          Lanes *nodal, Lanes *values, Lanes *slopes) {            \
+    sweep(n, basis->points, true, (Pass){basis->backward, *lines, nodal, values, slopes});         \
+  }
+#define LIST_KERNELS(n) [n] = {evaluate_##n, transpose_##n},
+
+EACH_LENGTH(DEFINE_KERNELS)
+
+static const struct {
+  AxisPass *evaluate, *transpose;
+} KERNELS[MOST_AXIS_NODES + 1] = {EACH_LENGTH(LIST_KERNELS)};
+
+VECTOR_KERNEL static void scale(const AxisBasis *basis, int count, LineStrides from,
+                                const Lanes *in, LineStrides to, Lanes *out, bool adds) {
+  for (int line = 0; line < count; line++, in += from.across, out += to.across)
+    for (int i = 0; i < basis->nodes; i++) {
+      const Lanes term = basis->diagonal[i] * in[i * from.along];
+      out[i * to.along] = adds ? out[i * to.along] + term : term;
+    }
+}
+
+void axis_evaluate(const AxisBasis *basis, const LineSet *lines, Lanes *nodal, Lanes *values,
+                   Lanes *slopes) {
+  if (basis->diagonal && values) {
+    scale(basis, lines->count, lines->nodes, nodal, lines->points, values, false);
+    values = NULL;
+  }
+  if (values || slopes) KERNELS[basis->nodes].evaluate(basis, lines, nodal, values, slopes);
+}
+
+void axis_evaluate_transpose(const AxisBasis *basis, const LineSet *lines, Lanes *nodal,
+                             Lanes *values, Lanes *slopes) {
+  Lanes *interpolated = basis->diagonal ? NULL : values;
+  if (interpolated || slopes)
+    KERNELS[basis->nodes].transpose(basis, lines, nodal, interpolated, slopes);
+  if (basis->diagonal && values)
+    scale(basis, lines->count, lines->points, values, lines->nodes, nodal, lines->adds || slopes);
+}

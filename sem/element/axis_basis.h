@@ -1,0 +1,46 @@
+// The one-dimensional basis of the step's kernels: the polynomials through one rule's points, and
+// their slopes, at another's. It acts on lines of vectors that have an element in each lane, and
+// halves its operations by the even-odd decomposition. sample.h and the stiffness call it.
+#ifndef NEKADJ_SEM_ELEMENT_AXIS_BASIS_H
+#define NEKADJ_SEM_ELEMENT_AXIS_BASIS_H
+
+#include "base/pool.h"
+#include "sem/element/lanes.h"
+#include "sem/element/polynomial.h"
+
+enum { MOST_AXIS_NODES = 20 };
+
+typedef struct {
+  const void *values, *slopes;
+} FoldedMatrices;
+
+typedef struct AxisBasis {
+  int nodes, points;
+  FoldedMatrices forward, backward;
+  const double *diagonal; // of the values' matrix, if the points are the nodes
+} AxisBasis;
+
+// Distances in an array: from one entry of a line to the next, and from one line to the next.
+typedef struct {
+  ptrdiff_t along, across;
+} LineStrides;
+
+typedef struct {
+  int count;
+  LineStrides nodes, points;
+  bool adds; // the transpose adds to the nodes
+} LineSet;
+
+// Both rules are symmetric. If `weighted`, each point's result is multiplied by its weight. Check
+// the pool after.
+const AxisBasis *axis_basis_create(Pool *pool, const Rule *nodes, const Rule *points,
+                                   bool weighted);
+
+// Either of `values` and `slopes` may be NULL. No two arrays overlap.
+typedef void AxisPass(const AxisBasis *basis, const LineSet *lines, Lanes *nodal, Lanes *values,
+                      Lanes *slopes);
+
+// From the nodes to the points, and its transpose.
+AxisPass axis_evaluate, axis_evaluate_transpose;
+
+#endif

@@ -1,0 +1,44 @@
+// The pointwise part of each integral of convection.h, on one row of a batch's points. The metric
+// turns a velocity into its fluxes along the reference axes, so that u . grad q is their product
+// with q's slopes. Only convection.c calls these.
+#ifndef NEKADJ_SEM_OPERATORS_CONVECTION_FORMS_H
+#define NEKADJ_SEM_OPERATORS_CONVECTION_FORMS_H
+
+#include "sem/space/metric.h"
+
+// Each is [component][point], and the velocity comes first.
+typedef struct {
+  Lanes *values, *slopes[3];
+} RowSample;
+
+typedef struct {
+  int dimension, components, points;
+  const Metric *metric;
+  int plane, index;
+  RowSample flow, other;
+  Lanes *fluxes; // a carrier's: [axis][point]
+} PointRow;
+
+// Replaces the samples by the factors of a test function v and of its slopes. They are the flow's
+// unless said otherwise.
+typedef void ConvectionForm(const PointRow *row);
+
+// v . (flow . grad flow)
+ConvectionForm convection_form;
+
+// v . (other . grad flow + flow . grad other)
+ConvectionForm convection_form_tangent;
+
+// other . (v . grad flow + flow . grad v)
+ConvectionForm convection_form_transpose;
+
+// Has no test function, and stores the flow's fluxes as the carrier's.
+ConvectionForm convection_form_fluxes;
+
+// v . (carrier . grad flow)
+ConvectionForm convection_form_carry;
+
+// other . (carrier . grad v); and other . (v . grad flow), which replaces the other.
+ConvectionForm convection_form_carry_transpose;
+
+#endif

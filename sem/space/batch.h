@@ -1,0 +1,43 @@
+// Batches: a rank's elements, LANES at a time and in their order, which is how the step's kernels
+// take them. This moves values between a batch's vectors and the arrays of a space (the element
+// restriction). The last batch may have idle lanes, which are given zeros. Nothing here
+// communicates.
+#ifndef NEKADJ_SEM_SPACE_BATCH_H
+#define NEKADJ_SEM_SPACE_BATCH_H
+
+#include "sem/element/lanes.h"
+#include "sem/mesh/mesh.h"
+
+typedef struct Batches Batches;
+
+static inline LocalIndex batch_count(const Mesh *mesh) {
+  return (mesh->element_count + LANES - 1) / LANES;
+}
+
+// Returns the number of a batch's lanes that hold an element.
+static inline int batch_width(const Mesh *mesh, LocalIndex batch) {
+  const LocalIndex left = mesh->element_count - batch * LANES;
+  return left < LANES ? left : LANES;
+}
+
+// Check the pool after.
+Batches *batches_create(Pool *pool, const Mesh *mesh);
+
+// Lays nodes out at the start of the room that any kernel may use, one whole component after
+// another. The room has the size of BATCH_ARRAYS components.
+enum { BATCH_ARRAYS = 18 };
+LaneField batch_scratch(const Batches *batches, int components);
+
+// Does for a batch what mesh_gather does for an element.
+void batch_gather(const Batches *batches, LocalIndex batch, const double *field, LaneField nodal);
+
+// Adds `factor` times a batch's values to a field. It is the transpose of batch_gather.
+void batch_scatter_add(const Batches *batches, LocalIndex batch, double factor, LaneField nodal,
+                       double *field);
+
+// The same two for an array of [element][size], such as a pressure, and vectors of [size].
+void batch_read(const Mesh *mesh, LocalIndex batch, int size, const double *array, Lanes *values);
+void batch_add(const Mesh *mesh, LocalIndex batch, int size, double factor, const Lanes *values,
+               double *array);
+
+#endif
