@@ -29,6 +29,7 @@ static void declare(Adjoint *adjoint) {
   Continuous *self = (Continuous *)adjoint;
   StateParts *parts = &adjoint->parts;
   flow_state_init(&self->state, &adjoint->pool, parts->layout, &adjoint->flow->stepping);
+  flow_keep_history(adjoint->flow, &self->state.parts, LINEAR_HISTORY, &self->state.history);
   parts_include(parts, &self->state.parts);
   self->convected = parts_add_fields(parts, (PartType){"convected", .kind = PART_LOAD});
   if (adjoint->running)

@@ -22,9 +22,9 @@ typedef struct {
   const Subcycling *subcycling;
   double *older_values[2];
 
-  double *potentials[2]; // for an iterative solver: the next one's guess, and the last one
-  double *stress;        // for the derivative by a diffusivity: A u* of the step to reverse next
-  double *solution;      // for those by convection at a boundary: u* itself
+  PressureHistory history;
+  double *stress;   // for the derivative by a diffusivity: A u* of the step to reverse next
+  double *solution; // for those by convection at a boundary: u* itself
 } Discrete;
 
 static void declare(Adjoint *adjoint) {
@@ -44,9 +44,11 @@ static void declare(Adjoint *adjoint) {
   for (int j = 0; self->subcycling && j + 1 < adjoint->flow->stepping.order; j++)
     self->older_values[j] = parts_add_fields(
         parts, (PartType){j ? "velocity_2" : "velocity_1", PART_LOAD, PART_CARRIED, 0});
-  for (int j = 0; j < 2 && !adjoint->flow->operators->solver->methods->exact; j++)
-    self->potentials[j] = parts_add_pressure(
-        parts, (PartType){j ? "last_potential" : "next_potential", .roles = PART_GUESS});
+  flow_keep_history(adjoint->flow, parts, LINEAR_HISTORY, &self->history);
+  // The checkpoints of version 0.1.0 have these parts, as its guesses.
+  for (int j = 0; j < 2 && adjoint->flow->stepping.keeps_no_history; j++)
+    parts_add_pressure(parts,
+                       (PartType){j ? "last_potential" : "next_potential", .roles = PART_GUESS});
   if (adjoint->sensitivity.diffusivity)
     self->stress = parts_add_fields(parts, (PartType){"stress", .kind = PART_LOAD});
   if (adjoint->sensitivity.solution)
@@ -77,15 +79,6 @@ static bool start(Adjoint *adjoint, const FlowState *final, const double *by_fin
   return take_state(self, final, true, error);
 }
 
-// The flow solves for a small change of its pressure, but the adjoint for the whole of its own.
-static void extrapolate_potential(const Discrete *self, const double *potential) {
-  double *next = self->potentials[0], *last = self->potentials[1];
-  for (size_t i = 0; next && i < self->adjoint.flow->space->pressure_size; i++) {
-    next[i] = 2 * potential[i] - last[i];
-    last[i] = potential[i];
-  }
-}
-
 // E phi = D u*;  u = u* - M B^-1 D' phi;  p = p* - beta phi
 static bool reverse_projection(Discrete *self, double beta, Error *error) {
   const Flow *flow = self->adjoint.flow;
@@ -95,9 +88,8 @@ static bool reverse_projection(Discrete *self, double beta, Error *error) {
   vector_copy(space->pressure_size, self->pressure, potential);
   vector_scale(space->pressure_size, -beta, potential);
   divergence_add(space, -1, velocity, potential);
-  const PressureSolve solve = {velocity, false, self->potentials[0]};
+  const PressureSolve solve = {velocity, false, &self->history};
   if (!flow_solve_pressure(flow, solve, potential, error)) return false;
-  extrapolate_potential(self, potential);
   divergence_transpose_add(space, 1, potential, self->values);
   return true;
 }

@@ -11,6 +11,7 @@ bool tangent_create(const Flow *flow, Tangent **created, Error *error) {
   if (!tangent) return false;
   tangent->flow = flow;
   flow_state_init(&tangent->state, &tangent->pool, flow->operators->layout, &flow->stepping);
+  flow_keep_history(flow, &tangent->state.parts, LINEAR_HISTORY, &tangent->state.history);
   tangent->load = pool_doubles(&tangent->pool, whole->field_size);
   tangent->implicit = pool_doubles(&tangent->pool, whole->field_size);
   tangent->divergence = pool_doubles(&tangent->pool, whole->pressure_size);

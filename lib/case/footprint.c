@@ -7,7 +7,7 @@
 #include "io/case/case_stored.h"
 #include "io/system/memory_limits.h"
 #include "sem/space/tensor.h"
-#include "sem/stepping/subcycling.h"
+#include "sem/stepping/flow.h"
 
 // A forward run with the iterative solver, for each point.
 static const double ITERATIVE_BYTES_PER_POINT = 900;
@@ -63,7 +63,9 @@ static double state_bytes(const Settings *settings, Sizes sizes, unsigned roles)
       bytes +=
           (double)part->bytes * (part->type.kind == PART_PRESSURE ? sizes.pressure : sizes.nodes);
   pool_free(&pool);
-  return bytes;
+  const Discretization discretization = settings_discretization(settings);
+  const bool with_history = !roles && !discretization_solver(&discretization)->exact;
+  return bytes + with_history * FLOW_HISTORY * sizeof(double) * sizes.pressure;
 }
 
 static double means_bytes(const Settings *settings, Sizes sizes) {

@@ -153,6 +153,33 @@ bool line_diagonalize(const Line *line, ModesKind kind, int first, int count, do
   return solved;
 }
 
+// part = functions whole functions', with scratch in the shape of the functions.
+static void restrict_to_span(int size, int count, const double *functions, const double *whole,
+                             double *scratch, double *part) {
+  cblas_dsymm(CblasColMajor, CblasLeft, CblasLower, size, count, 1, whole, size, functions, size, 0,
+              scratch, size);
+  cblas_dgemm(CblasColMajor, CblasTrans, CblasNoTrans, count, count, size, 1, functions, size,
+              scratch, size, 0, part, count);
+}
+
+bool line_diagonalize_span(const Line *line, int count, const double *functions, double *vectors,
+                           double *values, Error *error) {
+  Pool scratch = {0};
+  const Pencil whole = assemble(line, MODES_PRESSURE, &scratch);
+  const Pencil part = {count, pool_doubles(&scratch, (size_t)count * count),
+                       pool_doubles(&scratch, (size_t)count * count)};
+  double *images = pool_doubles(&scratch, (size_t)count * whole.size);
+  bool solved = pool_check(&scratch, error);
+  if (solved) {
+    restrict_to_span(whole.size, count, functions, whole.stiffness, images, part.stiffness);
+    restrict_to_span(whole.size, count, functions, whole.mass, images, part.mass);
+    solved = solve(&part, 0, count, vectors, values, error);
+  }
+  if (count == whole.size && has_constant_mode(line, MODES_PRESSURE)) values[0] = 0;
+  pool_free(&scratch);
+  return solved;
+}
+
 bool line_is_symmetric(const Line *line) {
   const double *edges = line->edges, low = edges[0], high = edges[line->elements];
   const double rounding = 4 * DBL_EPSILON * fmax(fabs(low), fabs(high));

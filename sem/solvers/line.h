@@ -38,6 +38,11 @@ int line_unknown(const Line *line, ModesKind kind, int point);
 bool line_diagonalize(const Line *line, ModesKind kind, int first, int count, double *vectors,
                       double *values, Error *error);
 
+// The same for the pressure, among the combinations of `count` functions: [count][unknown]. The
+// vectors hold the coefficients of those.
+bool line_diagonalize_span(const Line *line, int count, const double *functions, double *vectors,
+                           double *values, Error *error);
+
 // Whether the line, with its ends' conditions, is its own mirror image.
 bool line_is_symmetric(const Line *line);
 

@@ -24,10 +24,19 @@ typedef struct {
   double tolerance;
 } HelmholtzSolve;
 
+enum { MOST_HISTORY = 16 };
+
+// What an iterative solver has learned from a series of pressure solves. Their caller keeps it,
+// as a part of its state. It starts from zeros.
 typedef struct {
-  const double *field; // whose divergence is to be removed
-  bool inhomogeneous;  // it is the flow's own
-  const double *guess; // NULL for zero
+  int count;
+  double *vectors[MOST_HISTORY]; // pressures
+} PressureHistory;
+
+typedef struct {
+  const double *field;            // whose divergence is to be removed
+  bool inhomogeneous;             // it is the flow's own
+  const PressureHistory *history; // gives a guess, and takes up the solution; or NULL
 } PressureSolve;
 
 // What a kind of solver provides. Its own struct starts with a Solver.

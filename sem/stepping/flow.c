@@ -42,15 +42,20 @@ Flow flow_tightened(const Flow *flow) {
   return tight;
 }
 
-// At order 3 the pressure is extrapolated, and little is left to guess. Below that, its change is
-// much like the last one.
-static bool guesses_potential(const Flow *flow) {
-  return !flow->operators->solver->methods->exact && flow->stepping.order < 3;
+void flow_keep_history(const Flow *flow, StateParts *parts, int count, PressureHistory *history) {
+  const bool keeps = !flow->operators->solver->methods->exact && !flow->stepping.keeps_no_history;
+  history->count = keeps ? count : 0;
+  for (int j = 0; j < history->count; j++)
+    history->vectors[j] = parts_add_pressure(
+        parts, (PartType){pool_format(parts->pool, "history_%d", j + 1), .roles = PART_GUESS});
 }
 
 void flow_create_state(const Flow *flow, Pool *pool, FlowState *state) {
   flow_state_init(state, pool, flow->operators->layout, &flow->stepping);
-  if (guesses_potential(flow)) flow_state_keep_potential(state, PART_GUESS);
+  flow_keep_history(flow, &state->parts, FLOW_HISTORY, &state->history);
+  // The checkpoints of version 0.1.0 have this part, as its guess.
+  if (flow->stepping.keeps_no_history && flow->stepping.order < 3)
+    flow_state_keep_potential(state, PART_GUESS);
 }
 
 double flow_cfl_rate(const Flow *flow, const double *velocity) {
@@ -101,7 +106,7 @@ bool flow_project_to(const Flow *flow, double *velocity, StepData data, Error *e
   vector_zero(space->pressure_size, potential);
   if (data.divergence) vector_copy(space->pressure_size, data.divergence, potential);
   divergence_add(space, 1, velocity, potential);
-  if (!flow_solve_pressure(flow, (PressureSolve){velocity, data.inhomogeneous, data.guess},
+  if (!flow_solve_pressure(flow, (PressureSolve){velocity, data.inhomogeneous, data.history},
                            potential, error))
     return false;
   vector_zero(space->field_size, gradient);
@@ -136,7 +141,7 @@ bool flow_advance(const Flow *flow, FlowState *state, double *load, StepData dat
   if (!flow_diffuse(flow, diffusion, load, state->values, error)) return false;
 
   // E phi = D u*;  u = u* - M B^-1 D' phi;  p = p* - beta phi
-  if (guesses_potential(flow) && state->clock.step >= LEVELS) data.guess = state->potential;
+  data.history = &state->history;
   if (!flow_project_to(flow, state->velocity, data, error)) return false;
   vector_add(space->pressure_size, -weights.beta, flow->work.potential, state->pressure);
   if (state->potential) vector_copy(space->pressure_size, flow->work.potential, state->potential);

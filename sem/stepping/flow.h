@@ -43,6 +43,13 @@ Flow flow_tightened(const Flow *flow);
 // Not collective. Declares a state for flow_step, as flow_state_init does.
 void flow_create_state(const Flow *flow, Pool *pool, FlowState *state);
 
+// How many pressures a history has: in a flow's state, where each adds to every snapshot, and in
+// that of a tangent or an adjoint.
+enum { FLOW_HISTORY = 4, LINEAR_HISTORY = 12 };
+
+// Not collective. Declares a history among the parts, if the solver has a use for one.
+void flow_keep_history(const Flow *flow, StateParts *parts, int count, PressureHistory *history);
+
 // Puts a state at step 0, with these values of all fields.
 void flow_start(const Flow *flow, FlowState *state, const double *values);
 
@@ -63,13 +70,13 @@ static inline double flow_density(const Flow *flow) {
 // The rest are the pieces of a step, which its tangent and its adjoints share.
 
 typedef struct {
-  bool inhomogeneous;       // if not, the boundary values are zero
-  const double *load;       // added to the right side as it is; or NULL
-  const double *divergence; // minus what D u is to be; NULL for zero
-  const double *guess;      // of the potential; NULL for zero
-  const double *carried;    // what subcycling has made of the levels; NULL without it
-  const double *boundary;   // added after the solves, which have it on their right sides; or NULL
-  double flow_rate;         // what a fixed one is to be
+  bool inhomogeneous;             // if not, the boundary values are zero
+  const double *load;             // added to the right side as it is; or NULL
+  const double *divergence;       // minus what D u is to be; NULL for zero
+  const PressureHistory *history; // for a guess of the potential; or NULL
+  const double *carried;          // what subcycling has made of the levels; NULL without it
+  const double *boundary; // added after the solves, which have it on their right sides; or NULL
+  double flow_rate;       // what a fixed one is to be
 } StepData;
 
 // The implicit part of a step: `load` holds the explicit terms f, and is used up.

@@ -5,6 +5,7 @@
 #ifndef NEKADJ_SEM_STEPPING_FLOW_STATE_H
 #define NEKADJ_SEM_STEPPING_FLOW_STATE_H
 
+#include "sem/solvers/solver.h"
 #include "sem/stepping/parts.h"
 #include "sem/stepping/stepping.h"
 
@@ -14,10 +15,11 @@ typedef struct {
   double *values;
   double *velocity; // the start of the values
   double *pressure;
-  double *older_pressure; // at order 3
-  double *potential;      // the last projection's, if a solver or an adjoint has a use for it
-  double *unfiltered;     // the values before an explicit filter, if an adjoint has a use for them
-  double driving_force;   // of the last step, which held a fixed flow rate
+  double *older_pressure;  // at order 3
+  double *potential;       // the last projection's, if an adjoint has a use for it
+  PressureHistory history; // of the potentials, if the solver has a use for it
+  double *unfiltered;      // the values before an explicit filter, if an adjoint has a use for them
+  double driving_force;    // of the last step, which held a fixed flow rate
 
   // With a fixed step, later weights are known: what older levels add to the next two right sides.
   double *sums[2];

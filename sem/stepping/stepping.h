@@ -23,8 +23,9 @@ typedef struct {
   // Of subcycled convection, in each step. With none, convection is extrapolated.
   int substeps;
 
-  const double *sizes; // [steps]: variable steps to repeat, whatever the velocity; or NULL
-  bool ignores_data;   // variable steps follow the velocity alone, as in version 0.1.0
+  const double *sizes;   // [steps]: variable steps to repeat, whatever the velocity; or NULL
+  bool ignores_data;     // variable steps follow the velocity alone, as in version 0.1.0
+  bool keeps_no_history; // of pressure solves: states have the parts of version 0.1.0
 } Stepping;
 
 // The number of steps, or -1 if only the run can tell.

@@ -3,14 +3,16 @@
 #include "base/vector.h"
 #include "sem/element/basis.h"
 #include "sem/operators/divergence.h"
+#include "sem/solvers/iterative/history.h"
 #include "sem/solvers/iterative/preconditioner.h"
+#include "sem/solvers/iterative/several.h"
 
 // Directions that are never reached cost no memory.
-enum { RESTART = 40 };
+enum { RESTART = 20 };
 
 // Schwarz stays if it gains this much in so many iterations. Any slower, it loses to multigrid.
-enum { TRIAL_ITERATIONS = 24 };
-static const double TRIAL_GAIN = 1e-4;
+enum { TRIAL_ITERATIONS = RESTART };
+static const double TRIAL_GAIN = 2e-2;
 
 struct Poisson {
   const Boundary *boundary;
@@ -18,6 +20,7 @@ struct Poisson {
   Preconditioner *preconditioner;
   double *weights; // turn a residual into a vector whose norm is the RMS divergence
   double *gradient, *residual, *unweighted;
+  double *correction, *first_residual;           // of the guess
   double *directions[RESTART], *images[RESTART]; // the images are weighted and orthonormal
 };
 
@@ -67,9 +70,10 @@ static void run_cycle(const Poisson *self, Convergence *state, double *pressure)
     double *image = self->images[k], *column = columns[k];
     precondition(self, self->directions[k]);
     apply(self, self->directions[k], image);
-    for (int j = 0; j < k; j++) column[j] = vector_dot(size, self->images[j], image);
+    const Several earlier = {size, k, self->images};
+    several_dot(earlier, image, column);
     if (k > 0) mesh_sums(space->mesh, k, column);
-    for (int j = 0; j < k; j++) vector_add(size, -column[j], self->images[j], image);
+    several_add(earlier, -1, column, image);
     double sums[2] = {vector_dot(size, image, image), vector_dot(size, image, self->residual)};
     mesh_sums(space->mesh, 2, sums);
     if (sums[0] == 0) { // nothing is left but rounding
@@ -82,28 +86,25 @@ static void run_cycle(const Poisson *self, Convergence *state, double *pressure)
     vector_add(size, -amounts[k], image, self->residual);
     state->residual = norm(space, self->residual);
   }
-  while (k-- > 0) {
-    const double amount = amounts[k] / columns[k][k];
-    vector_add(size, amount, self->directions[k], pressure);
-    for (int j = 0; j < k; j++) amounts[j] -= amount * columns[k][j];
+  for (int i = k - 1; i >= 0; i--) {
+    amounts[i] /= columns[i][i];
+    for (int j = 0; j < i; j++) amounts[j] -= amounts[i] * columns[i][j];
   }
+  several_add((Several){size, k, self->directions}, 1, amounts, pressure);
 }
 
-// Starts from the guess if that is better than zero. An adjoint may
-// shrink by many digits in a step, and the rounding of its guess would then be above the target.
-static void start(const Poisson *self, const double *guess, Convergence *state, double *pressure) {
+// Adds to a guess what its residual asks for, and tells the history.
+static void correct(const Poisson *self, const PressureHistory *history, const double *amounts,
+                    Convergence *state, double *pressure) {
   const Space *space = self->boundary->space;
   const size_t size = space->pressure_size;
-  vector_zero(size, pressure);
-  if (!guess) return;
-  double *left = self->images[0];
-  apply(self, guess, left);
-  for (size_t i = 0; i < size; i++) left[i] = self->residual[i] - left[i];
-  const double residual = norm(space, left);
-  if (!(residual < state->residual)) return;
-  vector_copy(size, guess, pressure);
-  vector_copy(size, left, self->residual);
-  state->residual = residual;
+  double *image = self->first_residual;
+  vector_copy(size, self->residual, image);
+  vector_zero(size, self->correction);
+  while (convergence_goes_on(state)) run_cycle(self, state, self->correction);
+  vector_add(size, 1, self->correction, pressure);
+  for (size_t i = 0; i < size; i++) image[i] = (image[i] - self->residual[i]) / self->weights[i];
+  history_learn(space, history, amounts, self->correction, image);
 }
 
 // Without an outflow no pressure changes the mean divergence. Taking out a large mean leaves its
@@ -127,13 +128,19 @@ Convergence poisson_solve(Poisson *self, PressureSolve solve, double tolerance, 
     remove_mean_again(self, pressure);
     state.residual = norm(space, self->residual);
   }
-  start(self, solve.guess, &state, pressure);
-  while (convergence_goes_on(&state)) run_cycle(self, &state, pressure);
+  const PressureHistory *history = solve.history ? solve.history : &(PressureHistory){0};
+  double amounts[MOST_HISTORY];
+  if (history_guess(space, history, amounts, pressure)) {
+    apply(self, pressure, self->images[0]);
+    vector_add(size, -1, self->images[0], self->residual);
+    state.residual = norm(space, self->residual);
+  }
+  if (convergence_goes_on(&state)) correct(self, history, amounts, &state, pressure);
   if (!isfinite(state.residual)) vector_scale(size, NAN, pressure);
   return state;
 }
 
-// Stacks of thin elements defeat Schwarz, in a way that is easier to try than to foresee.
+// Deep stacks of thin elements defeat Schwarz, in a way that is easier to try than to foresee.
 static bool schwarz_is_quick(const Poisson *self) {
   const Space *space = self->boundary->space;
   const size_t size = space->pressure_size;
@@ -158,6 +165,8 @@ bool poisson_create(Pool *pool, const Boundary *boundary, double length, Poisson
                   .weights = pool_doubles(pool, space->pressure_size),
                   .gradient = pool_doubles(pool, space->field_size),
                   .residual = pool_doubles(pool, space->pressure_size),
+                  .correction = pool_doubles(pool, space->pressure_size),
+                  .first_residual = pool_doubles(pool, space->pressure_size),
                   .unweighted = pool_doubles(pool, space->pressure_size)};
   for (int i = 0; i < RESTART; i++) {
     plan.directions[i] = pool_doubles(pool, space->pressure_size);

@@ -1,6 +1,8 @@
-// Overlapping Schwarz for the pressure, after Fischer and Lottes. Each element takes one more layer
-// of points from the neighbor at each face, and solves the problem of a box of about its size by
-// fast diagonalization. preconditioner.c calls it. Both functions are collective.
+// Overlapping Schwarz for the pressure, after Fischer and Lottes. Each element solves the problem
+// of a box of about its size by fast diagonalization. It overlaps each neighbor by one function
+// across their face: a ramp that spans the whole neighbor. That costs no more than the usual layer
+// of points, and minds thin elements far less. preconditioner.c calls it. Both functions are
+// collective.
 #ifndef NEKADJ_SEM_SOLVERS_ITERATIVE_SCHWARZ_H
 #define NEKADJ_SEM_SOLVERS_ITERATIVE_SCHWARZ_H
 

@@ -56,6 +56,14 @@ static void with_elements_and_ranks(void **state) {
   assert_true(count_iterations(8, large, "Schwarz") < 1.5 * many);
 }
 
+// An overlap of one layer of points would take twice as many, and fail the trial.
+static void with_a_boundary_layer(void **state) {
+  (void)state;
+  const double edges[] = {0, 0.02, 0.06, 0.2, 0.5, 1};
+  const Shape graded = {3, {5, 5, 5}, .order = 7, .edges = edges, .bend = 0.02};
+  assert_true(count_iterations(3, graded, "Schwarz") < 60);
+}
+
 // Schwarz alone would take hundreds.
 static void with_thin_elements(void **state) {
   (void)state;
@@ -67,6 +75,7 @@ static void with_thin_elements(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(with_elements_and_ranks),
+                                     cmocka_unit_test(with_a_boundary_layer),
                                      cmocka_unit_test(with_thin_elements)};
   return cmocka_run_group_tests(tests, start_mpi, stop_mpi);
 }
