@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "app/job.h"
+#include "app/resume/solver_rule.h"
 #include "app/resume/suspension.h"
 #include "base/clock.h"
 #include "base/parallel.h"
@@ -59,6 +60,7 @@ static bool execute(const Options *options, double start_seconds, Log *log, Erro
   if (!settings_read(MPI_COMM_WORLD, options->case_path, options->override_count,
                      options->overrides, log, &settings, error))
     return false;
+  solver_rule_settle(MPI_COMM_WORLD, options, settings);
   job.settings = settings;
   const bool measured = options->profile || options->trace;
   const bool ready =

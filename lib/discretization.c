@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "sem/mesh/input/mesh_unstructured.h"
+#include "sem/solvers/planar/planar.h"
 
 #define KINDS(ENTRY) ENTRY(DIRECT_SOLVER) ENTRY(ITERATIVE_SOLVER)
 #define DECLARE(name) extern const SolverMethods name;
@@ -10,14 +11,28 @@
 KINDS(DECLARE)
 const SolverMethods *const SOLVERS[] = {KINDS(ADDRESS) NULL};
 
-// The last solver takes any mesh.
+// `auto` spends no more than this on the planar solver's factors, over all ranks. Their largest
+// fronts have one rank each, so a larger mesh on many ranks does better with iterations.
+static const double MOST_FACTOR_BYTES = 4.0 * (1 << 30);
+
+static bool is_planar(const Discretization *self) {
+  return (self->input ? self->input->outline.dimension : self->box.dimension) == 2;
+}
+
+static bool suits_planar_solver(const Discretization *self) {
+  return is_planar(self) && planar_factor_bytes(discretization_elements(self), self->order,
+                                                1 + self->scalar_count) <= MOST_FACTOR_BYTES;
+}
+
+// The last solver takes any mesh. To a user the planar solver is the direct one, off plain boxes.
 const SolverMethods *discretization_solver(const Discretization *self) {
-  if (self->solver) return self->solver;
   const bool plain_box = !self->input && !self->map.evaluate && !self->inseparable;
+  if (self->solver == &DIRECT_SOLVER && !plain_box && is_planar(self)) return &PLANAR_SOLVER;
+  if (self->solver) return self->solver;
   const SolverMethods *const *solver = SOLVERS;
   while ((*solver)->suits_box && !(plain_box && (*solver)->suits_box(&self->box, self->order)))
     solver++;
-  return *solver;
+  return *solver == &ITERATIVE_SOLVER && suits_planar_solver(self) ? &PLANAR_SOLVER : *solver;
 }
 
 double discretization_elements(const Discretization *self) {

@@ -13,9 +13,10 @@ typedef struct {
   VectorFunction map;          // moves the nodes; zeroed if they stay
   bool inseparable;            // the problem keeps a box from separating, as an h that varies does
   const SolverMethods *solver; // NULL for the best that suits
+  int scalar_count;            // of the problem, since each may need factors of its own
 } Discretization;
 
-// Every solver, the preferred ones first. Ends with NULL.
+// Every solver that a case can name, the preferred ones first. Ends with NULL.
 extern const SolverMethods *const SOLVERS[];
 
 // Not collective. The solver that will be used; the count of elements; and how many of `ranks`

@@ -17,6 +17,8 @@
 
 enum { LONGEST_NAME = 128 };
 
+static const char PENDING[] = "pending";
+
 Path folder_file(const Folder *folder, const char *name) {
   return path_join(folder->path.text, name);
 }
@@ -26,7 +28,12 @@ Path folder_disk_tier(const Folder *folder, const Storage *storage) {
 }
 
 static Path pending_path(const Folder *folder) {
-  return path_join(folder->root, "pending");
+  return path_join(folder->root, PENDING);
+}
+
+Path folder_latest(const char *root) {
+  const Path pending = path_join(root, PENDING);
+  return record_exists(pending.text) ? pending : path_of(root);
 }
 
 static Path work_path(const Folder *folder) {

@@ -63,4 +63,7 @@ void folder_close(Folder *folder);
 Path folder_file(const Folder *folder, const char *name);
 Path folder_disk_tier(const Folder *folder, const Storage *storage);
 
+// Returns where an output folder has its latest run, if it has any. Not collective.
+Path folder_latest(const char *root);
+
 #endif

@@ -123,9 +123,10 @@ bool identity_init(Identity *identity, const char *command, const Settings *sett
   const Mesh *mesh = simulation->mesh;
   char partition[17];
   snprintf(partition, sizeof partition, "%016" PRIx64, digest_partition(mesh));
-  *identity = (Identity){.root = json_pack("{ss so s{} si ss}", "command", command, "case",
+  *identity = (Identity){.root = json_pack("{ss so s{} si ss ss}", "command", command, "case",
                                            identity_of_case(settings->file), "data", "ranks",
-                                           parallel_size(mesh->comm), "partition", partition)};
+                                           parallel_size(mesh->comm), "partition", partition,
+                                           "solver", simulation->solver->name)};
   Pool pool = {0};
   double *scratch = pool_doubles(&pool, 3 * (size_t)mesh->element_size);
   const bool made = pool_check(&pool, error) &&

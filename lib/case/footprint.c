@@ -6,13 +6,17 @@
 #include "base/words.h"
 #include "io/case/case_stored.h"
 #include "io/system/memory_limits.h"
+#include "sem/solvers/planar/planar.h"
 #include "sem/space/tensor.h"
 #include "sem/stepping/flow.h"
 
 // A forward run with the iterative solver, for each point.
 static const double ITERATIVE_BYTES_PER_POINT = 900;
 
-// What a scalar adds to that: its state, its data and its solver's vectors.
+// The same with the planar solver, less its factors.
+static const double PLANAR_BYTES_PER_POINT = 600;
+
+// What a scalar adds to either: its state, its data and its solver's vectors.
 static const double SCALAR_ARRAYS = 12;
 
 // The direct solver's peak, in dense matrices of the longest axis. Every rank has its own.
@@ -39,12 +43,26 @@ static SubcyclingSizes subcycling_of(const Settings *settings, Sizes sizes) {
                           settings->dimension * sizes.points * pow(finer, settings->dimension));
 }
 
+// Beside a symmetry plane the velocity's components have a factor each.
+static double factor_bytes(const Settings *settings, Sizes sizes) {
+  const Problem *problem = &settings->problem;
+  bool symmetry = false;
+  for (int i = 0; i < problem->boundary_count; i++)
+    symmetry |= problem->velocity.boundaries[i].kind == BOUNDARY_SYMMETRY;
+  const double elements = settings_element_count(settings);
+  const double share = sizes.points / (elements * pow(settings->order + 1, 2));
+  return share *
+         planar_factor_bytes(elements, settings->order, problem_field_count(problem) + symmetry);
+}
+
 static double forward_bytes(const Settings *settings, Sizes sizes) {
   const Discretization discretization = settings_discretization(settings);
   const double scalars =
       SCALAR_ARRAYS * sizeof(double) * sizes.nodes * settings->problem.scalar_count;
-  if (!discretization_solver(&discretization)->exact)
-    return ITERATIVE_BYTES_PER_POINT * sizes.points + scalars;
+  const SolverMethods *solver = discretization_solver(&discretization);
+  if (solver == &PLANAR_SOLVER)
+    return PLANAR_BYTES_PER_POINT * sizes.points + scalars + factor_bytes(settings, sizes);
+  if (!solver->exact) return ITERATIVE_BYTES_PER_POINT * sizes.points + scalars;
   const int *counts = settings->box.elements;
   const double line = fmax(counts[0], fmax(counts[1], counts[2])) * settings->order;
   return sizeof(double) *

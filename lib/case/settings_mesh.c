@@ -90,8 +90,13 @@ bool settings_read_mesh(Settings *settings, Error *error) {
 }
 
 Discretization settings_discretization(const Settings *settings) {
-  return (Discretization){settings->order, settings->input,       settings->box,
-                          settings->map,   settings->inseparable, settings->solver};
+  return (Discretization){settings->order,
+                          settings->input,
+                          settings->box,
+                          settings->map,
+                          settings->inseparable,
+                          settings->solver,
+                          settings->problem.scalar_count};
 }
 
 double settings_element_count(const Settings *settings) {

@@ -11,7 +11,8 @@ bool solver_create(const SolverMethods *methods, int field_count, const Boundary
   *created = NULL;
   const Mesh *mesh = boundaries->space->mesh;
   if (methods->suits_box && (mesh->element_positions || mesh->block.box.in_blocks))
-    return error_set(error, ERROR_INPUT, "solver = %s needs a box without a map", methods->name);
+    return error_set(error, ERROR_INPUT, "solver = %s needs a box without a map, or a mesh in 2D",
+                     methods->name);
   Solver *solver = *created = pool_create_owner(mesh->comm, methods->size, error);
   if (!solver) return false;
   solver->methods = methods;

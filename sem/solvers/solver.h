@@ -22,6 +22,7 @@ typedef struct {
   const BoundaryValues *imposed;
   const double *guess; // it may be the result's array
   double tolerance;
+  bool passing; // the next step will have another beta
 } HelmholtzSolve;
 
 enum { MOST_HISTORY = 16 };
@@ -55,7 +56,7 @@ typedef struct {
   void (*release)(Solver *solver); // even after `prepare` has failed
 } SolverMethods;
 
-extern const SolverMethods DIRECT_SOLVER, ITERATIVE_SOLVER;
+extern const SolverMethods DIRECT_SOLVER, PLANAR_SOLVER, ITERATIVE_SOLVER;
 
 typedef struct {
   int64_t solves, iterations;

@@ -74,6 +74,7 @@ bool flow_diffuse_field(const Flow *flow, int field, Diffusion diffusion, double
   const HelmholtzSolve solve = {.field = field,
                                 .name = given->name,
                                 .beta = diffusion.beta,
+                                .passing = flow->stepping.variable,
                                 .diffusivity = data->diffusivity,
                                 .flux = &data->flux,
                                 .imposed = diffusion.inhomogeneous ? &data->boundary : NULL,

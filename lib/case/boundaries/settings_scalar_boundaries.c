@@ -88,8 +88,10 @@ static bool find_boundary(const Reader *reader, CaseValue value, int *boundary, 
 static bool check_solver(Settings *settings, CaseValue value, const VectorFunction *transfer,
                          Error *error) {
   settings->inseparable |= transfer->evaluate && !transfer->uniform;
-  return !settings->inseparable || !settings->solver || !settings->solver->suits_box ||
-         case_value_refuse(value, error, "solver = %s needs an H that is constant on each side",
+  return !settings->inseparable || settings->dimension == 2 || !settings->solver ||
+         !settings->solver->suits_box ||
+         case_value_refuse(value, error,
+                           "in 3D, solver = %s needs an H that is constant on each side",
                            settings->solver->name);
 }
 

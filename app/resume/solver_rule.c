@@ -1,0 +1,33 @@
+#include "app/resume/solver_rule.h"
+
+#include <string.h>
+
+#include "app/json.h"
+#include "app/resume/folder.h"
+#include "base/parallel.h"
+#include "lib/case/footprint.h"
+
+typedef enum { BEGAN_NEVER, BEGAN_DIRECT, BEGAN_ITERATIVE } Beginning;
+
+// Version 0.1.0 named no solver, and had no planar one. A record that cannot be read is for
+// folder_open to report.
+static Beginning find_beginning(const char *folder) {
+  Record record;
+  Error ignored;
+  if (!record_read(folder_latest(folder).text, &record, &ignored)) return BEGAN_NEVER;
+  const bool direct = strcmp(json_text_at(record.identity, "solver"), PLANAR_SOLVER.name) == 0;
+  json_decref(record.identity);
+  return record.abandoned ? BEGAN_NEVER : direct ? BEGAN_DIRECT : BEGAN_ITERATIVE;
+}
+
+void solver_rule_settle(MPI_Comm comm, const Options *options, Settings *settings) {
+  const Discretization discretization = settings_discretization(settings);
+  if (settings->solver || discretization_solver(&discretization) != &PLANAR_SOLVER) return;
+  int beginning = BEGAN_NEVER;
+  if (options->resume && parallel_rank(comm) == 0) beginning = find_beginning(options->folder);
+  MPI_Bcast(&beginning, 1, MPI_INT, 0, comm);
+  Error ignored;
+  if (beginning == BEGAN_ITERATIVE ||
+      (beginning == BEGAN_NEVER && !footprint_check(comm, settings, (Workspace){0}, &ignored)))
+    settings->solver = &ITERATIVE_SOLVER;
+}

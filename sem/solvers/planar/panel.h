@@ -1,0 +1,45 @@
+// The dense work of the multifrontal method, for cholesky.h. Eliminating the pivots of a front,
+//
+//   [A B']   [L 0] [I 0] [L' X']
+//   [B C ] = [X I] [0 U] [0  I ],
+//
+// leaves the update U, and the panel P = [L^-1; -X L^-1]. Forward and back substitution are then
+// products with P and P'. Memory limits their speed, so P lies in square tiles, in the order in
+// which the one reads them and the other reads them backward.
+#ifndef NEKADJ_SEM_SOLVERS_PLANAR_PANEL_H
+#define NEKADJ_SEM_SOLVERS_PLANAR_PANEL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+// A panel serves so many right sides in one pass.
+enum { TILE = 4, MOST_SIDES = 2 };
+
+typedef struct {
+  int pivots, border; // the sizes of A and C
+} PanelShape;
+
+static inline int panel_padded(int count) {
+  return (count + TILE - 1) / TILE * TILE;
+}
+
+// The length of a front's vector, in which the pivots and the border are each padded with zeros.
+static inline int panel_rows(PanelShape shape) {
+  return panel_padded(shape.pivots) + panel_padded(shape.border);
+}
+
+// In doubles.
+size_t panel_size(PanelShape shape);
+
+// Takes the front's lower triangle by columns, and leaves U in the place of C. Returns false if A
+// is not positive definite.
+bool panel_eliminate(PanelShape shape, double *front, double *panel);
+
+// whole = P pivots, and pivots = P' whole. `whole` is [side][panel_rows], and `pivots` is
+// [side][stride], padded likewise.
+void panel_apply(PanelShape shape, const double *panel, int sides, const double *pivots,
+                 size_t stride, double *whole);
+void panel_apply_transpose(PanelShape shape, const double *panel, int sides, const double *whole,
+                           double *pivots, size_t stride);
+
+#endif

@@ -1,0 +1,72 @@
+#include "sem/solvers/planar/planar.h"
+
+#include <math.h>
+
+#include "sem/solvers/planar/factored_helmholtz.h"
+#include "sem/solvers/planar/hybrid_poisson.h"
+
+typedef struct {
+  Solver solver;
+  PlanarLayout layout;
+  FactoredHelmholtz **fields;
+  HybridPoisson *poisson;
+} Planar;
+
+// An element's own panel, and its share of the separators', with `side` unknowns on each side.
+static double entries_of_element(double elements, double inside, double side) {
+  const double separators = 31.0 / 8 * fmax(1, log2(elements) - 3.5);
+  return inside * (inside / 2 + 4 * side) + separators * side * side;
+}
+
+double planar_factor_bytes(double elements, int order, int systems) {
+  const double inside = (order - 1) * (order - 1);
+  return sizeof(double) * elements *
+         (entries_of_element(elements, inside, 2 * order + 1) +
+          KEPT_FACTORS * systems * entries_of_element(elements, inside, order + 1));
+}
+
+static bool solve_helmholtz(Solver *solver, HelmholtzSolve solve, double *load, double *field,
+                            Error *error) {
+  return factored_helmholtz_solve(((Planar *)solver)->fields[solve.field], solve, load, field,
+                                  error);
+}
+
+static bool solve_pressure(Solver *solver, PressureSolve solve, double tolerance, double *pressure,
+                           Error *error) {
+  (void)solve;
+  (void)tolerance;
+  (void)error;
+  hybrid_poisson_solve(((Planar *)solver)->poisson, pressure);
+  return true;
+}
+
+static bool prepare(Solver *solver, Error *error) {
+  Planar *self = (Planar *)solver;
+  Pool *pool = &solver->pool;
+  PlanarLayout *layout = &self->layout;
+  const Space *space = solver->boundaries->space;
+  if (space->mesh->dimension != 2)
+    return error_set(error, ERROR_INPUT, "the planar solver needs a mesh in two dimensions");
+  self->fields = pool_take(pool, solver->field_count, sizeof(FactoredHelmholtz *));
+  if (!dissection_init(&layout->dissection, pool, space->mesh, error) ||
+      !copies_init(&layout->copies, pool, space, &layout->dissection, error))
+    return false;
+  for (int i = 0; i < solver->field_count; i++)
+    if (!factored_helmholtz_create(pool, &solver->boundaries[i], layout, &self->fields[i], error))
+      return false;
+  return hybrid_poisson_create(pool, solver->boundaries, &layout->dissection, &layout->copies,
+                               &self->poisson, error);
+}
+
+// Everything is in the solver's pool.
+static void release(Solver *solver) {
+  (void)solver;
+}
+
+const SolverMethods PLANAR_SOLVER = {.name = "direct",
+                                     .size = sizeof(Planar),
+                                     .exact = true,
+                                     .prepare = prepare,
+                                     .helmholtz = solve_helmholtz,
+                                     .pressure = solve_pressure,
+                                     .release = release};
