@@ -24,15 +24,14 @@ static bool suits_planar_solver(const Discretization *self) {
                                                 1 + self->scalar_count) <= MOST_FACTOR_BYTES;
 }
 
-// The last solver takes any mesh. To a user the planar solver is the direct one, off plain boxes.
+// To a user the planar solver is the direct one, off plain boxes.
 const SolverMethods *discretization_solver(const Discretization *self) {
   const bool plain_box = !self->input && !self->map.evaluate && !self->inseparable;
   if (self->solver == &DIRECT_SOLVER && !plain_box && is_planar(self)) return &PLANAR_SOLVER;
   if (self->solver) return self->solver;
-  const SolverMethods *const *solver = SOLVERS;
-  while ((*solver)->suits_box && !(plain_box && (*solver)->suits_box(&self->box, self->order)))
-    solver++;
-  return *solver == &ITERATIVE_SOLVER && suits_planar_solver(self) ? &PLANAR_SOLVER : *solver;
+  for (const SolverMethods *const *solver = SOLVERS; plain_box && *solver; solver++)
+    if ((*solver)->suits_box && (*solver)->suits_box(&self->box, self->order)) return *solver;
+  return suits_planar_solver(self) ? &PLANAR_SOLVER : &ITERATIVE_SOLVER;
 }
 
 double discretization_elements(const Discretization *self) {

@@ -30,9 +30,9 @@ bool simulation_create_gradient(Simulation *self, const Goal *goal, ckpt_options
   return gradient_create(&self->sweep, goal, self->initial, options, created, error);
 }
 
-void simulation_free(Simulation *self) {
-  operators_destroy(&self->operators);
-  space_destroy(&self->space);
-  mesh_destroy(&self->mesh);
-  pool_free(&self->pool);
+void simulation_free(Simulation *simulation) {
+  operators_destroy(&simulation->operators);
+  space_destroy(&simulation->space);
+  mesh_destroy(&simulation->mesh);
+  pool_free(&simulation->pool);
 }

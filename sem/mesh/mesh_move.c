@@ -88,5 +88,5 @@ bool mesh_move(Mesh *mesh, const VectorFunction *map, Error *error) {
   mesh->element_positions = moved;
   mesh->positions = nodes;
   mesh->extrusion.moved = true;
-  return !mesh_max(mesh, changed) || turns_find(mesh, true, error);
+  return mesh_max(mesh, changed) == 0 || turns_find(mesh, true, error);
 }

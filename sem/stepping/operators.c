@@ -73,29 +73,35 @@ void operators_destroy(Operators **operators) {
   *operators = NULL;
 }
 
-void operators_load_to_field(const Operators *self, const double *load, double *values) {
-  for (const Field *field = self->fields; field < self->fields + self->field_count; field++)
+void operators_load_to_field(const Operators *operators, const double *load, double *values) {
+  for (const Field *field = operators->fields; field < operators->fields + operators->field_count;
+       field++)
     boundary_load_to_field(field->boundary, load + field->start, values + field->start);
 }
 
-void operators_mask(const Operators *self, double *values) {
-  for (const Field *field = self->fields; field < self->fields + self->field_count; field++)
+void operators_mask(const Operators *operators, double *values) {
+  for (const Field *field = operators->fields; field < operators->fields + operators->field_count;
+       field++)
     boundary_mask(field->boundary, values + field->start);
 }
 
-void operators_keep_patches(const Operators *self, double *values) {
-  for (const Field *field = self->fields; field < self->fields + self->field_count; field++)
+void operators_keep_patches(const Operators *operators, double *values) {
+  for (const Field *field = operators->fields; field < operators->fields + operators->field_count;
+       field++)
     boundary_keep_patches(field->boundary, values + field->start);
 }
 
-void operators_add_patches(const Operators *self, double factor, const double *from, double *to) {
-  for (const Field *field = self->fields; field < self->fields + self->field_count; field++)
+void operators_add_patches(const Operators *operators, double factor, const double *from,
+                           double *to) {
+  for (const Field *field = operators->fields; field < operators->fields + operators->field_count;
+       field++)
     boundary_add_patches(field->boundary, factor, from + field->start, to + field->start);
 }
 
-void operators_apply_stiffness(const Operators *self, double factor, const double *values,
+void operators_apply_stiffness(const Operators *operators, double factor, const double *values,
                                double *load) {
-  vector_zero(self->whole.field_size, load);
-  for (const Field *field = self->fields; field < self->fields + self->field_count; field++)
+  vector_zero(operators->whole.field_size, load);
+  for (const Field *field = operators->fields; field < operators->fields + operators->field_count;
+       field++)
     stiffness_add(&field->space, factor, values + field->start, load + field->start);
 }
