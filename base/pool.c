@@ -1,17 +1,27 @@
+// For madvise.
+#define _DEFAULT_SOURCE // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 #include "base/pool.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "base/words.h"
 
-enum { ALIGNMENT = 64, LEAST_GROWTH = 1024 };
+enum { ALIGNMENT = 64, LEAST_GROWTH = 1024, HUGE_PAGE = 1 << 21 };
 
 struct PoolBlock {
   struct PoolBlock *next;
 };
+
+// Arrays that are swept at every step are faster in huge pages, which Linux gives only if asked.
+static void ask_for_huge_pages(char *start, size_t bytes) {
+  const size_t gap = -(uintptr_t)start % HUGE_PAGE;
+  if (bytes >= gap + HUGE_PAGE)
+    madvise(start + gap, (bytes - gap) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+}
 
 // calloc leaves a large block's pages untouched, so what is never used costs nothing.
 void *pool_take(Pool *pool, size_t count, size_t size) {
@@ -21,6 +31,7 @@ void *pool_take(Pool *pool, size_t count, size_t size) {
     if (pool->refused_bytes == 0) pool->refused_bytes = (double)count * (double)size + ALIGNMENT;
     return NULL;
   }
+  ask_for_huge_pages((char *)block, count * size);
   block->next = pool->blocks;
   pool->blocks = block;
   // The gap before the next aligned address is at least malloc's alignment, which holds the link.
