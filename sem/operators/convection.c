@@ -37,10 +37,16 @@ int convection_rule_size(int order, bool dealias) {
   return dealias ? (3 * (order + 1) + 1) / 2 : order + 1;
 }
 
+// On straight elements the integrand has degree 3 N, and a point or so fewer are already exact.
+static Rule dealiasing_rule(const Mesh *mesh) {
+  return rule_gauss(mesh->element_positions ? convection_rule_size(mesh->order, true)
+                                            : 3 * mesh->order / 2 + 1);
+}
+
 Convection *convection_create(Pool *pool, const Space *space, bool dealias) {
   const int dimension = space->mesh->dimension, order = space->mesh->order;
   const Rule lobatto = rule_lobatto(order + 1);
-  const Rule rule = dealias ? rule_gauss(convection_rule_size(order, true)) : lobatto;
+  const Rule rule = dealias ? dealiasing_rule(space->mesh) : lobatto;
   const Basis *basis = dealias ? basis_create(pool, dimension, &lobatto, &rule) : space->nodal;
   Convection *self = pool_take(pool, 1, sizeof *self);
   if (!basis || !self) return NULL;
