@@ -22,7 +22,7 @@ typedef struct {
   const BoundaryValues *imposed;
   const double *guess; // it may be the result's array
   double tolerance;
-  bool passing; // the next step will have another beta
+  double usual_beta; // that of a fixed step after the start-up; zero if the steps vary
 } HelmholtzSolve;
 
 enum { MOST_HISTORY = 16 };

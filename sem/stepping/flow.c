@@ -67,6 +67,11 @@ void flow_start(const Flow *flow, FlowState *state, const double *values) {
   state->clock.dt[0] = step_size_choose(flow, state, 0);
 }
 
+static double usual_beta(const Stepping *stepping) {
+  const Clock later = {LEVELS, 0, {stepping->dt, stepping->dt, stepping->dt}};
+  return stepping->variable ? 0 : multistep_weights(&later, stepping->order).beta;
+}
+
 bool flow_diffuse_field(const Flow *flow, int field, Diffusion diffusion, double *load,
                         double *values, Error *error) {
   const FieldProblem *given = flow->operators->fields[field].given;
@@ -74,7 +79,7 @@ bool flow_diffuse_field(const Flow *flow, int field, Diffusion diffusion, double
   const HelmholtzSolve solve = {.field = field,
                                 .name = given->name,
                                 .beta = diffusion.beta,
-                                .passing = flow->stepping.variable,
+                                .usual_beta = usual_beta(&flow->stepping),
                                 .diffusivity = data->diffusivity,
                                 .flux = &data->flux,
                                 .imposed = diffusion.inhomogeneous ? &data->boundary : NULL,

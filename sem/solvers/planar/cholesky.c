@@ -5,8 +5,12 @@
 enum { CHOLESKY_TAG = 7 };
 
 Cholesky cholesky_create(Pool *pool, const Fronts *fronts) {
-  return (Cholesky){fronts, pool_doubles(pool, fronts->factor_size),
+  return (Cholesky){fronts, pool_doubles(pool, TILE * fronts->factor_size),
                     pool_doubles(pool, (size_t)MOST_SIDES * fronts->most_rows)};
+}
+
+static Panel panel_of(const Cholesky *self, const Front *front) {
+  return (Panel){self->panels + front->panel, self->fronts->factor_size};
 }
 
 static void send(const Mesh *mesh, int rank, int count, const double *values) {
@@ -43,7 +47,7 @@ static bool eliminate(const Cholesky *self, const Front *front, double *stack, d
     const Front *child = &self->fronts->fronts[front->children[i]];
     extend_add(child, stack + child->update, size, matrix);
   }
-  const bool definite = panel_eliminate(front->shape, matrix, self->panels + front->panel);
+  const bool definite = panel_eliminate(front->shape, matrix, panel_of(self, front));
   for (size_t j = 0; j < border; j++)
     vector_copy(border - j, matrix + (pivots + j) * (size + 1),
                 stack + front->update + j * (border + 1));
@@ -113,8 +117,7 @@ static void substitute_forward(const Cholesky *self, const Front *front, int sid
     scatter_add(tree, front, sides, self->work, front->shape.border, vectors);
   }
   if (padded == 0) return;
-  panel_apply(front->shape, self->panels + front->panel, sides, pivots, tree->slot_count,
-              self->work);
+  panel_apply(front->shape, panel_of(self, front), sides, pivots, tree->slot_count, self->work);
   for (int side = 0; side < sides; side++)
     vector_copy(padded, self->work + side * rows, pivots + side * tree->slot_count);
   scatter_add(tree, front, sides, self->work + padded, rows, vectors);
@@ -134,7 +137,7 @@ static void substitute_back(const Cholesky *self, const Front *front, int sides,
     vector_copy(padded, pivots + side * tree->slot_count, self->work + side * rows);
   }
   gather(tree, front, sides, vectors, self->work + padded, rows);
-  panel_apply_transpose(front->shape, self->panels + front->panel, sides, self->work, pivots,
+  panel_apply_transpose(front->shape, panel_of(self, front), sides, self->work, pivots,
                         tree->slot_count);
 }
 

@@ -146,9 +146,15 @@ static void iterate(const FactoredHelmholtz *self, const KeptFactor *factor, dou
   }
 }
 
+// The start-up of a third-order scheme stays within a factor of two.
+static double beta_of_factor(HelmholtzSolve solve) {
+  if (solve.usual_beta == 0) return exp2(round(RUNGS * log2(solve.beta)) / RUNGS);
+  return fabs(log2(solve.beta / solve.usual_beta)) < 1 ? solve.usual_beta : solve.beta;
+}
+
 bool factored_helmholtz_solve(FactoredHelmholtz *self, HelmholtzSolve solve, double *load,
                               double *field, Error *error) {
-  const double beta = solve.passing ? exp2(round(RUNGS * log2(solve.beta)) / RUNGS) : solve.beta;
+  const double beta = beta_of_factor(solve);
   const HelmholtzTerms terms = {beta, solve.diffusivity, solve.flux->rates};
   KeptFactor *factor = find_factor(self, terms, solve.name, error);
   if (!factor) return false;

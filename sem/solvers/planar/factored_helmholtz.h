@@ -1,17 +1,17 @@
 // The exact solve of one field's Helmholtz equation in two dimensions. A factor is a function of
 // beta, the diffusivity and H alone, so keeping the last few changes no result.
 //
-// Where beta changes at every step, the factor is that of the nearest beta on a fixed ladder, and
-// Chebyshev's iteration takes out the difference. That too is linear, symmetric, and exact to
-// rounding.
+// A step of the start-up borrows the factor of the later ones, and a variable step that of the
+// nearest beta on a fixed ladder. Chebyshev's iteration takes out the difference. That too is
+// linear, symmetric, and exact to rounding.
 #ifndef NEKADJ_SEM_SOLVERS_PLANAR_FACTORED_HELMHOLTZ_H
 #define NEKADJ_SEM_SOLVERS_PLANAR_FACTORED_HELMHOLTZ_H
 
 #include "sem/solvers/planar/nodal_matrix.h"
 #include "sem/solvers/solver.h"
 
-// Enough for the steps that start a third-order scheme.
-enum { KEPT_FACTORS = 3 };
+// A variable step may go back and forth between two rungs. A fixed one touches only the first.
+enum { KEPT_FACTORS = 2 };
 
 typedef struct FactoredHelmholtz FactoredHelmholtz;
 

@@ -51,7 +51,7 @@ typedef struct {
   int parent_rank; // of the last front, or -1
   int most_rows;   // of a front, with its padding
   size_t slot_count;
-  size_t factor_size, stack_size; // in doubles
+  size_t factor_size, stack_size; // in doubles; the former of each stream
 } Fronts;
 
 // Collective. The fronts live in the pool.

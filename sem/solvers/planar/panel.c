@@ -7,33 +7,33 @@
 // A column of a tile.
 typedef double Column __attribute__((vector_size(TILE * sizeof(double)), aligned(8), may_alias));
 
-// Columns between the tile in use and the one that is asked of memory.
-enum { AHEAD = 64 };
+// Tiles between the one in use and the one that is asked of memory.
+enum { AHEAD = 32 };
 
 // The inverse of a Helmholtz matrix decays exponentially, and subnormal numbers are slow.
 static const double NEGLIGIBLE = 1e-100;
 
 size_t panel_size(PanelShape shape) {
   const size_t pivots = panel_padded(shape.pivots);
-  return pivots * (pivots + TILE) / 2 + pivots * panel_padded(shape.border);
+  return pivots / TILE * ((pivots + TILE) / 2 + panel_padded(shape.border));
 }
 
 // The panel starts as zeros, or as another of its shape.
-static void pack(PanelShape shape, const double *front, double *panel) {
+static void pack(PanelShape shape, const double *front, Panel panel) {
   const int size = shape.pivots + shape.border, gap = panel_padded(shape.pivots) - shape.pivots;
   for (int first = 0; first < shape.pivots; first += TILE) {
     for (int column = first; column < first + TILE && column < shape.pivots; column++)
       for (int row = column; row < size; row++) {
         const double entry = front[(size_t)column * size + row];
         const size_t below = row - first + (row < shape.pivots ? 0 : gap);
-        panel[(below / TILE * TILE + column - first) * TILE + below % TILE] =
+        panel.start[(column - first) * panel.spacing + below] =
             fabs(entry) < NEGLIGIBLE ? 0 : entry;
       }
-    panel += (size_t)TILE * (panel_rows(shape) - first);
+    panel.start += panel_rows(shape) - first;
   }
 }
 
-bool panel_eliminate(PanelShape shape, double *front, double *panel) {
+bool panel_eliminate(PanelShape shape, double *front, Panel panel) {
   const int pivots = shape.pivots, border = shape.border, size = pivots + border;
   if (pivots == 0) return true;
   double *below = front + pivots, *update = below + (size_t)pivots * size;
@@ -50,40 +50,43 @@ bool panel_eliminate(PanelShape shape, double *front, double *panel) {
 }
 
 // These two are inlined for each number of sides, so that their small arrays are registers.
-static inline __attribute__((always_inline)) void multiply(PanelShape shape, const Column *tile,
-                                                           int sides, const double *pivots,
-                                                           size_t stride, Column *whole) {
+static inline __attribute__((always_inline)) void multiply(PanelShape shape, Panel panel, int sides,
+                                                           const double *pivots, size_t stride,
+                                                           Column *whole) {
   const int rows = panel_rows(shape) / TILE;
+  const Column *tile = (const Column *)panel.start;
+  const size_t spacing = panel.spacing / TILE;
   for (int i = 0; i < sides * rows; i++) whole[i] = (Column){0};
   for (int first = 0; first * TILE < shape.pivots; first++) {
     double factors[MOST_SIDES][TILE];
     for (int side = 0; side < sides; side++)
       for (int j = 0; j < TILE; j++) factors[side][j] = pivots[side * stride + first * TILE + j];
-    for (int row = first; row < rows; row++, tile += TILE) {
-      __builtin_prefetch(tile + AHEAD);
-      __builtin_prefetch(tile + AHEAD + TILE / 2);
+    for (int row = first; row < rows; row++, tile++) {
+      for (int j = 0; j < TILE; j++) __builtin_prefetch(tile + j * spacing + AHEAD);
       for (int side = 0; side < sides; side++) {
         Column sum = whole[side * rows + row];
-        for (int j = 0; j < TILE; j++) sum += factors[side][j] * tile[j];
+        for (int j = 0; j < TILE; j++) sum += factors[side][j] * tile[j * spacing];
         whole[side * rows + row] = sum;
       }
     }
   }
 }
 
-static inline __attribute__((always_inline)) void
-multiply_transpose(PanelShape shape, const Column *tile, int sides, const Column *whole,
-                   double *pivots, size_t stride) {
+static inline __attribute__((always_inline)) void multiply_transpose(PanelShape shape, Panel panel,
+                                                                     int sides, const Column *whole,
+                                                                     double *pivots,
+                                                                     size_t stride) {
   const int rows = panel_rows(shape) / TILE;
-  tile += panel_size(shape) / TILE;
+  const Column *tile = (const Column *)(panel.start + panel_size(shape));
+  const size_t spacing = panel.spacing / TILE;
   for (int first = panel_padded(shape.pivots) / TILE - 1; first >= 0; first--) {
     Column sums[MOST_SIDES][TILE] = {0};
     for (int row = rows - 1; row >= first; row--) {
-      tile -= TILE;
-      __builtin_prefetch(tile - AHEAD);
-      __builtin_prefetch(tile - AHEAD + TILE / 2);
+      tile--;
+      for (int j = 0; j < TILE; j++) __builtin_prefetch(tile + j * spacing - AHEAD);
       for (int side = 0; side < sides; side++)
-        for (int j = 0; j < TILE; j++) sums[side][j] += tile[j] * whole[side * rows + row];
+        for (int j = 0; j < TILE; j++)
+          sums[side][j] += tile[j * spacing] * whole[side * rows + row];
     }
     for (int side = 0; side < sides; side++)
       for (int j = 0; j < TILE; j++) {
@@ -93,19 +96,18 @@ multiply_transpose(PanelShape shape, const Column *tile, int sides, const Column
   }
 }
 
-void panel_apply(PanelShape shape, const double *panel, int sides, const double *pivots,
-                 size_t stride, double *whole) {
+void panel_apply(PanelShape shape, Panel panel, int sides, const double *pivots, size_t stride,
+                 double *whole) {
   if (sides == 1)
-    multiply(shape, (const Column *)panel, 1, pivots, stride, (Column *)whole);
+    multiply(shape, panel, 1, pivots, stride, (Column *)whole);
   else
-    multiply(shape, (const Column *)panel, MOST_SIDES, pivots, stride, (Column *)whole);
+    multiply(shape, panel, MOST_SIDES, pivots, stride, (Column *)whole);
 }
 
-void panel_apply_transpose(PanelShape shape, const double *panel, int sides, const double *whole,
+void panel_apply_transpose(PanelShape shape, Panel panel, int sides, const double *whole,
                            double *pivots, size_t stride) {
   if (sides == 1)
-    multiply_transpose(shape, (const Column *)panel, 1, (const Column *)whole, pivots, stride);
+    multiply_transpose(shape, panel, 1, (const Column *)whole, pivots, stride);
   else
-    multiply_transpose(shape, (const Column *)panel, MOST_SIDES, (const Column *)whole, pivots,
-                       stride);
+    multiply_transpose(shape, panel, MOST_SIDES, (const Column *)whole, pivots, stride);
 }

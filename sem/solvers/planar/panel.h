@@ -5,7 +5,8 @@
 //
 // leaves the update U, and the panel P = [L^-1; -X L^-1]. Forward and back substitution are then
 // products with P and P'. Memory limits their speed, so P lies in square tiles, in the order in
-// which the one reads them and the other reads them backward.
+// which the one reads them and the other reads them backward. Each column of a tile has a stream of
+// its own, since a core reads several streams much faster than one.
 #ifndef NEKADJ_SEM_SOLVERS_PLANAR_PANEL_H
 #define NEKADJ_SEM_SOLVERS_PLANAR_PANEL_H
 
@@ -28,18 +29,24 @@ static inline int panel_rows(PanelShape shape) {
   return panel_padded(shape.pivots) + panel_padded(shape.border);
 }
 
-// In doubles.
+// Where a panel starts in the first stream, and the distance to the next stream.
+typedef struct {
+  double *start;
+  size_t spacing;
+} Panel;
+
+// Returns the doubles that it takes of each stream.
 size_t panel_size(PanelShape shape);
 
 // Takes the front's lower triangle by columns, and leaves U in the place of C. Returns false if A
 // is not positive definite.
-bool panel_eliminate(PanelShape shape, double *front, double *panel);
+bool panel_eliminate(PanelShape shape, double *front, Panel panel);
 
 // whole = P pivots, and pivots = P' whole. `whole` is [side][panel_rows], and `pivots` is
 // [side][stride], padded likewise.
-void panel_apply(PanelShape shape, const double *panel, int sides, const double *pivots,
-                 size_t stride, double *whole);
-void panel_apply_transpose(PanelShape shape, const double *panel, int sides, const double *whole,
+void panel_apply(PanelShape shape, Panel panel, int sides, const double *pivots, size_t stride,
+                 double *whole);
+void panel_apply_transpose(PanelShape shape, Panel panel, int sides, const double *whole,
                            double *pivots, size_t stride);
 
 #endif

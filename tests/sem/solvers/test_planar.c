@@ -31,7 +31,7 @@ static void on_every_shape(void (*check)(const Fixture *fixture)) {
 }
 
 // Solves for fields[0], into fields[2].
-static void solve_for_known(const Fixture *fixture, double beta, double diffusivity, bool passing) {
+static void solve_for_known(const Fixture *fixture, double beta, double diffusivity, double usual) {
   const Space *space = fixture->space;
   double *wanted = fixture->fields[0], *load = fixture->fields[1], *found = fixture->fields[2];
   space_weigh(space, beta, wanted, load);
@@ -40,7 +40,7 @@ static void solve_for_known(const Fixture *fixture, double beta, double diffusiv
                                 .beta = beta,
                                 .diffusivity = diffusivity,
                                 .flux = &(BoundaryFlux){0},
-                                .passing = passing};
+                                .usual_beta = usual};
   Error error;
   assert_succeeds(solver_helmholtz(fixture->operators->solver, solve, load, found, &error), &error);
   for (size_t i = 0; i < space->field_size; i++) assert_near(found[i], wanted[i], 2e-13);
@@ -52,12 +52,13 @@ static void solve_for_known(const Fixture *fixture, double beta, double diffusiv
 // The solves in between push the first one's factor out.
 static void check_helmholtz(const Fixture *fixture) {
   const size_t size = fixture->space->field_size;
-  for (int passing = 0; passing < 2; passing++) {
-    solve_for_known(fixture, 30, 1, passing);
+  for (int i = 0; i < 3; i++) {
+    const double usual = (double[]){0, 30, 55}[i];
+    solve_for_known(fixture, 30, 1, usual);
     vector_copy(size, fixture->fields[2], fixture->fields[3]);
-    solve_for_known(fixture, 30, 0.5, passing);
-    for (int i = 1; i <= 4; i++) solve_for_known(fixture, 30 + 7 * i * i, 1, passing);
-    solve_for_known(fixture, 30, 1, passing);
+    solve_for_known(fixture, 30, 0.5, usual);
+    for (int j = 1; j <= 4; j++) solve_for_known(fixture, 30 + 7 * j * j, 1, usual);
+    solve_for_known(fixture, 30, 1, usual);
     assert_memory_equal(fixture->fields[2], fixture->fields[3], size * sizeof(double));
   }
 }
