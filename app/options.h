@@ -36,6 +36,7 @@ typedef enum {
   BENCH_ORDERS,
   BENCH_SCALING,
   BENCH_COUNTS,
+  BENCH_MESHES,
   BENCHMARKS
 } Benchmark;
 

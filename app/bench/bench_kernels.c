@@ -81,10 +81,10 @@ static double count_operations(Kernel kernel, int order, int elements) {
   return 2 * products[kernel];
 }
 
-static bool measure_order(const Job *job, int order, int elements, Cavity *cavity, json_t *root,
+static bool measure_order(const Job *job, int order, int elements, BenchCase *cavity, json_t *root,
                           Error *error) {
-  if (!cavity_describe(cavity, job, order, (int[]){elements, elements, elements}, "", error) ||
-      !cavity_start(cavity, job, error))
+  if (!bench_case_cavity(cavity, job, order, (int[]){elements, elements, elements}, "", error) ||
+      !bench_case_start(cavity, job, error))
     return false;
   Flow *flow = &cavity->simulation.flow;
   double seconds[KERNELS][ROUNDS];
@@ -110,10 +110,10 @@ static bool measure_order(const Job *job, int order, int elements, Cavity *cavit
 }
 
 bool bench_kernels(const Job *job, json_t *root, Error *error) {
-  Cavity cavities[2] = {0};
+  BenchCase cavities[2] = {0};
   const bool measured = measure_order(job, 7, 8, &cavities[0], root, error) &&
                         measure_order(job, 12, 4, &cavities[1], root, error) &&
                         measure_machine(json_section(root, "machine"), error);
-  for (int i = 0; i < 2; i++) cavity_close(&cavities[i]);
+  for (int i = 0; i < 2; i++) bench_case_close(&cavities[i]);
   return measured;
 }

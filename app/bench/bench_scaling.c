@@ -46,7 +46,7 @@ static bool predict(const Job *job, json_t *row, Error *error) {
   return predicted;
 }
 
-static bool differentiate(const Job *job, Cavity *cavity, Gradient **gradient, json_t *row,
+static bool differentiate(const Job *job, BenchCase *cavity, Gradient **gradient, json_t *row,
                           Error *error) {
   Simulation *simulation = &cavity->simulation;
   const ckpt_options options = storage_options(job, simulation->mesh, job->options->folder);
@@ -67,21 +67,21 @@ static bool differentiate(const Job *job, Cavity *cavity, Gradient **gradient, j
 bool bench_scaling(const Job *job, json_t *root, Error *error) {
   static const char KEYS[] = "[OBJECTIVE]\ntype = energyRatio\n[CHECKPOINT]\nstride = 250\n";
   json_t *row = json_section(root, "scaling");
-  Cavity cavity;
+  BenchCase cavity;
   Gradient *gradient = NULL;
   Job with_case = *job;
   bool measured =
-      cavity_describe(&cavity, job, ORDER, size_mesh(job->launched_ranks).elements, KEYS, error);
+      bench_case_cavity(&cavity, job, ORDER, size_mesh(job->launched_ranks).elements, KEYS, error);
   with_case.settings = cavity.settings;
   json_set_count(row, "points_per_rank", (int64_t)cavity.points / job->launched_ranks);
   measured = measured &&
              (cavity.settings->has_objective ||
               error_set(error, ERROR_INPUT, "nekadj bench: scaling needs an [OBJECTIVE]")) &&
-             cavity_start(&cavity, job, error) &&
+             bench_case_start(&cavity, job, error) &&
              differentiate(&with_case, &cavity, &gradient, row, error);
   gradient_destroy(&gradient);
   measured = measured && predict(&with_case, row, error);
-  cavity_close(&cavity);
+  bench_case_close(&cavity);
   return measured;
 }
 
@@ -89,7 +89,7 @@ static void add_count(const Job *job, json_t *row, const char *key, double total
   json_set_real(row, key, parallel_max(job->comm, total) / COUNTED_STEPS);
 }
 
-static bool count_steps(const Job *job, Cavity *cavity, Profiler *profiler, json_t *row,
+static bool count_steps(const Job *job, BenchCase *cavity, Profiler *profiler, json_t *row,
                         Error *error) {
   for (int step = 0; step < WARM_STEPS + COUNTED_STEPS; step++) {
     if (step == WARM_STEPS) cavity->simulation.mesh->profiler = profiler;
@@ -113,14 +113,14 @@ bool bench_counts(const Job *job, json_t *root, Error *error) {
   const Box box = size_mesh(job->launched_ranks);
   bool counted = true;
   for (int i = box.in_blocks; counted && i < 2; i++) {
-    Cavity cavity;
+    BenchCase cavity;
     Profiler *profiler = NULL;
     counted =
-        cavity_describe(&cavity, job, ORDER, box.elements, KEYS[i], error) &&
+        bench_case_cavity(&cavity, job, ORDER, box.elements, KEYS[i], error) &&
         error_agree(job->comm, profiler_create(clock_seconds(), false, &profiler, error), error) &&
-        cavity_start(&cavity, job, error) &&
+        bench_case_start(&cavity, job, error) &&
         count_steps(job, &cavity, profiler, json_append(root, "counts", json_object()), error);
-    cavity_close(&cavity);
+    bench_case_close(&cavity);
     profiler_destroy(&profiler);
   }
   return counted;

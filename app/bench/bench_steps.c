@@ -9,18 +9,18 @@
 enum { LOWEST_ORDER = 4, ORDERS = 13, ROUNDS = 15, POINTS_ON_AXIS = 50 };
 
 // The orders take turns, so that a change in the machine's speed meets them all.
-static bool time_orders(const Job *job, Cavity cavities[ORDERS], json_t *root, Error *error) {
+static bool time_orders(const Job *job, BenchCase cavities[ORDERS], json_t *root, Error *error) {
   double seconds[ORDERS][ROUNDS];
   for (int i = 0; i < ORDERS; i++) {
     const int order = LOWEST_ORDER + i, count = (int)lround(POINTS_ON_AXIS / (order + 1.0));
-    if (!cavity_describe(&cavities[i], job, order, (int[]){count, count, count}, "", error) ||
-        !cavity_start(&cavities[i], job, error))
+    if (!bench_case_cavity(&cavities[i], job, order, (int[]){count, count, count}, "", error) ||
+        !bench_case_start(&cavities[i], job, error))
       return false;
   }
   // The first of two steps brings the case back into the cache.
   for (int round = 0; round < ROUNDS; round++)
     for (int i = 0; i < 2 * ORDERS; i++)
-      if (!cavity_time_step(&cavities[i / 2], &seconds[i / 2][round], error)) return false;
+      if (!bench_case_time_step(&cavities[i / 2], &seconds[i / 2][round], error)) return false;
   for (int i = 0; i < ORDERS; i++) {
     json_t *row = json_append(root, "orders", json_object());
     json_set_count(row, "order", cavities[i].settings->order);
@@ -32,9 +32,9 @@ static bool time_orders(const Job *job, Cavity cavities[ORDERS], json_t *root, E
 }
 
 bool bench_orders(const Job *job, json_t *root, Error *error) {
-  Cavity cavities[ORDERS] = {0};
+  BenchCase cavities[ORDERS] = {0};
   const bool timed = time_orders(job, cavities, root, error);
-  for (int i = 0; i < ORDERS; i++) cavity_close(&cavities[i]);
+  for (int i = 0; i < ORDERS; i++) bench_case_close(&cavities[i]);
   return timed;
 }
 
@@ -43,14 +43,15 @@ static const int SIZES[][3] = {{1, 1, 1}, {4, 4, 4}, {8, 8, 10}, {16, 20, 20}};
 enum { SIZE_COUNT = sizeof SIZES / sizeof *SIZES, SIZE_ROUNDS = 5 };
 
 // All stay open, so that the peak grows by what each needs.
-static bool time_size(const Job *job, int size, Cavity *cavity, json_t *root, Error *error) {
+static bool time_size(const Job *job, int size, BenchCase *cavity, json_t *root, Error *error) {
   const double bytes = memory_peak(), start = clock_seconds();
-  if (!cavity_describe(cavity, job, 7, SIZES[size], "", error) || !cavity_start(cavity, job, error))
+  if (!bench_case_cavity(cavity, job, 7, SIZES[size], "", error) ||
+      !bench_case_start(cavity, job, error))
     return false;
   const double setup = clock_seconds() - start - cavity->simulation.sweep.step_seconds;
   double seconds[SIZE_ROUNDS];
   for (int round = 0; round < SIZE_ROUNDS; round++)
-    if (!cavity_time_step(cavity, &seconds[round], error)) return false;
+    if (!bench_case_time_step(cavity, &seconds[round], error)) return false;
   if (size == 0) return true;
   json_t *row = json_append(root, "sizes", json_object());
   json_set_count(row, "points", (int64_t)cavity->points);
@@ -61,10 +62,10 @@ static bool time_size(const Job *job, int size, Cavity *cavity, json_t *root, Er
 }
 
 bool bench_sizes(const Job *job, json_t *root, Error *error) {
-  Cavity cavities[SIZE_COUNT] = {0};
+  BenchCase cavities[SIZE_COUNT] = {0};
   bool timed = true;
   for (int size = 0; timed && size < SIZE_COUNT; size++)
     timed = time_size(job, size, &cavities[size], root, error);
-  for (int size = 0; size < SIZE_COUNT; size++) cavity_close(&cavities[size]);
+  for (int size = 0; size < SIZE_COUNT; size++) bench_case_close(&cavities[size]);
   return timed;
 }

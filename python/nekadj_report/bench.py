@@ -5,6 +5,12 @@ from . import style
 from .content import Facts, Item, Picture, Table
 from .folder import Folder, Json
 
+MESH_COLUMNS = {"name": "mesh", "points": "points", "solver": "solver",
+                "ns_per_point": "time a point and step, ns",
+                "velocity_iterations": "velocity iterations",
+                "pressure_iterations": "pressure iterations",
+                "bytes_per_point": "memory a point, bytes"}
+
 
 def draw_curve(axes: style.Axes, rows: list[Json], x: str, y: str, label: str = "") -> None:
     points = sorted((row[x], row[y]) for row in rows if y in row)
@@ -64,6 +70,9 @@ def section(folder: Folder) -> Iterator[Item]:
         yield orders(bench["orders"])
     if bench.get("sizes"):
         yield sizes(bench["sizes"])
+    if bench.get("meshes"):
+        yield Table(list(MESH_COLUMNS.values()),
+                    [[row.get(key) for key in MESH_COLUMNS] for row in bench["meshes"]])
 
 
 def scaling(folders: Sequence[Folder]) -> Iterator[Item]:

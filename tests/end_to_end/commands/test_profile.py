@@ -1,5 +1,6 @@
 """What --profile, --trace and `nekadj bench` report. Nothing here judges a time."""
 import json
+import math
 import os
 import re
 import subprocess
@@ -107,3 +108,17 @@ def test_bench_on_one_rank(tmp_path):
     assert len(found["kernels"]) == 14 and found["machine"].keys() == {
         "dgemm_gflops", "memory_gb_per_second"
     }
+
+
+def test_bench_meshes_leaves_cases_that_run_alone(run, tmp_path):
+    keys = ["GENERAL.polynomialOrder=3", "GENERAL.numSteps=6"]
+    found = json.loads(subprocess.run(
+        [os.environ["MPIEXEC"], "-n", "3", os.environ["NEKADJ"], "bench", "meshes", "--json",
+         "--set", keys[0], "--set", keys[1]], cwd=tmp_path, check=True, capture_output=True).stdout)
+    rows = found["meshes"]
+    assert [(row["points"], row["solver"], row["pressure_iterations"] > 0) for row in rows] == [
+        (320 * 16, "direct", False), (3200 * 16, "direct", False),
+        (180 * 64, "iterative", True), (1800 * 64, "iterative", True)]
+    for name, volume in ("wake", math.pi * (20**2 - 0.5**2)), ("pipe", math.pi / 2):
+        result = run(tmp_path / "bench.out" / f"{name}.par", *keys)
+        assert result.field("/mesh/mass").sum() == pytest.approx(volume, rel=1e-3)
