@@ -40,7 +40,7 @@ static void fill(const Fixture *fixture, int seed, double *field) {
   for (size_t i = 0; i < fixture->space->field_size; i++) {
     const size_t component = i / mesh->node_count;
     field[i] = sin(seed + 7.0 * (double)component +
-                   1.7 * pow((double)mesh->node_ids[i % mesh->node_count], 1.3));
+                   (1.7 + 0.1 * seed) * pow((double)mesh->node_ids[i % mesh->node_count], 1.3));
   }
   boundary_mask(fixture->boundary, field);
 }
