@@ -16,7 +16,8 @@ const SolverMethods *const SOLVERS[] = {KINDS(ADDRESS) NULL};
 static const double MOST_FACTOR_BYTES = 4.0 * (1 << 30);
 
 static bool is_planar(const Discretization *self) {
-  return (self->input ? self->input->outline.dimension : self->box.dimension) == 2;
+  if (!self->input) return self->box.dimension == 2;
+  return self->input->outline.dimension == 2 && self->input->outline.extrusion.layers == 0;
 }
 
 static bool suits_planar_solver(const Discretization *self) {

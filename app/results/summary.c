@@ -49,7 +49,8 @@ void summary_add_sweep(Summary *summary, const Sweep *sweep, bool finished, doub
   json_set_real(times, "forward", seconds);
   json_set_real(times, "forward_step", sweep->step_seconds / (double)sweep->timed_steps);
   const Solver *solver = sweep->flow->operators->solver;
-  if (solver->methods->exact) return;
+  // The planar solver's cases had these keys in version 0.1.0, and keep them as zeros.
+  if (solver->methods->suits_box) return;
   json_t *iterations = json_section(root, "iterations");
   json_set_real(iterations, "velocity",
                 (double)solver->velocity_count.iterations / (double)solver->velocity_count.solves);

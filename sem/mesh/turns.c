@@ -7,15 +7,19 @@ TurnedCopies turns_copies(const Mesh *mesh, LocalIndex element) {
                         turns->copies + turns->starts[element + 1]};
 }
 
+void turns_rotate(const Mesh *mesh, const TurnedCopy *copy, bool back, double *first,
+                  size_t stride) {
+  const Point vector = point_load(mesh->dimension, first, stride);
+  point_store(mesh->dimension,
+              back ? matrix_apply_transpose(&copy->rotation, vector)
+                   : matrix_apply(&copy->rotation, vector),
+              first, stride);
+}
+
 static void rotate(const Mesh *mesh, LocalIndex element, bool back, double *vectors) {
   const TurnedCopies copies = turns_copies(mesh, element);
-  for (const TurnedCopy *copy = copies.first; copy != copies.end; copy++) {
-    const Point vector = point_load(mesh->dimension, vectors + copy->point, mesh->element_size);
-    point_store(mesh->dimension,
-                back ? matrix_apply_transpose(&copy->rotation, vector)
-                     : matrix_apply(&copy->rotation, vector),
-                vectors + copy->point, mesh->element_size);
-  }
+  for (const TurnedCopy *copy = copies.first; copy != copies.end; copy++)
+    turns_rotate(mesh, copy, back, vectors + copy->point, mesh->element_size);
 }
 
 void turns_to_element(const Mesh *mesh, LocalIndex element, double *vectors) {

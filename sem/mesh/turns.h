@@ -1,6 +1,6 @@
 // Periodic faces that are turned copies of one another (cyclic, or rotational, periodicity). A node
 // keeps the vector at its own position, and an element's copy of it elsewhere has that vector
-// rotated. mesh_gather and mesh_scatter_add see to that, so operators need not know.
+// rotated. Gathering and scattering see to that, so operators need not know.
 #ifndef NEKADJ_SEM_MESH_TURNS_H
 #define NEKADJ_SEM_MESH_TURNS_H
 
@@ -47,6 +47,10 @@ typedef struct {
 } TurnedCopies;
 
 TurnedCopies turns_copies(const Mesh *mesh, LocalIndex element);
+
+// Rotates one vector, whose components are `stride` apart, from its node to the copy or back.
+void turns_rotate(const Mesh *mesh, const TurnedCopy *copy, bool back, double *first,
+                  size_t stride);
 
 // Rotate the vectors of an element, [axis][element_size], in place: from its nodes to its own
 // copies, and back.

@@ -3,6 +3,8 @@
 // the four move one point at a time. Each batch has a list of either kind of move.
 #include "sem/space/batch.h"
 
+#include "sem/mesh/turns.h"
+
 enum { TILE = 4 };
 
 typedef double Quad __attribute__((vector_size(TILE * sizeof(double)), aligned(8)));
@@ -97,36 +99,37 @@ SPECIALIZED void transpose(Quad tile[TILE]) {
 typedef struct {
   bool adds;
   double factor;
-} Motion;
+} Transfer;
 
 // `lanes` is the first lane's place in the first of four vectors, and `starts` are in the array.
-SPECIALIZED void move_tile(Motion motion, double *lanes, double *array, const size_t starts[TILE]) {
+SPECIALIZED void move_tile(Transfer transfer, double *lanes, double *array,
+                           const size_t starts[TILE]) {
   Quad tile[TILE];
   for (int i = 0; i < TILE; i++)
-    tile[i] = *(const Quad *)(motion.adds ? lanes + i * LANES : array + starts[i]);
+    tile[i] = *(const Quad *)(transfer.adds ? lanes + i * LANES : array + starts[i]);
   transpose(tile);
   for (int i = 0; i < TILE; i++)
-    if (motion.adds)
-      *(Quad *)(array + starts[i]) += motion.factor * tile[i];
+    if (transfer.adds)
+      *(Quad *)(array + starts[i]) += transfer.factor * tile[i];
     else
       *(Quad *)(lanes + i * LANES) = tile[i];
 }
 
 // The same for one vector, of which `width` lanes from there are in use.
-SPECIALIZED void move_point(Motion motion, int width, double *lanes, double *array,
+SPECIALIZED void move_point(Transfer transfer, int width, double *lanes, double *array,
                             const size_t starts[TILE]) {
   Quad point = {0};
   for (int i = 0; i < TILE; i++)
-    if (i < width && motion.adds)
-      array[starts[i]] += motion.factor * lanes[i];
+    if (i < width && transfer.adds)
+      array[starts[i]] += transfer.factor * lanes[i];
     else if (i < width)
       point[i] = array[starts[i]];
-  if (!motion.adds) *(Quad *)lanes = point;
+  if (!transfer.adds) *(Quad *)lanes = point;
 }
 
 // Makes a list's moves, of tiles or of points, in all components.
-SPECIALIZED void move_list(Motion motion, bool tiles, int width, const Move *move, const Move *end,
-                           LaneField nodal, double *field, size_t node_count) {
+SPECIALIZED void move_list(Transfer transfer, bool tiles, int width, const Move *move,
+                           const Move *end, LaneField nodal, double *field, size_t node_count) {
   for (; move < end; move++) {
     const size_t starts[TILE] = {move->nodes[0], move->nodes[1], move->nodes[2], move->nodes[3]};
     const int used = width == LANES ? TILE : width - move->lane;
@@ -135,35 +138,52 @@ SPECIALIZED void move_list(Motion motion, bool tiles, int width, const Move *mov
     for (int c = 0; c < nodal.components;
          c++, lanes += nodal.component * LANES, array += node_count)
       if (tiles)
-        move_tile(motion, lanes, array, starts);
+        move_tile(transfer, lanes, array, starts);
       else
-        move_point(motion, used, lanes, array, starts);
+        move_point(transfer, used, lanes, array, starts);
   }
 }
 
-SPECIALIZED void move_nodes(Motion motion, const Batches *self, LocalIndex batch, LaneField nodal,
-                            double *field) {
+SPECIALIZED void move_nodes(Transfer transfer, const Batches *self, LocalIndex batch,
+                            LaneField nodal, double *field) {
   const Moves moves = self->moves[batch];
   const size_t count = self->mesh->node_count;
   const int width = batch_width(self->mesh, batch);
-  move_list(motion, true, LANES, moves.tiles, moves.points, nodal, field, count);
+  move_list(transfer, true, LANES, moves.tiles, moves.points, nodal, field, count);
   if (width == LANES)
-    move_list(motion, false, LANES, moves.points, moves.end, nodal, field, count);
+    move_list(transfer, false, LANES, moves.points, moves.end, nodal, field, count);
   else
-    move_list(motion, false, width, moves.points, moves.end, nodal, field, count);
+    move_list(transfer, false, width, moves.points, moves.end, nodal, field, count);
+}
+
+// Rotates the vectors on turned periodic faces, from the nodes to the elements' copies or back.
+static void turn(const Mesh *mesh, LocalIndex batch, bool back, LaneField nodal) {
+  if (!mesh->turns || nodal.components < mesh->dimension) return;
+  const int n = mesh->order + 1;
+  const size_t stride = nodal.component * LANES;
+  for (int lane = 0; lane < batch_width(mesh, batch); lane++) {
+    const TurnedCopies copies = turns_copies(mesh, batch * LANES + lane);
+    for (const TurnedCopy *copy = copies.first; copy != copies.end; copy++) {
+      const int i = copy->point % n, j = copy->point / n % n, k = copy->point / n / n;
+      Lanes *at = nodal.values + k * nodal.plane + j * nodal.row + i;
+      turns_rotate(mesh, copy, back, (double *)at + lane, stride);
+    }
+  }
 }
 
 VECTOR_KERNEL void batch_gather(const Batches *batches, LocalIndex batch, const double *field,
                                 LaneField nodal) {
-  move_nodes((Motion){false, 1}, batches, batch, nodal, (double *)field);
+  move_nodes((Transfer){false, 1}, batches, batch, nodal, (double *)field);
+  turn(batches->mesh, batch, false, nodal);
 }
 
 VECTOR_KERNEL void batch_scatter_add(const Batches *batches, LocalIndex batch, double factor,
                                      LaneField nodal, double *field) {
-  move_nodes((Motion){true, factor}, batches, batch, nodal, field);
+  turn(batches->mesh, batch, true, nodal);
+  move_nodes((Transfer){true, factor}, batches, batch, nodal, field);
 }
 
-SPECIALIZED void move_array(Motion motion, const Mesh *mesh, LocalIndex batch, size_t size,
+SPECIALIZED void move_array(Transfer transfer, const Mesh *mesh, LocalIndex batch, size_t size,
                             Lanes *values, double *array) {
   for (int lane = 0; lane < LANES; lane += TILE) {
     const int width = batch_width(mesh, batch) - lane;
@@ -171,18 +191,18 @@ SPECIALIZED void move_array(Motion motion, const Mesh *mesh, LocalIndex batch, s
     const size_t starts[TILE] = {first, first + size, first + 2 * size, first + 3 * size};
     size_t i = 0;
     for (; width >= TILE && i + TILE <= size; i += TILE)
-      move_tile(motion, (double *)(values + i) + lane, array + i, starts);
+      move_tile(transfer, (double *)(values + i) + lane, array + i, starts);
     for (; i < size; i++)
-      move_point(motion, width, (double *)(values + i) + lane, array + i, starts);
+      move_point(transfer, width, (double *)(values + i) + lane, array + i, starts);
   }
 }
 
 VECTOR_KERNEL void batch_read(const Mesh *mesh, LocalIndex batch, int size, const double *array,
                               Lanes *values) {
-  move_array((Motion){false, 1}, mesh, batch, size, values, (double *)array);
+  move_array((Transfer){false, 1}, mesh, batch, size, values, (double *)array);
 }
 
 VECTOR_KERNEL void batch_add(const Mesh *mesh, LocalIndex batch, int size, double factor,
                              const Lanes *values, double *array) {
-  move_array((Motion){true, factor}, mesh, batch, size, (Lanes *)values, array);
+  move_array((Transfer){true, factor}, mesh, batch, size, (Lanes *)values, array);
 }

@@ -31,7 +31,8 @@ LaneField batch_scratch(const Batches *batches, int components);
 // Does for a batch what mesh_gather does for an element.
 void batch_gather(const Batches *batches, LocalIndex batch, const double *field, LaneField nodal);
 
-// Adds `factor` times a batch's values to a field. It is the transpose of batch_gather.
+// Adds `factor` times a batch's values to a field, and uses them up. It is the transpose of
+// batch_gather.
 void batch_scatter_add(const Batches *batches, LocalIndex batch, double factor, LaneField nodal,
                        double *field);
 

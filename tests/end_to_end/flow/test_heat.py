@@ -57,10 +57,10 @@ fluxes = xmin, ymin
 
 @pytest.mark.parametrize("transfer,solver,ranks", [
     ("2", "direct", 1), ("2", "direct", 3), ("1e6", "direct", 4), ("1 + y", "iterative", 3),
-    ("1e6*(1 + y)", "iterative", 1)])
+    ("1e6*(1 + y)", "iterative", 1), ("1 + y", "direct", 3), ("1e6*(1 + y)", "direct", 1)])
 def test_every_condition_holds_an_exact_solution(run, tmp_path, transfer, solver, ranks):
     result = run(write(tmp_path, EXACT.replace("H", transfer).replace("MES" + transfer, "MESH")),
-                 ranks=ranks)
+                 f"GENERAL.solver={solver}", ranks=ranks)
     assert result.summary["solver"] == solver
     x, y, _ = result.field("/mesh/points").T
     np.testing.assert_allclose(result.field("/initial/temperature"), 1 + x**2 - 2*x*y, atol=1e-14)
@@ -221,7 +221,6 @@ def test_variable_step_does_not_leap_over_a_heating_from_rest(run):
     (["TEMPERATURE_BOUNDARY.ymin=convection(1)"], "expected two values"),
     (["TEMPERATURE_BOUNDARY.ymin=convection(t, 0)"], "H may not depend on t"),
     (["TEMPERATURE_BOUNDARY.ymin=convection(x - 0.5, 0)"], "H is negative at x = 0"),
-    (["TEMPERATURE_BOUNDARY.ymin=convection(x, 0)", "GENERAL.solver=direct"], "constant on each"),
     (["BOUNDARY.xmin=periodic", "BOUNDARY.xmax=periodic"], "'xmin' is periodic"),
     (["SCALAR01_BOUNDARY.xmin=value(1)"], "needs a section [SCALAR01]"),
     (["SCALAR00.diffusivity=1"], "scalars count from [SCALAR01]"),
@@ -238,3 +237,9 @@ def test_a_scalar_that_blows_up_is_named(run):
 def test_a_control_of_a_temperature_needs_one(run):
     result = run("cavity2d.par", "ADJOINT.controls=conductivity", expect=2)
     assert "'conductivity' needs a temperature" in result.stderr
+
+
+def test_the_direct_solver_in_3d_needs_a_constant_transfer(run):
+    result = run("cavity3d.par", "TEMPERATURE.conductivity=1", "GENERAL.solver=direct",
+                 "TEMPERATURE_BOUNDARY.ymin=convection(x, 0)", expect=2)
+    assert "constant on each" in result.stderr

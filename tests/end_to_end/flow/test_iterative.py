@@ -5,7 +5,8 @@ import pytest
 TIGHT = ["PRESSURE.residualTol=1e-11", "VELOCITY.residualTol=1e-11"]
 CURVED = {
     "mixed2d.par": [
-        "MESH.map=x + 0.08*sin(pi*x)*sin(2*pi*y), y + 0.06*sin(pi*x)*(1 - y)", "GENERAL.numSteps=8"
+        "MESH.map=x + 0.08*sin(pi*x)*sin(2*pi*y), y + 0.06*sin(pi*x)*(1 - y)", "GENERAL.numSteps=8",
+        "GENERAL.solver=iterative"
     ],
     "mixed3d.par": [
         "MESH.map=x + 0.05*sin(pi*x)*sin(2*pi*z), y + 0.06*sin(x)*(1 - y), z + 0.1*x*y",
@@ -28,10 +29,11 @@ def test_both_solvers_agree_on_boxes(run, case, ranks):
         assert gap < 1e-8
 
 
-def test_warped_cavity_has_its_known_energy(run):
+@pytest.mark.parametrize("solver", ["direct", "iterative"])
+def test_warped_cavity_has_its_known_energy(run, solver):
     result = run("cavity2d.par",
                  "MESH.map=x + 0.08*sin(pi*x)*sin(2*pi*y), y + 0.06*sin(2*pi*x)*sin(pi*y)",
-                 "OBJECTIVE.type=", *TIGHT)
+                 "OBJECTIVE.type=", f"GENERAL.solver={solver}", *TIGHT)
     assert result.summary["kinetic_energy"] == pytest.approx(2.196032379291e-02, rel=1e-7)
 
 
@@ -42,13 +44,14 @@ def test_gradient_matches_differences(run, case):
     assert check["relative_error"] < 1e-6
 
 
-def test_gradient_matches_differences_across_curved_periodic_sides(run):
+@pytest.mark.parametrize("solver", ["direct", "iterative"])
+def test_gradient_matches_differences_across_curved_periodic_sides(run, solver):
     result = run("periodic.par", "MESH.map=x + 0.3*sin(2*y) + 0.1*sin(x), y + 0.15*cos(x)*(2 + y)",
                  "GENERAL.polynomialOrder=5", "GENERAL.numSteps=6", "OBJECTIVE.type=energy",
-                 command="check", ranks=3)
+                 f"GENERAL.solver={solver}", command="check", ranks=3)
     summary, check = result.summary, result.summary["check"]
     print(check["relative_error"])
-    assert summary["active_ranks"] == 3 and summary["solver"] == "iterative"
+    assert summary["active_ranks"] == 3 and summary["solver"] == solver
     assert check["relative_error"] < 1e-6 and check["taylor_order"] == pytest.approx(2, abs=0.1)
 
 
@@ -103,8 +106,12 @@ def test_solve_that_does_not_converge_exits_1(run):
     "overrides,cause",
     [(["MESH.map=x, y + 0.1*x^2"], "element 9 has a symmetry face that is curved"),
      (["MESH.map=x + sin(pi*x), y"], "is inverted"),
-     (["MESH.map=2*x, y", "GENERAL.solver=direct"], "needs a box without a map"),
      (["BOUNDARY.xmin=periodic", "BOUNDARY.xmax=periodic", "MESH.map=x*(1 + 0.1*y), y"
        ], "periodic face of element")])
 def test_refusals(run, overrides, cause):
     assert cause in run("mixed2d.par", *overrides, ranks=3, expect=2).stderr
+
+
+def test_no_direct_solver_takes_a_curved_3d_mesh(run):
+    result = run("mixed3d.par", *CURVED["mixed3d.par"], "GENERAL.solver=direct", ranks=3, expect=2)
+    assert "needs a box without a map, or a mesh in 2D" in result.stderr
