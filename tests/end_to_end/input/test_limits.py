@@ -59,6 +59,19 @@ def test_the_estimate_under_ulimit_matches_a_real_run(tmp_path, objective, schem
     assert estimate == pytest.approx(used, rel=0.2)
 
 
+def test_auto_iterates_where_the_factors_do_not_fit(tmp_path):
+    def attempt(solver):
+        line = command_line("cavity2d.par", f"GENERAL.solver={solver}", "MESH.map=2*x, y",
+                            "MESH.elements=38, 38", "GENERAL.polynomialOrder=19", "GENERAL.dt=1e-6",
+                            "GENERAL.numSteps=1", "OBJECTIVE.type=", "PRESSURE.residualTol=1e-2")
+        return subprocess.run(
+            line, cwd=tmp_path, capture_output=True, text=True,
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (3 << 30, 3 << 30)))
+    refused, chosen = attempt("direct"), attempt("auto")
+    assert refused.returncode == 2 and "ulimit" in refused.stderr
+    assert chosen.returncode == 0 and "iterative solver" in chosen.stdout, chosen.stderr
+
+
 def test_means_are_counted(tmp_path):
     cases = [CUBE, [*CUBE, "OUTPUT.averageFrom=0"]]
     estimates = [mebibytes_in(refusal_under_ulimit(tmp_path, *case, "MESH.elements=40, 40, 40"),
