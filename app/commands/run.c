@@ -168,7 +168,7 @@ bool run_begin(Run *run, const Job *job, Error *error) {
     recall(run);
     return true;
   }
-  if (!step_rule_settle(&run->folder, &run->identity, &run->simulation.flow, error)) return false;
+  if (!step_rule_settle(&run->folder, &run->identity, &run->simulation, error)) return false;
   if (!frames_have_room(&run->folder, settings, error) || !prepare_trajectory(run, error))
     return false;
   if (found->start != START_RESUMED) storage_discard(&run->folder, &found->earlier, job->log);

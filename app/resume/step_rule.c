@@ -23,10 +23,16 @@ static bool settle(const Folder *folder, Identity *identity, const char *key, bo
   return error_agree(folder->comm, settled, error);
 }
 
-bool step_rule_settle(const Folder *folder, Identity *identity, Flow *flow, Error *error) {
-  Stepping *stepping = &flow->stepping;
-  return (!stepping->variable ||
-          settle(folder, identity, "looks_ahead", &stepping->ignores_data, error)) &&
-         (flow->operators->solver->methods->exact ||
-          settle(folder, identity, "keeps_history", &stepping->keeps_no_history, error));
+bool step_rule_settle(const Folder *folder, Identity *identity, Simulation *simulation,
+                      Error *error) {
+  Stepping *stepping = &simulation->flow.stepping;
+  if (stepping->variable &&
+      !settle(folder, identity, "looks_ahead", &stepping->ignores_data, error))
+    return false;
+  if (simulation->solver->exact) return true;
+  if (!settle(folder, identity, "keeps_history", &stepping->keeps_no_history, error)) return false;
+  // The state was declared with a history, and has not been used yet.
+  if (stepping->keeps_no_history)
+    flow_create_state(&simulation->flow, &simulation->pool, &simulation->sweep.state);
+  return pool_agree(&simulation->pool, folder->comm, error);
 }

@@ -5,9 +5,11 @@
 #define NEKADJ_APP_RESUME_STEP_RULE_H
 
 #include "app/resume/folder.h"
+#include "lib/simulation.h"
 
 // Gives the flow the rules of the run or search that it continues, if any, and adds them to the
 // identity. Call it between folder_open and folder_begin. Collective.
-bool step_rule_settle(const Folder *folder, Identity *identity, Flow *flow, Error *error);
+bool step_rule_settle(const Folder *folder, Identity *identity, Simulation *simulation,
+                      Error *error);
 
 #endif

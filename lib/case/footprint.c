@@ -83,7 +83,7 @@ static double state_bytes(const Settings *settings, Sizes sizes, unsigned roles)
   pool_free(&pool);
   const Discretization discretization = settings_discretization(settings);
   const bool with_history = !roles && !discretization_solver(&discretization)->exact;
-  return bytes + with_history * FLOW_HISTORY * sizeof(double) * sizes.pressure;
+  return with_history ? bytes + sizes.pressure * sizeof(double) * FLOW_HISTORY : bytes;
 }
 
 static double means_bytes(const Settings *settings, Sizes sizes) {

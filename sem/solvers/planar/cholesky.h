@@ -22,10 +22,10 @@ typedef struct {
 Cholesky cholesky_create(Pool *pool, const Fronts *fronts);
 
 // Collective. Factors a matrix, in place of any earlier one. Fails unless it is positive definite.
-bool cholesky_factor(const Cholesky *cholesky, ElementMatrices matrices, Error *error);
+bool cholesky_factor(const Cholesky *self, ElementMatrices matrices, Error *error);
 
 // Collective. Solves in place for [side][slot], with at most MOST_SIDES sides. The right side is
 // the sum of the ranks' vectors, and every rank that has a slot for an unknown gets the same bits.
-void cholesky_solve(const Cholesky *cholesky, int sides, double *vectors);
+void cholesky_solve(const Cholesky *self, int sides, double *vectors);
 
 #endif

@@ -166,9 +166,9 @@ bool fronts_init(Fronts *self, Pool *pool, const Dissection *dissection, Element
   Builder builder = {.tree = self, .pool = pool};
   builder.borders = pool_take(&builder.scratch, most, sizeof(Entry *));
   builder.stack = pool_take(&builder.scratch, most, sizeof(int));
-  if (self->fronts && self->of_element && builder.borders && builder.stack)
-    merge_elements(&builder, dissection, unknowns);
-  bool built = agree(&builder, error);
+  const bool has_room = self->fronts && self->of_element && builder.borders && builder.stack;
+  if (has_room) merge_elements(&builder, dissection, unknowns);
+  bool built = agree(&builder, error) && has_room;
   while (built && depth-- > 0) built = merge_ranks(&builder, depth, error);
   pool_free(&builder.scratch);
   if (!built) return false;

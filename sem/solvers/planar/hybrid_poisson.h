@@ -17,6 +17,6 @@ bool hybrid_poisson_create(Pool *pool, const Boundary *boundary, const Dissectio
 
 // Collective. Solves in place. Without an outflow the result has no mean, and solves the equation
 // up to a constant.
-void hybrid_poisson_solve(const HybridPoisson *poisson, double *pressure);
+void hybrid_poisson_solve(const HybridPoisson *self, double *pressure);
 
 #endif
