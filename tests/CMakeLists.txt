@@ -1,5 +1,8 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
+include(ProcessorCount)
+ProcessorCount(NEKADJ_CORES)
+
 # nekadj_test_environment(TEST [VARIABLE=VALUE...]) lets Open MPI start quickly, as root, and on
 # more ranks than there are cores. Each test has its own folder for Open MPI's files, since a job
 # that ends removes a shared one from under a job that starts.
@@ -14,6 +17,10 @@ function(nekadj_test_environment test)
          LSAN_OPTIONS=print_suppressions=0:suppressions=${PROJECT_SOURCE_DIR}/tests/support/leaks.txt)
   endif()
   set_property(TEST ${test} PROPERTY ENVIRONMENT ${environment} ${ARGN})
+  # With few cores each test keeps to one, or a rank that yields would wait out another test's turn.
+  if(NEKADJ_CORES LESS 4)
+    set_property(TEST ${test} PROPERTY PROCESSOR_AFFINITY ON)
+  endif()
 endfunction()
 
 add_library(test_support STATIC support/sandbox.c support/support.c)

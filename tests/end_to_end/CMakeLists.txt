@@ -19,12 +19,16 @@ target_link_options(nekadj_spoiled PRIVATE
 set(environment PYTHONDONTWRITEBYTECODE=1 MPIEXEC=${MPIEXEC_EXECUTABLE}
     NEKADJ=$<TARGET_FILE:nekadj> NEKADJ_SPOILED=$<TARGET_FILE:nekadj_spoiled>)
 
-# Each test_NAME.py is one test. Only those that say so are quick enough for the sanitizers.
+# Each test_NAME.py is one test. Only those that say so are quick enough for the sanitizers, and
+# only the stored runs look for leaks, which adds a second to every start of Open MPI.
 file(GLOB_RECURSE scripts CONFIGURE_DEPENDS test_*.py)
 foreach(script ${scripts})
   string(REGEX REPLACE ".*/test_(.*)\\.py" "end_to_end_\\1" name ${script})
   add_test(NAME ${name} COMMAND ${NEKADJ_TEST_PYTHON} -m pytest -q -p no:cacheprovider ${script})
   nekadj_test_environment(${name} ${environment})
+  if(NOT name STREQUAL end_to_end_stored)
+    set_property(TEST ${name} PROPERTY ENVIRONMENT_MODIFICATION ASAN_OPTIONS=set:detect_leaks=0)
+  endif()
   set_tests_properties(${name} PROPERTIES TIMEOUT 1200)
   file(STRINGS ${script} quick REGEX "^QUICK = True")
   if(NOT quick)
