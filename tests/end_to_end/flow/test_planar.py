@@ -13,7 +13,8 @@ STEPS = {"fixed": [], "variable": ["GENERAL.variableDt=yes", "GENERAL.targetCFL=
 @pytest.mark.parametrize("steps,ranks", [("fixed", 1), ("variable", 5)])
 def test_it_is_chosen_and_agrees_with_iterations(run, steps, ranks):
     keys = [*CURVED, *STEPS[steps]]
-    direct, iterative = run("mixed2d.par", *keys, ranks=ranks), run("mixed2d.par", *keys, *ITERATIVE)
+    direct = run("mixed2d.par", *keys, ranks=ranks)
+    iterative = run("mixed2d.par", *keys, *ITERATIVE)
     assert direct.summary["solver"] == "direct"
     assert direct.summary["iterations"] == {"velocity": 0, "pressure": 0}
     assert direct.norm(direct.gradient - iterative.gradient) < 1e-10 * direct.norm(direct.gradient)
