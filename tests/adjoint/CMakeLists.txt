@@ -1,5 +1,6 @@
 nekadj_test(optimize/lbfgs LINK nekadj_app)
 nekadj_test(verify/slope LINK nekadj_app)
 nekadj_test(gradient/regions LINK nekadj_app RANKS 3)
+set_tests_properties(regions_on_3 PROPERTIES LABELS slow)
 target_compile_definitions(test_regions PRIVATE CASES="${PROJECT_SOURCE_DIR}/tests/end_to_end/cases")
 target_link_options(test_regions PRIVATE LINKER:--wrap=calloc,--wrap=pool_free)
