@@ -13,7 +13,9 @@ function(nekadj_test_environment test)
       OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_ess_singleton_isolated=1
       OMPI_MCA_orte_tmpdir_base=${PROJECT_BINARY_DIR}/tests/mpi/${test})
   if(NEKADJ_SANITIZE)
-    list(APPEND environment ASAN_OPTIONS=fast_unwind_on_malloc=0
+    # GCC 12's runtime misreads a library's thread-local block that lies 16 bytes into a page, and
+    # its search for leaks then crashes. It still finds those blocks through the loader.
+    list(APPEND environment ASAN_OPTIONS=fast_unwind_on_malloc=0:intercept_tls_get_addr=0
          LSAN_OPTIONS=print_suppressions=0:suppressions=${PROJECT_SOURCE_DIR}/tests/support/leaks.txt)
   endif()
   set_property(TEST ${test} PROPERTY ENVIRONMENT ${environment} ${ARGN})
