@@ -62,17 +62,17 @@ static bool find_fields(Settings *settings, Error *error) {
   settings->problem.velocity.components = settings->dimension;
   settings->problem.scalars = fields->scalars;
   if (!add_scalar(settings, "temperature", TEMPERATURE, error)) return false;
-  for (int i = 0; i <= LAST_SCALAR; i++) {
+  for (unsigned i = 0; i <= LAST_SCALAR; i++) {
     char *section = fields->sections[i], *boundaries = fields->boundary_sections[i];
-    snprintf(fields->names[i], sizeof *fields->names, "scalar%02d", i);
-    snprintf(section, sizeof *fields->sections, "SCALAR%02d", i);
-    snprintf(boundaries, sizeof *fields->boundary_sections, "SCALAR%02d_BOUNDARY", i);
+    snprintf(fields->names[i], sizeof *fields->names, "scalar%02u", i);
+    snprintf(section, sizeof *fields->sections, "SCALAR%02u", i);
+    snprintf(boundaries, sizeof *fields->boundary_sections, "SCALAR%02u_BOUNDARY", i);
     const char *first = case_file_key(settings->file, section, 0);
     if (i == 0 && first)
       return case_file_refuse(
           settings->file, section, first, error,
           "scalars count from [SCALAR01]; the one before them is [TEMPERATURE]");
-    const FieldKeys keys = {section, boundaries, "diffusivity", "density", "source", i};
+    const FieldKeys keys = {section, boundaries, "diffusivity", "density", "source", (int)i};
     if (!add_scalar(settings, fields->names[i], keys, error)) return false;
   }
   return true;
