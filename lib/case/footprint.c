@@ -36,11 +36,8 @@ static Sizes sizes_of(const Settings *settings, int ranks) {
 }
 
 static SubcyclingSizes subcycling_of(const Settings *settings, Sizes sizes) {
-  const double finer = (double)convection_rule_size(settings->order, settings->problem.dealias) /
-                       (settings->order + 1);
   return subcycling_sizes(&settings->stepping, problem_components(&settings->problem) * sizes.nodes,
-                          sizes.velocity,
-                          settings->dimension * sizes.points * pow(finer, settings->dimension));
+                          sizes.velocity);
 }
 
 // Beside a symmetry plane the velocity's components have a factor each.

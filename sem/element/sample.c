@@ -19,7 +19,7 @@ size_t sample_size(const AxisBasis *basis, int dimension, int components, int ro
 
 Sample sample_place(const AxisBasis *basis, int dimension, int components, int rows, Lanes *room) {
   const Sizes sizes = sizes_of(basis, dimension, components, rows);
-  Sample sample = {.basis = basis, .dimension = dimension, .values = room};
+  Sample sample = {.basis = basis, .along_z = basis, .dimension = dimension, .values = room};
   room += sizes.points;
   for (int i = 0; i < 3; i++, room += sizes.points) sample.slopes[i] = room;
   for (int i = 0; i < 3; i++, room += sizes.rows) sample.rows[i] = room;

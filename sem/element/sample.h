@@ -10,9 +10,9 @@
 // What is wanted at the points is a set. Bit a stands for the slope along axis a.
 enum { SAMPLE_SLOPES = 7, SAMPLE_VALUES = 8 };
 
-// A copy may have another basis of the same sizes, and other wants.
+// A copy may have other wants, another basis of the same sizes, and one with fewer points along z.
 typedef struct {
-  const AxisBasis *basis;
+  const AxisBasis *basis, *along_z;
   unsigned wanted;
   int dimension;
   LaneField nodal;           // [z][y][component][x]
@@ -28,7 +28,7 @@ size_t sample_size(const AxisBasis *basis, int dimension, int components, int ro
 Sample sample_place(const AxisBasis *basis, int dimension, int components, int rows, Lanes *room);
 
 static inline int sample_plane_count(const Sample *sample) {
-  return sample->dimension == 3 ? sample->basis->points : 1;
+  return sample->dimension == 3 ? sample->along_z->points : 1;
 }
 
 // The three stages. `pass` is axis_evaluate, or its transpose for the way back.
@@ -37,7 +37,7 @@ static inline void sample_planes(const Sample *sample, AxisPass *pass) {
   if (sample->dimension < 3) return;
   const LineStrides strides = {sample->nodal.plane, 1};
   const LineSet lines = {(int)sample->nodal.row * sample->basis->nodes, strides, strides, false};
-  pass(sample->basis, &lines, sample->nodal.values,
+  pass(sample->along_z, &lines, sample->nodal.values,
        sample->wanted & (SAMPLE_VALUES | 3) ? sample->planes[0] : NULL,
        sample->wanted & 4 ? sample->planes[1] : NULL);
 }

@@ -9,17 +9,17 @@ Metric *cfl_create_metric(Pool *pool, const Space *space) {
 }
 
 // `densities` are the nodes in a unit of the reference length, at each node of an axis.
-SPECIALIZED double batch_rate(int dimension, int n, const double *densities, const Metric *metric,
-                              LaneField nodal) {
+SPECIALIZED double batch_rate(MetricShape shape, int n, const double *densities,
+                              const Metric *metric, LaneField nodal) {
   double largest[LANES] = {0};
-  for (int k = 0; k < (dimension == 3 ? n : 1); k++)
+  for (int k = 0; k < (shape.dimension == 3 ? n : 1); k++)
     for (int j = 0; j < n; j++) {
-      const MetricRow row = metric_on_row(metric, dimension, k, j);
+      const Lanes *entries = metric_on_row(metric, k, j);
       const Lanes *velocity = nodal.values + k * nodal.plane + j * nodal.row;
-      for (int i = 0; i < n; i++) {
+      for (int i = 0; i < n; i++, entries += metric->strides[0]) {
         const LaneVector rates =
-            lane_matrix_times(metric_at(&row, i, false), false,
-                              lane_vector_load(dimension, velocity + i, nodal.component));
+            lane_matrix_times(lane_matrix_load(shape, false, entries), false,
+                              lane_vector_load(shape.dimension, velocity + i, nodal.component));
 #pragma omp simd
         for (int lane = 0; lane < LANES; lane++) {
           const double rate = densities[i] * fabs(rates.of[0][lane]) +
@@ -44,9 +44,8 @@ VECTOR_KERNEL double cfl_rate(const Space *space, const Metric *metrics, const d
   const LaneField nodal = batch_scratch(space->batches, mesh->dimension);
   for (LocalIndex batch = 0; batch < batch_count(mesh); batch++) {
     batch_gather(space->batches, batch, velocity, nodal);
-    largest =
-        fmax(largest, mesh->dimension == 3 ? batch_rate(3, n, densities, &metrics[batch], nodal)
-                                           : batch_rate(2, n, densities, &metrics[batch], nodal));
+    const Metric *metric = &metrics[batch];
+    largest = fmax(largest, WITH_METRIC_SHAPE(metric, batch_rate, n, densities, metric, nodal));
   }
   return mesh_max(mesh, largest);
 }

@@ -9,7 +9,7 @@
 
 typedef struct Convection Convection;
 
-// The points along an axis that it integrates on, at a polynomial order.
+// The most points along an axis that it integrates on, at a polynomial order.
 int convection_rule_size(int order, bool dealias);
 
 // For fields of this space. With `dealias` it integrates on 3/2 as many Gauss points; without, on
@@ -28,23 +28,13 @@ void convection_derivative_subtract(const Convection *convection, const double *
 void convection_transpose_subtract(const Convection *convection, const double *values,
                                    const double *adjoint, double *load);
 
-// A velocity that carries other fields than itself. The first pass with it stores its contravariant
-// components at the points, and later ones read them.
-typedef struct {
-  const double *velocity;
-  double *fluxes;  // room for convection_flux_count numbers
-  bool has_fluxes; // clear it when the velocity changes
-} Carrier;
-
-size_t convection_flux_count(const Convection *convection);
-
-// load -= the integral of v . (carrier . grad values)
-void convection_carry_subtract(const Convection *convection, Carrier *carrier, const double *values,
-                               double *load);
+// load -= the integral of v . (carrier . grad values), where the carrier is a velocity
+void convection_carry_subtract(const Convection *convection, const double *carrier,
+                               const double *values, double *load);
 
 // Subtracts from two loads the derivatives of the integral of adjoint . (carrier . grad values): by
-// the values, and by the carrier's velocity.
-void convection_carry_transpose_subtract(const Convection *convection, Carrier *carrier,
+// the values, and by the carrier.
+void convection_carry_transpose_subtract(const Convection *convection, const double *carrier,
                                          const double *values, const double *adjoint,
                                          double *by_values, double *by_velocity);
 

@@ -1,97 +1,88 @@
 #include "sem/operators/convection_forms.h"
 
-// What a form reads at every point of its row.
+// One point of a row, and the metric there.
 typedef struct {
-  PointRow row;
-  MetricRow metric;
-} Setting;
+  const PointRow *row;
+  int index;
+  LaneMatrix metric;
+} RowPoint;
 
-SPECIALIZED LaneVector fluxes_of(const Setting *at, RowSample sample, int point) {
+SPECIALIZED LaneVector fluxes_of(RowPoint at, RowSample sample) {
   return lane_matrix_times(
-      metric_at(&at->metric, point, false), false,
-      lane_vector_load(at->metric.dimension, sample.values + point, at->row.points));
-}
-
-SPECIALIZED LaneVector carrier_of(const Setting *at, int point) {
-  return lane_vector_load(at->metric.dimension, at->row.fluxes + point, at->row.points);
+      at.metric, false,
+      lane_vector_load(at.metric.shape.dimension, sample.values + at.index, at.row->points));
 }
 
 // values = fluxes . slopes, or that is added, for each component.
-SPECIALIZED void transport(const Setting *at, int point, LaneVector fluxes, RowSample carried,
-                           bool adds) {
-  const int points = at->row.points;
-  for (int i = point; i < at->row.components * points; i += points) {
+SPECIALIZED void transport(RowPoint at, LaneVector fluxes, RowSample carried, bool adds) {
+  const PointRow *row = at.row;
+  for (int i = at.index; i < row->components * row->points; i += row->points) {
     Lanes sum = fluxes.of[0] * carried.slopes[0][i];
-    UNROLLED for (int a = 1; a < at->metric.dimension; a++) sum +=
-        fluxes.of[a] * carried.slopes[a][i];
-    at->row.flow.values[i] = adds ? at->row.flow.values[i] + sum : sum;
-  }
-}
-
-// The transpose of that for the flow, applied to the other's values. The derivative by the slopes
-// replaces them, and that by the velocity goes to `by_velocity`, in which the scalars have no part.
-SPECIALIZED void transport_back(const Setting *at, int point, LaneVector fluxes,
-                                Lanes *by_velocity) {
-  const int dimension = at->metric.dimension, points = at->row.points;
-  LaneVector strain = {0};
-  for (int i = point; i < at->row.components * points; i += points) {
-    const Lanes adjoint = at->row.other.values[i];
-    UNROLLED for (int a = 0; a < dimension; a++) {
-      strain.of[a] += adjoint * at->row.flow.slopes[a][i];
-      at->row.flow.slopes[a][i] = adjoint * fluxes.of[a];
+    UNROLLED for (int a = 1; a < at.metric.shape.dimension; a++) {
+      sum += fluxes.of[a] * carried.slopes[a][i];
     }
-    if (i >= dimension * points) by_velocity[i] = (Lanes){0};
+    row->flow.values[i] = adds ? row->flow.values[i] + sum : sum;
   }
-  lane_vector_store(dimension,
-                    lane_matrix_times(metric_at(&at->metric, point, false), true, strain),
-                    by_velocity + point, points);
 }
 
-SPECIALIZED void convect(const Setting *at, int point) {
-  transport(at, point, fluxes_of(at, at->row.flow, point), at->row.flow, false);
+// The transpose of that for the flow and the velocity that carries it, applied to the other's
+// values. The derivatives by the slopes and by the velocity replace them.
+SPECIALIZED void transport_back(RowPoint at, RowSample velocity) {
+  const PointRow *row = at.row;
+  const int dimension = at.metric.shape.dimension;
+  const LaneVector fluxes = fluxes_of(at, velocity);
+  LaneVector strain = {0};
+  for (int i = at.index; i < row->components * row->points; i += row->points) {
+    const Lanes adjoint = row->other.values[i];
+    UNROLLED for (int a = 0; a < dimension; a++) {
+      strain.of[a] += adjoint * row->flow.slopes[a][i];
+      row->flow.slopes[a][i] = adjoint * fluxes.of[a];
+    }
+  }
+  lane_vector_store(dimension, lane_matrix_times(at.metric, true, strain),
+                    velocity.values + at.index, row->points);
 }
 
-SPECIALIZED void convect_change(const Setting *at, int point) {
-  const LaneVector by_flow = fluxes_of(at, at->row.flow, point);
-  transport(at, point, fluxes_of(at, at->row.other, point), at->row.flow, false);
-  transport(at, point, by_flow, at->row.other, true);
+SPECIALIZED void convect(RowPoint at) {
+  transport(at, fluxes_of(at, at.row->flow), at.row->flow, false);
 }
 
-SPECIALIZED void convect_adjoint(const Setting *at, int point) {
-  transport_back(at, point, fluxes_of(at, at->row.flow, point), at->row.flow.values);
+SPECIALIZED void convect_change(RowPoint at) {
+  const LaneVector by_flow = fluxes_of(at, at.row->flow);
+  transport(at, fluxes_of(at, at.row->other), at.row->flow, false);
+  transport(at, by_flow, at.row->other, true);
 }
 
-SPECIALIZED void store_fluxes(const Setting *at, int point) {
-  lane_vector_store(at->metric.dimension, fluxes_of(at, at->row.flow, point),
-                    at->row.fluxes + point, at->row.points);
+// The scalars carry nothing.
+SPECIALIZED void convect_adjoint(RowPoint at) {
+  const PointRow *row = at.row;
+  transport_back(at, row->flow);
+  for (int c = at.metric.shape.dimension; c < row->components; c++)
+    row->flow.values[c * row->points + at.index] = (Lanes){0};
 }
 
-SPECIALIZED void carry(const Setting *at, int point) {
-  transport(at, point, carrier_of(at, point), at->row.flow, false);
+SPECIALIZED void carry(RowPoint at) {
+  transport(at, fluxes_of(at, at.row->carrier), at.row->flow, false);
 }
 
-SPECIALIZED void carry_adjoint(const Setting *at, int point) {
-  transport_back(at, point, carrier_of(at, point), at->row.other.values);
+SPECIALIZED void carry_adjoint(RowPoint at) {
+  transport_back(at, at.row->carrier);
 }
 
-// A form has a loop for each dimension, in which its vectors are registers.
-#define ON_ROW(dimension, at_point)                                                                \
-  do {                                                                                             \
-    const Setting at = {*row, metric_on_row(row->metric, dimension, row->plane, row->index)};      \
-    for (int point = 0; point < at.row.points; point++) at_point(&at, point);                      \
-  } while (0)
-
+// The row is a copy, so that no store can change it and its members stay in registers.
 #define DEFINE_FORM(name, at_point)                                                                \
+  SPECIALIZED void name##_of_shape(MetricShape shape, PointRow row) {                              \
+    const Lanes *entries = metric_on_row(row.metric, row.plane, row.index);                        \
+    const int stride = row.metric->strides[0];                                                     \
+    for (int i = 0; i < row.points; i++, entries += stride)                                        \
+      at_point((RowPoint){&row, i, lane_matrix_load(shape, false, entries)});                      \
+  }                                                                                                \
   VECTOR_KERNEL void name(const PointRow *row) {                                                   \
-    if (row->dimension == 3)                                                                       \
-      ON_ROW(3, at_point);                                                                         \
-    else                                                                                           \
-      ON_ROW(2, at_point);                                                                         \
+    WITH_METRIC_SHAPE(row->metric, name##_of_shape, *row);                                         \
   }
 
 DEFINE_FORM(convection_form, convect)
 DEFINE_FORM(convection_form_tangent, convect_change)
 DEFINE_FORM(convection_form_transpose, convect_adjoint)
-DEFINE_FORM(convection_form_fluxes, store_fluxes)
 DEFINE_FORM(convection_form_carry, carry)
 DEFINE_FORM(convection_form_carry_transpose, carry_adjoint)

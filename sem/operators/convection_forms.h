@@ -12,11 +12,10 @@ typedef struct {
 } RowSample;
 
 typedef struct {
-  int dimension, components, points;
+  int components, points;
   const Metric *metric;
   int plane, index;
-  RowSample flow, other;
-  Lanes *fluxes; // a carrier's: [axis][point]
+  RowSample flow, other, carrier; // the last has no scalars
 } PointRow;
 
 // Replaces the samples by the factors of a test function v and of its slopes. They are the flow's
@@ -32,13 +31,10 @@ ConvectionForm convection_form_tangent;
 // other . (v . grad flow + flow . grad v)
 ConvectionForm convection_form_transpose;
 
-// Has no test function, and stores the flow's fluxes as the carrier's.
-ConvectionForm convection_form_fluxes;
-
 // v . (carrier . grad flow)
 ConvectionForm convection_form_carry;
 
-// other . (carrier . grad v); and other . (v . grad flow), which replaces the other.
+// other . (carrier . grad v); and other . (v . grad flow), which replaces the carrier.
 ConvectionForm convection_form_carry_transpose;
 
 #endif

@@ -6,8 +6,13 @@
 
 #include "sem/space/space.h"
 
-// pressure += factor D field
+// pressure += factor D field; and one batch's part of that.
 void divergence_add(const Space *space, double factor, const double *field, double *pressure);
+void divergence_add_batch(const Space *space, LocalIndex batch, double factor, const double *field,
+                          double *pressure);
+
+// load = D' pressure
+void divergence_transpose(const Space *space, const double *pressure, double *load);
 
 // load += factor D' pressure
 void divergence_transpose_add(const Space *space, double factor, const double *pressure,

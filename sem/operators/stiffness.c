@@ -12,27 +12,31 @@ typedef struct {
   int index;
 } Plane;
 
-SPECIALIZED void exchange_slopes(int dimension, const Space *space, const Metric *metric,
-                                 Plane plane) {
+// Returns the sum of the slopes' products with their fluxes.
+SPECIALIZED Lanes exchange_slopes(MetricShape shape, const Space *space, const Metric *metric,
+                                  Plane plane) {
   const int n = space->nodal_axis->nodes;
   const double *weights = space->nodal->weights + plane.index * n * n;
+  Lanes energies[3] = {0};
   for (int j = 0; j < n; j++) {
-    const MetricRow row = metric_on_row(metric, dimension, plane.index, j);
-    for (int i = 0, at = j * n; i < n; i++, at++) {
-      const LaneMatrix matrix = metric_at(&row, i, true);
+    const Lanes *entries = metric_on_row(metric, plane.index, j);
+    for (int at = j * n; at < (j + 1) * n; at++, entries += metric->strides[0]) {
       const Lanes weight = weights[at] * (plane.weight ? plane.weight[at] : (Lanes){0} + 1);
+      const LaneMatrix matrix = lane_matrix_scale(lane_matrix_load(shape, true, entries), weight);
       for (int c = 0; c < plane.slopes[0].components; c++) {
         LaneVector slopes = {0};
-        UNROLLED for (int a = 0; a < dimension; a++) {
+        UNROLLED for (int a = 0; a < shape.dimension; a++) {
           slopes.of[a] = plane.slopes[a].values[c * plane.slopes[a].component + at];
         }
         const LaneVector flux = lane_matrix_times(matrix, false, slopes);
-        UNROLLED for (int a = 0; a < dimension; a++) {
-          plane.slopes[a].values[c * plane.slopes[a].component + at] = weight * flux.of[a];
+        UNROLLED for (int a = 0; a < shape.dimension; a++) {
+          plane.slopes[a].values[c * plane.slopes[a].component + at] = flux.of[a];
+          energies[a] += slopes.of[a] * flux.of[a];
         }
       }
     }
   }
+  return energies[0] + energies[1] + energies[2];
 }
 
 // Differentiates each component along an axis, or takes the transpose of that.
@@ -51,41 +55,53 @@ static LaneField moved(LaneField field, ptrdiff_t distance) {
   return field;
 }
 
-// Replaces a batch's values by their load. Only the slopes along z are stored for all its planes.
-VECTOR_KERNEL static void apply(const Space *space, const Metric *metric, LaneField nodal,
-                                const Lanes *weight) {
+// Replaces a batch's values by their load, and returns the product of the two. Only the slopes
+// along z are stored for all its planes.
+VECTOR_KERNEL static double apply(const Space *space, const Metric *metric, LaneField nodal,
+                                  const Lanes *weight) {
   const bool solid = space->mesh->dimension == 3;
   const LaneField along_z = moved(nodal, 4 * nodal.component);
   LaneField along_x = moved(nodal, 7 * nodal.component);
   along_x.component = nodal.plane;
   const LaneField along_y = moved(along_x, 3 * nodal.plane);
+  Lanes energy = {0};
   if (solid) differentiate(space, axis_evaluate, 2, nodal, along_z);
   for (int k = 0; k < (solid ? space->nodal_axis->nodes : 1); k++) {
     const ptrdiff_t at = k * nodal.plane;
     const Plane plane = {{along_x, along_y, moved(along_z, at)}, weight ? weight + at : NULL, k};
     for (int axis = 0; axis < 2; axis++)
       differentiate(space, axis_evaluate, axis, moved(nodal, at), plane.slopes[axis]);
-    if (solid)
-      exchange_slopes(3, space, metric, plane);
-    else
-      exchange_slopes(2, space, metric, plane);
+    energy += WITH_METRIC_SHAPE(metric, exchange_slopes, space, metric, plane);
     for (int axis = 0; axis < 2; axis++)
       differentiate(space, axis_evaluate_transpose, axis, moved(nodal, at), plane.slopes[axis]);
   }
   if (solid) differentiate(space, axis_evaluate_transpose, 2, nodal, along_z);
+  for (int lane = 1; lane < LANES; lane++) energy[0] += energy[lane];
+  return energy[0];
+}
+
+static double add_batch(const Space *space, LocalIndex batch, double factor, const double *weight,
+                        const double *field, double *load) {
+  const LaneField nodal = batch_scratch(space->batches, space->components);
+  const LaneField weights = moved(batch_scratch(space->batches, 1), 3 * nodal.component);
+  if (weight) batch_gather(space->batches, batch, weight, weights);
+  batch_gather(space->batches, batch, field, nodal);
+  const double energy =
+      apply(space, &space->stiffness[batch], nodal, weight ? weights.values : NULL);
+  batch_scatter_add(space->batches, batch, factor, nodal, load);
+  return factor * energy;
+}
+
+double stiffness_add_batch(const Space *space, LocalIndex batch, double factor, const double *field,
+                           double *load) {
+  return add_batch(space, batch, factor, NULL, field, load);
 }
 
 void stiffness_add_weighted(const Space *space, double factor, const double *weight,
                             const double *field, double *load) {
   const int timer = profiler_enter(space->mesh->profiler, "stiffness");
-  const LaneField nodal = batch_scratch(space->batches, space->components);
-  const LaneField weights = moved(batch_scratch(space->batches, 1), 3 * nodal.component);
-  for (LocalIndex batch = 0; batch < batch_count(space->mesh); batch++) {
-    if (weight) batch_gather(space->batches, batch, weight, weights);
-    batch_gather(space->batches, batch, field, nodal);
-    apply(space, &space->stiffness[batch], nodal, weight ? weights.values : NULL);
-    batch_scatter_add(space->batches, batch, factor, nodal, load);
-  }
+  for (LocalIndex batch = 0; batch < batch_count(space->mesh); batch++)
+    add_batch(space, batch, factor, weight, field, load);
   profiler_leave(space->mesh->profiler, timer);
 }
 

@@ -10,7 +10,11 @@ void stiffness_add(const Space *space, double factor, const double *field, doubl
 void stiffness_add_element(const Space *space, LocalIndex element, double factor,
                            const double *field, double *load);
 
-// The same, with a weight at each node inside the integral, or NULL.
+// One batch's part of that. Returns its part of factor field' A field.
+double stiffness_add_batch(const Space *space, LocalIndex batch, double factor, const double *field,
+                           double *load);
+
+// The whole, with a weight at each node inside the integral, or NULL.
 void stiffness_add_weighted(const Space *space, double factor, const double *weight,
                             const double *field, double *load);
 

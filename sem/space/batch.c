@@ -1,79 +1,107 @@
-// Nodes that follow one another in an element mostly do so in a field too. Four such nodes of four
-// elements are a tile, which moves as four vectors and is transposed on the way. The other nodes of
-// the four move one point at a time. Each batch has a list of either kind of move.
+// Nodes that follow one another in an element's row mostly do so in a field too. So a few points of
+// a row move as a tile: one short run of the field for each element, transposed on the way. A node
+// that is not where its run puts it is a stray, and moves by itself.
 #include "sem/space/batch.h"
 
+#include "base/vector.h"
 #include "sem/mesh/turns.h"
 
-enum { TILE = 4 };
+enum { RUN = 4, CACHE_LINE = 64 };
 
-typedef double Quad __attribute__((vector_size(TILE * sizeof(double)), aligned(8)));
-
-typedef struct {
-  LocalIndex nodes[TILE]; // the first of each element
-  uint8_t i, j, k, lane;  // the first point, and the first lane
-} Move;
+typedef double Run __attribute__((vector_size(RUN * sizeof(double)), aligned(8)));
 
 typedef struct {
-  const Move *tiles, *points, *end;
-} Moves;
+  LocalIndex starts[LANES]; // of each element's run
+} Tile;
+
+typedef struct {
+  LocalIndex node;
+  uint8_t i, j, lane;
+} Stray;
+
+// The moves of one plane of a batch. Its tiles go column by column, since a load must wait for a
+// store that it overlaps, as the ends of neighbors' rows do.
+typedef struct {
+  const Tile *tiles;
+  const Stray *strays, *end;
+} PlaneMoves;
 
 struct Batches {
   const Mesh *mesh;
+  int planes;
+  int tiled; // the points of a row that tiles cover: all, unless a field is shorter than a run
   LaneField scratch;
-  Moves *moves; // [batch]
+  PlaneMoves *moves;     // [batch][plane]
+  LocalIndex *frontiers; // [batch + 1]: earlier batches have no node from here on
 };
 
-static bool is_tile(const Mesh *mesh, LocalIndex element, int point) {
-  if (element + TILE > mesh->element_count) return false;
-  for (int lane = 0; lane < TILE; lane++) {
-    const LocalIndex *nodes = mesh_nodes_of(mesh, element + lane) + point;
-    for (int i = 1; i < TILE; i++)
-      if (nodes[i] != nodes[0] + i) return false;
-  }
-  return true;
+static int smaller(int a, int b) {
+  return a < b ? a : b;
 }
 
-// Lists the tiles or the single points of a plane of four lanes. A load must wait for a store that
-// it overlaps, as the ends of neighbors' rows do, so the list goes column by column.
-static Move *list_plane(const Mesh *mesh, LocalIndex batch, int lane, int k, bool tiles,
-                        Move *move) {
+// Returns the start of the run that holds the most of these nodes in their places.
+static LocalIndex choose_run(const Mesh *mesh, const LocalIndex *nodes, int count) {
+  LocalIndex best = 0;
+  for (int i = 0, most = 0; i < count; i++) {
+    const LocalIndex start = nodes[i] - i;
+    int held = 0;
+    for (int other = i; other < count; other++) held += nodes[other] == start + other;
+    if (held <= most || start < 0 || start + RUN > mesh->node_count) continue;
+    most = held;
+    best = start;
+  }
+  return best;
+}
+
+// Takes from the two stores.
+static PlaneMoves list_moves(const Batches *self, LocalIndex batch, int k, Tile **tiles,
+                             Stray **strays) {
+  const Mesh *mesh = self->mesh;
   const int n = mesh->order + 1;
-  const LocalIndex element = batch * LANES + lane;
-  int next[MAX_POINTS] = {0}; // [row]: the first point that no move has
-  for (int i = 0; i < n; i++)
-    for (int j = 0; j < n; j++) {
-      if (i < next[j]) continue;
-      const int point = (k * n + j) * n + i;
-      const bool tile = i + TILE <= n && is_tile(mesh, element, point);
-      next[j] = i + (tile ? TILE : 1);
-      if (tile != tiles) continue;
-      *move = (Move){{0}, i, j, k, lane};
-      for (int e = 0; e < TILE && element + e < mesh->element_count; e++)
-        move->nodes[e] = mesh_nodes_of(mesh, element + e)[point];
-      move++;
-    }
-  return move;
+  PlaneMoves moves = {*tiles, *strays, NULL};
+  for (int first = 0; first < n; first += RUN)
+    for (int j = 0; j < n; j++, ++*tiles)
+      for (int lane = 0; lane < batch_width(mesh, batch); lane++) {
+        const LocalIndex *row = mesh_nodes_of(mesh, batch * LANES + lane) + (k * n + j) * n;
+        const int count = smaller(RUN, n - first);
+        const LocalIndex start = (*tiles)->starts[lane] = choose_run(mesh, row + first, count);
+        for (int i = first; i < first + count; i++)
+          if (!self->tiled || row[i] != start + i - first)
+            *(*strays)++ = (Stray){row[i], i, j, lane};
+      }
+  moves.end = *strays;
+  return moves;
+}
+
+static LocalIndex find_frontier(const Batches *self, LocalIndex batch) {
+  const Mesh *mesh = self->mesh;
+  const LocalIndex *nodes = mesh_nodes_of(mesh, batch * LANES);
+  LocalIndex frontier = self->frontiers[batch];
+  for (int i = 0; i < batch_width(mesh, batch) * mesh->element_size; i++)
+    if (nodes[i] >= frontier) frontier = nodes[i] + 1;
+  return frontier;
 }
 
 Batches *batches_create(Pool *pool, const Mesh *mesh) {
   const int n = mesh->order + 1, planes = mesh->dimension == 3 ? n : 1;
   const ptrdiff_t pitch = lanes_pitch((ptrdiff_t)n * n);
-  const size_t most = (size_t)batch_count(mesh) * (LANES / TILE) * mesh->element_size;
+  const size_t count = batch_count(mesh), points = (size_t)mesh->element_count * mesh->element_size;
   Batches *self = pool_take(pool, 1, sizeof *self);
   Lanes *room = pool_take(pool, BATCH_ARRAYS * pitch * planes, sizeof *room);
-  Moves *moves = pool_take(pool, batch_count(mesh), sizeof *moves);
-  Move *move = pool_take(pool, most, sizeof *move); // what is not touched is free
-  if (!self || !moves || !move) return NULL;
-  *self = (Batches){mesh, {room, 0, planes * pitch, n, pitch}, moves};
+  PlaneMoves *moves = pool_take(pool, count * planes, sizeof *moves);
+  LocalIndex *frontiers = pool_take(pool, count + 1, sizeof *frontiers);
+  Tile *tiles = pool_take(pool, count * planes * n * ((n + RUN - 1) / RUN), sizeof *tiles);
+  Stray *strays = pool_take(pool, points, sizeof *strays); // what is not touched is free
+  if (!self || !moves || !frontiers || !tiles || !strays) return NULL;
+  *self = (Batches){.mesh = mesh,
+                    .planes = planes,
+                    .tiled = mesh->node_count < RUN ? 0 : n,
+                    .scratch = {room, 0, planes * pitch, n, pitch},
+                    .moves = moves,
+                    .frontiers = frontiers};
   for (LocalIndex batch = 0; batch < batch_count(mesh); batch++) {
-    for (int tiles = 1; tiles >= 0; tiles--) {
-      *(tiles ? &moves[batch].tiles : &moves[batch].points) = move;
-      for (int k = 0; k < planes; k++)
-        for (int lane = 0; lane < LANES; lane += TILE)
-          move = list_plane(mesh, batch, lane, k, tiles, move);
-    }
-    moves[batch].end = move;
+    for (int k = 0; k < planes; k++) *moves++ = list_moves(self, batch, k, &tiles, &strays);
+    frontiers[batch + 1] = find_frontier(self, batch);
   }
   return self;
 }
@@ -84,15 +112,52 @@ LaneField batch_scratch(const Batches *batches, int components) {
   return scratch;
 }
 
-SPECIALIZED void transpose(Quad tile[TILE]) {
-  const Quad a = __builtin_shufflevector(tile[0], tile[1], 0, 4, 2, 6);
-  const Quad b = __builtin_shufflevector(tile[0], tile[1], 1, 5, 3, 7);
-  const Quad c = __builtin_shufflevector(tile[2], tile[3], 0, 4, 2, 6);
-  const Quad d = __builtin_shufflevector(tile[2], tile[3], 1, 5, 3, 7);
-  tile[0] = __builtin_shufflevector(a, c, 0, 1, 4, 5);
-  tile[1] = __builtin_shufflevector(b, d, 0, 1, 4, 5);
-  tile[2] = __builtin_shufflevector(a, c, 2, 3, 6, 7);
-  tile[3] = __builtin_shufflevector(b, d, 2, 3, 6, 7);
+NodeRange batch_new_nodes(const Batches *batches, LocalIndex batch) {
+  return (NodeRange){batches->frontiers[batch], batches->frontiers[batch + 1]};
+}
+
+void batch_clear_new_nodes(const Batches *batches, LocalIndex batch, int components,
+                           double *field) {
+  const NodeRange nodes = batch_new_nodes(batches, batch);
+  for (int c = 0; c < components; c++, field += batches->mesh->node_count)
+    vector_zero(nodes.end - nodes.first, field + nodes.first);
+}
+
+// A vector of runs has that of a lane, and beside it that of each fourth lane after it. `transpose`
+// turns four of those into the vectors of the four points, and back.
+#ifdef __AVX512F__
+#define EACH_RUN(a, b, c, d) a, b, c, d, (a) + RUN, (b) + RUN, (c) + RUN, (d) + RUN
+
+SPECIALIZED Lanes load_runs(const double *array, const size_t *starts) {
+  return __builtin_shufflevector(*(const Run *)(array + starts[0]),
+                                 *(const Run *)(array + starts[RUN]), 0, 1, 2, 3, 4, 5, 6, 7);
+}
+
+SPECIALIZED void add_runs(Lanes runs, double *array, const size_t *starts) {
+  *(Run *)(array + starts[0]) += __builtin_shufflevector(runs, runs, 0, 1, 2, 3);
+  *(Run *)(array + starts[RUN]) += __builtin_shufflevector(runs, runs, 4, 5, 6, 7);
+}
+#else
+#define EACH_RUN(a, b, c, d) a, b, c, d
+
+SPECIALIZED Lanes load_runs(const double *array, const size_t *starts) {
+  return *(const Run *)(array + starts[0]);
+}
+
+SPECIALIZED void add_runs(Lanes runs, double *array, const size_t *starts) {
+  *(Run *)(array + starts[0]) += runs;
+}
+#endif
+
+SPECIALIZED void transpose(Lanes tile[RUN]) {
+  const Lanes a = __builtin_shufflevector(tile[0], tile[1], EACH_RUN(0, LANES, 2, LANES + 2));
+  const Lanes b = __builtin_shufflevector(tile[0], tile[1], EACH_RUN(1, LANES + 1, 3, LANES + 3));
+  const Lanes c = __builtin_shufflevector(tile[2], tile[3], EACH_RUN(0, LANES, 2, LANES + 2));
+  const Lanes d = __builtin_shufflevector(tile[2], tile[3], EACH_RUN(1, LANES + 1, 3, LANES + 3));
+  tile[0] = __builtin_shufflevector(a, c, EACH_RUN(0, 1, LANES, LANES + 1));
+  tile[1] = __builtin_shufflevector(b, d, EACH_RUN(0, 1, LANES, LANES + 1));
+  tile[2] = __builtin_shufflevector(a, c, EACH_RUN(2, 3, LANES + 2, LANES + 3));
+  tile[3] = __builtin_shufflevector(b, d, EACH_RUN(2, 3, LANES + 2, LANES + 3));
 }
 
 // Which way values go. Without `adds`, the array is only read.
@@ -101,59 +166,80 @@ typedef struct {
   double factor;
 } Transfer;
 
-// `lanes` is the first lane's place in the first of four vectors, and `starts` are in the array.
-SPECIALIZED void move_tile(Transfer transfer, double *lanes, double *array,
-                           const size_t starts[TILE]) {
-  Quad tile[TILE];
-  for (int i = 0; i < TILE; i++)
-    tile[i] = *(const Quad *)(transfer.adds ? lanes + i * LANES : array + starts[i]);
+// Moves the first `count` points of a tile. The rest of each run gets zeros added.
+SPECIALIZED void move_tile(Transfer transfer, int count, Lanes *points, double *array,
+                           const size_t starts[LANES]) {
+  Lanes tile[RUN];
+  UNROLLED for (int i = 0; i < RUN; i++) {
+    tile[i] = !transfer.adds ? load_runs(array, starts + i)
+              : i < count    ? transfer.factor * points[i]
+                             : (Lanes){0};
+  }
   transpose(tile);
-  for (int i = 0; i < TILE; i++)
+  UNROLLED for (int i = 0; i < RUN; i++) {
     if (transfer.adds)
-      *(Quad *)(array + starts[i]) += transfer.factor * tile[i];
-    else
-      *(Quad *)(lanes + i * LANES) = tile[i];
+      add_runs(tile[i], array, starts + i);
+    else if (i < count)
+      points[i] = tile[i];
+  }
 }
 
-// The same for one vector, of which `width` lanes from there are in use.
-SPECIALIZED void move_point(Transfer transfer, int width, double *lanes, double *array,
-                            const size_t starts[TILE]) {
-  Quad point = {0};
-  for (int i = 0; i < TILE; i++)
-    if (i < width && transfer.adds)
-      array[starts[i]] += transfer.factor * lanes[i];
-    else if (i < width)
-      point[i] = array[starts[i]];
-  if (!transfer.adds) *(Quad *)lanes = point;
+// `plane` starts at the column's first point.
+SPECIALIZED void move_column(Transfer transfer, int count, const Mesh *mesh, const Tile *tiles,
+                             LaneField plane, double *field) {
+  const size_t node_count = mesh->node_count;
+  for (int j = 0, n = mesh->order + 1; j < n; j++) {
+    size_t starts[LANES];
+    UNROLLED for (int lane = 0; lane < LANES; lane++) starts[lane] = tiles[j].starts[lane];
+    for (int c = 0; c < plane.components; c++)
+      move_tile(transfer, count, plane.values + j * plane.row + c * plane.component,
+                field + c * node_count, starts);
+  }
 }
 
-// Makes a list's moves, of tiles or of points, in all components.
-SPECIALIZED void move_list(Transfer transfer, bool tiles, int width, const Move *move,
-                           const Move *end, LaneField nodal, double *field, size_t node_count) {
-  for (; move < end; move++) {
-    const size_t starts[TILE] = {move->nodes[0], move->nodes[1], move->nodes[2], move->nodes[3]};
-    const int used = width == LANES ? TILE : width - move->lane;
-    Lanes *first = nodal.values + move->k * nodal.plane + move->j * nodal.row + move->i;
-    double *lanes = (double *)first + move->lane, *array = field;
-    for (int c = 0; c < nodal.components;
-         c++, lanes += nodal.component * LANES, array += node_count)
-      if (tiles)
-        move_tile(transfer, lanes, array, starts);
-      else
-        move_point(transfer, used, lanes, array, starts);
+SPECIALIZED void move_tiles(Transfer transfer, const Batches *self, const Tile *tiles,
+                            LaneField plane, double *field) {
+  int left = self->tiled;
+  for (; left >= RUN; left -= RUN, plane.values += RUN, tiles += self->tiled)
+    move_column(transfer, RUN, self->mesh, tiles, plane, field);
+  if (left > 0) move_column(transfer, left, self->mesh, tiles, plane, field);
+}
+
+// A stray that has been added leaves a zero, for its tile to add to the wrong node.
+SPECIALIZED void move_strays(Transfer transfer, int components, PlaneMoves moves, LaneField plane,
+                             double *field, size_t node_count) {
+  for (const Stray *stray = moves.strays; stray < moves.end; stray++) {
+    double *point = (double *)(plane.values + stray->j * plane.row + stray->i) + stray->lane;
+    double *node = field + stray->node;
+    for (int c = 0; c < components; c++, point += plane.component * LANES, node += node_count) {
+      if (transfer.adds) *node += transfer.factor * *point;
+      *point = transfer.adds ? 0 : *node;
+    }
   }
 }
 
 SPECIALIZED void move_nodes(Transfer transfer, const Batches *self, LocalIndex batch,
-                            LaneField nodal, double *field) {
-  const Moves moves = self->moves[batch];
-  const size_t count = self->mesh->node_count;
-  const int width = batch_width(self->mesh, batch);
-  move_list(transfer, true, LANES, moves.tiles, moves.points, nodal, field, count);
-  if (width == LANES)
-    move_list(transfer, false, LANES, moves.points, moves.end, nodal, field, count);
-  else
-    move_list(transfer, false, width, moves.points, moves.end, nodal, field, count);
+                            LaneField plane, double *field) {
+  const size_t node_count = self->mesh->node_count;
+  const PlaneMoves *moves = self->moves + (size_t)batch * self->planes;
+  for (int k = 0; k < self->planes; k++, plane.values += plane.plane) {
+    if (!transfer.adds) move_tiles(transfer, self, moves[k].tiles, plane, field);
+    if (plane.components == 3)
+      move_strays(transfer, 3, moves[k], plane, field, node_count);
+    else
+      move_strays(transfer, plane.components, moves[k], plane, field, node_count);
+    if (transfer.adds) move_tiles(transfer, self, moves[k].tiles, plane, field);
+  }
+}
+
+static void clear_idle_lanes(const Batches *self, LocalIndex batch, LaneField nodal) {
+  const int n = self->mesh->order + 1;
+  for (int lane = batch_width(self->mesh, batch); lane < LANES; lane++)
+    for (int c = 0; c < nodal.components; c++)
+      for (int k = 0; k < self->planes; k++)
+        for (int j = 0; j < n; j++)
+          for (int i = 0; i < n; i++)
+            nodal.values[c * nodal.component + k * nodal.plane + j * nodal.row + i][lane] = 0;
 }
 
 // Rotates the vectors on turned periodic faces, from the nodes to the elements' copies or back.
@@ -171,30 +257,46 @@ static void turn(const Mesh *mesh, LocalIndex batch, bool back, LaneField nodal)
   }
 }
 
+// Memory delivers a stream several times as fast as the tiles' scattered reads. So this reads the
+// batch's new nodes in order, which unlike prefetching wakes the processor's own read-ahead.
+static void stream_in(const Batches *self, LocalIndex batch, int components,
+                      const volatile double *field) {
+  const NodeRange nodes = batch_new_nodes(self, batch);
+  const size_t node_count = self->mesh->node_count;
+  for (size_t node = nodes.first; node < nodes.end; node += CACHE_LINE / sizeof *field)
+    for (int c = 0; c < components; c++) (void)field[c * node_count + node];
+}
+
 VECTOR_KERNEL void batch_gather(const Batches *batches, LocalIndex batch, const double *field,
                                 LaneField nodal) {
+  stream_in(batches, batch, nodal.components, field);
   move_nodes((Transfer){false, 1}, batches, batch, nodal, (double *)field);
+  clear_idle_lanes(batches, batch, nodal);
   turn(batches->mesh, batch, false, nodal);
 }
 
 VECTOR_KERNEL void batch_scatter_add(const Batches *batches, LocalIndex batch, double factor,
                                      LaneField nodal, double *field) {
+  stream_in(batches, batch, nodal.components, field);
   turn(batches->mesh, batch, true, nodal);
+  clear_idle_lanes(batches, batch, nodal);
   move_nodes((Transfer){true, factor}, batches, batch, nodal, field);
 }
 
-SPECIALIZED void move_array(Transfer transfer, const Mesh *mesh, LocalIndex batch, size_t size,
+SPECIALIZED void move_array(Transfer transfer, const Mesh *mesh, LocalIndex batch, int size,
                             Lanes *values, double *array) {
-  for (int lane = 0; lane < LANES; lane += TILE) {
-    const int width = batch_width(mesh, batch) - lane;
-    const size_t first = ((size_t)batch * LANES + lane) * size;
-    const size_t starts[TILE] = {first, first + size, first + 2 * size, first + 3 * size};
-    size_t i = 0;
-    for (; width >= TILE && i + TILE <= size; i += TILE)
-      move_tile(transfer, (double *)(values + i) + lane, array + i, starts);
-    for (; i < size; i++)
-      move_point(transfer, width, (double *)(values + i) + lane, array + i, starts);
-  }
+  const int width = batch_width(mesh, batch);
+  size_t starts[LANES];
+  for (int lane = 0; lane < LANES; lane++) starts[lane] = ((size_t)batch * LANES + lane) * size;
+  int i = 0;
+  for (; width == LANES && i + RUN <= size; i += RUN)
+    move_tile(transfer, RUN, values + i, array + i, starts);
+  for (; i < size; i++)
+    for (int lane = 0; lane < LANES; lane++)
+      if (!transfer.adds)
+        values[i][lane] = lane < width ? array[starts[lane] + i] : 0;
+      else if (lane < width)
+        array[starts[lane] + i] += transfer.factor * values[i][lane];
 }
 
 VECTOR_KERNEL void batch_read(const Mesh *mesh, LocalIndex batch, int size, const double *array,

@@ -28,6 +28,18 @@ Batches *batches_create(Pool *pool, const Mesh *mesh);
 enum { BATCH_ARRAYS = 18 };
 LaneField batch_scratch(const Batches *batches, int components);
 
+typedef struct {
+  size_t first, end;
+} NodeRange;
+
+// Returns nodes that no earlier batch has. These ranges follow one another, and those up to a
+// batch's hold all its nodes. So a pass over a field can go just ahead of a kernel, and leave its
+// results in the cache.
+NodeRange batch_new_nodes(const Batches *batches, LocalIndex batch);
+
+// Zeroes those nodes of a field.
+void batch_clear_new_nodes(const Batches *batches, LocalIndex batch, int components, double *field);
+
 // Does for a batch what mesh_gather does for an element.
 void batch_gather(const Batches *batches, LocalIndex batch, const double *field, LaneField nodal);
 

@@ -6,7 +6,7 @@
 #include "sem/element/basis.h"
 #include "sem/element/lattice.h"
 
-// What differentiating the positions leaves of a zero, relative to the largest entry of its row.
+// What differentiating the positions leaves of a zero, relative to the entries beside it.
 static const double ROUNDING = 1e-12;
 
 static void evaluate_row(const Geometry *geometry, MetricKind kind, int count, int a, double *row) {
@@ -26,8 +26,6 @@ static void evaluate_row(const Geometry *geometry, MetricKind kind, int count, i
 
 // What an entry is like on an element: bit a is set if it varies along axis a.
 enum { PRESENT = 8 };
-
-static const Lanes ZERO = {0};
 
 static int points_along(const Basis *basis, int axis) {
   return axis < basis->dimension ? basis->axis_points : 1;
@@ -68,37 +66,60 @@ static unsigned clean(const Basis *basis, double noise, double *values) {
   return form;
 }
 
-// Takes from the store. The elements' values are `spacing` apart.
-static MetricEntry pack(const Basis *basis, unsigned form, int width, const double *values,
-                        size_t spacing, Lanes **store) {
-  if (!form) return (MetricEntry){&ZERO, {0}};
-  MetricEntry entry = {*store, {0}};
-  int extents[3];
-  for (int axis = 0, size = 1; axis < 3; size *= extents[axis++]) {
-    extents[axis] = form >> axis & 1 ? basis->axis_points : 1;
-    entry.strides[axis] = form >> axis & 1 ? size : 0;
+// Returns a metric with the shape and the strides that entries of these forms need, and its size.
+static Metric lay_out(const Basis *basis, MetricKind kind, unsigned forms[3][3], size_t *size) {
+  const int dimension = basis->dimension;
+  Metric metric = {{dimension, 0}, .symmetric = kind == METRIC_STIFFNESS};
+  unsigned form = 0;
+  for (int a = 0; a < dimension; a++)
+    for (int b = 0; b < dimension; b++) {
+      if (!forms[a][b]) continue;
+      form |= forms[a][b];
+      metric.rows[b] |= 1U << a;
+      if (!metric_holds(metric.shape, a, b)) metric.shape.pairs = a + b == 1 ? 1 : 3;
+    }
+  *size = dimension + (metric.symmetric ? 1 : 2) * metric.shape.pairs;
+  for (int axis = 0; axis < dimension; axis++) {
+    if (!(form >> axis & 1)) continue;
+    metric.strides[axis] = (int)*size;
+    *size *= basis->axis_points;
   }
-  const int length = basis->axis_points;
-  for (int k = 0; k < extents[2]; k++)
-    for (int j = 0; j < extents[1]; j++)
-      for (int i = 0; i < extents[0]; i++, ++*store)
-        for (int lane = 0; lane < width; lane++)
-          (**store)[lane] = values[lane * spacing + (k * length + j) * length + i];
-  *store += form != PRESENT; // or the entries of a point may all fall in one set of the cache
-  return entry;
+  return metric;
+}
+
+// Stores one element's entry, from its values at all points.
+static void pack(const Metric *metric, const Basis *basis, int lane, const double *values,
+                 Lanes *entry) {
+  const int length = basis->axis_points, *strides = metric->strides;
+  for (int k = 0; k < (strides[2] ? length : 1); k++)
+    for (int j = 0; j < (strides[1] ? length : 1); j++)
+      for (int i = 0; i < (strides[0] ? length : 1); i++)
+        entry[k * strides[2] + j * strides[1] + i * strides[0]][lane] =
+            values[(k * length + j) * length + i];
+}
+
+// `matrix` is [a][b][point]. Thin elements have rows of very different sizes.
+static double noise_of(MetricKind kind, const Basis *basis, const double *matrix, int a, int b) {
+  const int dimension = basis->dimension, count = basis->point_count;
+  if (kind != METRIC_STIFFNESS)
+    return ROUNDING * largest_magnitude(dimension * count, matrix + a * dimension * count);
+  return ROUNDING * sqrt(matrix[a * (dimension + 1) * count]) *
+         sqrt(matrix[b * (dimension + 1) * count]);
 }
 
 // Gives a batch's entries, [lane][a][b][point], and adds their forms up. `work` is geometry's.
 static void evaluate_batch(const Mesh *mesh, const Basis *basis, MetricKind kind, LocalIndex batch,
-                           double *work, double *row, unsigned forms[3][3]) {
+                           double *work, double *matrix, unsigned forms[3][3]) {
   const int dimension = mesh->dimension, count = basis->point_count;
   for (int lane = 0; lane < batch_width(mesh, batch); lane++) {
     const Geometry geometry = geometry_evaluate(mesh, basis, batch * LANES + lane, work);
-    for (int a = 0; a < dimension; a++, row += dimension * count) {
-      evaluate_row(&geometry, kind, count, a, row);
-      const double noise = ROUNDING * largest_magnitude(dimension * count, row);
-      for (int b = 0; b < dimension; b++) forms[a][b] |= clean(basis, noise, row + b * count);
-    }
+    for (int a = 0; a < dimension; a++)
+      evaluate_row(&geometry, kind, count, a, matrix + a * dimension * count);
+    for (int a = 0; a < dimension; a++)
+      for (int b = 0; b < dimension; b++)
+        forms[a][b] |=
+            clean(basis, noise_of(kind, basis, matrix, a, b), matrix + (a * dimension + b) * count);
+    matrix += dimension * dimension * count;
   }
 }
 
@@ -107,7 +128,7 @@ Metric *metric_create(Pool *pool, const Mesh *mesh, const Basis *basis, MetricKi
   const int dimension = mesh->dimension, count = basis->point_count;
   const size_t longest = count > basis->node_count ? count : basis->node_count;
   const size_t spacing = (size_t)dimension * dimension * count;
-  const size_t most = mesh->element_positions ? spacing + 9 : (size_t)dimension;
+  const size_t most = mesh->element_positions ? spacing : (size_t)dimension;
   Metric *metrics = pool_take(pool, batch_count(mesh), sizeof *metrics);
   Lanes *store = pool_take(pool, most * batch_count(mesh), sizeof *store); // free until touched
   Pool scratch = {0};
@@ -116,46 +137,45 @@ Metric *metric_create(Pool *pool, const Mesh *mesh, const Basis *basis, MetricKi
   for (LocalIndex batch = 0; metrics && store && values && batch < batch_count(mesh); batch++) {
     unsigned forms[3][3] = {0};
     evaluate_batch(mesh, basis, kind, batch, values + LANES * spacing, values, forms);
+    size_t size = 0;
     Metric *metric = &metrics[batch];
-    metric->diagonal = true;
-    for (int a = 0; a < dimension; a++)
-      for (int b = 0; b < dimension; b++) {
-        metric->entries[a][b] = kind == METRIC_STIFFNESS && b < a
-                                    ? metric->entries[b][a]
-                                    : pack(basis, forms[a][b], batch_width(mesh, batch),
-                                           values + (a * dimension + b) * count, spacing, &store);
-        if (metric->entries[a][b].values == &ZERO) continue;
-        metric->rows[b] |= 1U << a;
-        metric->diagonal &= a == b;
-      }
+    *metric = lay_out(basis, kind, forms, &size);
+    metric->values = store;
+    for (int entry = 0; entry < batch_width(mesh, batch) * dimension * dimension; entry++) {
+      const int a = entry / dimension % dimension, b = entry % dimension;
+      if (metric_holds(metric->shape, a, b) && (a <= b || !metric->symmetric))
+        pack(metric, basis, entry / dimension / dimension, values + (size_t)entry * count,
+             store + metric_place(dimension, metric->symmetric, a, b));
+    }
+    store += size;
   }
   pool_free(&scratch);
   return pool->refused_bytes > 0 ? NULL : metrics;
 }
 
 // out += factor * weights * entry * in, where no `in` stands for ones.
-static void add_entry(const MetricEntry *entry, const Basis *basis, int lane, double factor,
-                      const double *in, double *out) {
-  for (int k = 0, at = 0; entry->values != &ZERO && k < points_along(basis, 2); k++)
+static void add_entry(const Metric *metrics, const Basis *basis, LocalIndex element, int row,
+                      int column, double factor, const double *in, double *out) {
+  const Metric *metric = &metrics[element / LANES];
+  if (!metric_holds(metric->shape, row, column)) return;
+  const int place = metric_place(basis->dimension, metric->symmetric, row, column);
+  for (int k = 0, at = 0; k < points_along(basis, 2); k++)
     for (int j = 0; j < basis->axis_points; j++) {
-      const Lanes *row = metric_entry_on_row(entry, k, j);
-      for (int i = 0; i < basis->axis_points; i++, at++)
-        out[at] +=
-            factor * basis->weights[at] * row[i * entry->strides[0]][lane] * (in ? in[at] : 1);
+      const Lanes *entry = metric_on_row(metric, k, j) + place;
+      for (int i = 0; i < basis->axis_points; i++, at++, entry += metric->strides[0])
+        out[at] += factor * basis->weights[at] * (*entry)[element % LANES] * (in ? in[at] : 1);
     }
 }
 
 void metric_weighted_entry(const Metric *metrics, const Basis *basis, LocalIndex element, int row,
                            int column, double *values) {
   vector_zero(basis->point_count, values);
-  add_entry(&metrics[element / LANES].entries[row][column], basis, element % LANES, 1, NULL,
-            values);
+  add_entry(metrics, basis, element, row, column, 1, NULL, values);
 }
 
 void metric_apply_row(const Metric *metrics, const Basis *basis, LocalIndex element, int row,
                       double factor, const double *in, double *out) {
   vector_zero(basis->point_count, out);
   for (int b = 0; b < basis->dimension; b++)
-    add_entry(&metrics[element / LANES].entries[row][b], basis, element % LANES, factor,
-              in + b * basis->point_count, out);
+    add_entry(metrics, basis, element, row, b, factor, in + b * basis->point_count, out);
 }

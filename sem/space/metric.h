@@ -1,23 +1,28 @@
 // A small matrix at each point of a batch of elements, which carries their geometry into an
 // operator. It leaves out the quadrature's weights.
 //
-// An entry is stored only along the axes on which it varies, and one that is zero is not stored. So
-// the same kernels serve boxes, extruded meshes and fully curved ones, each at its own price.
+// It is stored only along the axes on which it varies, and without the entries that couple
+// orthogonal axes. So the same kernels serve boxes, extruded meshes and fully curved ones, each at
+// its own price.
 #ifndef NEKADJ_SEM_SPACE_METRIC_H
 #define NEKADJ_SEM_SPACE_METRIC_H
 
 #include "sem/space/batch.h"
 #include "sem/space/geometry.h"
 
+// Axes a and b are the pair numbered a + b - 1. Of those, none are coupled on a box, the first in
+// 2D and on a mesh that is extruded along z, and all three elsewhere.
 typedef struct {
-  const Lanes *values;
-  int strides[3]; // zero along an axis on which it is constant
-} MetricEntry;
+  int dimension, pairs;
+} MetricShape;
 
+// A point's entries follow one another: the diagonal, and then those of each coupled pair.
 typedef struct Metric {
-  MetricEntry entries[3][3];
+  MetricShape shape;
+  bool symmetric;
+  const Lanes *values;
+  int strides[3];   // between points; zero along an axis on which it is constant
   unsigned rows[3]; // [column]: the set of those in which it is not zero
-  bool diagonal;
 } Metric;
 
 typedef enum {
@@ -37,10 +42,25 @@ void metric_weighted_entry(const Metric *metrics, const Basis *basis, LocalIndex
 void metric_apply_row(const Metric *metrics, const Basis *basis, LocalIndex element, int row,
                       double factor, const double *in, double *out);
 
-// Returns an entry on a row of points, of which the `i`th is `i * strides[0]` further on.
-SPECIALIZED const Lanes *metric_entry_on_row(const MetricEntry *entry, int plane, int row) {
-  return entry->values + plane * entry->strides[2] + row * entry->strides[1];
+// Returns the place of an entry among a point's.
+SPECIALIZED int metric_place(int dimension, bool symmetric, int row, int column) {
+  const int pair = row + column - 1;
+  return row == column ? row : dimension + (symmetric ? pair : 2 * pair + (row > column));
 }
+
+// Returns the entries at the first point of a row.
+SPECIALIZED const Lanes *metric_on_row(const Metric *metric, int plane, int row) {
+  return metric->values + plane * metric->strides[2] + row * metric->strides[1];
+}
+
+// Calls a SPECIALIZED function with a metric's shape as its first argument, and a constant.
+#define WITH_METRIC_SHAPE(metric, function, ...)                                                   \
+  ((metric)->shape.dimension == 2                                                                  \
+       ? ((metric)->shape.pairs ? function((MetricShape){2, 1}, __VA_ARGS__)                       \
+                                : function((MetricShape){2, 0}, __VA_ARGS__))                      \
+   : (metric)->shape.pairs == 0 ? function((MetricShape){3, 0}, __VA_ARGS__)                       \
+   : (metric)->shape.pairs == 1 ? function((MetricShape){3, 1}, __VA_ARGS__)                       \
+                                : function((MetricShape){3, 3}, __VA_ARGS__))
 
 // A vector in space, at one point of each element. In 2D its last component is zero.
 typedef struct {
@@ -59,39 +79,30 @@ SPECIALIZED void lane_vector_store(int dimension, LaneVector vector, Lanes *firs
   if (dimension == 3) first[2 * stride] = vector.of[2];
 }
 
-// The matrices on a row of points, for a kernel to keep at hand.
+// The matrix at one point of each element. Only the entries of its shape are set.
 typedef struct {
-  int dimension;
-  bool diagonal;
-  const Lanes *values[3][3];
-  int strides[3][3];
-} MetricRow;
-
-SPECIALIZED MetricRow metric_on_row(const Metric *metric, int dimension, int plane, int row) {
-  MetricRow on_row = {.dimension = dimension, .diagonal = metric->diagonal};
-  for (int a = 0; a < dimension; a++)
-    for (int b = 0; b < dimension; b++) {
-      on_row.values[a][b] = metric_entry_on_row(&metric->entries[a][b], plane, row);
-      on_row.strides[a][b] = metric->entries[a][b].strides[0];
-    }
-  return on_row;
-}
-
-// The matrix at one point of each element. If it is diagonal, the rest is not read.
-typedef struct {
-  int dimension;
-  bool diagonal;
+  MetricShape shape;
   Lanes of[3][3];
 } LaneMatrix;
 
-SPECIALIZED LaneMatrix metric_at(const MetricRow *row, int point, bool symmetric) {
-  LaneMatrix matrix = {.dimension = row->dimension, .diagonal = row->diagonal};
-  UNROLLED for (int a = 0; a < row->dimension; a++) {
-    UNROLLED for (int b = 0; b < row->dimension; b++) {
-      if (a == b || !row->diagonal)
-        matrix.of[a][b] =
-            symmetric && b < a ? matrix.of[b][a] : row->values[a][b][point * row->strides[a][b]];
+SPECIALIZED bool metric_holds(MetricShape shape, int row, int column) {
+  return row == column || row + column <= shape.pairs;
+}
+
+SPECIALIZED LaneMatrix lane_matrix_load(MetricShape shape, bool symmetric, const Lanes *entries) {
+  LaneMatrix matrix = {.shape = shape};
+  UNROLLED for (int a = 0; a < shape.dimension; a++) {
+    UNROLLED for (int b = 0; b < shape.dimension; b++) {
+      if (metric_holds(shape, a, b))
+        matrix.of[a][b] = entries[metric_place(shape.dimension, symmetric, a, b)];
     }
+  }
+  return matrix;
+}
+
+SPECIALIZED LaneMatrix lane_matrix_scale(LaneMatrix matrix, Lanes factor) {
+  UNROLLED for (int a = 0; a < 3; a++) {
+    UNROLLED for (int b = 0; b < 3; b++) matrix.of[a][b] *= factor;
   }
   return matrix;
 }
@@ -99,11 +110,11 @@ SPECIALIZED LaneMatrix metric_at(const MetricRow *row, int point, bool symmetric
 // Returns the product of the matrix, or of its transpose, and a vector.
 SPECIALIZED LaneVector lane_matrix_times(LaneMatrix matrix, bool transposed, LaneVector in) {
   LaneVector out = {0};
-  UNROLLED for (int a = 0; a < matrix.dimension; a++) out.of[a] = matrix.of[a][a] * in.of[a];
-  if (matrix.diagonal) return out;
-  UNROLLED for (int a = 0; a < matrix.dimension; a++) {
-    UNROLLED for (int b = 0; b < matrix.dimension; b++) {
-      if (a != b) out.of[a] += (transposed ? matrix.of[b][a] : matrix.of[a][b]) * in.of[b];
+  UNROLLED for (int a = 0; a < matrix.shape.dimension; a++) {
+    out.of[a] = matrix.of[a][a] * in.of[a];
+    UNROLLED for (int b = 0; b < matrix.shape.dimension; b++) {
+      if (a != b && metric_holds(matrix.shape, a, b))
+        out.of[a] += (transposed ? matrix.of[b][a] : matrix.of[a][b]) * in.of[b];
     }
   }
   return out;

@@ -115,8 +115,7 @@ bool flow_project_to(const Flow *flow, double *velocity, StepData data, Error *e
   if (!flow_solve_pressure(flow, (PressureSolve){velocity, data.inhomogeneous, data.history},
                            potential, error))
     return false;
-  vector_zero(space->field_size, gradient);
-  divergence_transpose_add(space, 1, potential, gradient);
+  divergence_transpose(space, potential, gradient);
   boundary_subtract_load(flow->operators->fields[FIELD_VELOCITY].boundary, gradient, velocity);
   return true;
 }

@@ -15,7 +15,7 @@ typedef struct {
   double *inputs; // v and y; or, if it keeps them, the y of every stage
   bool keeps;
   double *sum, *load;
-  double *velocity, *fluxes; // of the carrier
+  double *carrier;
 } Arrays;
 
 struct Subcycling {
@@ -30,7 +30,6 @@ typedef struct {
   const Subcycling *subcycling;
   Arrays arrays;
   const double *levels[LEVELS];
-  Carrier carrier;
   double blend[LEVELS]; // of the levels, in the carrier as it stands
 } Pass;
 
@@ -51,8 +50,7 @@ static Arrays create_arrays(Pool *pool, const Operators *operators) {
   return (Arrays){.inputs = pool_doubles(pool, 2 * size),
                   .sum = pool_doubles(pool, size),
                   .load = pool_doubles(pool, size),
-                  .velocity = pool_doubles(pool, operators->space->field_size),
-                  .fluxes = pool_doubles(pool, convection_flux_count(operators->convection))};
+                  .carrier = pool_doubles(pool, operators->space->field_size)};
 }
 
 // Nothing upstream tells what enters through a boundary, and carrying its nodes is unstable. So
@@ -92,19 +90,18 @@ Subcycling *subcycling_create_tangent(Pool *pool, const Subcycling *of_flow) {
   return self;
 }
 
-// Its own velocity is the carrier's bar.
+// Its own carrier is the carrier's bar.
 Subcycling *subcycling_create_adjoint(Pool *pool, const Subcycling *of_flow) {
   Subcycling *self = borrow(pool, of_flow);
   if (!self) return NULL;
   self->own.inputs = pool_doubles(pool, size_of(self) * STAGES * self->substeps * self->order);
-  self->own.velocity = pool_doubles(pool, self->operators->space->field_size);
+  self->own.carrier = pool_doubles(pool, self->operators->space->field_size);
   return self;
 }
 
-SubcyclingSizes subcycling_sizes(const Stepping *stepping, double whole, double velocity,
-                                 double fluxes) {
+SubcyclingSizes subcycling_sizes(const Stepping *stepping, double whole, double velocity) {
   if (!stepping->substeps) return (SubcyclingSizes){0};
-  const double arrays = 4 * whole + velocity + fluxes;
+  const double arrays = 4 * whole + velocity;
   return (SubcyclingSizes){arrays + whole, arrays,
                            whole * STAGES * stepping->substeps * stepping->order + velocity};
 }
@@ -146,22 +143,19 @@ static double *input_of(const Pass *pass, int number) {
 static Pass begin_pass(const Subcycling *self, Arrays arrays, const FlowState *state) {
   vector_zero(size_of(self), arrays.inputs);
   vector_zero(size_of(self), arrays.load);
-  return (Pass){self,
-                arrays,
-                {state->values, state->older_values[0], state->older_values[1]},
-                .carrier = {arrays.velocity, arrays.fluxes, false}};
+  return (Pass){
+      self, arrays, {state->values, state->older_values[0], state->older_values[1]}, .blend = {0}};
 }
 
-// Two stages in a row share each time, so a carrier goes to the fine grid in every other one.
+// Two stages in a row share each time, so the carrier moves only in every other one.
 static void move_carrier(Pass *pass, const Stage *stage) {
   if (same_blend(pass->blend, stage->blend)) return;
   const size_t size = pass->subcycling->operators->space->field_size;
   const double a = stage->blend[0], b = stage->blend[1], c = stage->blend[2];
   const double *u = pass->levels[0], *v = b ? pass->levels[1] : u, *w = c ? pass->levels[2] : u;
-  double *restrict velocity = pass->arrays.velocity;
+  double *restrict velocity = pass->arrays.carrier;
   for (size_t i = 0; i < size; i++) velocity[i] = a * u[i] + b * v[i] + c * w[i];
   vector_copy(LEVELS, stage->blend, pass->blend);
-  pass->carrier.has_fluxes = false;
 }
 
 // Returns the stage's y.
@@ -194,7 +188,7 @@ static void end_stage(const Pass *pass, const Stage *stage) {
 }
 
 static void take_stage(Pass *pass, const Stage *stage) {
-  convection_carry_subtract(pass->subcycling->operators->convection, &pass->carrier,
+  convection_carry_subtract(pass->subcycling->operators->convection, pass->arrays.carrier,
                             begin_stage(pass, stage), pass->arrays.load);
   end_stage(pass, stage);
 }
@@ -217,9 +211,9 @@ const double *subcycling_tangent(const Subcycling *self, const FlowState *base,
   for (int number = 0; number < count_stages(self, &change->clock); number++) {
     const Stage stage = stage_of(self, &change->clock, number);
     const double *base_input = begin_stage(&of_base, &stage), *input = begin_stage(&pass, &stage);
-    convection_carry_subtract(convection, &of_base.carrier, base_input, of_base.arrays.load);
-    convection_carry_subtract(convection, &of_base.carrier, input, pass.arrays.load);
-    convection_carry_subtract(convection, &pass.carrier, base_input, pass.arrays.load);
+    convection_carry_subtract(convection, of_base.arrays.carrier, base_input, of_base.arrays.load);
+    convection_carry_subtract(convection, of_base.arrays.carrier, input, pass.arrays.load);
+    convection_carry_subtract(convection, pass.arrays.carrier, base_input, pass.arrays.load);
     end_stage(&of_base, &stage);
     end_stage(&pass, &stage);
   }
@@ -278,7 +272,7 @@ void subcycling_transpose(const Subcycling *self, const FlowState *state, const 
   const size_t size = size_of(self);
   Pass pass = recompute_stages(self, state);
   const Bars bars = {self->flow.inputs, self->flow.sum, self->flow.load, self->flow.inputs + size,
-                     self->own.velocity};
+                     self->own.carrier};
   space_weigh(&operators->whole, 1, adjoint, bars.start);
   vector_zero(operators->space->field_size, bars.carrier);
   for (int number = count_stages(self, &state->clock) - 1; number >= 0; number--) {
@@ -286,7 +280,7 @@ void subcycling_transpose(const Subcycling *self, const FlowState *state, const 
     if (!same_blend(pass.blend, stage.blend)) reverse_move(&pass, bars, by_levels);
     move_carrier(&pass, &stage);
     reverse_end(self, &stage, bars);
-    convection_carry_transpose_subtract(operators->convection, &pass.carrier,
+    convection_carry_transpose_subtract(operators->convection, pass.arrays.carrier,
                                         input_of(&pass, number), bars.load, bars.input,
                                         bars.carrier);
     if (stage.level < 0) continue;

@@ -25,12 +25,11 @@ Subcycling *subcycling_create_tangent(Pool *pool, const Subcycling *of_flow);
 Subcycling *subcycling_create_adjoint(Pool *pool, const Subcycling *of_flow);
 
 // For the memory estimate: the doubles that each of the three takes, from those in an array of all
-// fields, in a velocity and in a carrier's fluxes.
+// fields and in a velocity.
 typedef struct {
   double flow, tangent, adjoint;
 } SubcyclingSizes;
-SubcyclingSizes subcycling_sizes(const Stepping *stepping, double whole, double velocity,
-                                 double fluxes);
+SubcyclingSizes subcycling_sizes(const Stepping *stepping, double whole, double velocity);
 
 // The sum over a state's levels of b q / dt, each carried to the end of the state's next step. This
 // field lasts until the next call, or the next of the two below. NULL gives NULL.

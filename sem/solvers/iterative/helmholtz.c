@@ -6,6 +6,8 @@
 #include "base/vector.h"
 #include "sem/mesh/halo.h"
 #include "sem/operators/stiffness.h"
+#include "sem/solvers/iterative/several.h"
+#include "sem/space/batch.h"
 
 struct Helmholtz {
   const Boundary *boundary;
@@ -120,68 +122,111 @@ static double start(const Helmholtz *self, HelmholtzSolve solve, const double *l
   return space_rms(space, self->direction);
 }
 
-// image = diffusivity A x and what convection at the boundary adds, assembled and projected;
-// returns x' H x.
-static double apply_stiffness(const Helmholtz *self, const double *x) {
+// One of the method's moves: along the last direction, and on to the next.
+typedef struct {
+  double length, keep;
+} Move;
+
+// field += length direction;  direction = preconditioned residual + keep direction
+static void advance(const Helmholtz *self, NodeRange range, Move move, const double *residual,
+                    double *field) {
   const Space *space = self->boundary->space;
-  const size_t nodes = space->mesh->node_count;
-  const double *restrict mass = space->mass, *image = self->image, beta = self->beta;
-  vector_zero(space->field_size, self->image);
-  stiffness_add(space, self->diffusivity, x, self->image);
-  for (size_t i = 0; self->rates && i < nodes; i++)
-    self->image[i] += mass[i] * self->rates[i] * x[i];
-  double energy = 0;
-  for (size_t at = 0; at < space->field_size; at += nodes) {
-#pragma omp simd reduction(+ : energy)
-    for (size_t i = 0; i < nodes; i++)
-      energy += x[at + i] * (beta * mass[i] * x[at + i] + image[at + i]);
+  const double *restrict preconditioner = self->preconditioner;
+  for (size_t at = 0; at < space->field_size; at += space->mesh->node_count) {
+    const double *restrict r = residual + at;
+    double *restrict x = field + at, *restrict direction = self->direction + at;
+    if (move.length == 0)
+      for (size_t i = range.first; i < range.end; i++) direction[i] = preconditioner[i] * r[i];
+    else
+      for (size_t i = range.first; i < range.end; i++) {
+        x[i] += move.length * direction[i];
+        direction[i] = preconditioner[i] * r[i] + move.keep * direction[i];
+      }
   }
-  space_assemble(space, self->image);
-  boundary_project(self->boundary, self->image);
-  return mesh_sum(space->mesh, energy);
 }
 
-// residual -= length M B^-1 H x, after apply_stiffness. Returns its square in the preconditioner's
-// norm, and records its RMS.
-static double reduce(const Helmholtz *self, double length, const double *x,
-                     double *restrict residual, Convergence *state) {
+// image = (H - diffusivity A) x. Returns the product of the two.
+static double apply_diagonal(const Helmholtz *self, NodeRange range, const double *x) {
+  const Space *space = self->boundary->space;
+  const double *restrict mass = space->mass, beta = self->beta;
+  double energy = 0;
+  for (size_t at = 0; at < space->field_size; at += space->mesh->node_count) {
+    double *restrict image = self->image + at;
+#pragma omp simd reduction(+ : energy)
+    for (size_t i = range.first; i < range.end; i++) {
+      image[i] = beta * mass[i] * x[at + i];
+      energy += image[i] * x[at + i];
+    }
+  }
+  for (size_t i = range.first; self->rates && i < range.end; i++) {
+    self->image[i] += self->rates[i] * mass[i] * x[i];
+    energy += self->rates[i] * mass[i] * x[i] * x[i];
+  }
+  return energy;
+}
+
+// image = H x, assembled and projected; returns x' H x. Without a move, x is the field. Otherwise
+// it is the direction after that move, which goes through the nodes just ahead of the elements.
+static double apply(const Helmholtz *self, const Move *move, const double *residual,
+                    double *field) {
+  const Space *space = self->boundary->space;
+  const double *x = move ? self->direction : field;
+  const int timer = profiler_enter(space->mesh->profiler, "stiffness");
+  double energy = 0;
+  for (LocalIndex batch = 0; batch < batch_count(space->mesh); batch++) {
+    const NodeRange range = batch_new_nodes(space->batches, batch);
+    if (move) advance(self, range, *move, residual, field);
+    energy += apply_diagonal(self, range, x);
+    energy += stiffness_add_batch(space, batch, self->diffusivity, x, self->image);
+  }
+  profiler_leave(space->mesh->profiler, timer);
+  space_assemble(space, self->image);
+  boundary_project(self->boundary, self->image);
+  return move ? mesh_sum(space->mesh, energy) : 0;
+}
+
+// residual -= length M B^-1 image. Returns its square in the preconditioner's norm, and records its
+// RMS.
+static double reduce(const Helmholtz *self, double length, double *restrict residual,
+                     Convergence *state) {
   const Space *space = self->boundary->space;
   const size_t nodes = space->mesh->node_count;
   const double *restrict mass = space->mass, *restrict preconditioner = self->preconditioner;
   const double *restrict free = self->boundary->free_inverse_mass, *restrict image = self->image;
-  const double beta = self->beta;
   double plain = 0, preconditioned = 0;
   // Rounding leaves a little in the fixed directions, which no iteration would take out.
   boundary_project(self->boundary, residual);
-  for (size_t at = 0; at < space->field_size; at += nodes) {
+  for (size_t first = 0; first < nodes; first += BLOCK_LENGTH)
+    for (size_t at = 0; at < space->field_size; at += nodes) {
 #pragma omp simd reduction(+ : plain, preconditioned)
-    for (size_t i = 0; i < nodes; i++) {
-      const size_t j = at + i;
-      const double open = free[j] != 0 ? beta : 0;
-      const double r = residual[j] -= length * (open * x[j] + free[j] * image[j]);
-      plain += mass[i] * r * r;
-      preconditioned += mass[i] * r * r * preconditioner[i];
+      for (size_t i = first; i < first + block_length(nodes, first); i++) {
+        const double r = residual[at + i] -= length * free[at + i] * image[at + i];
+        plain += mass[i] * r * r;
+        preconditioned += mass[i] * r * r * preconditioner[i];
+      }
     }
-  }
   double sums[2] = {plain, preconditioned};
   mesh_sums(space->mesh, 2, sums);
   state->residual = sqrt(sums[0] / space->volume);
   return sums[1];
 }
 
-// field += length direction;  direction = preconditioned residual + keep direction
-static void advance(const Helmholtz *self, double length, double keep,
-                    const double *restrict residual, double *restrict field) {
+// Ends the last move. Where the step is short, the preconditioned residual gains as much as an
+// iteration would.
+static void finish(const Helmholtz *self, double length, const double *restrict residual,
+                   double *restrict field) {
   const Space *space = self->boundary->space;
   const size_t nodes = space->mesh->node_count;
-  const double *restrict preconditioner = self->preconditioner;
-  double *restrict direction = self->direction;
+  const double *restrict preconditioner = self->preconditioner, *restrict direction =
+                                                                    self->direction;
+  if (!step_is_short(self)) {
+    if (length != 0) vector_add(space->field_size, length, direction, field);
+    return;
+  }
   for (size_t at = 0; at < space->field_size; at += nodes)
-    for (size_t i = 0; i < nodes; i++) {
-      const double last = length == 0 ? 0 : direction[at + i];
-      field[at + i] += length * last;
-      direction[at + i] = preconditioner[i] * residual[at + i] + keep * last;
-    }
+    for (size_t i = 0; i < nodes; i++)
+      field[at + i] +=
+          preconditioner[i] * residual[at + i] + (length != 0 ? length * direction[at + i] : 0);
 }
 
 Convergence helmholtz_solve(Helmholtz *self, HelmholtzSolve solve, double *load, double *field) {
@@ -193,17 +238,16 @@ Convergence helmholtz_solve(Helmholtz *self, HelmholtzSolve solve, double *load,
   // A smaller residual would not show in the velocity's last digit.
   const double rounding = DBL_EPSILON * damping(self);
   Convergence state = {.target = convergence_target(size * fmax(solve.tolerance * rate, rounding))};
-  apply_stiffness(self, field);
-  double product = reduce(self, 1, field, residual, &state);
-  advance(self, 0, 0, residual, field);
+  apply(self, NULL, residual, field);
+  double product = reduce(self, 1, residual, &state);
+  Move move = {0};
   for (; convergence_goes_on(&state); state.iterations++) {
-    const double length = product / apply_stiffness(self, self->direction), last_product = product;
-    product = reduce(self, length, self->direction, residual, &state);
-    advance(self, length, convergence_goes_on(&state) ? product / last_product : 0, residual,
-            field);
+    const double last_product = product;
+    move.length = product / apply(self, &move, residual, field);
+    product = reduce(self, move.length, residual, &state);
+    move.keep = product / last_product;
   }
-  // The preconditioned residual is at hand, and gains as much as an iteration would.
-  if (step_is_short(self)) vector_add(self->boundary->space->field_size, 1, self->direction, field);
+  finish(self, move.length, residual, field);
   // An overflow may have left the guess in place, which must not pass for a solution.
   if (!isfinite(state.residual)) vector_scale(self->boundary->space->field_size, NAN, field);
   return state;

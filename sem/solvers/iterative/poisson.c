@@ -6,6 +6,7 @@
 #include "sem/solvers/iterative/history.h"
 #include "sem/solvers/iterative/preconditioner.h"
 #include "sem/solvers/iterative/several.h"
+#include "sem/space/batch.h"
 
 // Directions that are never reached cost no memory.
 enum { RESTART = 20 };
@@ -36,14 +37,26 @@ static void fill_weights(const Poisson *self) {
   }
 }
 
+static void divide_by_mass(const Boundary *boundary, NodeRange range, double *restrict load) {
+  const Space *space = boundary->space;
+  const double *restrict free = boundary->free_inverse_mass;
+  for (size_t at = 0; at < space->field_size; at += space->mesh->node_count)
+    for (size_t i = at + range.first; i < at + range.end; i++) load[i] *= free[i];
+}
+
 // image = weights E pressure
 static void apply(const Poisson *self, const double *pressure, double *image) {
   const Space *space = self->boundary->space;
-  vector_zero(space->field_size, self->gradient);
-  divergence_transpose_add(space, 1, pressure, self->gradient);
-  boundary_load_to_field(self->boundary, self->gradient, self->gradient);
+  divergence_transpose(space, pressure, self->gradient);
+  space_assemble(space, self->gradient);
+  boundary_project(self->boundary, self->gradient);
   vector_zero(space->pressure_size, image);
-  divergence_add(space, 1, self->gradient, image);
+  const int timer = profiler_enter(space->mesh->profiler, "divergence");
+  for (LocalIndex batch = 0; batch < batch_count(space->mesh); batch++) {
+    divide_by_mass(self->boundary, batch_new_nodes(space->batches, batch), self->gradient);
+    divergence_add_batch(space, batch, 1, self->gradient, image);
+  }
+  profiler_leave(space->mesh->profiler, timer);
   solver_remove_constant(self->boundary, image);
   for (size_t i = 0; i < space->pressure_size; i++) image[i] *= self->weights[i];
 }
