@@ -22,7 +22,8 @@ endif()
 # Flags for the numerical loops. `omp simd` needs no OpenMP run time: it only lets a marked sum be
 # vectorized, in an order that is fixed for one build.
 include(CheckCCompilerFlag)
-set(NEKADJ_TUNING -fopenmp-simd -ffp-contract=fast -fno-math-errno)
+# Only inlined functions pass wide vectors, so their calling convention needs no warning.
+set(NEKADJ_TUNING -fopenmp-simd -ffp-contract=fast -fno-math-errno -Wno-psabi)
 if(CMAKE_C_COMPILER_ID MATCHES "Clang")
   # A marked loop that stays scalar is still right, and which ones do varies with the processor.
   list(APPEND NEKADJ_TUNING -Wno-pass-failed)

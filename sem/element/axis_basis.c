@@ -13,38 +13,46 @@ typedef Lanes Factor;
 enum { MOST_PAIRED_NODES = 0 };
 #endif
 
-typedef double Polynomial(int count, const double *nodes, int node, double at);
-
 // For each mirrored pair of points, the factors of the folded nodes. The transpose meets a middle
 // point twice.
-static const Factor *fold(Pool *pool, const Rule *nodes, const Rule *points, Polynomial *polynomial,
-                          bool weighted, bool transposed) {
-  const int n = nodes->count, pairs = (points->count + 1) / 2;
-  Factor *factors = pool_take(pool, (size_t)pairs * n, sizeof *factors);
+static const Factor *fold(Pool *pool, const AxisBasis *basis, const double *matrix,
+                          bool transposed) {
+  const int n = basis->nodes, pairs = (basis->points + 1) / 2;
+  Factor *factors = matrix ? pool_take(pool, (size_t)pairs * n, sizeof *factors) : NULL;
   for (int p = 0; factors && p < pairs; p++)
     for (int part = 0; part < n; part++) {
-      const double near = polynomial(n, nodes->points, part / 2, points->points[p]);
-      const double far = polynomial(n, nodes->points, n - 1 - part / 2, points->points[p]);
-      const double share = transposed && 2 * p + 1 == points->count ? 0.25 : 0.5;
-      factors[p * n + part] = (Factor){0} + (part % 2 ? near - far : near + far) * share *
-                                                (weighted ? points->weights[p] : 1);
+      const double near = matrix[p * n + part / 2], far = matrix[p * n + n - 1 - part / 2];
+      const double share = transposed && 2 * p + 1 == basis->points ? 0.25 : 0.5;
+      factors[p * n + part] = (Factor){0} + (part % 2 ? near - far : near + far) * share;
     }
   return factors;
 }
 
-const AxisBasis *axis_basis_create(Pool *pool, const Rule *nodes, const Rule *points,
-                                   bool weighted) {
+AxisBasis *axis_basis_of_matrices(Pool *pool, int nodes, int points, const double *values,
+                                  const double *slopes) {
   AxisBasis *basis = pool_take(pool, 1, sizeof *basis);
   if (!basis) return NULL;
-  *basis = (AxisBasis){.nodes = nodes->count, .points = points->count};
+  *basis = (AxisBasis){.nodes = nodes, .points = points};
   for (int transposed = 0; transposed < 2; transposed++)
-    *(transposed ? &basis->backward : &basis->forward) =
-        (FoldedMatrices){fold(pool, nodes, points, lagrange_value, weighted, transposed),
-                         fold(pool, nodes, points, lagrange_slope, weighted, transposed)};
-  if (nodes->count != points->count || nodes->points[0] != points->points[0]) return basis;
-  double *diagonal = pool_doubles(pool, nodes->count);
-  for (int i = 0; diagonal && i < nodes->count; i++)
-    diagonal[i] = weighted ? points->weights[i] : 1;
+    *(transposed ? &basis->backward : &basis->forward) = (FoldedMatrices){
+        fold(pool, basis, values, transposed), fold(pool, basis, slopes, transposed)};
+  return basis;
+}
+
+const AxisBasis *axis_basis_create(Pool *pool, const Rule *nodes, const Rule *points,
+                                   bool weighted) {
+  const int n = nodes->count;
+  double values[MAX_RULE_POINTS * MOST_AXIS_NODES], slopes[MAX_RULE_POINTS * MOST_AXIS_NODES];
+  for (int p = 0; p < points->count; p++)
+    for (int node = 0; node < n; node++) {
+      const double weight = weighted ? points->weights[p] : 1;
+      values[p * n + node] = weight * lagrange_value(n, nodes->points, node, points->points[p]);
+      slopes[p * n + node] = weight * lagrange_slope(n, nodes->points, node, points->points[p]);
+    }
+  AxisBasis *basis = axis_basis_of_matrices(pool, n, points->count, values, slopes);
+  if (!basis || n != points->count || nodes->points[0] != points->points[0]) return basis;
+  double *diagonal = pool_doubles(pool, n);
+  for (int i = 0; diagonal && i < n; i++) diagonal[i] = weighted ? points->weights[i] : 1;
   basis->diagonal = diagonal;
   return basis;
 }
@@ -80,8 +88,10 @@ SPECIALIZED void collect(Shape shape, Folded folded, const Factor *row, bool odd
        low += strides.along, high -= strides.along, row += shape.nodes) {
     Lanes parts[2][2];
     UNROLLED for (int w = 0; w < shape.width; w++) {
-      parts[w][odd] = low[w * strides.across] + high[w * strides.across];
-      parts[w][!odd] = low[w * strides.across] - high[w * strides.across];
+      const Lanes a = lanes_load(low + w * strides.across),
+                  b = lanes_load(high + w * strides.across);
+      parts[w][odd] = a + b;
+      parts[w][!odd] = a - b;
     }
     UNROLLED for (int f = 0; f < shape.nodes; f++) {
       UNROLLED for (int w = 0; w < shape.width; w++) folded[w][f] += row[f] * parts[w][f % 2];
@@ -103,8 +113,9 @@ SPECIALIZED void evaluate_lines(Shape shape, Pass pass, int first) {
     const Lanes *low = pass.nodal + (first + w) * nodes.across;
     const Lanes *high = low + (shape.nodes - 1) * nodes.along;
     UNROLLED for (int f = 0; f + 1 < shape.nodes; f += 2, low += nodes.along, high -= nodes.along) {
-      folded[w][f] = *low + *high;
-      folded[w][f + 1] = *low - *high;
+      const Lanes a = lanes_load(low), b = lanes_load(high);
+      folded[w][f] = a + b;
+      folded[w][f + 1] = a - b;
     }
     if (shape.nodes % 2) folded[w][shape.nodes - 1] = *low;
   }

@@ -36,6 +36,11 @@ typedef struct {
 const AxisBasis *axis_basis_create(Pool *pool, const Rule *nodes, const Rule *points,
                                    bool weighted);
 
+// The same for any functions that mirror one another, from their values and slopes: [point][node].
+// The slopes may be NULL.
+AxisBasis *axis_basis_of_matrices(Pool *pool, int nodes, int points, const double *values,
+                                  const double *slopes);
+
 // Either of `values` and `slopes` may be NULL. No two arrays overlap.
 typedef void AxisPass(const AxisBasis *basis, const LineSet *lines, Lanes *nodal, Lanes *values,
                       Lanes *slopes);

@@ -25,6 +25,16 @@ typedef double Lanes __attribute__((vector_size(LANES * sizeof(double)), aligned
 #define VECTOR_KERNEL
 #endif
 
+// Reads a vector that has several uses. Tuned for AMD's processors, GCC would read it again for
+// each.
+SPECIALIZED Lanes lanes_load(const Lanes *address) {
+  Lanes vector = *address;
+#ifdef __AVX__
+  __asm__("" : "+v"(vector));
+#endif
+  return vector;
+}
+
 // Where the nodes of some elements lie, in an array of vectors. Those of a row follow one another.
 typedef struct {
   Lanes *values;

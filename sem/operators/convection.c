@@ -7,7 +7,7 @@
 _Static_assert((3 * MAX_POINTS + 1) / 2 <= MAX_RULE_POINTS, "the finest rule must fit");
 
 // The points of so many rows are held at a time, and stay in the fastest cache.
-enum { ROWS = 2 };
+enum { ROWS = 4 };
 
 enum { VALUES = SAMPLE_VALUES, SLOPES = SAMPLE_SLOPES };
 

@@ -1,5 +1,7 @@
 #include "sem/solvers/iterative/coarse_correction.h"
 
+#include <cblas.h>
+
 #include "base/parallel.h"
 #include "base/vector.h"
 #include "sem/element/basis.h"
@@ -15,6 +17,7 @@ struct CoarseCorrection {
   Subset vertices;
   double *hats;   // [corner][pressure point]
   double *values; // [vertex]
+  double *copies; // of those: [element][corner]
   Sparse *sparse;
 };
 
@@ -60,6 +63,7 @@ static bool assemble(CoarseCorrection *self, Pool *pool, Pool *scratch, const Bo
   double *matrices = pool_doubles(scratch, entries * mesh->element_count);
   self->hats = pool_doubles(pool, (size_t)self->corners * space->element_pressures);
   self->values = pool_doubles(pool, self->vertices.count);
+  self->copies = pool_doubles(pool, (size_t)self->corners * mesh->element_count);
   if (!pool_agree(scratch, mesh->comm, error) || !pool_agree(pool, mesh->comm, error)) return false;
   for (int corner = 0; corner < self->corners; corner++) {
     double hat[MOST_CORNERS] = {0};
@@ -93,20 +97,20 @@ void coarse_correction_release(CoarseCorrection *self) {
   if (self) sparse_release(self->sparse);
 }
 
-void coarse_correction_add(const CoarseCorrection *self, const double *residual, double *pressure) {
+void coarse_correction_apply(const CoarseCorrection *self, const double *residual,
+                             double *pressure) {
   const int timer = profiler_enter(self->space->mesh->profiler, "coarse solve");
-  const size_t elements = self->space->mesh->element_count, points = self->space->element_pressures;
-  const LocalIndex *slot = self->vertices.slots;
+  const int elements = self->space->mesh->element_count, points = self->space->element_pressures;
+  const int corners = self->corners;
+  const size_t count = (size_t)elements * corners;
+  const LocalIndex *slots = self->vertices.slots;
+  cblas_dgemm(CblasColMajor, CblasTrans, CblasNoTrans, corners, elements, points, 1, self->hats,
+              points, residual, points, 0, self->copies, corners);
   vector_zero(self->vertices.count, self->values);
-  for (size_t e = 0; e < elements; e++)
-    for (int corner = 0; corner < self->corners; corner++)
-      self->values[*slot++] +=
-          vector_dot(points, self->hats + corner * points, residual + e * points);
+  for (size_t i = 0; i < count; i++) self->values[slots[i]] += self->copies[i];
   sparse_solve(self->sparse, self->values);
-  slot = self->vertices.slots;
-  for (size_t e = 0; e < elements; e++)
-    for (int corner = 0; corner < self->corners; corner++)
-      vector_add(points, self->values[*slot++], self->hats + corner * points,
-                 pressure + e * points);
+  for (size_t i = 0; i < count; i++) self->copies[i] = self->values[slots[i]];
+  cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, points, elements, corners, 1, self->hats,
+              points, self->copies, corners, 0, pressure, points);
   profiler_leave(self->space->mesh->profiler, timer);
 }

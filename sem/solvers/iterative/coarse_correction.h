@@ -14,7 +14,8 @@ bool coarse_correction_create(Pool *pool, const Boundary *boundary, CoarseCorrec
 
 void coarse_correction_release(CoarseCorrection *self);
 
-// pressure += the coarse solution for a residual
-void coarse_correction_add(const CoarseCorrection *self, const double *residual, double *pressure);
+// pressure = the coarse solution for a residual
+void coarse_correction_apply(const CoarseCorrection *self, const double *residual,
+                             double *pressure);
 
 #endif

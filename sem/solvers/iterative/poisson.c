@@ -72,6 +72,33 @@ static double norm(const Space *space, const double *x) {
   return sqrt(mesh_sum(space->mesh, vector_dot(space->pressure_size, x, x)));
 }
 
+// The image's products with itself and with the residual.
+static void measure(const Space *space, const double *image, const double *residual,
+                    double sums[2]) {
+  double square = 0, product = 0;
+#pragma omp simd reduction(+ : square, product)
+  for (size_t i = 0; i < space->pressure_size; i++) {
+    square += image[i] * image[i];
+    product += image[i] * residual[i];
+  }
+  sums[0] = square;
+  sums[1] = product;
+  mesh_sums(space->mesh, 2, sums);
+}
+
+// Scales the image, and takes that amount of it from the residual. Returns the norm of the rest.
+static double reduce(const Poisson *self, double scale, double amount, double *image) {
+  const Space *space = self->boundary->space;
+  double *residual = self->residual, square = 0;
+#pragma omp simd reduction(+ : square)
+  for (size_t i = 0; i < space->pressure_size; i++) {
+    image[i] *= scale;
+    residual[i] -= amount * image[i];
+    square += residual[i] * residual[i];
+  }
+  return sqrt(mesh_sum(space->mesh, square));
+}
+
 // Image k is E times direction k, less its parts along the earlier images. Those parts fill column
 // k of a triangular matrix, so the directions themselves are combined only once, at the end.
 static void run_cycle(const Poisson *self, Convergence *state, double *pressure) {
@@ -87,17 +114,15 @@ static void run_cycle(const Poisson *self, Convergence *state, double *pressure)
     several_dot(earlier, image, column);
     if (k > 0) mesh_sums(space->mesh, k, column);
     several_add(earlier, -1, column, image);
-    double sums[2] = {vector_dot(size, image, image), vector_dot(size, image, self->residual)};
-    mesh_sums(space->mesh, 2, sums);
+    double sums[2];
+    measure(space, image, self->residual, sums);
     if (sums[0] == 0) { // nothing is left but rounding
       state->iterations++;
       break;
     }
     column[k] = sqrt(sums[0]);
     amounts[k] = sums[1] / column[k];
-    vector_scale(size, 1 / column[k], image);
-    vector_add(size, -amounts[k], image, self->residual);
-    state->residual = norm(space, self->residual);
+    state->residual = reduce(self, 1 / column[k], amounts[k], image);
   }
   for (int i = k - 1; i >= 0; i--) {
     amounts[i] /= columns[i][i];

@@ -41,7 +41,7 @@ void preconditioner_apply(const Preconditioner *self, const double *residual, do
     multigrid_apply(self->volumes, residual, pressure);
     profiler_leave(profiler, timer);
   } else {
-    schwarz_apply(self->schwarz, residual, pressure);
-    coarse_correction_add(self->coarse, residual, pressure);
+    coarse_correction_apply(self->coarse, residual, pressure);
+    schwarz_add(self->schwarz, residual, pressure);
   }
 }

@@ -7,19 +7,21 @@
 
 #include "base/vector.h"
 #include "sem/element/basis.h"
-#include "sem/element/lattice.h"
+#include "sem/element/local_solve.h"
+#include "sem/element/sample.h"
 #include "sem/solvers/line.h"
+#include "sem/space/batch.h"
 
+// A batch's local problems.
 typedef struct {
-  Contraction to_modes[3], from_modes[3];
-  double values[3][MAX_POINTS];
-  bool closed[6]; // a side without a neighbor has no hat
+  LocalSolve solve;
+  Lanes open[6]; // zero for a side without a neighbor, which has no hat
 } Local;
 
 struct Schwarz {
   const Space *space;
-  double ramp[MAX_POINTS];       // at the pressure points; it is 1 at the last
-  Contraction spread[3], sum[3]; // from coefficients to pressures, and its transpose
+  double ramp[MAX_POINTS];    // at the pressure points; it is 1 at the last
+  const AxisBasis *functions; // from coefficients to pressures
   Local *locals;
   double *shares;            // [node]: one over the number of elements that solve for it
   double *moments, *amounts; // [node]
@@ -62,8 +64,8 @@ static void halve_jumps(const Schwarz *self, bool below, bool above, double *coe
 
 // `widths` are those of the neighbor below, the element and the neighbor above. Where there is no
 // neighbor, its width is zero and the end's condition applies.
-static bool plan_axis(const Schwarz *self, Local *local, Pool *pool, int axis,
-                      const double widths[3], const BoundaryKind ends[2], Error *error) {
+static bool plan_axis(const Schwarz *self, LocalIndex element, int axis, const double widths[3],
+                      const BoundaryKind ends[2], Error *error) {
   const Mesh *mesh = self->space->mesh;
   const int n = mesh->order + 1, below = widths[0] > 0, above = widths[2] > 0;
   const double edges[4] = {-widths[0], 0, widths[1], widths[1] + widths[2]};
@@ -72,26 +74,28 @@ static bool plan_axis(const Schwarz *self, Local *local, Pool *pool, int axis,
       (BoundaryKind[]){below ? BOUNDARY_OUTFLOW : ends[0], above ? BOUNDARY_OUTFLOW : ends[1]});
   const int count = n - 2 + below + above;
   double functions[3 * MAX_POINTS * MAX_POINTS] = {0};
-  double vectors[MAX_POINTS * MAX_POINTS], matrix[MAX_POINTS * MAX_POINTS] = {0};
+  double vectors[MAX_POINTS * MAX_POINTS], values[MAX_POINTS];
   list_functions(self, below, above, functions);
-  if (!line_diagonalize_span(&line, count, functions, vectors, local->values[axis], error))
-    return false;
-  for (int mode = 0; mode < count; mode++)
-    vector_copy(count, vectors + mode * count, matrix + mode * n + !below);
-  for (int mode = count; mode < n; mode++) local->values[axis][mode] = 1;
-  const int inner = lattice_stride(n, axis);
-  const ContractionShape shape = {mesh->element_size / inner / n, n, n, inner};
-  local->to_modes[axis] = contraction_plan(pool, shape, matrix, false, false);
-  for (int mode = 0; mode < count; mode++) halve_jumps(self, below, above, matrix + mode * n);
-  local->from_modes[axis] = contraction_plan(pool, shape, matrix, true, false);
-  local->closed[2 * axis] = !below;
-  local->closed[2 * axis + 1] = !above;
+  if (!line_diagonalize_span(&line, count, functions, vectors, values, error)) return false;
+  Local *local = &self->locals[element / LANES];
+  const LocalAxis *along = &local->solve.axes[axis];
+  const int lane = element % LANES;
+  for (int mode = 0; mode < count; mode++) {
+    double vector[MAX_POINTS] = {0};
+    vector_copy(count, vectors + mode * count, vector + !below);
+    for (int i = 0; i < n; i++) along->to_modes[mode * n + i][lane] = vector[i];
+    halve_jumps(self, below, above, vector);
+    for (int i = 0; i < n; i++) along->from_modes[i * n + mode][lane] = vector[i];
+    along->values[mode][lane] = values[mode];
+  }
+  local->open[2 * axis][lane] = below;
+  local->open[2 * axis + 1][lane] = above;
   return true;
 }
 
 // `ends` is [element][side].
-static bool plan_locals(Schwarz *self, Pool *pool, const Boundary *boundary,
-                        const FaceOverlap *overlap, BoundaryKind *ends, Error *error) {
+static bool plan_locals(const Schwarz *self, const Boundary *boundary, const FaceOverlap *overlap,
+                        BoundaryKind *ends, Error *error) {
   const Mesh *mesh = self->space->mesh;
   for (const BoundaryFace *face = mesh->faces; face < mesh->faces + mesh->face_count; face++)
     ends[(size_t)face->element * 6 + face->side] = boundary->conditions[face->boundary].kind;
@@ -107,10 +111,10 @@ static bool plan_locals(Schwarz *self, Pool *pool, const Boundary *boundary,
       const size_t low = e * overlap->count + 2 * axis * overlap->on_side;
       const double widths[3] = {face_overlap_received(overlap, low), overlap->sent[low],
                                 face_overlap_received(overlap, low + overlap->on_side)};
-      if (!plan_axis(self, &self->locals[e], pool, axis, widths, ends + e * 6 + 2 * axis, error))
+      if (!plan_axis(self, (LocalIndex)e, axis, widths, ends + e * 6 + 2 * axis, error))
         return false;
     }
-  return pool_check(pool, error);
+  return true;
 }
 
 // A parabola: a line would be better for thin elements, and worse for cubes.
@@ -124,124 +128,123 @@ static void plan_ramps(Schwarz *self, Pool *pool) {
     matrix[i * n + i + 1] = 1;
     matrix[i * n + n - 1] = matrix[(m - 1 - i) * n] = self->ramp[i];
   }
-  for (int axis = 0; axis < mesh->dimension; axis++) {
-    const int outer = lattice_stride(m, mesh->dimension - 1 - axis);
-    const int inner = lattice_stride(n, axis);
-    self->spread[axis] =
-        contraction_plan(pool, (ContractionShape){outer, n, m, inner}, matrix, false, false);
-    self->sum[axis] =
-        contraction_plan(pool, (ContractionShape){outer, m, n, inner}, matrix, true, false);
-  }
+  self->functions = axis_basis_of_matrices(pool, n, m, matrix, NULL);
 }
 
 // At a corner that juts into the fluid, another element has a hat where this one has none.
-static void clear_closed_sides(const Mesh *mesh, const Local *local, double *coefficients) {
+static void clear_closed_sides(const Mesh *mesh, const Local *local, LaneField coefficients) {
   const int n = mesh->order + 1;
+  const ptrdiff_t strides[3] = {1, coefficients.row, coefficients.plane};
   for (int side = 0; side < 2 * mesh->dimension; side++) {
-    const int inner = lattice_stride(n, side / 2);
-    for (int at = side % 2 * mesh->order * inner; local->closed[side] && at < mesh->element_size;
-         at += n * inner)
-      for (int i = 0; i < inner; i++) coefficients[at + i] = 0;
+    const int axis = side / 2;
+    Lanes *face = coefficients.values + side % 2 * mesh->order * strides[axis];
+    for (int j = 0; j < (mesh->dimension == 3 ? n : 1); j++)
+      for (int i = 0; i < n; i++)
+        face[i * strides[axis == 0] + j * strides[axis == 2 ? 1 : 2]] *= local->open[side];
   }
 }
 
 static void count_shares(const Schwarz *self) {
-  const Mesh *mesh = self->space->mesh;
-  double *ones = self->space->scratch;
-  for (LocalIndex element = 0; element < mesh->element_count; element++) {
-    vector_fill(mesh->element_size, 1, ones);
-    clear_closed_sides(mesh, &self->locals[element], ones);
-    mesh_scatter_add(mesh, element, 1, ones, self->shares);
+  const Space *space = self->space;
+  const Mesh *mesh = space->mesh;
+  const LaneField ones = batch_scratch(space->batches, 1);
+  for (LocalIndex batch = 0; batch < batch_count(mesh); batch++) {
+    for (ptrdiff_t i = 0; i < ones.component; i++) ones.values[i] = (Lanes){0} + 1;
+    clear_closed_sides(mesh, &self->locals[batch], ones);
+    batch_scatter_add(space->batches, batch, 1, ones, self->shares);
   }
-  halo_combine(self->space->halo, HALO_SUM, 1, self->shares);
+  halo_combine(space->halo, HALO_SUM, 1, self->shares);
   for (LocalIndex i = 0; i < mesh->node_count; i++) self->shares[i] = 1 / fmax(self->shares[i], 1);
 }
 
 bool schwarz_create(Pool *pool, const Boundary *boundary, const FaceOverlap *overlap,
                     Schwarz **created, Error *error) {
   const Mesh *mesh = boundary->space->mesh;
-  const Schwarz made = {.space = boundary->space,
-                        .locals = pool_take(pool, mesh->element_count, sizeof(Local)),
-                        .shares = pool_doubles(pool, mesh->node_count),
-                        .moments = pool_doubles(pool, mesh->node_count),
-                        .amounts = pool_doubles(pool, mesh->node_count)};
+  if (mesh->order < 3)
+    return error_set(error, ERROR_INPUT, "the iterative solver needs order 3 or more");
+  Schwarz made = {.space = boundary->space,
+                  .locals = pool_take(pool, batch_count(mesh), sizeof(Local)),
+                  .shares = pool_doubles(pool, mesh->node_count),
+                  .moments = pool_doubles(pool, mesh->node_count),
+                  .amounts = pool_doubles(pool, mesh->node_count)};
+  for (LocalIndex batch = 0; made.locals && batch < batch_count(mesh); batch++)
+    made.locals[batch].solve = local_solve_create(pool, mesh->dimension, mesh->order + 1);
+  plan_ramps(&made, pool);
   Schwarz *self = *created = pool_take(pool, 1, sizeof *self);
   BoundaryKind *ends = pool_take(pool, (size_t)mesh->element_count * 6, sizeof *ends);
   if (!pool_agree(pool, mesh->comm, error)) return false;
   *self = made;
-  plan_ramps(self, pool);
-  if (!error_agree(mesh->comm, plan_locals(self, pool, boundary, overlap, ends, error), error))
+  if (!error_agree(mesh->comm, plan_locals(self, boundary, overlap, ends, error), error))
     return false;
   count_shares(self);
   return true;
 }
 
-// In place, with one array of scratch. Only a closed mesh of one element has a zero mode.
-static void solve_locally(const Mesh *mesh, const Local *local, double *data, double *spare) {
-  const int n = mesh->order + 1;
-  double *arrays[2] = {data, spare};
-  for (int axis = 0; axis < mesh->dimension; axis++)
-    contraction_apply(&local->to_modes[axis], arrays[axis % 2], arrays[(axis + 1) % 2]);
-  double *restrict row = arrays[mesh->dimension % 2];
-  const double *restrict along_x = local->values[0];
-  const bool singular = along_x[0] + local->values[1][0] + local->values[2][0] == 0;
-  for (int k = 0; k < (mesh->dimension == 3 ? n : 1); k++)
-    for (int j = 0; j < n; j++, row += n) {
-      const double rest = local->values[1][j] + local->values[2][k];
-      for (int i = 0; i < n; i++) row[i] /= rest + along_x[i];
-    }
-  if (singular) arrays[mesh->dimension % 2][0] = 0;
-  for (int axis = mesh->dimension - 1; axis >= 0; axis--)
-    contraction_apply(&local->from_modes[axis], arrays[(axis + 1) % 2], arrays[axis % 2]);
+// The functions of a batch, whose values are the pressures of all its planes.
+static Sample place_functions(const Schwarz *self) {
+  const Space *space = self->space;
+  Lanes *pressures = batch_scratch(space->batches, 1).values;
+  Sample sample = sample_place(self->functions, space->mesh->dimension, 1, self->functions->points,
+                               pressures + space->element_pressures);
+  sample.wanted = SAMPLE_VALUES;
+  sample.values = pressures;
+  return sample;
+}
+
+static Sample on_plane(Sample sample, int plane) {
+  sample.values += plane * sample.basis->points * sample.basis->points;
+  return sample;
 }
 
 // The residual's integrals against every function.
 static void take_moments(const Schwarz *self, const double *residual) {
   const Space *space = self->space;
-  const Mesh *mesh = space->mesh;
-  vector_zero(mesh->node_count, self->moments);
-  for (LocalIndex element = 0; element < mesh->element_count; element++) {
-    const double *from = residual + (size_t)element * space->element_pressures;
-    for (int axis = 0; axis < mesh->dimension; axis++) {
-      double *to = space->scratch + axis % 2 * mesh->element_size;
-      contraction_apply(&self->sum[axis], from, to);
-      from = to;
+  const Sample whole = place_functions(self);
+  for (LocalIndex batch = 0; batch < batch_count(space->mesh); batch++) {
+    batch_read(space->mesh, batch, space->element_pressures, residual, whole.values);
+    for (int k = 0; k < sample_plane_count(&whole); k++) {
+      const Sample plane = on_plane(whole, k);
+      sample_points(&plane, axis_evaluate_transpose, 0, plane.basis->points);
+      sample_rows(&plane, axis_evaluate_transpose, k);
     }
-    mesh_scatter_add(mesh, element, 1, from, self->moments);
+    sample_planes(&whole, axis_evaluate_transpose);
+    batch_clear_new_nodes(space->batches, batch, 1, self->moments);
+    batch_scatter_add(space->batches, batch, 1, whole.nodal, self->moments);
   }
   halo_combine(space->halo, HALO_SUM, 1, self->moments);
 }
 
 static void find_amounts(const Schwarz *self) {
-  const Mesh *mesh = self->space->mesh;
-  double *data = self->space->scratch;
-  vector_zero(mesh->node_count, self->amounts);
-  for (LocalIndex element = 0; element < mesh->element_count; element++) {
-    mesh_gather(mesh, element, 1, self->moments, data);
-    solve_locally(mesh, &self->locals[element], data, data + mesh->element_size);
-    mesh_scatter_add(mesh, element, 1, data, self->amounts);
+  const Space *space = self->space;
+  const LaneField data = batch_scratch(space->batches, 1);
+  for (LocalIndex batch = 0; batch < batch_count(space->mesh); batch++) {
+    batch_gather(space->batches, batch, self->moments, data);
+    local_solve_apply(&self->locals[batch].solve, data, data.values + data.component);
+    batch_clear_new_nodes(space->batches, batch, 1, self->amounts);
+    batch_scatter_add(space->batches, batch, 1, data, self->amounts);
   }
-  halo_combine(self->space->halo, HALO_SUM, 1, self->amounts);
-  for (LocalIndex i = 0; i < mesh->node_count; i++) self->amounts[i] *= self->shares[i];
+  halo_combine(space->halo, HALO_SUM, 1, self->amounts);
 }
 
 static void combine_functions(const Schwarz *self, double *pressure) {
   const Space *space = self->space;
-  const Mesh *mesh = space->mesh;
-  for (LocalIndex element = 0; element < mesh->element_count; element++) {
-    double *from = space->scratch + mesh->dimension % 2 * mesh->element_size;
-    mesh_gather(mesh, element, 1, self->amounts, from);
-    clear_closed_sides(mesh, &self->locals[element], from);
-    for (int axis = mesh->dimension - 1; axis >= 0; axis--) {
-      double *to = axis > 0 ? space->scratch + axis % 2 * mesh->element_size
-                            : pressure + (size_t)element * space->element_pressures;
-      contraction_apply(&self->spread[axis], from, to);
-      from = to;
+  const Sample whole = place_functions(self);
+  for (LocalIndex batch = 0; batch < batch_count(space->mesh); batch++) {
+    const NodeRange range = batch_new_nodes(space->batches, batch);
+    for (size_t i = range.first; i < range.end; i++) self->amounts[i] *= self->shares[i];
+    batch_gather(space->batches, batch, self->amounts, whole.nodal);
+    clear_closed_sides(space->mesh, &self->locals[batch], whole.nodal);
+    sample_planes(&whole, axis_evaluate);
+    for (int k = 0; k < sample_plane_count(&whole); k++) {
+      const Sample plane = on_plane(whole, k);
+      sample_rows(&plane, axis_evaluate, k);
+      sample_points(&plane, axis_evaluate, 0, plane.basis->points);
     }
+    batch_add(space->mesh, batch, space->element_pressures, 1, whole.values, pressure);
   }
 }
 
-void schwarz_apply(const Schwarz *self, const double *residual, double *pressure) {
+void schwarz_add(const Schwarz *self, const double *residual, double *pressure) {
   const int timer = profiler_enter(self->space->mesh->profiler, "Schwarz");
   take_moments(self, residual);
   find_amounts(self);

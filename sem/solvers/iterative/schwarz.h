@@ -16,7 +16,7 @@ typedef struct Schwarz Schwarz;
 bool schwarz_create(Pool *pool, const Boundary *boundary, const FaceOverlap *overlap,
                     Schwarz **created, Error *error);
 
-// pressure = roughly E^-1 residual, but for what is smooth over many elements.
-void schwarz_apply(const Schwarz *self, const double *residual, double *pressure);
+// pressure += roughly E^-1 residual, but for what is smooth over many elements.
+void schwarz_add(const Schwarz *self, const double *residual, double *pressure);
 
 #endif
