@@ -48,6 +48,11 @@ static bool step_is_short(const Helmholtz *self) {
   return !self->rates && self->diffusivity * self->stiffest < self->beta / 2;
 }
 
+// A fit to runs on two wakes, in which diffusion had from 0.1 to 25 times the weight of mass.
+double helmholtz_iterations_to_rounding(const Helmholtz *self, HelmholtzSolve solve) {
+  return 11 * sqrt(0.2 + solve.diffusivity * self->stiffest / solve.beta);
+}
+
 // Jacobi's, with the larger of the diagonal's two terms in place of their sum. Where mass is the
 // larger, that inverts H almost exactly on smooth fields, which the sum does not.
 static void update_preconditioner(Helmholtz *self, HelmholtzSolve solve) {

@@ -129,13 +129,20 @@ static void apply_inverse(const FactoredHelmholtz *self, const KeptFactor *facto
   boundary_mask(self->boundary, field);
 }
 
+// Chebyshev's iteration takes so many solves with the factor of another beta.
+static int count_solves(double beta, double of_factor) {
+  if (beta == of_factor) return 1;
+  const double radius = (beta - of_factor) / of_factor / 2;
+  return (int)ceil(acosh(1 / ROUNDING) / acosh((1 + radius) / fabs(radius)));
+}
+
 // The matrix is the factor's, K, plus excess B. So the eigenvalues of K^-1 times it lie between 1
 // and beta over the factor's, and a residual follows from the last without the stiffness.
 static void iterate(const FactoredHelmholtz *self, const KeptFactor *factor, double beta,
                     double *residual, double *field) {
   const Space *space = self->boundary->space;
   const double excess = beta - factor->beta, radius = excess / factor->beta / 2;
-  const int count = (int)ceil(acosh(1 / ROUNDING) / acosh((1 + radius) / fabs(radius)));
+  const int count = count_solves(beta, factor->beta);
   vector_zero(space->field_size, field);
   for (int i = 0; i < count; i++) {
     const double length = 1 / (1 + radius + radius * cos(M_PI * (i + 0.5) / count));
@@ -150,6 +157,10 @@ static void iterate(const FactoredHelmholtz *self, const KeptFactor *factor, dou
 static double beta_of_factor(HelmholtzSolve solve) {
   if (solve.usual_beta == 0) return exp2(round(RUNGS * log2(solve.beta)) / RUNGS);
   return fabs(log2(solve.beta / solve.usual_beta)) < 1 ? solve.usual_beta : solve.beta;
+}
+
+int factored_helmholtz_passes(const FactoredHelmholtz *self, HelmholtzSolve solve) {
+  return self->part_count * count_solves(solve.beta, beta_of_factor(solve));
 }
 
 bool factored_helmholtz_solve(FactoredHelmholtz *self, HelmholtzSolve solve, double *load,

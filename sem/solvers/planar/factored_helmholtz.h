@@ -26,6 +26,9 @@ typedef struct {
 bool factored_helmholtz_create(Pool *pool, const Boundary *boundary, PlanarLayout *layout,
                                FactoredHelmholtz **created, Error *error);
 
+// Not collective. Returns how often that solve would go through a factor.
+int factored_helmholtz_passes(const FactoredHelmholtz *helmholtz, HelmholtzSolve solve);
+
 // Collective. As solver_helmholtz.
 bool factored_helmholtz_solve(FactoredHelmholtz *helmholtz, HelmholtzSolve solve, double *load,
                               double *field, Error *error);

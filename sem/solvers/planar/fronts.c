@@ -35,9 +35,8 @@ static int by_name(const void *first, const void *second) {
 static bool push(Builder *builder, Front front, Entry *border) {
   Fronts *tree = builder->tree;
   front.parent = -1;
-  front.slots = pool_take(builder->pool, 2 * (size_t)front.shape.border, sizeof(int));
-  if (!front.slots) return false;
-  front.places = front.slots + front.shape.border;
+  front.places = pool_take(builder->pool, front.shape.border, sizeof(int));
+  if (!front.places) return false;
   builder->borders[tree->count] = border;
   builder->stack[builder->height++] = tree->count;
   tree->fronts[tree->count++] = front;
@@ -140,6 +139,21 @@ static void lay_out(Fronts *tree) {
   }
 }
 
+// A solve reads the lists of all fronts but the elements', so those lie together and in its order.
+static void allot_slots(Fronts *tree, Pool *pool) {
+  for (int of_elements = 0; of_elements < 2; of_elements++) {
+    size_t count = 0;
+    for (const Front *front = tree->fronts; front < tree->fronts + tree->count; front++)
+      if ((front->kind == FRONT_ELEMENT) == of_elements) count += front->shape.border;
+    int *slots = pool_take(pool, count, sizeof *slots);
+    for (Front *front = tree->fronts; slots && front < tree->fronts + tree->count; front++) {
+      if ((front->kind == FRONT_ELEMENT) != of_elements) continue;
+      front->slots = slots;
+      slots += front->shape.border;
+    }
+  }
+}
+
 // What other ranks eliminate has the last slots.
 static void find_slots(Fronts *tree) {
   Front *last = &tree->fronts[tree->count - 1];
@@ -173,6 +187,9 @@ bool fronts_init(Fronts *self, Pool *pool, const Dissection *dissection, Element
   pool_free(&builder.scratch);
   if (!built) return false;
   lay_out(self);
+  allot_slots(self, pool);
+  if (!pool_agree(pool, mesh->comm, error)) return false;
   find_slots(self);
+
   return true;
 }

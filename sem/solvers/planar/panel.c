@@ -7,8 +7,9 @@
 // A column of a tile.
 typedef double Column __attribute__((vector_size(TILE * sizeof(double)), aligned(8), may_alias));
 
-// Tiles between the one in use and the one that is asked of memory.
-enum { AHEAD = 32 };
+// Tiles between the one in use and the one that is asked of memory. The second cache level can
+// await more lines at once than the first.
+enum { AHEAD = 128, INTO_SECOND_LEVEL = 2 };
 
 // The inverse of a Helmholtz matrix decays exponentially, and subnormal numbers are slow.
 static const double NEGLIGIBLE = 1e-100;
@@ -62,7 +63,8 @@ static inline __attribute__((always_inline)) void multiply(PanelShape shape, Pan
     for (int side = 0; side < sides; side++)
       for (int j = 0; j < TILE; j++) factors[side][j] = pivots[side * stride + first * TILE + j];
     for (int row = first; row < rows; row++, tile++) {
-      for (int j = 0; j < TILE; j++) __builtin_prefetch(tile + j * spacing + AHEAD);
+      for (int j = 0; j < TILE; j++)
+        __builtin_prefetch(tile + j * spacing + AHEAD, 0, INTO_SECOND_LEVEL);
       for (int side = 0; side < sides; side++) {
         Column sum = whole[side * rows + row];
         for (int j = 0; j < TILE; j++) sum += factors[side][j] * tile[j * spacing];
@@ -83,7 +85,8 @@ static inline __attribute__((always_inline)) void multiply_transpose(PanelShape 
     Column sums[MOST_SIDES][TILE] = {0};
     for (int row = rows - 1; row >= first; row--) {
       tile--;
-      for (int j = 0; j < TILE; j++) __builtin_prefetch(tile + j * spacing - AHEAD);
+      for (int j = 0; j < TILE; j++)
+        __builtin_prefetch(tile + j * spacing - AHEAD, 0, INTO_SECOND_LEVEL);
       for (int side = 0; side < sides; side++)
         for (int j = 0; j < TILE; j++)
           sums[side][j] += tile[j * spacing] * whole[side * rows + row];

@@ -2,13 +2,24 @@
 
 #include <math.h>
 
+#include "sem/solvers/iterative/helmholtz.h"
+#include "sem/solvers/iterative/length_scale.h"
 #include "sem/solvers/planar/factored_helmholtz.h"
 #include "sem/solvers/planar/hybrid_poisson.h"
+
+// A pass through a factor takes about as long as so many iterations of conjugate gradients.
+enum { ITERATIONS_A_PASS = 6 };
+
+// Two ways to the same solution.
+typedef struct {
+  FactoredHelmholtz *factored;
+  Helmholtz *iterated;
+} PlanarField;
 
 typedef struct {
   Solver solver;
   PlanarLayout layout;
-  FactoredHelmholtz **fields;
+  PlanarField *fields;
   HybridPoisson *poisson;
 } Planar;
 
@@ -25,10 +36,16 @@ double planar_factor_bytes(double elements, int order, int systems) {
           KEPT_FACTORS * systems * entries_of_element(elements, inside, order + 1));
 }
 
+// A short step that has no factor of its own is quicker to iterate down to rounding.
 static bool solve_helmholtz(Solver *solver, HelmholtzSolve solve, double *load, double *field,
                             Error *error) {
-  return factored_helmholtz_solve(((Planar *)solver)->fields[solve.field], solve, load, field,
-                                  error);
+  const PlanarField *ways = &((Planar *)solver)->fields[solve.field];
+  const int passes = factored_helmholtz_passes(ways->factored, solve);
+  if (helmholtz_iterations_to_rounding(ways->iterated, solve) >= ITERATIONS_A_PASS * passes)
+    return factored_helmholtz_solve(ways->factored, solve, load, field, error);
+  solve.tolerance = 0;
+  helmholtz_solve(ways->iterated, solve, load, field);
+  return true;
 }
 
 static bool solve_pressure(Solver *solver, PressureSolve solve, double tolerance, double *pressure,
@@ -47,13 +64,17 @@ static bool prepare(Solver *solver, Error *error) {
   const Space *space = solver->boundaries->space;
   if (space->mesh->dimension != 2)
     return error_set(error, ERROR_INPUT, "the planar solver needs a mesh in two dimensions");
-  self->fields = pool_take(pool, solver->field_count, sizeof(FactoredHelmholtz *));
+  self->fields = pool_take(pool, solver->field_count, sizeof *self->fields);
   if (!dissection_init(&layout->dissection, pool, space->mesh, error) ||
       !copies_init(&layout->copies, pool, space, &layout->dissection, error))
     return false;
-  for (int i = 0; i < solver->field_count; i++)
-    if (!factored_helmholtz_create(pool, &solver->boundaries[i], layout, &self->fields[i], error))
+  const double length = length_scale(solver->boundaries);
+  for (int i = 0; i < solver->field_count; i++) {
+    const Boundary *boundary = &solver->boundaries[i];
+    if (!factored_helmholtz_create(pool, boundary, layout, &self->fields[i].factored, error) ||
+        !helmholtz_create(pool, boundary, length, &self->fields[i].iterated, error))
       return false;
+  }
   return hybrid_poisson_create(pool, solver->boundaries, &layout->dissection, &layout->copies,
                                &self->poisson, error);
 }

@@ -36,10 +36,12 @@ static void solve_for_known(const Fixture *fixture, double beta, double diffusiv
   double *wanted = fixture->fields[0], *load = fixture->fields[1], *found = fixture->fields[2];
   space_weigh(space, beta, wanted, load);
   stiffness_add(space, diffusivity, wanted, load);
+  vector_zero(space->field_size, found);
   const HelmholtzSolve solve = {.name = "velocity",
                                 .beta = beta,
                                 .diffusivity = diffusivity,
                                 .flux = &(BoundaryFlux){0},
+                                .guess = found,
                                 .usual_beta = usual};
   Error error;
   assert_succeeds(solver_helmholtz(fixture->operators->solver, solve, load, found, &error), &error);
@@ -54,6 +56,7 @@ static void check_helmholtz(const Fixture *fixture) {
   const size_t size = fixture->space->field_size;
   for (int i = 0; i < 3; i++) {
     const double usual = (double[]){0, 30, 55}[i];
+    solve_for_known(fixture, 30, 1e-3, usual); // so short a step is iterated
     solve_for_known(fixture, 30, 1, usual);
     vector_copy(size, fixture->fields[2], fixture->fields[3]);
     solve_for_known(fixture, 30, 0.5, usual);
