@@ -145,18 +145,21 @@ SPECIALIZED void transpose_lines(Shape shape, Pass pass, int first) {
   }
 }
 
+// Memory delivers about a vector in the time that two points take.
+SPECIALIZED void pass_lines(Shape shape, bool transposed, Pass pass, int first) {
+  read_ahead(pass.lines.ahead, shape.width * shape.points * (ptrdiff_t)sizeof(Lanes) / 2);
+  if (transposed)
+    transpose_lines(shape, pass, first);
+  else
+    evaluate_lines(shape, pass, first);
+}
+
 SPECIALIZED void sweep(int nodes, int points, bool transposed, Pass pass) {
   int line = 0;
   for (; nodes <= MOST_PAIRED_NODES && line + 1 < pass.lines.count; line += 2)
-    if (transposed)
-      transpose_lines((Shape){2, nodes, points}, pass, line);
-    else
-      evaluate_lines((Shape){2, nodes, points}, pass, line);
+    pass_lines((Shape){2, nodes, points}, transposed, pass, line);
   for (; line < pass.lines.count; line++)
-    if (transposed)
-      transpose_lines((Shape){1, nodes, points}, pass, line);
-    else
-      evaluate_lines((Shape){1, nodes, points}, pass, line);
+    pass_lines((Shape){1, nodes, points}, transposed, pass, line);
 }
 
 // clang-format off

@@ -7,6 +7,7 @@
 #include "base/pool.h"
 #include "sem/element/lanes.h"
 #include "sem/element/polynomial.h"
+#include "sem/element/read_ahead.h"
 
 enum { MOST_AXIS_NODES = 20 };
 
@@ -28,7 +29,8 @@ typedef struct {
 typedef struct {
   int count;
   LineStrides nodes, points;
-  bool adds; // the transpose adds to the nodes
+  bool adds;        // the transpose adds to the nodes
+  ReadAhead *ahead; // or NULL
 } LineSet;
 
 // Both rules are symmetric. If `weighted`, each point's result is multiplied by its weight. Check

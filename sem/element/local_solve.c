@@ -5,8 +5,8 @@ enum { BLOCK_LINES = 4, BLOCK_ROWS = LANES / 2 };
 
 LocalSolve local_solve_create(Pool *pool, int dimension, int size) {
   const size_t entries = (size_t)size * size;
-  LocalSolve solve = {dimension, size, {{0}}};
-  Lanes *store = pool_take(pool, dimension * (2 * entries + size), sizeof *store);
+  LocalSolve solve = {dimension, size, .bytes = dimension * (2 * entries + size) * sizeof(Lanes)};
+  Lanes *store = pool_take(pool, solve.bytes, 1);
   for (int axis = 0; store && axis < dimension; axis++, store += 2 * entries + size) {
     solve.axes[axis] = (LocalAxis){store, store + entries, store + 2 * entries};
     for (int mode = 0; mode < size; mode++) solve.axes[axis].values[mode] += 1;
@@ -18,6 +18,7 @@ LocalSolve local_solve_create(Pool *pool, int dimension, int size) {
 typedef struct {
   int size;
   ptrdiff_t along, across;
+  ReadAhead *ahead;
 } Sheet;
 
 SPECIALIZED void multiply_block(Sheet sheet, const Lanes *rows, const Lanes *in, Lanes *out) {
@@ -46,6 +47,7 @@ VECTOR_KERNEL static void multiply(Sheet sheet, const Lanes *matrix, const Lanes
     for (int next_row = 0; next_row < size; next_row += BLOCK_ROWS) {
       const int line = next_line + BLOCK_LINES > size ? size - BLOCK_LINES : next_line;
       const int row = next_row + BLOCK_ROWS > size ? size - BLOCK_ROWS : next_row;
+      read_ahead(sheet.ahead, BLOCK_ROWS * BLOCK_LINES * sizeof(Lanes) / 2);
       multiply_block(sheet, matrix + row * size, in + line * sheet.across,
                      out + line * sheet.across + row * sheet.along);
     }
@@ -63,8 +65,9 @@ VECTOR_KERNEL static void divide(const LocalSolve *solve, Sheet sheet, const Lan
     if ((*rest)[lane] + of_line[0][lane] + along[0][lane] == 0) modes[0][lane] = 0;
 }
 
-static void solve_planar(const LocalSolve *solve, LaneField data, Lanes *spare) {
-  const Sheet along_x = {solve->size, 1, data.row}, along_y = {solve->size, data.row, 1};
+static void solve_planar(const LocalSolve *solve, LaneField data, Lanes *spare, ReadAhead *ahead) {
+  const Sheet along_x = {solve->size, 1, data.row, ahead},
+              along_y = {solve->size, data.row, 1, ahead};
   multiply(along_x, solve->axes[0].to_modes, data.values, spare);
   multiply(along_y, solve->axes[1].to_modes, spare, data.values);
   divide(solve, along_y, &(Lanes){0}, data.values);
@@ -73,11 +76,11 @@ static void solve_planar(const LocalSolve *solve, LaneField data, Lanes *spare) 
 }
 
 // A sheet at a time, so that `spare` stays in the fastest cache.
-static void solve_solid(const LocalSolve *solve, LaneField data, Lanes *spare) {
+static void solve_solid(const LocalSolve *solve, LaneField data, Lanes *spare, ReadAhead *ahead) {
   const int size = solve->size;
   const LocalAxis *axes = solve->axes;
-  const Sheet along_x = {size, 1, data.row}, along_y = {size, data.row, 1};
-  const Sheet along_z = {size, data.plane, 1};
+  const Sheet along_x = {size, 1, data.row, ahead}, along_y = {size, data.row, 1, ahead};
+  const Sheet along_z = {size, data.plane, 1, ahead};
   for (int k = 0; k < size; k++) {
     multiply(along_x, axes[0].to_modes, data.values + k * data.plane, spare);
     multiply(along_y, axes[1].to_modes, spare, data.values + k * data.plane);
@@ -93,6 +96,6 @@ static void solve_solid(const LocalSolve *solve, LaneField data, Lanes *spare) {
   }
 }
 
-void local_solve_apply(const LocalSolve *solve, LaneField data, Lanes *spare) {
-  (solve->dimension == 3 ? solve_solid : solve_planar)(solve, data, spare);
+void local_solve_apply(const LocalSolve *solve, LaneField data, Lanes *spare, ReadAhead *ahead) {
+  (solve->dimension == 3 ? solve_solid : solve_planar)(solve, data, spare, ahead);
 }

@@ -5,6 +5,7 @@
 
 #include "base/pool.h"
 #include "sem/element/lanes.h"
+#include "sem/element/read_ahead.h"
 
 typedef struct {
   Lanes *to_modes;   // [mode][point]
@@ -15,6 +16,7 @@ typedef struct {
 typedef struct {
   int dimension, size; // the latter along an axis, and at least 4
   LocalAxis axes[3];
+  size_t bytes; // of all their arrays, which follow one another
 } LocalSolve;
 
 // Its matrices start as zeros, and its eigenvalues as ones. Check the pool after.
@@ -22,6 +24,6 @@ LocalSolve local_solve_create(Pool *pool, int dimension, int size);
 
 // Solves in place, for one component. `spare` has the same layout. If the first modes' eigenvalues
 // add up to zero, their product is dropped.
-void local_solve_apply(const LocalSolve *solve, LaneField data, Lanes *spare);
+void local_solve_apply(const LocalSolve *solve, LaneField data, Lanes *spare, ReadAhead *ahead);
 
 #endif

@@ -15,6 +15,7 @@ typedef struct {
   const AxisBasis *basis, *along_z;
   unsigned wanted;
   int dimension;
+  ReadAhead *ahead;          // or NULL
   LaneField nodal;           // [z][y][component][x]
   Lanes *planes[2];          // the values and the slopes along z: [plane][y][component][x]
   Lanes *rows[3];            // the values and the slopes along y and z: [row][component][x]
@@ -36,7 +37,8 @@ static inline int sample_plane_count(const Sample *sample) {
 static inline void sample_planes(const Sample *sample, AxisPass *pass) {
   if (sample->dimension < 3) return;
   const LineStrides strides = {sample->nodal.plane, 1};
-  const LineSet lines = {(int)sample->nodal.row * sample->basis->nodes, strides, strides, false};
+  const LineSet lines = {(int)sample->nodal.row * sample->basis->nodes, strides, strides, false,
+                         sample->ahead};
   pass(sample->along_z, &lines, sample->nodal.values,
        sample->wanted & (SAMPLE_VALUES | 3) ? sample->planes[0] : NULL,
        sample->wanted & 4 ? sample->planes[1] : NULL);
@@ -44,7 +46,7 @@ static inline void sample_planes(const Sample *sample, AxisPass *pass) {
 
 static inline void sample_rows(const Sample *sample, AxisPass *pass, int plane) {
   const LineStrides strides = {sample->nodal.row, 1};
-  const LineSet lines = {(int)sample->nodal.row, strides, strides, false};
+  const LineSet lines = {(int)sample->nodal.row, strides, strides, false, sample->ahead};
   const ptrdiff_t at = plane * sample->nodal.plane;
   const bool solid = sample->dimension == 3;
   pass(sample->basis, &lines, solid ? sample->planes[0] + at : sample->nodal.values,
@@ -57,7 +59,7 @@ static inline void sample_rows(const Sample *sample, AxisPass *pass, int plane) 
 static inline void sample_points(const Sample *sample, AxisPass *pass, int first_row, int rows) {
   const AxisBasis *basis = sample->basis;
   const LineSet lines = {
-      rows * sample->nodal.components, {1, basis->nodes}, {1, basis->points}, false};
+      rows * sample->nodal.components, {1, basis->nodes}, {1, basis->points}, false, sample->ahead};
   const ptrdiff_t at = first_row * sample->nodal.row;
   pass(basis, &lines, sample->rows[0] + at, sample->wanted & SAMPLE_VALUES ? sample->values : NULL,
        sample->wanted & 1 ? sample->slopes[0] : NULL);

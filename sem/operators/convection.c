@@ -84,6 +84,7 @@ static Samples samples_of(const Convection *self, const Integral *integral, cons
         sample_place(self->curved.plain, dimension,
                      i == CARRIER ? dimension : self->space->components, ROWS, self->rooms[i]);
     sample.along_z = along_z.plain;
+    sample.ahead = batch_read_ahead(self->space->batches);
     samples.in[i] = samples.out[i] = sample;
     samples.in[i].wanted = integral->operands[i].sampled;
     samples.out[i].wanted = integral->operands[i].tested;
@@ -128,8 +129,12 @@ static void integrate_batch(const Convection *self, const Integral *integral, Lo
   const Operand *operands = integral->operands;
   PointRow row = {space->components, self->curved.plain->points, .metric = &self->metrics[batch]};
   const Samples samples = samples_of(self, integral, row.metric);
+  metric_expect(self->metrics, space->batches, batch);
   for (int i = 0; i < OPERANDS; i++) {
     if (!operands[i].field) continue;
+    const int components = samples.in[i].nodal.components;
+    batch_expect_nodes(space->batches, batch, components, operands[i].field);
+    if (operands[i].load) batch_expect_nodes(space->batches, batch, components, operands[i].load);
     batch_gather(space->batches, batch, operands[i].field, samples.in[i].nodal);
     sample_planes(&samples.in[i], axis_evaluate);
   }

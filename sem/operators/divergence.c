@@ -16,9 +16,17 @@ static Room room_of(const Space *space) {
   const int dimension = space->mesh->dimension;
   const LaneField velocity = batch_scratch(space->batches, dimension);
   Lanes *pressure = velocity.values + dimension * velocity.component;
-  return (Room){velocity, pressure,
-                sample_place(space->pressure_axis, dimension, 1, space->pressure_axis->points,
-                             pressure + space->element_pressures)};
+  Sample sample = sample_place(space->pressure_axis, dimension, 1, space->pressure_axis->points,
+                               pressure + space->element_pressures);
+  sample.ahead = batch_read_ahead(space->batches);
+  return (Room){velocity, pressure, sample};
+}
+
+static void expect(const Space *space, LocalIndex batch, const double *velocity,
+                   const double *pressure) {
+  metric_expect(space->divergence, space->batches, batch);
+  batch_expect_nodes(space->batches, batch, space->mesh->dimension, velocity);
+  batch_expect_elements(space->batches, batch, space->element_pressures, pressure);
 }
 
 // A component needs only the slopes that its column of the metric has.
@@ -52,6 +60,7 @@ VECTOR_KERNEL void divergence_add_batch(const Space *space, LocalIndex batch, do
   const Metric *metric = &space->divergence[batch];
   Room room = room_of(space);
   const Sample *sample = &room.sample;
+  expect(space, batch, field, pressure);
   batch_gather(space->batches, batch, field, room.velocity);
   memset(room.pressure, 0, space->element_pressures * sizeof *room.pressure);
   for (int c = 0; c < mesh->dimension; c++) {
@@ -79,6 +88,7 @@ VECTOR_KERNEL static void add_gradient(const Space *space, LocalIndex batch, dou
   const Metric *metric = &space->divergence[batch];
   Room room = room_of(space);
   const Sample *sample = &room.sample;
+  expect(space, batch, load, pressure);
   batch_read(mesh, batch, space->element_pressures, pressure, room.pressure);
   for (int c = 0; c < mesh->dimension; c++) {
     choose_component(&room, metric, c);

@@ -44,7 +44,8 @@ static void differentiate(const Space *space, AxisPass *pass, int axis, LaneFiel
                           LaneField slopes) {
   const int n = space->nodal_axis->nodes;
   const LineStrides strides[3] = {{1, n}, {n, 1}, {nodal.plane, 1}};
-  const LineSet lines = {axis == 2 ? n * n : n, strides[axis], strides[axis], axis > 0};
+  const LineSet lines = {axis == 2 ? n * n : n, strides[axis], strides[axis], axis > 0,
+                         batch_read_ahead(space->batches)};
   for (int c = 0; c < nodal.components; c++)
     pass(space->nodal_axis, &lines, nodal.values + c * nodal.component, NULL,
          slopes.values + c * slopes.component);
@@ -84,6 +85,9 @@ static double add_batch(const Space *space, LocalIndex batch, double factor, con
                         const double *field, double *load) {
   const LaneField nodal = batch_scratch(space->batches, space->components);
   const LaneField weights = moved(batch_scratch(space->batches, 1), 3 * nodal.component);
+  metric_expect(space->stiffness, space->batches, batch);
+  batch_expect_nodes(space->batches, batch, space->components, field);
+  batch_expect_nodes(space->batches, batch, space->components, load);
   if (weight) batch_gather(space->batches, batch, weight, weights);
   batch_gather(space->batches, batch, field, nodal);
   const double energy =

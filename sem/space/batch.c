@@ -6,7 +6,7 @@
 #include "base/vector.h"
 #include "sem/mesh/turns.h"
 
-enum { RUN = 4, CACHE_LINE = 64 };
+enum { RUN = 4 };
 
 typedef double Run __attribute__((vector_size(RUN * sizeof(double)), aligned(8)));
 
@@ -26,11 +26,17 @@ typedef struct {
   const Stray *strays, *end;
 } PlaneMoves;
 
+typedef struct {
+  LocalIndex batch; // whose work drains the queue
+  ReadAhead queue;
+} Expected;
+
 struct Batches {
   const Mesh *mesh;
   int planes;
   int tiled; // the points of a row that tiles cover: all, unless a field is shorter than a run
   LaneField scratch;
+  Expected *expected;
   PlaneMoves *moves;     // [batch][plane]
   LocalIndex *frontiers; // [batch + 1]: earlier batches have no node from here on
 };
@@ -92,11 +98,13 @@ Batches *batches_create(Pool *pool, const Mesh *mesh) {
   LocalIndex *frontiers = pool_take(pool, count + 1, sizeof *frontiers);
   Tile *tiles = pool_take(pool, count * planes * n * ((n + RUN - 1) / RUN), sizeof *tiles);
   Stray *strays = pool_take(pool, points, sizeof *strays); // what is not touched is free
-  if (!self || !moves || !frontiers || !tiles || !strays) return NULL;
+  Expected *expected = pool_take(pool, 1, sizeof *expected);
+  if (!self || !expected || !moves || !frontiers || !tiles || !strays) return NULL;
   *self = (Batches){.mesh = mesh,
                     .planes = planes,
                     .tiled = mesh->node_count < RUN ? 0 : n,
                     .scratch = {room, 0, planes * pitch, n, pitch},
+                    .expected = expected,
                     .moves = moves,
                     .frontiers = frontiers};
   for (LocalIndex batch = 0; batch < batch_count(mesh); batch++) {
@@ -121,6 +129,32 @@ void batch_clear_new_nodes(const Batches *batches, LocalIndex batch, int compone
   const NodeRange nodes = batch_new_nodes(batches, batch);
   for (int c = 0; c < components; c++, field += batches->mesh->node_count)
     vector_zero(nodes.end - nodes.first, field + nodes.first);
+}
+
+ReadAhead *batch_read_ahead(const Batches *batches) {
+  return &batches->expected->queue;
+}
+
+void batch_expect(const Batches *batches, LocalIndex batch, const void *start, size_t bytes) {
+  Expected *expected = batches->expected;
+  if (expected->batch != batch) expected->queue.first = expected->queue.count = 0;
+  expected->batch = batch;
+  if (batch + 1 < batch_count(batches->mesh)) read_ahead_add(&expected->queue, start, bytes);
+}
+
+void batch_expect_nodes(const Batches *batches, LocalIndex batch, int components,
+                        const double *field) {
+  if (batch + 1 == batch_count(batches->mesh)) return;
+  const NodeRange next = batch_new_nodes(batches, batch + 1);
+  for (int c = 0; c < components; c++, field += batches->mesh->node_count)
+    batch_expect(batches, batch, field + next.first, (next.end - next.first) * sizeof *field);
+}
+
+void batch_expect_elements(const Batches *batches, LocalIndex batch, int size,
+                           const double *array) {
+  if (batch + 1 == batch_count(batches->mesh)) return;
+  batch_expect(batches, batch, array + (size_t)(batch + 1) * LANES * size,
+               (size_t)batch_width(batches->mesh, batch + 1) * size * sizeof *array);
 }
 
 // A vector of runs has that of a lane, and beside it that of each fourth lane after it. `transpose`

@@ -6,6 +6,7 @@
 #define NEKADJ_SEM_SPACE_BATCH_H
 
 #include "sem/element/lanes.h"
+#include "sem/element/read_ahead.h"
 #include "sem/mesh/mesh.h"
 
 typedef struct Batches Batches;
@@ -39,6 +40,15 @@ NodeRange batch_new_nodes(const Batches *batches, LocalIndex batch);
 
 // Zeroes those nodes of a field.
 void batch_clear_new_nodes(const Batches *batches, LocalIndex batch, int components, double *field);
+
+// The queue that a batch's kernels drain. The other three add to it, and drop what another batch
+// has left: any bytes, a field at the next batch's new nodes, or that batch's part of
+// [element][size].
+ReadAhead *batch_read_ahead(const Batches *batches);
+void batch_expect(const Batches *batches, LocalIndex batch, const void *start, size_t bytes);
+void batch_expect_nodes(const Batches *batches, LocalIndex batch, int components,
+                        const double *field);
+void batch_expect_elements(const Batches *batches, LocalIndex batch, int size, const double *array);
 
 // Does for a batch what mesh_gather does for an element.
 void batch_gather(const Batches *batches, LocalIndex batch, const double *field, LaneField nodal);

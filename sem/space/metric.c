@@ -24,6 +24,8 @@ static void evaluate_row(const Geometry *geometry, MetricKind kind, int count, i
   }
 }
 
+enum { LONGEST_LEAD = 3072 }; // in vectors
+
 // What an entry is like on an element: bit a is set if it varies along axis a.
 enum { PRESENT = 8 };
 
@@ -66,8 +68,8 @@ static unsigned clean(const Basis *basis, double noise, double *values) {
   return form;
 }
 
-// Returns a metric with the shape and the strides that entries of these forms need, and its size.
-static Metric lay_out(const Basis *basis, MetricKind kind, unsigned forms[3][3], size_t *size) {
+// Returns a metric with the shape and the strides that entries of these forms need.
+static Metric lay_out(const Basis *basis, MetricKind kind, unsigned forms[3][3]) {
   const int dimension = basis->dimension;
   Metric metric = {{dimension, 0}, .symmetric = kind == METRIC_STIFFNESS};
   unsigned form = 0;
@@ -78,11 +80,11 @@ static Metric lay_out(const Basis *basis, MetricKind kind, unsigned forms[3][3],
       metric.rows[b] |= 1U << a;
       if (!metric_holds(metric.shape, a, b)) metric.shape.pairs = a + b == 1 ? 1 : 3;
     }
-  *size = dimension + (metric.symmetric ? 1 : 2) * metric.shape.pairs;
+  metric.size = dimension + (metric.symmetric ? 1 : 2) * metric.shape.pairs;
   for (int axis = 0; axis < dimension; axis++) {
     if (!(form >> axis & 1)) continue;
-    metric.strides[axis] = (int)*size;
-    *size *= basis->axis_points;
+    metric.strides[axis] = (int)metric.size;
+    metric.size *= basis->axis_points;
   }
   return metric;
 }
@@ -137,9 +139,8 @@ Metric *metric_create(Pool *pool, const Mesh *mesh, const Basis *basis, MetricKi
   for (LocalIndex batch = 0; metrics && store && values && batch < batch_count(mesh); batch++) {
     unsigned forms[3][3] = {0};
     evaluate_batch(mesh, basis, kind, batch, values + LANES * spacing, values, forms);
-    size_t size = 0;
     Metric *metric = &metrics[batch];
-    *metric = lay_out(basis, kind, forms, &size);
+    *metric = lay_out(basis, kind, forms);
     metric->values = store;
     for (int entry = 0; entry < batch_width(mesh, batch) * dimension * dimension; entry++) {
       const int a = entry / dimension % dimension, b = entry % dimension;
@@ -147,10 +148,17 @@ Metric *metric_create(Pool *pool, const Mesh *mesh, const Basis *basis, MetricKi
         pack(metric, basis, entry / dimension / dimension, values + (size_t)entry * count,
              store + metric_place(dimension, metric->symmetric, a, b));
     }
-    store += size;
+    store += metric->size;
   }
   pool_free(&scratch);
   return pool->refused_bytes > 0 ? NULL : metrics;
+}
+
+// The lead is one batch, unless that would crowd the cache.
+void metric_expect(const Metric *metrics, const Batches *batches, LocalIndex batch) {
+  const Metric *metric = &metrics[batch];
+  const size_t lead = metric->size < LONGEST_LEAD ? metric->size : LONGEST_LEAD;
+  batch_expect(batches, batch, metric->values + lead, metric->size * sizeof(Lanes));
 }
 
 // out += factor * weights * entry * in, where no `in` stands for ones.

@@ -20,7 +20,8 @@ typedef struct {
 typedef struct Metric {
   MetricShape shape;
   bool symmetric;
-  const Lanes *values;
+  const Lanes *values; // the next batch's follow
+  size_t size;
   int strides[3];   // between points; zero along an axis on which it is constant
   unsigned rows[3]; // [column]: the set of those in which it is not zero
 } Metric;
@@ -41,6 +42,9 @@ void metric_weighted_entry(const Metric *metrics, const Basis *basis, LocalIndex
 // out = factor * weights * (a row of one element's metric) . in, where `in` is [dimension][point].
 void metric_apply_row(const Metric *metrics, const Basis *basis, LocalIndex element, int row,
                       double factor, const double *in, double *out);
+
+// Has a batch's kernels read the metrics ahead of their use.
+void metric_expect(const Metric *metrics, const Batches *batches, LocalIndex batch);
 
 // Returns the place of an entry among a point's.
 SPECIALIZED int metric_place(int dimension, bool symmetric, int row, int column) {

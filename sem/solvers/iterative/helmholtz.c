@@ -181,6 +181,12 @@ static double apply(const Helmholtz *self, const Move *move, const double *resid
   for (LocalIndex batch = 0; batch < batch_count(space->mesh); batch++) {
     const NodeRange range = batch_new_nodes(space->batches, batch);
     if (move) advance(self, range, *move, residual, field);
+    batch_expect_nodes(space->batches, batch, 1, space->mass);
+    if (move) {
+      batch_expect_nodes(space->batches, batch, 1, self->preconditioner);
+      batch_expect_nodes(space->batches, batch, space->components, residual);
+      batch_expect_nodes(space->batches, batch, space->components, field);
+    }
     energy += apply_diagonal(self, range, x);
     energy += stiffness_add_batch(space, batch, self->diffusivity, x, self->image);
   }

@@ -188,6 +188,7 @@ static Sample place_functions(const Schwarz *self) {
                                pressures + space->element_pressures);
   sample.wanted = SAMPLE_VALUES;
   sample.values = pressures;
+  sample.ahead = batch_read_ahead(space->batches);
   return sample;
 }
 
@@ -201,6 +202,7 @@ static void take_moments(const Schwarz *self, const double *residual) {
   const Space *space = self->space;
   const Sample whole = place_functions(self);
   for (LocalIndex batch = 0; batch < batch_count(space->mesh); batch++) {
+    batch_expect_elements(space->batches, batch, space->element_pressures, residual);
     batch_read(space->mesh, batch, space->element_pressures, residual, whole.values);
     for (int k = 0; k < sample_plane_count(&whole); k++) {
       const Sample plane = on_plane(whole, k);
@@ -218,8 +220,12 @@ static void find_amounts(const Schwarz *self) {
   const Space *space = self->space;
   const LaneField data = batch_scratch(space->batches, 1);
   for (LocalIndex batch = 0; batch < batch_count(space->mesh); batch++) {
+    const LocalSolve *next = &self->locals[batch + (batch + 1 < batch_count(space->mesh))].solve;
+    batch_expect(space->batches, batch, next->axes[0].to_modes, next->bytes);
+    batch_expect_nodes(space->batches, batch, 1, self->moments);
     batch_gather(space->batches, batch, self->moments, data);
-    local_solve_apply(&self->locals[batch].solve, data, data.values + data.component);
+    local_solve_apply(&self->locals[batch].solve, data, data.values + data.component,
+                      batch_read_ahead(space->batches));
     batch_clear_new_nodes(space->batches, batch, 1, self->amounts);
     batch_scatter_add(space->batches, batch, 1, data, self->amounts);
   }
@@ -232,6 +238,9 @@ static void combine_functions(const Schwarz *self, double *pressure) {
   for (LocalIndex batch = 0; batch < batch_count(space->mesh); batch++) {
     const NodeRange range = batch_new_nodes(space->batches, batch);
     for (size_t i = range.first; i < range.end; i++) self->amounts[i] *= self->shares[i];
+    batch_expect_nodes(space->batches, batch, 1, self->amounts);
+    batch_expect_nodes(space->batches, batch, 1, self->shares);
+    batch_expect_elements(space->batches, batch, space->element_pressures, pressure);
     batch_gather(space->batches, batch, self->amounts, whole.nodal);
     clear_closed_sides(space->mesh, &self->locals[batch], whole.nodal);
     sample_planes(&whole, axis_evaluate);

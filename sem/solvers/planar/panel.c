@@ -4,12 +4,13 @@
 #include <lapacke.h>
 #include <math.h>
 
+#include "sem/element/read_ahead.h"
+
 // A column of a tile.
 typedef double Column __attribute__((vector_size(TILE * sizeof(double)), aligned(8), may_alias));
 
-// Tiles between the one in use and the one that is asked of memory. The second cache level can
-// await more lines at once than the first.
-enum { AHEAD = 128, INTO_SECOND_LEVEL = 2 };
+// Tiles between the one in use and the one that is asked of memory.
+enum { AHEAD = 128 };
 
 // The inverse of a Helmholtz matrix decays exponentially, and subnormal numbers are slow.
 static const double NEGLIGIBLE = 1e-100;
