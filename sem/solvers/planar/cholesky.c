@@ -4,6 +4,9 @@
 
 enum { CHOLESKY_TAG = 7 };
 
+// The fronts' lists of slots follow one another, and are asked of memory so far ahead.
+enum { SLOTS_AHEAD = 256 };
+
 Cholesky cholesky_create(Pool *pool, const Fronts *fronts) {
   return (Cholesky){fronts, pool_doubles(pool, TILE * fronts->factor_size),
                     pool_doubles(pool, (size_t)MOST_SIDES * fronts->most_rows)};
@@ -41,16 +44,15 @@ static void extend_add(const Front *child, const double *update, size_t size, do
 }
 
 static bool eliminate(const Cholesky *self, const Front *front, double *stack, double *matrix) {
-  const size_t pivots = front->shape.pivots, border = front->shape.border, size = pivots + border;
+  const size_t size = front->shape.pivots + front->shape.border;
   vector_zero(size * size, matrix);
   for (int i = 0; i < front->child_count; i++) {
     const Front *child = &self->fronts->fronts[front->children[i]];
     extend_add(child, stack + child->update, size, matrix);
   }
-  const bool definite = panel_eliminate(front->shape, matrix, panel_of(self, front));
-  for (size_t j = 0; j < border; j++)
-    vector_copy(border - j, matrix + (pivots + j) * (size + 1),
-                stack + front->update + j * (border + 1));
+  const bool definite = panel_eliminate(front->shape, matrix);
+  panel_pack(front->shape, matrix, panel_of(self, front));
+  panel_copy_update(front->shape, matrix, stack + front->update);
   return definite;
 }
 
@@ -62,7 +64,7 @@ static bool factor(const Cholesky *self, ElementMatrices matrices, double *stack
   for (const Front *front = tree->fronts; front <= last; front++) {
     const int border = front->shape.border;
     if (front->kind == FRONT_ELEMENT)
-      matrices.fill(matrices.context, front->source, stack + front->update);
+      definite &= matrices.fill(matrices.context, front->source, stack + front->update);
     else if (front->kind == FRONT_REMOTE)
       receive(tree->mesh, front->source, border * border, stack + front->update);
     else
@@ -97,14 +99,22 @@ bool cholesky_factor(const Cholesky *self, ElementMatrices matrices, Error *erro
 // These two move a front's border between the vectors and `values`, which is [side][stride].
 static void gather(const Fronts *tree, const Front *front, int sides, const double *vectors,
                    double *restrict values, int stride) {
-  for (int side = 0; side < sides; side++, vectors += tree->slot_count, values += stride)
-    for (int i = 0; i < front->shape.border; i++) values[i] = vectors[front->slots[i]];
+  const double *second = vectors + tree->slot_count;
+  for (int i = front->shape.border; i-- > 0;) {
+    __builtin_prefetch(front->slots + i - SLOTS_AHEAD);
+    values[i] = vectors[front->slots[i]];
+    if (sides == 2) values[stride + i] = second[front->slots[i]];
+  }
 }
 
 static void scatter_add(const Fronts *tree, const Front *front, int sides, const double *values,
                         int stride, double *restrict vectors) {
-  for (int side = 0; side < sides; side++, vectors += tree->slot_count, values += stride)
-    for (int i = 0; i < front->shape.border; i++) vectors[front->slots[i]] += values[i];
+  double *second = vectors + tree->slot_count;
+  for (int i = 0; i < front->shape.border; i++) {
+    __builtin_prefetch(front->slots + i + SLOTS_AHEAD);
+    vectors[front->slots[i]] += values[i];
+    if (sides == 2) second[front->slots[i]] += values[stride + i];
+  }
 }
 
 static void substitute_forward(const Cholesky *self, const Front *front, int sides,

@@ -7,8 +7,9 @@
 
 typedef struct {
   const char *name; // of the equation, for messages
-  // Writes at least the lower triangle, by columns, in the order of the element's unknowns.
-  void (*fill)(const void *context, LocalIndex element, double *matrix);
+  // Writes at least the lower triangle, by columns, in the order of the element's unknowns. Returns
+  // false if it finds the whole singular.
+  bool (*fill)(const void *context, LocalIndex element, double *matrix);
   const void *context;
 } ElementMatrices;
 

@@ -100,7 +100,7 @@ static void fill_column(const Assembly *assembly, int a, int b, int point, doubl
   column[point] = a == b ? plain[point] : 0;
 }
 
-static void fill_matrix(const void *context, LocalIndex element, double *matrix) {
+static bool fill_matrix(const void *context, LocalIndex element, double *matrix) {
   const Assembly *assembly = context;
   const int size = assembly->maps.space->mesh->element_size;
   const int first = assembly->first, end = first + assembly->width;
@@ -109,6 +109,7 @@ static void fill_matrix(const void *context, LocalIndex element, double *matrix)
   for (int b = first; b < end; b++)
     for (int point = 0; point < size; point++)
       for (int a = first; a < end; a++, matrix += size) fill_column(assembly, a, b, point, matrix);
+  return true;
 }
 
 bool nodal_matrix_factor(const Cholesky *cholesky, const NodalFronts *nodal,

@@ -4,6 +4,7 @@
 #include <lapacke.h>
 #include <math.h>
 
+#include "base/vector.h"
 #include "sem/element/read_ahead.h"
 
 // A column of a tile.
@@ -20,8 +21,7 @@ size_t panel_size(PanelShape shape) {
   return pivots / TILE * ((pivots + TILE) / 2 + panel_padded(shape.border));
 }
 
-// The panel starts as zeros, or as another of its shape.
-static void pack(PanelShape shape, const double *front, Panel panel) {
+void panel_pack(PanelShape shape, const double *front, Panel panel) {
   const int size = shape.pivots + shape.border, gap = panel_padded(shape.pivots) - shape.pivots;
   for (int first = 0; first < shape.pivots; first += TILE) {
     for (int column = first; column < first + TILE && column < shape.pivots; column++)
@@ -35,7 +35,7 @@ static void pack(PanelShape shape, const double *front, Panel panel) {
   }
 }
 
-bool panel_eliminate(PanelShape shape, double *front, Panel panel) {
+bool panel_eliminate(PanelShape shape, double *front) {
   const int pivots = shape.pivots, border = shape.border, size = pivots + border;
   if (pivots == 0) return true;
   double *below = front + pivots, *update = below + (size_t)pivots * size;
@@ -47,8 +47,13 @@ bool panel_eliminate(PanelShape shape, double *front, Panel panel) {
   LAPACKE_dtrtri_work(LAPACK_COL_MAJOR, 'L', 'N', pivots, front, size);
   cblas_dtrmm(CblasColMajor, CblasRight, CblasLower, CblasNoTrans, CblasNonUnit, border, pivots, -1,
               front, size, below, size);
-  pack(shape, front, panel);
   return true;
+}
+
+void panel_copy_update(PanelShape shape, const double *front, double *update) {
+  const size_t pivots = shape.pivots, border = shape.border, size = pivots + border;
+  for (size_t j = 0; j < border; j++)
+    vector_copy(border - j, front + (pivots + j) * (size + 1), update + j * (border + 1));
 }
 
 // These two are inlined for each number of sides, so that their small arrays are registers.

@@ -38,9 +38,13 @@ typedef struct {
 // Returns the doubles that it takes of each stream.
 size_t panel_size(PanelShape shape);
 
-// Takes the front's lower triangle by columns, and leaves U in the place of C. Returns false if A
+// Takes the front's lower triangle by columns, and leaves P and U in its place. Returns false if A
 // is not positive definite.
-bool panel_eliminate(PanelShape shape, double *front, Panel panel);
+bool panel_eliminate(PanelShape shape, double *front);
+
+// These two then copy out P, over zeros or another panel of its shape, and U's lower triangle.
+void panel_pack(PanelShape shape, const double *front, Panel panel);
+void panel_copy_update(PanelShape shape, const double *front, double *update);
 
 // whole = P pivots, and pivots = P' whole. `whole` is [side][panel_rows], and `pivots` is
 // [side][stride], padded likewise.

@@ -23,17 +23,19 @@ typedef struct {
   HybridPoisson *poisson;
 } Planar;
 
-// An element's own panel, and its share of the separators', with `side` unknowns on each side.
-static double entries_of_element(double elements, double inside, double side) {
-  const double separators = 31.0 / 8 * fmax(1, log2(elements) - 3.5);
-  return inside * (inside / 2 + 4 * side) + separators * side * side;
+// An element's share of the separators' panels, with `side` unknowns on each side.
+static double separator_entries(double elements, double side) {
+  return 31.0 / 8 * fmax(1, log2(elements) - 3.5) * side * side;
 }
 
 double planar_factor_bytes(double elements, int order, int systems) {
   const double inside = (order - 1) * (order - 1);
-  return sizeof(double) * elements *
-         (entries_of_element(elements, inside, 2 * order + 1) +
-          KEPT_FACTORS * systems * entries_of_element(elements, inside, order + 1));
+  const double couplings = 3 * 8 * order;
+  const double pressure =
+      inside * inside / 2 + couplings + separator_entries(elements, 2 * order + 1);
+  const double field =
+      inside * (inside / 2 + 4 * (order + 1)) + separator_entries(elements, order + 1);
+  return sizeof(double) * elements * (pressure + KEPT_FACTORS * systems * field);
 }
 
 // A short step that has no factor of its own is quicker to iterate down to rounding.
