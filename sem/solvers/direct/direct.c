@@ -20,7 +20,7 @@ typedef struct {
   Solver solver;
   int dimension;
   MPI_Comm lines[3]; // the ranks along each axis
-  int slab_axis;     // the last that is divided, or -1
+  int slab_axis;     // the last that is divided, or else the last
   DirectField *fields;
   Modes pressure_modes[3];
   Separable pressure;
@@ -174,8 +174,8 @@ static bool prepare(Solver *solver, Error *error) {
   direct->dimension = mesh->dimension;
   split_lines(direct, mesh);
   direct->slab_axis = mesh->dimension - 1;
-  while (direct->slab_axis >= 0 && mesh->block.grid.ranks[direct->slab_axis] == 1)
-    direct->slab_axis--;
+  for (int axis = 0; axis < mesh->dimension; axis++)
+    if (mesh->block.grid.ranks[axis] > 1) direct->slab_axis = axis;
   direct->fields = pool_take(&solver->pool, solver->field_count, sizeof *direct->fields);
   if (!prepare_pressure(direct, error)) return false;
   size_t work_size = direct->pressure.work_size;

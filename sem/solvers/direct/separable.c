@@ -46,15 +46,16 @@ static void plan_slab(Separable *separable, Pool *pool, SeparableAxis along, int
       if (separable->values[other]) across[line] += separable->values[other][index[other]];
   }
   separable->last_axis = slab_plan(pool, along.slab, along.kind, outer, inner, across);
+  if (separable->last_axis.spare_size > separable->work_size)
+    separable->work_size = separable->last_axis.spare_size;
 }
 
 Separable separable_plan(Pool *pool, int dimension, const SeparableAxis axes[3]) {
   Separable separable = {.extents = {1, 1, 1}};
   for (int axis = 0; axis < dimension; axis++) {
     const SeparableAxis along = axes[axis];
-    const int *start = along.slab ? along.slab->inside.row_starts
-                                  : along.modes->row_starts + parallel_rank(along.ranks);
-    separable.extents[axis] = start[1] - start[0];
+    const int rank = parallel_rank(along.ranks), *starts = along.modes->row_starts;
+    separable.extents[axis] = along.slab ? along.slab->rows : starts[rank + 1] - starts[rank];
   }
   // Undivided axes come first, so that each transpose can share out the modes of the axis before
   // it.

@@ -7,6 +7,7 @@
 #define NEKADJ_SEM_SOLVERS_DIRECT_SEPARABLE_H
 
 #include "sem/solvers/direct/slab.h"
+#include "sem/solvers/direct/transform.h"
 
 // The change between points and modes along one axis, after a transpose if the axis is divided.
 typedef struct {
@@ -25,7 +26,7 @@ typedef struct {
 } Separable;
 
 // Along each axis of a scalar: the ranks, and its modes. A velocity component may instead have a
-// slab, along the last axis that is divided.
+// slab, along the last axis that is divided, or the last of all if none is.
 typedef struct {
   MPI_Comm ranks;
   const Modes *modes;

@@ -1,21 +1,34 @@
-// The solve along an axis that is divided among ranks, by static condensation. separable.c calls it
-// in place of that axis's transform.
+// The solve along one axis of a box by static condensation. separable.c calls it in place of that
+// axis's transform.
 //
-// A rank diagonalizes the inside of its own slab of the axis. That leaves a system in the slabs'
-// end nodes for each line, so only a few planes travel, where a transpose would move them all. It
-// needs a diagonal mass matrix: the velocity has one, and the pressure has not.
+// Each element's inside is diagonalized, which leaves a tridiagonal system in the elements' ends
+// for each line. That costs far less than a transform of the whole axis. A rank condenses its own
+// slab of the axis down to two ends, so only a few planes travel, where a transpose would move them
+// all. It needs a diagonal mass matrix: the velocity has one, and the pressure has not.
 #ifndef NEKADJ_SEM_SOLVERS_DIRECT_SLAB_H
 #define NEKADJ_SEM_SOLVERS_DIRECT_SLAB_H
 
-#include "sem/solvers/direct/transform.h"
+#include "sem/element/product.h"
+#include "sem/solvers/direct/modes.h"
 #include "sem/solvers/direct/transpose.h"
 
+// The element from -1 to 1.
 typedef struct {
-  MPI_Comm comm;                   // the ranks along the axis
-  BoundaryKind ends[2];            // of the whole axis
-  Modes inside;                    // zero at both ends of the slab
-  double *couplings[2];            // [mode]: the stiffness between an end and a mode
-  double stiffness[2][2], mass[2]; // of the ends
+  int count;                       // of the modes inside it, and of the nodes there
+  double *analysis, *synthesis;    // [mode][node] and [node][mode]
+  const double *values;            // [mode]
+  double couplings[2][MAX_POINTS]; // [mode]: the stiffness between an end and a mode
+  double mass, stiffness[2];       // of an end; the latter with itself and with the other
+  Product product;                 // of a batch of lines with either matrix
+} SlabElement;
+
+typedef struct {
+  MPI_Comm comm;        // the ranks along the axis
+  BoundaryKind ends[2]; // of the whole axis
+  double transfers[2];  // at the ends of the slab
+  int elements, rows;   // on a periodic axis with one rank, the last end is the first row again
+  const double *edges;
+  SlabElement reference;
 } Slab;
 
 // Collective on the mesh. The slab lives in the pool.
@@ -25,9 +38,10 @@ bool slab_init(Slab *slab, Pool *pool, const Boundary *boundary, int axis,
 // For one scalar, as [outer][axis][inner], which is in modes along the other axes.
 typedef struct {
   const Slab *slab;
-  bool fixed[2];        // ends of the slab
+  bool fixed[2]; // ends of the slab
+  size_t inner, lines;
   const double *across; // [outer][inner]: the sum of a line's eigenvalues along the other axes
-  Transform transform;
+  size_t spare_size;    // the doubles that a solve needs besides its data
   Transpose systems, solutions;
   double *planes[2];
 } SlabSolver;

@@ -1,5 +1,5 @@
 // The change between points and modes along one axis of an array, [outer][axis][inner], by matrix
-// products. separable.c and slab.c call it.
+// products. separable.c calls it.
 //
 // On a symmetric axis, the sums of mirrored points give the even modes and their differences the
 // odd ones, which halves the work. The array goes through in batches of lines that stay in the
