@@ -13,17 +13,14 @@ typedef Lanes Factor;
 enum { MOST_PAIRED_NODES = 0 };
 #endif
 
-// For each mirrored pair of points, the factors of the folded nodes. The transpose meets a middle
-// point twice.
-static const Factor *fold(Pool *pool, const AxisBasis *basis, const double *matrix,
-                          bool transposed) {
+// For each mirrored pair of points, and then any middle one, the factors of the folded nodes.
+static const Factor *fold(Pool *pool, const AxisBasis *basis, const double *matrix) {
   const int n = basis->nodes, pairs = (basis->points + 1) / 2;
   Factor *factors = matrix ? pool_take(pool, (size_t)pairs * n, sizeof *factors) : NULL;
   for (int p = 0; factors && p < pairs; p++)
     for (int part = 0; part < n; part++) {
       const double near = matrix[p * n + part / 2], far = matrix[p * n + n - 1 - part / 2];
-      const double share = transposed && 2 * p + 1 == basis->points ? 0.25 : 0.5;
-      factors[p * n + part] = (Factor){0} + (part % 2 ? near - far : near + far) * share;
+      factors[p * n + part] = (Factor){0} + (part % 2 ? near - far : near + far) / 2;
     }
   return factors;
 }
@@ -33,9 +30,7 @@ AxisBasis *axis_basis_of_matrices(Pool *pool, int nodes, int points, const doubl
   AxisBasis *basis = pool_take(pool, 1, sizeof *basis);
   if (!basis) return NULL;
   *basis = (AxisBasis){.nodes = nodes, .points = points};
-  for (int transposed = 0; transposed < 2; transposed++)
-    *(transposed ? &basis->backward : &basis->forward) = (FoldedMatrices){
-        fold(pool, basis, values, transposed), fold(pool, basis, slopes, transposed)};
+  basis->matrices = (FoldedMatrices){fold(pool, basis, values), fold(pool, basis, slopes)};
   return basis;
 }
 
@@ -64,12 +59,12 @@ typedef struct {
 
 typedef Lanes Folded[2][MOST_AXIS_NODES];
 
-// The matrix of the slopes is odd: it is minus its own mirror image.
+// The matrix of the slopes is odd: it is minus its own mirror image. A middle point sees only the
+// folded nodes that have its matrix's parity.
 SPECIALIZED void spread(Shape shape, Folded folded, const Factor *row, bool odd,
                         LineStrides strides, Lanes *low) {
-  for (Lanes *high = low + (shape.points - 1) * strides.along; low <= high;
-       low += strides.along, high -= strides.along, row += shape.nodes) {
-    Lanes parts[2][2];
+  Lanes *high = low + (shape.points - 1) * strides.along, parts[2][2];
+  for (; low < high; low += strides.along, high -= strides.along, row += shape.nodes) {
     UNROLLED for (int f = 0; f < shape.nodes; f++) {
       UNROLLED for (int w = 0; w < shape.width; w++) {
         parts[w][f % 2] = f < 2 ? row[f] * folded[w][f] : parts[w][f % 2] + row[f] * folded[w][f];
@@ -80,12 +75,18 @@ SPECIALIZED void spread(Shape shape, Folded folded, const Factor *row, bool odd,
       low[w * strides.across] = parts[w][0] + parts[w][1];
     }
   }
+  if (low > high) return;
+  UNROLLED for (int w = 0; w < shape.width; w++) {
+    Lanes sum = row[odd] * folded[w][odd];
+    UNROLLED for (int f = odd + 2; f < shape.nodes; f += 2) sum += row[f] * folded[w][f];
+    low[w * strides.across] = sum;
+  }
 }
 
 SPECIALIZED void collect(Shape shape, Folded folded, const Factor *row, bool odd,
                          LineStrides strides, const Lanes *low) {
-  for (const Lanes *high = low + (shape.points - 1) * strides.along; low <= high;
-       low += strides.along, high -= strides.along, row += shape.nodes) {
+  const Lanes *high = low + (shape.points - 1) * strides.along;
+  for (; low < high; low += strides.along, high -= strides.along, row += shape.nodes) {
     Lanes parts[2][2];
     UNROLLED for (int w = 0; w < shape.width; w++) {
       const Lanes a = lanes_load(low + w * strides.across),
@@ -96,6 +97,11 @@ SPECIALIZED void collect(Shape shape, Folded folded, const Factor *row, bool odd
     UNROLLED for (int f = 0; f < shape.nodes; f++) {
       UNROLLED for (int w = 0; w < shape.width; w++) folded[w][f] += row[f] * parts[w][f % 2];
     }
+  }
+  if (low > high) return;
+  UNROLLED for (int w = 0; w < shape.width; w++) {
+    const Lanes middle = lanes_load(low + w * strides.across);
+    UNROLLED for (int f = odd; f < shape.nodes; f += 2) folded[w][f] += row[f] * middle;
   }
 }
 
@@ -171,11 +177,11 @@ SPECIALIZED void sweep(int nodes, int points, bool transposed, Pass pass) {
 #define DEFINE_KERNELS(n)                                                                          \
   VECTOR_KERNEL static void evaluate_##n(const AxisBasis *basis, const LineSet *lines,             \
                                          Lanes *nodal, Lanes *values, Lanes *slopes) {             \
-    sweep(n, basis->points, false, (Pass){basis->forward, *lines, nodal, values, slopes});         \
+    sweep(n, basis->points, false, (Pass){basis->matrices, *lines, nodal, values, slopes});        \
   }                                                                                                \
   VECTOR_KERNEL static void transpose_##n(const AxisBasis *basis, const LineSet *lines,            \
                                           Lanes *nodal, Lanes *values, Lanes *slopes) {            \
-    sweep(n, basis->points, true, (Pass){basis->backward, *lines, nodal, values, slopes});         \
+    sweep(n, basis->points, true, (Pass){basis->matrices, *lines, nodal, values, slopes});         \
   }
 #define LIST_KERNELS(n) [n] = {evaluate_##n, transpose_##n},
 

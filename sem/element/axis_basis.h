@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct AxisBasis {
   int nodes, points;
-  FoldedMatrices forward, backward;
+  FoldedMatrices matrices;
   const double *diagonal; // of the values' matrix, if the points are the nodes
 } AxisBasis;
 

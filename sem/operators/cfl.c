@@ -4,11 +4,61 @@
 
 #include "sem/space/metric.h"
 
-Metric *cfl_create_metric(Pool *pool, const Space *space) {
-  return metric_create(pool, space->mesh, space->nodal, METRIC_INVERSE);
+struct Courant {
+  const Space *space;
+  double densities[MAX_POINTS]; // the nodes in a unit of the reference length, at each of an axis
+  const Metric *metrics;        // or NULL on a box, where the axes are independent
+  double *along[3];             // there, the nodes in a unit of length, at each node of the block
+};
+
+// A node that two elements share takes the denser one's.
+static double *measure_axis(const Courant *self, Pool *pool, int axis) {
+  const Mesh *mesh = self->space->mesh;
+  const BoxBlock *block = &mesh->block;
+  const double *edges = block->box.edges[axis] + block->first_element[axis];
+  double *along = pool_doubles(pool, block->nodes[axis]);
+  for (int element = 0; along && element < block->elements[axis]; element++)
+    for (int i = 0; i <= mesh->order; i++) {
+      double *density = &along[(element * mesh->order + i) % block->nodes[axis]];
+      *density = fmax(*density, self->densities[i] * 2 / (edges[element + 1] - edges[element]));
+    }
+  return along;
 }
 
-// `densities` are the nodes in a unit of the reference length, at each node of an axis.
+const Courant *cfl_create(Pool *pool, const Space *space) {
+  const Mesh *mesh = space->mesh;
+  Courant *self = pool_take(pool, 1, sizeof *self);
+  if (!self) return NULL;
+  self->space = space;
+  for (int node = 0; node <= mesh->order; node++) {
+    const int below = node - (node > 0), above = node + (node < mesh->order);
+    self->densities[node] = (above - below) / (mesh->lobatto[above] - mesh->lobatto[below]);
+  }
+  if (mesh->element_positions)
+    self->metrics = metric_create(pool, mesh, space->nodal, METRIC_INVERSE);
+  for (int axis = 0; !mesh->element_positions && axis < mesh->dimension; axis++)
+    self->along[axis] = measure_axis(self, pool, axis);
+  return self;
+}
+
+static double rate_on_box(const Courant *self, const double *u) {
+  const Mesh *mesh = self->space->mesh;
+  const int *nodes = mesh->block.nodes, solid = mesh->dimension == 3;
+  const double *along_x = self->along[0];
+  double largest = 0;
+  for (int k = 0; k < (solid ? nodes[2] : 1); k++)
+    for (int j = 0; j < nodes[1]; j++, u += nodes[0]) {
+      const double *v = u + mesh->node_count, *w = solid ? v + mesh->node_count : v;
+      const double along_y = self->along[1][j], along_z = solid ? self->along[2][k] : 0;
+#pragma omp simd reduction(max : largest)
+      for (int i = 0; i < nodes[0]; i++) {
+        const double rate = along_x[i] * fabs(u[i]) + along_y * fabs(v[i]) + along_z * fabs(w[i]);
+        largest = rate > largest ? rate : largest;
+      }
+    }
+  return largest;
+}
+
 SPECIALIZED double batch_rate(MetricShape shape, int n, const double *densities,
                               const Metric *metric, LaneField nodal) {
   double largest[LANES] = {0};
@@ -33,19 +83,20 @@ SPECIALIZED double batch_rate(MetricShape shape, int n, const double *densities,
   return largest[0];
 }
 
-VECTOR_KERNEL double cfl_rate(const Space *space, const Metric *metrics, const double *velocity) {
-  const Mesh *mesh = space->mesh;
-  const int n = mesh->order + 1;
-  double densities[MAX_POINTS] = {0}, largest = 0;
-  for (int node = 0; node < n; node++) {
-    const int below = node - (node > 0), above = node + (node < mesh->order);
-    densities[node] = (above - below) / (mesh->lobatto[above] - mesh->lobatto[below]);
-  }
-  const LaneField nodal = batch_scratch(space->batches, mesh->dimension);
-  for (LocalIndex batch = 0; batch < batch_count(mesh); batch++) {
+VECTOR_KERNEL static double rate_in_batches(const Courant *self, const double *velocity) {
+  const Space *space = self->space;
+  const LaneField nodal = batch_scratch(space->batches, space->mesh->dimension);
+  double largest = 0;
+  for (LocalIndex batch = 0; batch < batch_count(space->mesh); batch++) {
+    const Metric *metric = &self->metrics[batch];
     batch_gather(space->batches, batch, velocity, nodal);
-    const Metric *metric = &metrics[batch];
-    largest = fmax(largest, WITH_METRIC_SHAPE(metric, batch_rate, n, densities, metric, nodal));
+    largest = fmax(largest, WITH_METRIC_SHAPE(metric, batch_rate, space->mesh->order + 1,
+                                              self->densities, metric, nodal));
   }
-  return mesh_max(mesh, largest);
+  return largest;
+}
+
+double cfl_rate(const Courant *courant, const double *velocity) {
+  return mesh_max(courant->space->mesh,
+                  (courant->metrics ? rate_in_batches : rate_on_box)(courant, velocity));
 }

@@ -5,11 +5,12 @@
 
 #include "sem/space/space.h"
 
-// What turns a velocity into its rates along the reference axes: [batch]. Check the pool
-// after.
-Metric *cfl_create_metric(Pool *pool, const Space *space);
+typedef struct Courant Courant;
+
+// It lives in the pool. Check the pool after.
+const Courant *cfl_create(Pool *pool, const Space *space);
 
 // Collective. The CFL number of a step of unit length.
-double cfl_rate(const Space *space, const Metric *metrics, const double *velocity);
+double cfl_rate(const Courant *courant, const double *velocity);
 
 #endif

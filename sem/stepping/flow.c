@@ -4,7 +4,6 @@
 #include <math.h>
 
 #include "base/vector.h"
-#include "sem/operators/cfl.h"
 #include "sem/operators/divergence.h"
 #include "sem/stepping/explicit_terms.h"
 #include "sem/stepping/filtering.h"
@@ -59,7 +58,7 @@ void flow_create_state(const Flow *flow, Pool *pool, FlowState *state) {
 }
 
 double flow_cfl_rate(const Flow *flow, const double *velocity) {
-  return cfl_rate(flow->space, flow->operators->courant, velocity);
+  return cfl_rate(flow->operators->courant, velocity);
 }
 
 void flow_start(const Flow *flow, FlowState *state, const double *values) {

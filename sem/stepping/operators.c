@@ -1,7 +1,6 @@
 #include "sem/stepping/operators.h"
 
 #include "base/vector.h"
-#include "sem/operators/cfl.h"
 #include "sem/operators/stiffness.h"
 
 static bool create_fields(Operators *self, Boundary *boundaries, Error *error) {
@@ -57,7 +56,7 @@ bool operators_create(const Space *space, const Problem *problem, const SolverMe
   self->convection = convection_create(pool, &self->whole, problem->dealias);
   if (problem->filtering.kind != FILTERING_NONE)
     self->filter = filter_create(pool, space, filtering_shape(problem->filtering));
-  self->courant = cfl_create_metric(pool, space);
+  self->courant = cfl_create(pool, space);
   Boundary *boundaries = pool_take(pool, self->field_count, sizeof *boundaries);
   if (pool_agree(pool, space->mesh->comm, error) && create_fields(self, boundaries, error) &&
       solver_create(solver, self->field_count, boundaries, &self->solver, error))

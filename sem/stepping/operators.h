@@ -7,6 +7,7 @@
 #ifndef NEKADJ_SEM_STEPPING_OPERATORS_H
 #define NEKADJ_SEM_STEPPING_OPERATORS_H
 
+#include "sem/operators/cfl.h"
 #include "sem/operators/convection.h"
 #include "sem/solvers/solver.h"
 #include "sem/stepping/parts.h"
@@ -29,7 +30,7 @@ typedef struct {
   Field *fields;
   Convection *convection;
   Filter *filter; // NULL without filtering
-  Metric *courant;
+  const Courant *courant;
   Solver *solver;
 } Operators;
 
