@@ -5,6 +5,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 add_compile_definitions(_XOPEN_SOURCE=700)
 add_compile_options(-Wall -Wextra "$<$<COMPILE_LANGUAGE:C>:-Wshadow;-Wmissing-prototypes>")
+# Only inlined functions pass wide vectors, so their calling convention needs no warning.
+add_compile_options(-Wno-psabi)
 if(NEKADJ_WERROR)
   add_compile_options(-Werror)
 endif()
@@ -22,8 +24,7 @@ endif()
 # Flags for the numerical loops. `omp simd` needs no OpenMP run time: it only lets a marked sum be
 # vectorized, in an order that is fixed for one build.
 include(CheckCCompilerFlag)
-# Only inlined functions pass wide vectors, so their calling convention needs no warning.
-set(NEKADJ_TUNING -fopenmp-simd -ffp-contract=fast -fno-math-errno -Wno-psabi)
+set(NEKADJ_TUNING -fopenmp-simd -ffp-contract=fast -fno-math-errno)
 if(CMAKE_C_COMPILER_ID MATCHES "Clang")
   # A marked loop that stays scalar is still right, and which ones do varies with the processor.
   list(APPEND NEKADJ_TUNING -Wno-pass-failed)

@@ -108,7 +108,7 @@ static bool step(Adjoint *adjoint, const FlowState *state, Error *error) {
   clock->dt[0] = state->clock.dt[0];
   if (clock->dt[0] > STEEPEST_GROWTH * clock->dt[1]) flow_state_forget(&self->state);
   return flow_advance(adjoint->flow, &self->state, self->convected,
-                      (StepData){.divergence = self->divergence}, error) &&
+                      (StepData){.divergence = self->divergence, .base = state->velocity}, error) &&
          take_explicit_terms(self, state, error) && integrate(self, state, error);
 }
 

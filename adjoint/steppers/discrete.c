@@ -95,11 +95,12 @@ static bool reverse_projection(Discrete *self, double beta, Error *error) {
 }
 
 // (beta B + nu A) u* = right side + D' p*, with u* = g on the boundary at the later time
-static bool reverse_diffusion(const Discrete *self, double beta, double later, double *right_side,
-                              Error *error) {
+static bool reverse_diffusion(const Discrete *self, const FlowState *state, double beta,
+                              double *right_side, Error *error) {
   const Flow *flow = self->adjoint.flow;
   const Sensitivity *by = &self->adjoint.sensitivity;
-  const Diffusion diffusion = {beta, false, self->right_sides[0]};
+  const double later = stepping_time_after(&flow->stepping, &state->clock);
+  const Diffusion diffusion = {beta, false, self->right_sides[0], state->velocity};
   if ((by->boundary && !sensitivity_add_boundary(by, 1, self->values, later, error)) ||
       !flow_diffuse(flow, diffusion, self->values, right_side, error))
     return false;
@@ -168,14 +169,13 @@ static bool step(Adjoint *adjoint, const FlowState *state, Error *error) {
   Discrete *self = (Discrete *)adjoint;
   const Flow *flow = adjoint->flow;
   const StepWeights weights = multistep_weights(&state->clock, state->order);
-  const double later = stepping_time_after(&flow->stepping, &state->clock);
   const Sensitivity *by = &adjoint->sensitivity;
   double *right_side = flow->work.load;
   filtering_apply_transpose(flow, self->values);
   if (!flow_rate_hold_transpose(flow, weights.beta, self->values, self->pressure, by->flow_rate,
                                 error) ||
       !reverse_projection(self, weights.beta, error) ||
-      !reverse_diffusion(self, weights.beta, later, right_side, error))
+      !reverse_diffusion(self, state, weights.beta, right_side, error))
     return false;
   reverse_extrapolation(self, &weights);
   reverse_sum(self, &weights, right_side);

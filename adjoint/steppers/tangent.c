@@ -33,7 +33,8 @@ void tangent_start(Tangent *tangent, const double *change) {
 static StepData begin_step(Tangent *tangent, const FlowState *base) {
   tangent->state.clock.dt[0] = base->clock.dt[0];
   explicit_terms_tangent(tangent->flow, base, tangent->state.values, tangent->load);
-  return (StepData){.carried = subcycling_tangent(tangent->subcycling, base, &tangent->state)};
+  return (StepData){.base = base->velocity,
+                    .carried = subcycling_tangent(tangent->subcycling, base, &tangent->state)};
 }
 
 bool tangent_step_frozen(Tangent *tangent, const FlowState *base, Error *error) {

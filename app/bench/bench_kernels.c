@@ -61,8 +61,8 @@ static bool apply(Kernel kernel, const Sweep *sweep, double *field, Error *error
     divergence_transpose_add(space, 1, sweep->state.pressure, flow->work.load);
   if (kernel == STIFFNESS) stiffness_add(space, 1, velocity, flow->work.load);
   if (kernel == VELOCITY)
-    return flow_diffuse(flow, (Diffusion){1 / flow->stepping.dt, false, velocity}, flow->work.load,
-                        field, error);
+    return flow_diffuse(flow, (Diffusion){1 / flow->stepping.dt, false, velocity, NULL},
+                        flow->work.load, field, error);
   return kernel != PRESSURE || flow_solve_pressure(flow, (PressureSolve){velocity, false, NULL},
                                                    flow->work.potential, error);
 }

@@ -22,7 +22,8 @@ typedef struct {
   const BoundaryValues *imposed;
   const double *guess; // it may be the result's array
   double tolerance;
-  double usual_beta; // that of a fixed step after the start-up; zero if the steps vary
+  const double *carrier; // the flow's velocity, for a solve of anything else; or NULL
+  double usual_beta;     // that of a fixed step after the start-up; zero if the steps vary
 } HelmholtzSolve;
 
 enum { MOST_HISTORY = 16 };

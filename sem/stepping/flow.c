@@ -83,6 +83,7 @@ bool flow_diffuse_field(const Flow *flow, int field, Diffusion diffusion, double
                                 .flux = &data->flux,
                                 .imposed = diffusion.inhomogeneous ? &data->boundary : NULL,
                                 .guess = diffusion.guess,
+                                .carrier = diffusion.carrier,
                                 .tolerance = fmin(given->tolerance, flow->tolerance_limit)};
   if (diffusion.inhomogeneous) boundary_flux_add(&data->flux, load);
   return solver_helmholtz(flow->operators->solver, solve, load, values, error);
@@ -141,7 +142,8 @@ bool flow_advance(const Flow *flow, FlowState *state, double *load, StepData dat
   divergence_transpose_add(space, 1, state->pressure, load);
   flow_rate_add_force(flow, state, load);
   if (data.load) vector_add(flow->operators->whole.field_size, 1, data.load, load);
-  const Diffusion diffusion = {weights.beta, data.inhomogeneous, state->values};
+  const Diffusion diffusion = {weights.beta, data.inhomogeneous, state->values,
+                               data.base ? data.base : state->velocity};
   if (!flow_diffuse(flow, diffusion, load, state->values, error)) return false;
 
   // E phi = D u*;  u = u* - M B^-1 D' phi;  p = p* - beta phi

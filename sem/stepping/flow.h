@@ -76,6 +76,7 @@ typedef struct {
   const PressureHistory *history; // for a guess of the potential; or NULL
   const double *carried;          // what subcycling has made of the levels; NULL without it
   const double *boundary; // added after the solves, which have it on their right sides; or NULL
+  const double *base;     // the flow's velocity, in a step of its tangent or adjoint
   double flow_rate;       // what a fixed one is to be
 } StepData;
 
@@ -85,7 +86,8 @@ bool flow_advance(const Flow *flow, FlowState *state, double *load, StepData dat
 typedef struct {
   double beta;
   bool inhomogeneous;
-  const double *guess; // of all fields; it may be the result's array
+  const double *guess;   // of all fields; it may be the result's array
+  const double *carrier; // the flow's velocity, whose speed scales the tolerances; or NULL
 } Diffusion;
 
 // Solves (beta B + diffusivity A + H) values = load for every field. Uses the load up.

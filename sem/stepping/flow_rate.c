@@ -70,8 +70,8 @@ static bool diffuse_unit_force(const Flow *flow, ResponseKey key, double *veloci
     return true;
   }
   vector_zero(flow->space->field_size, velocity);
-  return flow_diffuse_field(flow, FIELD_VELOCITY, (Diffusion){key.beta, false, velocity}, load,
-                            velocity, error);
+  return flow_diffuse_field(flow, FIELD_VELOCITY, (Diffusion){key.beta, false, velocity, NULL},
+                            load, velocity, error);
 }
 
 // Brings the flow's response up to date.

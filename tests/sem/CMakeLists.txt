@@ -1,6 +1,11 @@
+# The number of lanes follows the processor that is compiled for.
+add_compile_options(${NEKADJ_TUNING})
+
 nekadj_test(element/basis LINK nekadj_sem)
 nekadj_test(element/product LINK nekadj_sem)
 nekadj_test(element/contraction LINK nekadj_sem)
+nekadj_test(element/local_solve LINK nekadj_sem)
+nekadj_test(space/batch LINK nekadj_sem)
 if(TARGET XSMM::XSMM)
   # For a generic processor LIBXSMM makes no kernels, so the plain loops serve.
   foreach(name basis product contraction)

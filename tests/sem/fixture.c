@@ -10,13 +10,14 @@ static bool bend(void *context, double time, size_t count, const double *positio
   (void)error;
   const Fixture *fixture = context;
   const Box *box = &fixture->box;
+  const int bent = fixture->shape.extruded ? 2 : box->dimension;
   for (size_t i = 0; i < count; i++) {
     double wave = fixture->shape.bend;
-    for (int axis = 0; axis < box->dimension; axis++)
+    for (int axis = 0; axis < bent; axis++)
       wave *= sin(M_PI * positions[axis * count + i] / box->edges[axis][box->elements[axis]]);
     for (int axis = 0; axis < box->dimension; axis++)
-      values[axis * count + i] =
-          positions[axis * count + i] + wave * box->edges[axis][box->elements[axis]];
+      values[axis * count + i] = positions[axis * count + i] +
+                                 (axis < bent) * wave * box->edges[axis][box->elements[axis]];
   }
   return true;
 }

@@ -12,6 +12,7 @@ typedef struct {
   const double *edges; // for every axis; NULL for the unit box, evenly
   // The height of a wave that bends the inside of the box, and leaves its faces flat.
   double bend;
+  bool extruded;               // the wave leaves z alone
   const SolverMethods *solver; // NULL for the direct one, unless it is bent
   double pressure_tolerance;   // zero for a tight one
 } Shape;

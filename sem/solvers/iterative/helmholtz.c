@@ -93,16 +93,23 @@ static double flow_speed(const Helmholtz *self, HelmholtzSolve solve, const doub
   return fmax(mesh_max(space->mesh, peak), sqrt(acceleration * self->length));
 }
 
-// A scalar, an adjoint or a tangent does not know the flow's speed. It takes the one that the step
-// is fit for, which crosses the smallest node spacing in a step.
-static double step_speed(const Helmholtz *self) {
-  return self->beta * sqrt(2 * self->boundary->space->mesh->dimension / self->stiffest);
+// For a scalar, an adjoint or a tangent: the flow's peak speed, or the one that the step is fit
+// for, which crosses the smallest node spacing in a step.
+static double carrying_speed(const Helmholtz *self, const double *carrier) {
+  const Mesh *mesh = self->boundary->space->mesh;
+  const double of_step = self->beta * sqrt(2 * mesh->dimension / self->stiffest);
+  if (!carrier) return of_step;
+  double peak = of_step;
+#pragma omp simd reduction(max : peak)
+  for (size_t i = 0; i < (size_t)mesh->dimension * mesh->node_count; i++)
+    peak = fabs(carrier[i]) > peak ? fabs(carrier[i]) : peak;
+  return mesh_max(mesh, peak);
 }
 
 // One over the flow's time scale: that of convection or of diffusion.
 static double fastest_rate(const Helmholtz *self, HelmholtzSolve solve, const double *load) {
-  const double speed =
-      solve.imposed && solve.field == 0 ? flow_speed(self, solve, load) : step_speed(self);
+  const double speed = solve.imposed && solve.field == 0 ? flow_speed(self, solve, load)
+                                                         : carrying_speed(self, solve.carrier);
   return fmax(speed, self->diffusivity / self->length) / self->length;
 }
 
@@ -244,7 +251,8 @@ Convergence helmholtz_solve(Helmholtz *self, HelmholtzSolve solve, double *load,
   update_preconditioner(self, solve);
   double *residual = load;
   boundary_load_to_field(self->boundary, load, residual);
-  const double rate = fmin(fastest_rate(self, solve, residual), solve.beta);
+  const double rate =
+      solve.tolerance > 0 ? fmin(fastest_rate(self, solve, residual), solve.beta) : 0;
   const double size = start(self, solve, residual, field);
   // A smaller residual would not show in the velocity's last digit.
   const double rounding = DBL_EPSILON * damping(self);

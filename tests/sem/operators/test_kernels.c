@@ -6,6 +6,7 @@
 #include "sem/fixture.h"
 #include "sem/operators/divergence.h"
 #include "sem/operators/stiffness.h"
+#include "sem/space/metric.h"
 
 // An element's field at the points of a rule.
 typedef struct {
@@ -110,12 +111,42 @@ static void check_load(const Fixture *fixture, Rule rule, Integrand *integrand) 
   pool_free(&plain.pool);
 }
 
-// Convection has the full rule here, of which a box's kernel takes fewer points.
+// The sum over the axes of the speed along each over the nodes' spacing, at its largest.
+static void check_cfl(const Fixture *fixture) {
+  const Mesh *mesh = fixture->mesh;
+  const int n = mesh->order + 1, size = mesh->element_size;
+  Plain plain = plain_create(mesh, rule_lobatto(n));
+  double largest = 0;
+  for (LocalIndex element = 0; element < mesh->element_count; element++) {
+    plain_sample(&plain, element, fixture->fields[0]);
+    for (int point = 0; point < size; point++) {
+      double rate = 0;
+      for (int a = 0, rest = point; a < mesh->dimension; a++, rest /= n) {
+        const int below = rest % n - (rest % n > 0), above = rest % n + (rest % n < n - 1);
+        double speed = 0;
+        for (int k = 0; k < mesh->dimension; k++)
+          speed += plain.geometry.cofactors[a][k][point] * plain.values[k * size + point];
+        rate += fabs(speed) * (above - below) / (mesh->lobatto[above] - mesh->lobatto[below]);
+      }
+      largest = fmax(largest, rate / plain.geometry.jacobian[point]);
+    }
+  }
+  largest = mesh_max(mesh, largest);
+  assert_near(flow_cfl_rate(fixture->flow, fixture->fields[0]), largest, 1e-11 * largest);
+  pool_free(&plain.pool);
+}
+
+// Convection has the full rule here, of which a kernel takes fewer points along a straight axis.
 static void check_kernels(const Fixture *fixture) {
   const int order = fixture->mesh->order;
   check_divergence(fixture);
+  check_cfl(fixture);
   vector_zero(fixture->space->field_size, fixture->fields[2]);
   convection_subtract(fixture->operators->convection, fixture->fields[0], fixture->fields[2]);
+  check_load(fixture, rule_gauss(convection_rule_size(order, true)), convect);
+  vector_zero(fixture->space->field_size, fixture->fields[2]);
+  convection_carry_subtract(fixture->operators->convection, fixture->fields[0], fixture->fields[0],
+                            fixture->fields[2]);
   check_load(fixture, rule_gauss(convection_rule_size(order, true)), convect);
   vector_zero(fixture->space->field_size, fixture->fields[2]);
   stiffness_add(fixture->space, 1, fixture->fields[0], fixture->fields[2]);
@@ -133,7 +164,43 @@ static void at_every_order(void **state) {
     }
 }
 
+// The thinnest element is the first, which shares its nodes with the last and with a thicker one.
+static void on_graded_meshes(void **state) {
+  (void)state;
+  const double edges[] = {0, 0.05, 0.4, 1};
+  for (int bent = 0; bent < 2; bent++)
+    for (int order = 4; order <= 5; order++)
+      fixture_try((Shape){3,
+                          {3, 3, 3},
+                          {{BOUNDARY_PERIODIC, BOUNDARY_PERIODIC}},
+                          order,
+                          edges,
+                          0.03 * bent,
+                          .extruded = true},
+                  check_kernels);
+}
+
+static void check_metrics_are_extruded(const Fixture *fixture) {
+  for (LocalIndex batch = 0; batch < batch_count(fixture->mesh); batch++)
+    for (int kind = 0; kind < 2; kind++) {
+      const Metric *metric =
+          &(kind ? fixture->space->stiffness : fixture->space->divergence)[batch];
+      assert_int_equal(metric->shape.pairs, 1);
+      assert_int_equal(metric->strides[2], 0);
+    }
+}
+
+// Rounding in the entries across a thin element must not pass for a coupling with z.
+static void thin_elements_stay_extruded(void **state) {
+  (void)state;
+  const double edges[] = {0, 0.5, 0.99, 1};
+  fixture_try((Shape){3, {3, 3, 2}, .order = 7, .edges = edges, .bend = 0.02, .extruded = true},
+              check_metrics_are_extruded);
+}
+
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(at_every_order)};
+  const struct CMUnitTest tests[] = {cmocka_unit_test(at_every_order),
+                                     cmocka_unit_test(on_graded_meshes),
+                                     cmocka_unit_test(thin_elements_stay_extruded)};
   return cmocka_run_group_tests(tests, start_mpi, stop_mpi);
 }

@@ -64,8 +64,9 @@ static void check_velocity_solve(const Fixture *fixture) {
   stiffness_add(space, 1, wanted, load);
   boundary_mask(fixture->boundary, load); // or a solve could find the zeros unasked
   Error error;
-  assert_succeeds(flow_diffuse(fixture->flow, (Diffusion){30, false, found}, load, found, &error),
-                  &error);
+  assert_succeeds(
+      flow_diffuse(fixture->flow, (Diffusion){30, false, found, NULL}, load, found, &error),
+      &error);
   for (size_t i = 0; i < space->field_size; i++) assert_near(found[i], wanted[i], 1e-11);
   assert_copies_are_equal(fixture, found);
 }

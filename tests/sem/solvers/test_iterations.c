@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/parallel.h"
+#include "base/vector.h"
 #include "sem/fixture.h"
 
 static bool has_timer(const Profiler *profiler, const char *name) {
@@ -73,9 +74,39 @@ static void with_thin_elements(void **state) {
                        "multigrid") < 60);
 }
 
+// Those that diffuse a rough load with no boundary values, as an adjoint's step does.
+static int64_t count_diffusion(const Fixture *fixture, const double *carrier) {
+  const SolveCount *count = &fixture->operators->solver->velocity_count;
+  const int64_t before = count->iterations;
+  double *load = fixture->fields[1], *result = fixture->fields[2];
+  space_weigh(fixture->space, 1, fixture->fields[0], load);
+  vector_zero(fixture->space->field_size, result);
+  Error error;
+  assert_succeeds(
+      flow_diffuse(fixture->flow, (Diffusion){1e4, false, result, carrier}, load, result, &error),
+      &error);
+  return count->iterations - before;
+}
+
+static void check_speed_counts(const Fixture *fixture) {
+  double *velocity = fixture->fields[3];
+  const int64_t unknown = count_diffusion(fixture, NULL);
+  vector_zero(fixture->space->field_size, velocity);
+  assert_int_equal(count_diffusion(fixture, velocity), unknown);
+  if (parallel_rank(fixture->comm) == 1) velocity[0] = -1e3;
+  assert_true(count_diffusion(fixture, velocity) < unknown);
+}
+
+// The speed that crosses a thin element in a step is far below the flow's.
+static void with_the_speed_of_the_flow(void **state) {
+  (void)state;
+  const double edges[] = {0, 0.002, 0.1, 0.5, 1};
+  fixture_try((Shape){2, {4, 4, 1}, .order = 7, .edges = edges, .bend = 0.02}, check_speed_counts);
+}
+
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(with_elements_and_ranks),
-                                     cmocka_unit_test(with_a_boundary_layer),
-                                     cmocka_unit_test(with_thin_elements)};
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(with_elements_and_ranks), cmocka_unit_test(with_a_boundary_layer),
+      cmocka_unit_test(with_thin_elements), cmocka_unit_test(with_the_speed_of_the_flow)};
   return cmocka_run_group_tests(tests, start_mpi, stop_mpi);
 }

@@ -1,6 +1,8 @@
 // The planar solver against the element kernels, on meshes that strain its ties and its fronts.
 #include <math.h>
 
+#include <string.h>
+
 #include "base/vector.h"
 #include "sem/fixture.h"
 #include "sem/mesh/halo.h"
@@ -56,7 +58,6 @@ static void check_helmholtz(const Fixture *fixture) {
   const size_t size = fixture->space->field_size;
   for (int i = 0; i < 3; i++) {
     const double usual = (double[]){0, 30, 55}[i];
-    solve_for_known(fixture, 30, 1e-3, usual); // so short a step is iterated
     solve_for_known(fixture, 30, 1, usual);
     vector_copy(size, fixture->fields[2], fixture->fields[3]);
     solve_for_known(fixture, 30, 0.5, usual);
@@ -64,6 +65,28 @@ static void check_helmholtz(const Fixture *fixture) {
     solve_for_known(fixture, 30, 1, usual);
     assert_memory_equal(fixture->fields[2], fixture->fields[3], size * sizeof(double));
   }
+}
+
+static bool factors(const Fixture *fixture, double diffusivity) {
+  Error error;
+  Profiler **profiler = &fixture->mesh->profiler;
+  assert_succeeds(profiler_create(0, false, profiler, &error), &error);
+  solve_for_known(fixture, 30, diffusivity, 0);
+  bool factored = false;
+  for (int i = 0; i < (*profiler)->timer_count; i++)
+    factored |= strcmp((*profiler)->timers[i].name, "factorization") == 0;
+  profiler_destroy(profiler);
+  return factored;
+}
+
+static void check_variable_steps(const Fixture *fixture) {
+  assert_false(factors(fixture, 1e-3));
+  assert_true(factors(fixture, 100));
+}
+
+static void short_variable_steps_are_exact_without_a_factor(void **state) {
+  (void)state;
+  on_every_shape(check_variable_steps);
 }
 
 static void check_pressure(const Fixture *fixture) {
@@ -97,6 +120,7 @@ static void pressure_solves_are_exact(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(helmholtz_solves_are_exact_and_remember_nothing),
+      cmocka_unit_test(short_variable_steps_are_exact_without_a_factor),
       cmocka_unit_test(pressure_solves_are_exact)};
   return cmocka_run_group_tests(tests, start_mpi, stop_mpi);
 }
