@@ -6,5 +6,5 @@ target_link_libraries(nekadj_sem PUBLIC nekadj_base
 
 # In a b + c d, GCC 15 may fuse one product in a vector loop and the other in its remainder. Two
 # ranks' copies of a node would then round differently.
-set_source_files_properties(solvers/iterative/helmholtz.c space/projectors.c
+set_source_files_properties(solvers/iterative/helmholtz.c space/projectors.c stepping/subcycling.c
                             PROPERTIES COMPILE_OPTIONS -ffp-contract=off)

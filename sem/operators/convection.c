@@ -176,11 +176,20 @@ void convection_transpose_subtract(const Convection *convection, const double *v
             (Integral){convection_form_transpose, {flow, other}, true});
 }
 
+static Integral carrying(const double *carrier, const double *values, double *load) {
+  const Operand flow = {values, SLOPES, load, VALUES}, velocity = {carrier, VALUES, NULL, 0};
+  return (Integral){convection_form_carry, {[FLOW] = flow, [CARRIER] = velocity}, false};
+}
+
 void convection_carry_subtract(const Convection *convection, const double *carrier,
                                const double *values, double *load) {
-  const Operand flow = {values, SLOPES, load, VALUES}, velocity = {carrier, VALUES, NULL, 0};
-  integrate(convection, "subcycled convection",
-            (Integral){convection_form_carry, {[FLOW] = flow, [CARRIER] = velocity}, false});
+  integrate(convection, "subcycled convection", carrying(carrier, values, load));
+}
+
+void convection_carry_subtract_batch(const Convection *convection, LocalIndex batch,
+                                     const double *carrier, const double *values, double *load) {
+  const Integral integral = carrying(carrier, values, load);
+  integrate_batch(convection, &integral, batch);
 }
 
 void convection_carry_transpose_subtract(const Convection *convection, const double *carrier,

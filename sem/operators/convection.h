@@ -28,9 +28,12 @@ void convection_derivative_subtract(const Convection *convection, const double *
 void convection_transpose_subtract(const Convection *convection, const double *values,
                                    const double *adjoint, double *load);
 
-// load -= the integral of v . (carrier . grad values), where the carrier is a velocity
+// load -= the integral of v . (carrier . grad values), where the carrier is a velocity; and one
+// batch's part of that.
 void convection_carry_subtract(const Convection *convection, const double *carrier,
                                const double *values, double *load);
+void convection_carry_subtract_batch(const Convection *convection, LocalIndex batch,
+                                     const double *carrier, const double *values, double *load);
 
 // Subtracts from two loads the derivatives of the integral of adjoint . (carrier . grad values): by
 // the values, and by the carrier.

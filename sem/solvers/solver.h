@@ -45,7 +45,7 @@ typedef struct {
 typedef struct {
   const char *name;
   size_t size;
-  bool exact; // it has no use for guesses and tolerances
+  bool exact; // to rounding: it has no use for tolerances and a history
   // Of a solver that takes only an unmoved box, divided into pencils: whether it is a good choice
   // for this one. NULL for a solver that takes any mesh.
   bool (*suits_box)(const Box *box, int order);

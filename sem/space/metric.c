@@ -58,7 +58,7 @@ static bool level(const Basis *basis, int axis, double noise, double *values) {
 
 // Removes an element's noise, so that its numbers do not depend on the rest of its batch.
 static unsigned clean(const Basis *basis, double noise, double *values) {
-  if (largest_magnitude(basis->point_count, values) <= noise) {
+  if (!(largest_magnitude(basis->point_count, values) > noise)) { // also if that is not a number
     vector_zero(basis->point_count, values);
     return 0;
   }
@@ -71,14 +71,15 @@ static unsigned clean(const Basis *basis, double noise, double *values) {
 // Returns a metric with the shape and the strides that entries of these forms need.
 static Metric lay_out(const Basis *basis, MetricKind kind, unsigned forms[3][3]) {
   const int dimension = basis->dimension;
-  Metric metric = {{dimension, 0}, .symmetric = kind == METRIC_STIFFNESS};
+  Metric metric = {{dimension, NO_PAIRS}, .symmetric = kind == METRIC_STIFFNESS};
   unsigned form = 0;
   for (int a = 0; a < dimension; a++)
     for (int b = 0; b < dimension; b++) {
       if (!forms[a][b]) continue;
       form |= forms[a][b];
       metric.rows[b] |= 1U << a;
-      if (!metric_holds(metric.shape, a, b)) metric.shape.pairs = a + b == 1 ? 1 : 3;
+      if (!metric_holds(metric.shape, a, b))
+        metric.shape.pairs = a + b == 1 ? PAIRS_IN_PLANE : ALL_PAIRS;
     }
   metric.size = dimension + (metric.symmetric ? 1 : 2) * metric.shape.pairs;
   for (int axis = 0; axis < dimension; axis++) {

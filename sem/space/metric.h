@@ -12,6 +12,8 @@
 
 // Axes a and b are the pair numbered a + b - 1. Of those, none are coupled on a box, the first in
 // 2D and on a mesh that is extruded along z, and all three elsewhere.
+enum { NO_PAIRS = 0, PAIRS_IN_PLANE = 1, ALL_PAIRS = 3 };
+
 typedef struct {
   int dimension, pairs;
 } MetricShape;
@@ -60,11 +62,13 @@ SPECIALIZED const Lanes *metric_on_row(const Metric *metric, int plane, int row)
 // Calls a SPECIALIZED function with a metric's shape as its first argument, and a constant.
 #define WITH_METRIC_SHAPE(metric, function, ...)                                                   \
   ((metric)->shape.dimension == 2                                                                  \
-       ? ((metric)->shape.pairs ? function((MetricShape){2, 1}, __VA_ARGS__)                       \
-                                : function((MetricShape){2, 0}, __VA_ARGS__))                      \
-   : (metric)->shape.pairs == 0 ? function((MetricShape){3, 0}, __VA_ARGS__)                       \
-   : (metric)->shape.pairs == 1 ? function((MetricShape){3, 1}, __VA_ARGS__)                       \
-                                : function((MetricShape){3, 3}, __VA_ARGS__))
+       ? ((metric)->shape.pairs == NO_PAIRS                                                        \
+              ? function((MetricShape){2, NO_PAIRS}, __VA_ARGS__)                                  \
+              : function((MetricShape){2, PAIRS_IN_PLANE}, __VA_ARGS__))                           \
+   : (metric)->shape.pairs == NO_PAIRS ? function((MetricShape){3, NO_PAIRS}, __VA_ARGS__)         \
+   : (metric)->shape.pairs == PAIRS_IN_PLANE                                                       \
+       ? function((MetricShape){3, PAIRS_IN_PLANE}, __VA_ARGS__)                                   \
+       : function((MetricShape){3, ALL_PAIRS}, __VA_ARGS__))
 
 // A vector in space, at one point of each element. In 2D its last component is zero.
 typedef struct {
@@ -90,7 +94,7 @@ typedef struct {
 } LaneMatrix;
 
 SPECIALIZED bool metric_holds(MetricShape shape, int row, int column) {
-  return row == column || row + column <= shape.pairs;
+  return row == column || row + column - 1 < shape.pairs;
 }
 
 SPECIALIZED LaneMatrix lane_matrix_load(MetricShape shape, bool symmetric, const Lanes *entries) {

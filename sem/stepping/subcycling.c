@@ -5,6 +5,7 @@
 
 #include "base/vector.h"
 #include "sem/element/polynomial.h"
+#include "sem/space/batch.h"
 
 enum { STAGES = 4 };
 static const double REACH[STAGES + 1] = {0, 0.5, 0.5, 1, 0};
@@ -147,60 +148,111 @@ static Pass begin_pass(const Subcycling *self, Arrays arrays, const FlowState *s
       self, arrays, {state->values, state->older_values[0], state->older_values[1]}, .blend = {0}};
 }
 
-// Two stages in a row share each time, so the carrier moves only in every other one.
-static void move_carrier(Pass *pass, const Stage *stage) {
-  if (same_blend(pass->blend, stage->blend)) return;
-  const size_t size = pass->subcycling->operators->space->field_size;
-  const double a = stage->blend[0], b = stage->blend[1], c = stage->blend[2];
+static NodeRange all_nodes(const Pass *pass) {
+  return (NodeRange){0, pass->subcycling->operators->space->mesh->node_count};
+}
+
+// Two stages in a row share each time, so the carrier moves only in every other one. Returns
+// whether it must in this one.
+static bool take_blend(Pass *pass, const Stage *stage) {
+  const bool moves = !same_blend(pass->blend, stage->blend);
+  vector_copy(LEVELS, stage->blend, pass->blend);
+  return moves;
+}
+
+static void move_carrier(const Pass *pass, NodeRange range) {
+  const Space *space = pass->subcycling->operators->space;
+  const double a = pass->blend[0], b = pass->blend[1], c = pass->blend[2];
   const double *u = pass->levels[0], *v = b ? pass->levels[1] : u, *w = c ? pass->levels[2] : u;
   double *restrict velocity = pass->arrays.carrier;
-  for (size_t i = 0; i < size; i++) velocity[i] = a * u[i] + b * v[i] + c * w[i];
-  vector_copy(LEVELS, stage->blend, pass->blend);
+  for (size_t at = 0; at < space->field_size; at += space->mesh->node_count)
+    for (size_t i = at + range.first; i < at + range.end; i++)
+      velocity[i] = a * u[i] + b * v[i] + c * w[i];
 }
 
-// Returns the stage's y.
-static const double *begin_stage(Pass *pass, const Stage *stage) {
-  double *input = input_of(pass, stage->number);
-  if (stage->level >= 0)
-    vector_add(size_of(pass->subcycling), stage->weight, pass->levels[stage->level], input);
-  move_carrier(pass, stage);
-  return input;
+static void join_level(const Pass *pass, const Stage *stage, NodeRange range) {
+  const Space *whole = &pass->subcycling->operators->whole;
+  if (stage->level < 0) return;
+  for (size_t at = range.first; at < whole->field_size; at += whole->mesh->node_count)
+    vector_add(range.end - range.first, stage->weight, pass->levels[stage->level] + at,
+               input_of(pass, stage->number) + at);
 }
 
-// Turns the load into the slope, and that into the next stage's y. Leaves the load zero.
-static void end_stage(const Pass *pass, const Stage *stage) {
+// Turns the assembled load into the slope, and that into the next stage's y. Leaves the load zero.
+static void take_slope(const Pass *pass, const Stage *stage, NodeRange range) {
   const Subcycling *self = pass->subcycling;
-  const size_t size = size_of(self);
+  const Space *whole = &self->operators->whole;
   const double share = stage->h * SHARE[stage->index], reach = stage->h * REACH[stage->index + 1];
   const double *mobility = self->mobility, *start = input_of(pass, stage->number - stage->index);
   const bool last = stage->index == STAGES - 1;
   const double *so_far = stage->index == 0 ? start : pass->arrays.sum;
   double *next = input_of(pass, stage->number + 1), *load = pass->arrays.load;
   double *sum = last ? next : pass->arrays.sum;
-  space_assemble(&self->operators->whole, load);
+  for (size_t at = 0; at < whole->field_size; at += whole->mesh->node_count) {
 #pragma omp simd
-  for (size_t i = 0; i < size; i++) {
-    const double slope = mobility[i] * load[i];
-    sum[i] = so_far[i] + share * slope;
-    if (!last) next[i] = start[i] + reach * slope;
-    load[i] = 0;
+    for (size_t i = at + range.first; i < at + range.end; i++) {
+      const double slope = mobility[i] * load[i];
+      sum[i] = so_far[i] + share * slope;
+      if (!last) next[i] = start[i] + reach * slope;
+      load[i] = 0;
+    }
   }
 }
 
-static void take_stage(Pass *pass, const Stage *stage) {
-  convection_carry_subtract(pass->subcycling->operators->convection, pass->arrays.carrier,
-                            begin_stage(pass, stage), pass->arrays.load);
-  end_stage(pass, stage);
+// What those three read, besides the arrays of the convection itself.
+static void expect(const Pass *pass, const Stage *last, bool moves, LocalIndex batch) {
+  const Space *whole = &pass->subcycling->operators->whole;
+  const double *arrays[] = {pass->subcycling->mobility, pass->arrays.sum,
+                            input_of(pass, last->number - last->index)};
+  for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
+    batch_expect_nodes(whole->batches, batch, whole->components, arrays[i]);
+  for (int j = 0; moves && j < LEVELS; j++)
+    if (pass->blend[j] != 0)
+      batch_expect_nodes(whole->batches, batch, whole->mesh->dimension, pass->levels[j]);
+}
+
+// Takes so many stages. The work between two goes through the nodes just ahead of the elements.
+static void take_stages(Pass *pass, const Clock *clock, int count) {
+  const Operators *operators = pass->subcycling->operators;
+  const Space *whole = &operators->whole;
+  Stage last = {0};
+  for (int number = 0; number < count; number++) {
+    const Stage stage = stage_of(pass->subcycling, clock, number);
+    const bool moves = take_blend(pass, &stage);
+    const int timer = profiler_enter(whole->mesh->profiler, "subcycled convection");
+    for (LocalIndex batch = 0; batch < batch_count(whole->mesh); batch++) {
+      const NodeRange range = batch_new_nodes(whole->batches, batch);
+      if (number > 0) take_slope(pass, &last, range);
+      join_level(pass, &stage, range);
+      if (moves) move_carrier(pass, range);
+      expect(pass, &last, moves, batch);
+      convection_carry_subtract_batch(operators->convection, batch, pass->arrays.carrier,
+                                      input_of(pass, number), pass->arrays.load);
+    }
+    profiler_leave(whole->mesh->profiler, timer);
+    space_assemble(whole, pass->arrays.load);
+    last = stage;
+  }
+  take_slope(pass, &last, all_nodes(pass));
 }
 
 const double *subcycling_carry(const Subcycling *self, const FlowState *state) {
   if (!self) return NULL;
   Pass pass = begin_pass(self, self->flow, state);
-  for (int number = 0; number < count_stages(self, &state->clock); number++) {
-    const Stage stage = stage_of(self, &state->clock, number);
-    take_stage(&pass, &stage);
-  }
+  take_stages(&pass, &state->clock, count_stages(self, &state->clock));
   return input_of(&pass, 0);
+}
+
+// Returns the stage's y.
+static const double *begin_stage(Pass *pass, const Stage *stage) {
+  join_level(pass, stage, all_nodes(pass));
+  if (take_blend(pass, stage)) move_carrier(pass, all_nodes(pass));
+  return input_of(pass, stage->number);
+}
+
+static void end_stage(const Pass *pass, const Stage *stage) {
+  space_assemble(&pass->subcycling->operators->whole, pass->arrays.load);
+  take_slope(pass, stage, all_nodes(pass));
 }
 
 const double *subcycling_tangent(const Subcycling *self, const FlowState *base,
@@ -259,10 +311,7 @@ static Pass recompute_stages(const Subcycling *self, const FlowState *state) {
   arrays.inputs = self->own.inputs;
   arrays.keeps = true;
   Pass pass = begin_pass(self, arrays, state);
-  for (int number = 0; number + 1 < count_stages(self, &state->clock); number++) {
-    const Stage stage = stage_of(self, &state->clock, number);
-    take_stage(&pass, &stage);
-  }
+  take_stages(&pass, &state->clock, count_stages(self, &state->clock) - 1);
   return pass;
 }
 
@@ -278,7 +327,7 @@ void subcycling_transpose(const Subcycling *self, const FlowState *state, const 
   for (int number = count_stages(self, &state->clock) - 1; number >= 0; number--) {
     const Stage stage = stage_of(self, &state->clock, number);
     if (!same_blend(pass.blend, stage.blend)) reverse_move(&pass, bars, by_levels);
-    move_carrier(&pass, &stage);
+    if (take_blend(&pass, &stage)) move_carrier(&pass, all_nodes(&pass));
     reverse_end(self, &stage, bars);
     convection_carry_transpose_subtract(operators->convection, pass.arrays.carrier,
                                         input_of(&pass, number), bars.load, bars.input,

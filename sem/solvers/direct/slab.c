@@ -87,7 +87,8 @@ SlabSolver slab_plan(Pool *pool, const Slab *slab, ModesKind kind, int outer, in
 
 // In these two, the planes of every array have `count` lines and follow one another.
 
-// Joins the next piece on. The rule may take the place of that piece's system.
+// Joins the next piece on. The rule may take the place of that piece's system, so it is written
+// last.
 static inline void join(size_t count, double *joined, const double *next, double *rule) {
 #pragma omp simd
   for (size_t i = 0; i < count; i++) {

@@ -3,7 +3,8 @@
 #define NEKADJ_SEM_SOLVERS_ITERATIVE_CONVERGENCE_H
 
 #include <math.h>
-#include <stdbool.h>
+
+#include "base/error.h"
 
 enum { MOST_ITERATIONS = 2000 };
 
@@ -23,5 +24,9 @@ static inline bool convergence_goes_on(const Convergence *state) {
   return state->residual > state->target && isfinite(state->residual) &&
          state->iterations < MOST_ITERATIONS;
 }
+
+// Fails if the solve of that name stopped short of its target. A flow that has overflowed is not
+// the solver's failure: the caller finds it, and knows more.
+bool convergence_check(Convergence result, const char *name, Error *error);
 
 #endif

@@ -134,7 +134,8 @@ static double start(const Helmholtz *self, HelmholtzSolve solve, const double *l
   return space_rms(space, self->direction);
 }
 
-// One of the method's moves: along the last direction, and on to the next.
+// One of the method's moves: along the last direction, and on to the next. The first has no
+// length, and must not read the direction, which an earlier solve has left.
 typedef struct {
   double length, keep;
 } Move;
@@ -235,8 +236,8 @@ static void finish(const Helmholtz *self, double length, const double *restrict 
                    double *restrict field) {
   const Space *space = self->boundary->space;
   const size_t nodes = space->mesh->node_count;
-  const double *restrict preconditioner = self->preconditioner, *restrict direction =
-                                                                    self->direction;
+  const double *restrict preconditioner = self->preconditioner;
+  const double *restrict direction = self->direction;
   if (!step_is_short(self)) {
     if (length != 0) vector_add(space->field_size, length, direction, field);
     return;

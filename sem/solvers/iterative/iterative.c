@@ -1,8 +1,5 @@
 // The solver for any mesh: conjugate gradients for each field, and a preconditioned Krylov method
 // for the pressure.
-#include <ctype.h>
-#include <math.h>
-
 #include "sem/solvers/iterative/helmholtz.h"
 #include "sem/solvers/iterative/length_scale.h"
 #include "sem/solvers/iterative/poisson.h"
@@ -13,18 +10,6 @@ typedef struct {
   Poisson *poisson;
 } Iterative;
 
-// A flow that has overflowed is not the solver's failure: the caller finds it, and knows more.
-static bool judge(Convergence result, const char *name, SolveCount *count, Error *error) {
-  count->iterations += result.iterations;
-  if (result.residual <= result.target || !isfinite(result.residual)) return true;
-  char section[32] = "";
-  for (size_t i = 0; name[i] && i + 1 < sizeof section; i++) section[i] = (char)toupper(name[i]);
-  return error_set(error, ERROR_RUN,
-                   "the %s solve did not converge: after %d iterations its residual is %.1e, and "
-                   "[%s] residualTol asks for %.1e",
-                   name, result.iterations, result.residual, section, result.target);
-}
-
 static bool solve_helmholtz(Solver *solver, HelmholtzSolve solve, double *load, double *field,
                             Error *error) {
   const bool scalar = solve.field > 0;
@@ -32,7 +17,8 @@ static bool solve_helmholtz(Solver *solver, HelmholtzSolve solve, double *load, 
       helmholtz_solve(((Iterative *)solver)->fields[solve.field], solve, load, field);
   profiler_count(solver->boundaries->space->mesh->profiler,
                  scalar ? "scalar iterations" : "velocity iterations", result.iterations);
-  return judge(result, solve.name, scalar ? &solver->scalar_count : &solver->velocity_count, error);
+  (scalar ? &solver->scalar_count : &solver->velocity_count)->iterations += result.iterations;
+  return convergence_check(result, solve.name, error);
 }
 
 static bool solve_pressure(Solver *solver, PressureSolve solve, double tolerance, double *pressure,
@@ -41,7 +27,8 @@ static bool solve_pressure(Solver *solver, PressureSolve solve, double tolerance
       poisson_solve(((Iterative *)solver)->poisson, solve, tolerance, pressure);
   profiler_count(solver->boundaries->space->mesh->profiler, "pressure iterations",
                  result.iterations);
-  return judge(result, "pressure", &solver->pressure_count, error);
+  solver->pressure_count.iterations += result.iterations;
+  return convergence_check(result, "pressure", error);
 }
 
 static bool prepare(Solver *solver, Error *error) {

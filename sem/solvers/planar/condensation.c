@@ -205,6 +205,7 @@ VECTOR_KERNEL static void invert_blocks(const Condensation *self, LocalIndex bat
     read_ahead(ahead, i * (ptrdiff_t)sizeof *row);
     given[i] = pressure[i];
     pressure[i] = (Lanes){0};
+    // In pairs, which leave the diagonal over in every other row.
     Lanes sums[2] = {i % 2 ? (Lanes){0} : row[i] * given[i]};
     for (int j = 0; j < i; j += 2) {
       sums[0] += row[j] * given[j];

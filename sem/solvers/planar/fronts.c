@@ -190,6 +190,5 @@ bool fronts_init(Fronts *self, Pool *pool, const Dissection *dissection, Element
   allot_slots(self, pool);
   if (!pool_agree(pool, mesh->comm, error)) return false;
   find_slots(self);
-
   return true;
 }

@@ -38,7 +38,7 @@ double planar_factor_bytes(double elements, int order, int systems) {
   return sizeof(double) * elements * (pressure + KEPT_FACTORS * systems * field);
 }
 
-// A short step that has no factor of its own is quicker to iterate down to rounding.
+// A short step is quicker to iterate down to rounding, above all if it has no factor of its own.
 static bool solve_helmholtz(Solver *solver, HelmholtzSolve solve, double *load, double *field,
                             Error *error) {
   const PlanarField *ways = &((Planar *)solver)->fields[solve.field];
@@ -46,8 +46,7 @@ static bool solve_helmholtz(Solver *solver, HelmholtzSolve solve, double *load, 
   if (helmholtz_iterations_to_rounding(ways->iterated, solve) >= ITERATIONS_A_PASS * passes)
     return factored_helmholtz_solve(ways->factored, solve, load, field, error);
   solve.tolerance = 0;
-  helmholtz_solve(ways->iterated, solve, load, field);
-  return true;
+  return convergence_check(helmholtz_solve(ways->iterated, solve, load, field), solve.name, error);
 }
 
 static bool solve_pressure(Solver *solver, PressureSolve solve, double tolerance, double *pressure,

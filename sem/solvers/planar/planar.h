@@ -1,5 +1,6 @@
 // The exact solver for any mesh in two dimensions, by sparse Cholesky factors in nested-dissection
-// order. Its methods are PLANAR_SOLVER. This is what its callers need to know beforehand.
+// order, and for short steps by conjugate gradients. Its methods are PLANAR_SOLVER. This is what
+// its callers need to know beforehand.
 #ifndef NEKADJ_SEM_SOLVERS_PLANAR_PLANAR_H
 #define NEKADJ_SEM_SOLVERS_PLANAR_PLANAR_H
 

@@ -1,5 +1,6 @@
 // The batched kernels against plain ones, which take one element and one point at a time.
 #include <math.h>
+#include <string.h>
 
 #include "base/vector.h"
 #include "sem/element/basis.h"
@@ -185,7 +186,7 @@ static void check_metrics_are_extruded(const Fixture *fixture) {
     for (int kind = 0; kind < 2; kind++) {
       const Metric *metric =
           &(kind ? fixture->space->stiffness : fixture->space->divergence)[batch];
-      assert_int_equal(metric->shape.pairs, 1);
+      assert_int_equal(metric->shape.pairs, PAIRS_IN_PLANE);
       assert_int_equal(metric->strides[2], 0);
     }
 }
@@ -198,9 +199,24 @@ static void thin_elements_stay_extruded(void **state) {
               check_metrics_are_extruded);
 }
 
+// Their metrics are not numbers, and must still fit a box's store.
+static void degenerate_boxes_are_refused(void **state) {
+  (void)state;
+  for (int i = 0; i < 2; i++) {
+    const double edges[] = {0, i ? 1e200 : 1e-170};
+    Fixture fixture;
+    Error error;
+    assert_false(fixture_open(&fixture, MPI_COMM_SELF,
+                              (Shape){2, {1, 1, 1}, .order = 19, .edges = edges}, &error));
+    assert_non_null(strstr(error.message, "element 1 is inverted or degenerate"));
+    fixture_close(&fixture);
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(at_every_order),
                                      cmocka_unit_test(on_graded_meshes),
-                                     cmocka_unit_test(thin_elements_stay_extruded)};
+                                     cmocka_unit_test(thin_elements_stay_extruded),
+                                     cmocka_unit_test(degenerate_boxes_are_refused)};
   return cmocka_run_group_tests(tests, start_mpi, stop_mpi);
 }
