@@ -68,16 +68,17 @@ static bool apply(Kernel kernel, const Sweep *sweep, double *field, Error *error
 }
 
 // Multiplications and additions of the matrix products, for a box of elements^3. Symmetry halves
-// them all.
+// all but those of the velocity's last axis.
 static double count_operations(Kernel kernel, int order, int elements) {
   const double n = order + 1, q = floor(1.5 * order) + 1, m = order - 1, all = pow(elements, 3);
   const double values = (n * n * n * q + n * n * q * q + n * q * q * q) / 2;
   const double slopes = (2 * n * n * n * q + 3 * n * n * q * q + 4 * n * q * q * q) / 2;
   const double pressures = (n * n * n * m + n * n * m * m + n * m * m * m) / 2;
-  const double products[KERNELS] = {all * 3 * (slopes + values), all * 3 * (2 * slopes + values),
-                                    all * 3 * pressures,         all * 3 * pressures,
-                                    all * 9 * pow(n, 4),         9 * pow(elements * order, 4),
-                                    3 * pow(elements * m, 4)};
+  const double products[KERNELS] = {
+      all * 3 * (slopes + values), all * 3 * (2 * slopes + values),
+      all * 3 * pressures,         all * 3 * pressures,
+      all * 9 * pow(n, 4),         all * 6 * order * order * (elements * order * order + m * m),
+      3 * pow(elements * m, 4)};
   return 2 * products[kernel];
 }
 
