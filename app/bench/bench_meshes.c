@@ -78,7 +78,8 @@ static bool time_steps(const Job *job, BenchCase *bench, json_t *row, Error *err
   return true;
 }
 
-// All stay open, so that the peak grows by what each needs.
+// All stay open, so that the peak grows by what each needs. Another benchmark's peak would hide
+// that.
 static bool measure(const Job *job, const Study *study, BenchCase *bench, json_t *row,
                     Error *error) {
   const double bytes = memory_peak();
@@ -86,8 +87,9 @@ static bool measure(const Job *job, const Study *study, BenchCase *bench, json_t
   json_set_text(row, "name", study->name);
   json_set_count(row, "points", (int64_t)bench->points);
   if (!time_steps(job, bench, row, error)) return false;
-  json_set_real(row, "bytes_per_point",
-                mesh_sum(bench->simulation.mesh, memory_peak() - bytes) / bench->points);
+  if (job->options->benchmarks == 1 << BENCH_MESHES)
+    json_set_real(row, "bytes_per_point",
+                  mesh_sum(bench->simulation.mesh, memory_peak() - bytes) / bench->points);
   return true;
 }
 
