@@ -1,6 +1,7 @@
 #include "sem/solvers/iterative/convergence.h"
 
 #include <ctype.h>
+#include <stddef.h>
 
 bool convergence_check(Convergence result, const char *name, Error *error) {
   if (result.residual <= result.target || !isfinite(result.residual)) return true;
