@@ -37,7 +37,8 @@ AxisBasis *axis_basis_of_matrices(Pool *pool, int nodes, int points, const doubl
 const AxisBasis *axis_basis_create(Pool *pool, const Rule *nodes, const Rule *points,
                                    bool weighted) {
   const int n = nodes->count;
-  double values[MAX_RULE_POINTS * MOST_AXIS_NODES], slopes[MAX_RULE_POINTS * MOST_AXIS_NODES];
+  double values[MAX_RULE_POINTS * MOST_AXIS_NODES] = {0};
+  double slopes[MAX_RULE_POINTS * MOST_AXIS_NODES] = {0};
   for (int p = 0; p < points->count; p++)
     for (int node = 0; node < n; node++) {
       const double weight = weighted ? points->weights[p] : 1;

@@ -63,8 +63,8 @@ static unsigned clean(const Basis *basis, double noise, double *values) {
     return 0;
   }
   unsigned form = PRESENT;
-  for (int axis = basis->dimension - 1; axis >= 0; axis--)
-    form |= (unsigned)!level(basis, axis, noise, values) << axis;
+  for (int axis = 2; axis >= 0; axis--)
+    if (axis < basis->dimension && !level(basis, axis, noise, values)) form |= 1U << axis;
   return form;
 }
 

@@ -220,10 +220,11 @@ static void condense(const Lines *lines, double *planes) {
   const SlabSolver *solver = lines->solver;
   const Slab *slab = solver->slab;
   Plane joined[SYSTEM_PLANES], next[SYSTEM_PLANES];
-  for (int element = 0; element < slab->elements; element++) {
+  condense_element(lines, 0, lines->kept, joined);
+  for (int element = 1; element < slab->elements; element++) {
     Plane *kept = lines->kept + element * kept_planes(slab);
-    condense_element(lines, element, kept, element ? next : joined);
-    if (element) join(BATCH, *joined, *next, kept[slab->reference.count]);
+    condense_element(lines, element, kept, next);
+    join(BATCH, *joined, *next, kept[slab->reference.count]);
   }
   for (int end = 0; end < 2; end++) {
     for (int i = 0; i < BATCH; i++)

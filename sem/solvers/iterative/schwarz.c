@@ -172,7 +172,7 @@ bool schwarz_create(Pool *pool, const Boundary *boundary, const FaceOverlap *ove
   plan_ramps(&made, pool);
   Schwarz *self = *created = pool_take(pool, 1, sizeof *self);
   BoundaryKind *ends = pool_take(pool, (size_t)mesh->element_count * 6, sizeof *ends);
-  if (!pool_agree(pool, mesh->comm, error)) return false;
+  if (!pool_agree(pool, mesh->comm, error) || !made.locals) return false;
   *self = made;
   if (!error_agree(mesh->comm, plan_locals(self, boundary, overlap, ends, error), error))
     return false;

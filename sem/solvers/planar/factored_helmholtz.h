@@ -27,7 +27,7 @@ bool factored_helmholtz_create(Pool *pool, const Boundary *boundary, PlanarLayou
                                FactoredHelmholtz **created, Error *error);
 
 // Not collective. Returns how often that solve would go through a factor.
-int factored_helmholtz_passes(const FactoredHelmholtz *helmholtz, HelmholtzSolve solve);
+int factored_helmholtz_passes(const FactoredHelmholtz *self, HelmholtzSolve solve);
 
 // Collective. As solver_helmholtz.
 bool factored_helmholtz_solve(FactoredHelmholtz *helmholtz, HelmholtzSolve solve, double *load,
