@@ -9,10 +9,10 @@ typedef struct {
   int dimension, elements[3];
   BoundaryKind ends[3][2]; // walls, unless given
   int order;
+  bool extruded;       // any bend leaves z alone
   const double *edges; // for every axis; NULL for the unit box, evenly
   // The height of a wave that bends the inside of the box, and leaves its faces flat.
   double bend;
-  bool extruded;               // the wave leaves z alone
   const SolverMethods *solver; // NULL for the direct one, unless it is bent
   double pressure_tolerance;   // zero for a tight one
 } Shape;

@@ -175,8 +175,8 @@ static void on_graded_meshes(void **state) {
                           {3, 3, 3},
                           {{BOUNDARY_PERIODIC, BOUNDARY_PERIODIC}},
                           order,
-                          edges,
-                          0.03 * bent,
+                          .edges = edges,
+                          .bend = 0.03 * bent,
                           .extruded = true},
                   check_kernels);
 }
