@@ -1,4 +1,4 @@
-nekadj_layer(app . results resume output commands bench)
+nekadj_layer(app . results resume output commands stability bench)
 target_link_libraries(nekadj_app PUBLIC nekadj_lib PkgConfig::JANSSON
                       PRIVATE PkgConfig::OPENBLAS PkgConfig::XXHASH)
 target_compile_definitions(nekadj_app PUBLIC NEKADJ_VERSION="${PROJECT_VERSION}")

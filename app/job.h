@@ -32,6 +32,15 @@ bool command_growth(const Job *job, Error *error);
 // Finds the leading eigenmodes of a base flow.
 bool command_eigen(const Job *job, Error *error);
 
+// Finds a steady flow, stable or not, and takes its gradient if the case has an objective.
+bool command_steady(const Job *job, Error *error);
+
+// Finds a periodic flow and its period.
+bool command_orbit(const Job *job, Error *error);
+
+// Finds the harmonic forces that a base flow amplifies the most.
+bool command_resolvent(const Job *job, Error *error);
+
 // Predicts a run's memory, disk and time. A job without settings plans for the numbers of the
 // command line.
 bool command_plan(const Job *job, Error *error);

@@ -11,8 +11,9 @@
 static bool (*const COMMANDS[])(const Job *job, Error *error) = {
     [COMMAND_RUN] = command_run,           [COMMAND_CHECK] = command_check,
     [COMMAND_OPTIMIZE] = command_optimize, [COMMAND_GROWTH] = command_growth,
-    [COMMAND_EIGEN] = command_eigen,       [COMMAND_PLAN] = command_plan,
-    [COMMAND_BENCH] = command_bench};
+    [COMMAND_EIGEN] = command_eigen,       [COMMAND_STEADY] = command_steady,
+    [COMMAND_ORBIT] = command_orbit,       [COMMAND_RESOLVENT] = command_resolvent,
+    [COMMAND_PLAN] = command_plan,         [COMMAND_BENCH] = command_bench};
 
 // Runs the command on the ranks that the mesh can feed, while the others sleep.
 static bool dispatch(Job *job, Error *error) {
@@ -56,11 +57,15 @@ static bool execute(const Options *options, double start_seconds, Log *log, Erro
     job.comm = MPI_COMM_WORLD;
     return COMMANDS[options->command](&job, error);
   }
+  const bool changes = options->command == COMMAND_CHECK || options->command == COMMAND_OPTIMIZE;
+  const FlowChoice flow = options->command == COMMAND_STEADY      ? FLOW_STEADY
+                          : options->command == COMMAND_RESOLVENT ? FLOW_FROZEN
+                          : changes                               ? FLOW_AS_OPTIMIZED
+                                                                  : FLOW_UNSTEADY;
   Settings *settings = NULL;
   if (!settings_read(MPI_COMM_WORLD, options->case_path, options->override_count,
-                     options->overrides, log, &settings, error))
+                     options->overrides, flow, log, &settings, error))
     return false;
-  const bool changes = options->command == COMMAND_CHECK || options->command == COMMAND_OPTIMIZE;
   const bool suited = !changes || settings_expect_changes(settings, error);
   solver_rule_settle(MPI_COMM_WORLD, options, settings);
   job.settings = settings;

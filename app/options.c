@@ -12,6 +12,12 @@ const char USAGE[] =
     "  nekadj optimize CASE.par minimize or maximize the objective over the controls\n"
     "  nekadj growth CASE.par   find the largest linear energy growth about the initial field\n"
     "  nekadj eigen CASE.par    find the leading direct and adjoint modes about the initial field\n"
+    "  nekadj steady CASE.par   find a steady flow, stable or not, from the initial field; with\n"
+    "                           an [OBJECTIVE], its gradient\n"
+    "  nekadj orbit CASE.par    find a periodic flow; the run's length is the first guess of the\n"
+    "                           period\n"
+    "  nekadj resolvent CASE.par\n"
+    "                           find the harmonic forces that the initial field amplifies most\n"
     "  nekadj plan CASE.par     predict the strides, memory, disk and time of a run\n"
     "  nekadj plan NUMBERS      the same for any solver and machine\n"
     "  nekadj bench [NAME...]   all, or: kernels, orders, sizes, scaling, counts, meshes, design\n"
@@ -52,8 +58,9 @@ const char *const BENCHMARK_NAMES[] = {"sizes",  "kernels", "orders", "scaling",
                                        "counts", "meshes",  "design"};
 
 static const char *const COMMAND_WORDS[] = {
-    [COMMAND_RUN] = "",          [COMMAND_CHECK] = "check", [COMMAND_OPTIMIZE] = "optimize",
-    [COMMAND_GROWTH] = "growth", [COMMAND_EIGEN] = "eigen", [COMMAND_PLAN] = "plan",
+    [COMMAND_RUN] = "",          [COMMAND_CHECK] = "check",         [COMMAND_OPTIMIZE] = "optimize",
+    [COMMAND_GROWTH] = "growth", [COMMAND_EIGEN] = "eigen",         [COMMAND_STEADY] = "steady",
+    [COMMAND_ORBIT] = "orbit",   [COMMAND_RESOLVENT] = "resolvent", [COMMAND_PLAN] = "plan",
     [COMMAND_BENCH] = "bench"};
 
 typedef struct {
@@ -171,15 +178,17 @@ bool options_parse(int count, char **arguments, Pool *pool, Options *options, Er
 }
 
 const char *options_command_name(const Options *options) {
-  static const char *const NAMES[COMMAND_VERSION + 1] = {[COMMAND_CHECK] = "nekadj check",
-                                                         [COMMAND_OPTIMIZE] = "nekadj optimize",
-                                                         [COMMAND_GROWTH] = "nekadj growth",
-                                                         [COMMAND_EIGEN] = "nekadj eigen"};
+  static const char *const NAMES[COMMAND_VERSION + 1] = {
+      [COMMAND_CHECK] = "nekadj check",        [COMMAND_OPTIMIZE] = "nekadj optimize",
+      [COMMAND_GROWTH] = "nekadj growth",      [COMMAND_EIGEN] = "nekadj eigen",
+      [COMMAND_STEADY] = "nekadj steady",      [COMMAND_ORBIT] = "nekadj orbit",
+      [COMMAND_RESOLVENT] = "nekadj resolvent"};
   if (options->pointwise) return "nekadj check --pointwise";
   return NAMES[options->command] ? NAMES[options->command] : "nekadj";
 }
 
-bool options_command_resumes(const Options *options) {
-  return options->command != COMMAND_CHECK && options->command != COMMAND_GROWTH &&
-         options->command != COMMAND_EIGEN;
+bool options_command_searches(const Options *options) {
+  const Command command = options->command;
+  return command == COMMAND_GROWTH || command == COMMAND_EIGEN || command == COMMAND_STEADY ||
+         command == COMMAND_ORBIT || command == COMMAND_RESOLVENT;
 }

@@ -10,6 +10,9 @@ typedef enum {
   COMMAND_OPTIMIZE,
   COMMAND_GROWTH,
   COMMAND_EIGEN,
+  COMMAND_STEADY,
+  COMMAND_ORBIT,
+  COMMAND_RESOLVENT,
   COMMAND_PLAN,
   COMMAND_BENCH,
   COMMAND_HELP,
@@ -62,8 +65,7 @@ bool options_parse(int count, char **arguments, Pool *pool, Options *options, Er
 // Returns the command's name, such as "nekadj check --pointwise". Stored runs hold it.
 const char *options_command_name(const Options *options);
 
-// Tells whether the command can be resumed. `check` cannot, since most of its work is the runs of
-// its differences. Nor can `growth` and `eigen`, since PARPACK keeps its iteration to itself.
-bool options_command_resumes(const Options *options);
+// Tells whether the command saves all of its work in a ledger, and resumes no sweep.
+bool options_command_searches(const Options *options);
 
 #endif

@@ -23,7 +23,6 @@ if(NOT LAPACKE_FOUND)
   find_path(LAPACKE_INCLUDE_DIR lapacke.h HINTS ${OPENBLAS_INCLUDE_DIRS} REQUIRED)
   add_library(PkgConfig::LAPACKE ALIAS PkgConfig::OPENBLAS)
 endif()
-pkg_check_modules(PARPACK REQUIRED IMPORTED_TARGET parpack)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 
@@ -39,6 +38,7 @@ endfunction()
 nekadj_find_library(CSV csv.h csv)
 nekadj_find_library(METIS metis.h metis)
 nekadj_find_library(HYPRE HYPRE.h HYPRE hypre)
+nekadj_find_library(MUMPS zmumps_c.h zmumps)
 
 # LIBXSMM is optional: its version 1 is for x86 alone, and version 2 has another interface.
 if(NEKADJ_LIBXSMM)

@@ -1,7 +1,7 @@
 nekadj_layer(sem element mesh mesh/input space measures operators shape solvers solvers/direct
-             solvers/iterative solvers/planar stepping)
+             solvers/iterative solvers/planar stepping linear)
 target_link_libraries(nekadj_sem PUBLIC nekadj_base
-                      PRIVATE $<TARGET_NAME_IF_EXISTS:XSMM::XSMM> PkgConfig::LAPACKE
+                      PRIVATE $<TARGET_NAME_IF_EXISTS:XSMM::XSMM> MUMPS::MUMPS PkgConfig::LAPACKE
                               PkgConfig::OPENBLAS METIS::METIS HYPRE::HYPRE)
 
 # In a b + c d, GCC 15 may fuse one product in a vector loop and the other in its remainder. Two

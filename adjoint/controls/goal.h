@@ -34,6 +34,7 @@ typedef struct {
   const Term *terms;         // the objective is the last
   Coefficients coefficients; // its materials are taken from the problem
 
+  bool steady; // the terms are taken at a steady flow, and none is a time integral
   AdjointMethod method;
   int control_count;
   const Control *controls;

@@ -36,33 +36,49 @@ static bool see(void *context, Error *error) {
   return error_mark_inevitable(error);
 }
 
-static bool build(Gradient *gradient, const Goal *goal, const double *initial, ckpt_options options,
-                  Error *error) {
+static bool build(Gradient *gradient, const Goal *goal, const double *initial, Error *error) {
   Sweep *sweep = gradient->sweep;
   const Flow *flow = sweep->flow;
   if (!design_create(flow, goal, initial, &gradient->design, error) ||
       !objective_create(gradient->design, true, &gradient->objective, error) ||
-      !adjoint_create(flow, goal->method, gradient->objective, &gradient->adjoint, error))
+      !(gradient->steady
+            ? adjoint_create_steady(gradient->steady, gradient->objective, &gradient->adjoint,
+                                    error)
+            : adjoint_create(flow, goal->method, gradient->objective, &gradient->adjoint, error)))
     return false;
   if (gradient->adjoint->reads_solves) flow_state_keep_solves(&sweep->state, PART_TAPED);
   if (gradient->adjoint->reads_forces) flow_state_keep_forces(&sweep->state, PART_TAPED);
   gradient->result = pool_doubles(&gradient->pool, gradient->design->size);
-  const Reversal reversal = {step_back, gradient, &gradient->adjoint->parts, see,
-                             &gradient->objective->parts};
   return pool_agree(&gradient->pool, flow->space->mesh->comm, error) &&
-         pool_agree(sweep->pool, flow->space->mesh->comm, error) &&
-         trajectory_init(&gradient->trajectory, sweep, reversal, options, error);
+         pool_agree(sweep->pool, flow->space->mesh->comm, error);
 }
 
-bool gradient_create(Sweep *sweep, const Goal *goal, const double *initial, ckpt_options options,
-                     Gradient **created, Error *error) {
+static bool create(Sweep *sweep, Steady *steady, const Goal *goal, const double *initial,
+                   Gradient **created, Error *error) {
   Gradient *gradient = *created =
       pool_create_owner(sweep->flow->space->mesh->comm, sizeof *gradient, error);
   if (!gradient) return false;
   gradient->sweep = sweep;
-  if (build(gradient, goal, initial, options, error)) return true;
+  gradient->steady = steady;
+  if (build(gradient, goal, initial, error)) return true;
   gradient_destroy(created);
   return false;
+}
+
+bool gradient_create(Sweep *sweep, const Goal *goal, const double *initial, ckpt_options options,
+                     Gradient **created, Error *error) {
+  if (!create(sweep, NULL, goal, initial, created, error)) return false;
+  Gradient *gradient = *created;
+  const Reversal reversal = {step_back, gradient, &gradient->adjoint->parts, see,
+                             &gradient->objective->parts};
+  if (trajectory_init(&gradient->trajectory, sweep, reversal, options, error)) return true;
+  gradient_destroy(created);
+  return false;
+}
+
+bool gradient_create_steady(Sweep *sweep, Steady *steady, const Goal *goal, const double *initial,
+                            Gradient **created, Error *error) {
+  return create(sweep, steady, goal, initial, created, error);
 }
 
 void gradient_destroy(Gradient **gradient) {
@@ -80,7 +96,8 @@ bool gradient_forward(Gradient *gradient, Error *error) {
   FlowState *state = &gradient->sweep->state;
   flow_start(gradient->sweep->flow, state, initial);
   return objective_start(gradient->objective, state, error) &&
-         trajectory_forward(&gradient->trajectory, initial, error) &&
+         (gradient->steady ? steady_find(gradient->steady, initial, state, error)
+                           : trajectory_forward(&gradient->trajectory, initial, error)) &&
          objective_finish(gradient->objective, state, error);
 }
 
@@ -101,7 +118,8 @@ bool gradient_start_adjoint(Gradient *gradient, Error *error) {
 // A resumed sweep starts in the same way, and then has the adjoint's parts loaded over that start.
 static bool sweep_back(Gradient *gradient, Error *error) {
   const Adjoint *adjoint = gradient->adjoint;
-  if (!start_adjoint(gradient, error) || !trajectory_reverse(&gradient->trajectory, error))
+  if (!start_adjoint(gradient, error) ||
+      (!gradient->steady && !trajectory_reverse(&gradient->trajectory, error)))
     return false;
   adjoint->methods->finish(adjoint, adjoint->sensitivity.initial);
   return true;

@@ -1,6 +1,7 @@
 // An objective and its gradient by the adjoint method: a forward sweep, and then a reverse one, to
-// which the checkpoint library presents the states again. The program, the optimizer and the check
-// call it. Everything here is collective.
+// which the checkpoint library presents the states again. For a steady flow, Newton's method and
+// one linear solve stand in for the sweeps. The program, the optimizer and the check call it.
+// Everything here is collective.
 #ifndef NEKADJ_ADJOINT_GRADIENT_GRADIENT_H
 #define NEKADJ_ADJOINT_GRADIENT_GRADIENT_H
 
@@ -20,6 +21,7 @@ typedef struct {
   Design *design;       // design_apply changes the controls for the runs to come
   Objective *objective; // has its value after gradient_forward
   Adjoint *adjoint;
+  Steady *steady; // or NULL, for a run with a trajectory
   Trajectory trajectory;
   GradientObserver observer;
 
@@ -31,6 +33,11 @@ typedef struct {
 // Fills in the options' rank and ranks. The sweep and the initial field outlive the gradient.
 bool gradient_create(Sweep *sweep, const Goal *goal, const double *initial, ckpt_options options,
                      Gradient **created, Error *error);
+
+// The same for a steady flow, which is left in the sweep's state. The goal has no time integrals.
+// The method outlives the gradient.
+bool gradient_create_steady(Sweep *sweep, Steady *steady, const Goal *goal, const double *initial,
+                            Gradient **created, Error *error);
 
 void gradient_destroy(Gradient **gradient);
 

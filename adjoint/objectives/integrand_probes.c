@@ -61,6 +61,7 @@ static double find_misfit(double velocity, double before, double after, double s
 }
 
 // A window's ends lie between steps, so the record may stop a step short of the states that count.
+// A steady flow has one row, of any time.
 static bool find_misfits(const ProbeMisfit *self, const FlowState *state, Error *error) {
   const Flow *flow = self->integrand.flow;
   const ProbeRecord *record = &self->integrand.term->record;
@@ -68,7 +69,7 @@ static bool find_misfits(const ProbeMisfit *self, const FlowState *state, Error 
   const double first = record->times[0], last = record->times[record->row_count - 1];
   const double needed = fmin(fmax(time, window[0]), window[1]),
                slack = ROUNDING * state->clock.dt[0];
-  if (needed < first - slack || needed > last + slack)
+  if (!self->integrand.design->goal.steady && (needed < first - slack || needed > last + slack))
     return error_set(
         error, ERROR_RUN,
         "the target's history runs from t = %g to %g, but is needed at %g; give a window", first,

@@ -8,7 +8,7 @@ enum { INTEGRALS_PER_CONTROL = 4 };
 
 bool term_depends_on(const Term *term, const Control *control) {
   const unsigned through =
-      REACHES_OBJECTIVE | (term->timing == OVER_TIME ? REACHES_DIFFUSIVITY : 0);
+      REACHES_OBJECTIVE | (term->type->timing == OVER_TIME ? REACHES_DIFFUSIVITY : 0);
   return control->reaches & through;
 }
 

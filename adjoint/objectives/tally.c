@@ -147,7 +147,8 @@ bool tally_close(Tally *tally, const FlowState *state, Error *error) {
     return false;
   const Field *field = tally->integrand->field;
   const double *initial = design->initial + field->start;
-  tally->divisor = type->mean       ? tally->sums.value->duration
+  const bool mean = type->mean && tally->term->timing == OVER_TIME;
+  tally->divisor = mean             ? tally->sums.value->duration
                    : type->relative ? space_dot(&field->space, initial, initial)
                                     : 1;
   tally->value = total.value / tally->divisor;

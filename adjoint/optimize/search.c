@@ -34,9 +34,12 @@ static void note_run(Search *search) {
   const Flow *flow = design->flow;
   const Stepping *stepping = &flow->stepping;
   const FlowState *final = &search->gradient->sweep->state;
-  const double duration = final->clock.time - stepping->start_time;
-  const bool felt = stepping->stop == STOP_AT_STEP ||
-                    (stepping->stop == STOP_WHEN_STEADY && goal_is_running(&design->goal));
+  const Steady *steady = search->gradient->steady;
+  const double duration =
+      steady ? steady_duration(steady) : final->clock.time - stepping->start_time;
+  const bool felt =
+      !steady && (stepping->stop == STOP_AT_STEP ||
+                  (stepping->stop == STOP_WHEN_STEADY && goal_is_running(&design->goal)));
   search->duration_varies |= felt && islessgreater(duration, search->duration);
   search->duration = duration;
   for (int i = 0; i < flow->operators->field_count; i++)
@@ -102,7 +105,8 @@ static bool measure(void *context, const double *point, bool cheap_only, double 
   return true;
 }
 
-// A reverse sweep uses its checkpoints up, so a second one needs the run again.
+// A reverse sweep uses its checkpoints up, so a second one needs the run again. A steady flow
+// stays as it is.
 static bool differentiate(void *context, int which, const double *point, double *gradient,
                           bool *found, Error *error) {
   Search *search = context;
@@ -112,7 +116,7 @@ static bool differentiate(void *context, int which, const double *point, double 
   Error failure = {0};
   *found = apply(search, point, &failure) &&
            (!sweeps || search->is_swept || run(search, point, &failure));
-  search->is_swept &= !sweeps;
+  search->is_swept &= !sweeps || design->goal.steady;
   *found = *found && gradient_of_term(search->gradient, term, &failure);
   if (*found) vector_copy(design->size, search->gradient->result, gradient);
   *found = *found &&
@@ -179,7 +183,8 @@ static void init_method(Search *search) {
                                .evaluate = evaluate,
                                .context = search,
                                .guess_length = guess_length,
-                               .noise = noise_of(&design->flow->stepping)};
+                               .noise =
+                                   design->goal.steady ? 0 : noise_of(&design->flow->stepping)};
   bool *cheap = pool_take(&search->pool, aim->constraint_count, sizeof *cheap);
   for (int c = 0; cheap && c < aim->constraint_count; c++)
     cheap[c] = design->goal.terms[aim->constrained[c]].timing == AT_START;
@@ -312,6 +317,16 @@ const double *search_terms(Search *search) {
 
 bool search_apply_best(Search *search, Error *error) {
   return apply(search, search->lbfgs->point, error);
+}
+
+bool search_drop_anchor(Search *search, Error *error) {
+  if (!search->gradient->steady) return true;
+  if (!search_apply_best(search, error) ||
+      (!search->is_swept && !gradient_forward(search->gradient, error)))
+    return false;
+  steady_drop_anchor(search->gradient->steady);
+  search->is_swept = false;
+  return true;
 }
 
 double search_gradient_norm(const Search *search) {

@@ -59,6 +59,10 @@ const double *search_terms(Search *search);
 // Gives the design the best controls so far.
 bool search_apply_best(Search *search, Error *error);
 
+// Makes the steady flow at the best controls the start of the next iteration's, which so depend on
+// nothing that is not saved. Does nothing for an unsteady flow.
+bool search_drop_anchor(Search *search, Error *error);
+
 // The norm of the gradient at the best controls, less what the limits forbid; and that of the
 // scaled one, over its first.
 double search_gradient_norm(const Search *search);

@@ -2,77 +2,101 @@
 // the growths are the eigenvalues of Q B^-1 P' B P Q, which is symmetric in the mass inner product.
 #include "adjoint/stability/growth.h"
 
-#include "adjoint/stability/packing.h"
 #include "base/vector.h"
 
-typedef struct {
-  const Frozen *frozen;
-  int64_t steps;
-  double *field;    // all fields
-  StateParts parts; // of that alone
-  Packing packing;
-} RoundTrip;
-
-// Leaves the disturbance in self->field, and what becomes of it in the tangent.
-static bool go_out(const RoundTrip *self, const double *vector, Error *error) {
-  packing_unpack(&self->packing, vector);
-  if (!frozen_project(self->frozen, self->field, error)) return false;
-  tangent_start(self->frozen->tangent, self->field);
-  return frozen_advance(self->frozen, self->steps, error);
+// Leaves the disturbance in its field, and what becomes of it in the tangent.
+static bool go_out(const Growth *self, const double *vector, bool and_back, Error *error) {
+  double *field = self->disturbance.field.real;
+  packing_unpack(&self->disturbance.packing, vector);
+  if (!jacobian_admit_change(&self->run->base->flow, field, error)) return false;
+  tangent_start(self->run->tangent, field);
+  return linear_run_advance(self->run, and_back, error);
 }
 
 static bool go_out_and_back(void *context, const double *vector, double *image, Error *error) {
-  const RoundTrip *self = context;
-  const Flow *flow = &self->frozen->flow;
-  Adjoint *adjoint = self->frozen->adjoint;
-  if (!go_out(self, vector, error)) return false;
-  space_weigh(&flow->operators->whole, 1, self->frozen->tangent->state.values, self->field);
-  if (!adjoint_start(adjoint, &self->frozen->base, self->field, error) ||
-      !frozen_reverse(self->frozen, self->steps, 0, error))
+  const Growth *self = context;
+  const Flow *flow = &self->run->base->flow;
+  Adjoint *adjoint = self->run->adjoint;
+  double *field = self->disturbance.field.real;
+  if (!go_out(self, vector, true, error)) return false;
+  space_weigh(&flow->operators->whole, 1, self->run->tangent->state.values, field);
+  if (!adjoint_start(adjoint, &self->run->frozen, field, error) ||
+      !linear_run_reverse(self->run, error))
     return false;
-  adjoint->methods->finish(adjoint, self->field);
-  operators_load_to_field(flow->operators, self->field, self->field);
-  if (!frozen_project(self->frozen, self->field, error)) return false;
-  packing_pack(&self->packing, image);
+  adjoint->methods->finish(adjoint, field);
+  operators_load_to_field(flow->operators, field, field);
+  if (!jacobian_admit_change(flow, field, error)) return false;
+  packing_pack(&self->disturbance.packing, image);
   return true;
 }
 
-static bool describe(const RoundTrip *self, const Eigenpair *pair, Pool *pool, GrowthMode *mode,
-                     Error *error) {
-  const Space *space = &self->frozen->flow.operators->whole;
-  const size_t size = space->field_size;
-  *mode = (GrowthMode){creal(pair->value), pair->residual, pool_doubles(pool, size),
-                       pool_doubles(pool, size)};
-  if (!pool_agree(pool, space->mesh->comm, error) || !go_out(self, pair->real, error)) return false;
-  vector_copy(size, self->field, mode->initial);
-  vector_copy(size, self->frozen->tangent->state.values, mode->final);
+static bool keep(void *context, int count, Error *error) {
+  Growth *self = context;
+  const size_t size = self->search.map.size;
+  for (int i = 0; i < count; i++) {
+    GrowthMode *mode = &self->modes[i];
+    arnoldi_vector(&self->arnoldi, i, self->vector.real, NULL);
+    if (!go_out(self, self->vector.real, false, error)) return false;
+    mode->growth = creal(self->arnoldi.values[i].value);
+    mode->residual = self->arnoldi.values[i].residual;
+    vector_copy(size, self->disturbance.field.real, mode->initial);
+    vector_copy(size, self->run->tangent->state.values, mode->final);
+  }
+  self->found = count;
   return true;
 }
 
-static bool solve(RoundTrip *self, const KrylovOptions *options, Pool *scratch, Eigenpair **pairs,
-                  Error *error) {
-  const Flow *flow = &self->frozen->flow;
-  const size_t size = flow->operators->whole.field_size;
-  double *start = pool_doubles(scratch, size);
-  self->parts = (StateParts){scratch, flow->operators->layout, NULL};
-  self->field = parts_add_fields(&self->parts, (PartType){NULL, PART_FIELD, PART_CARRIED, 0});
-  if (!packing_init(&self->packing, scratch, flow->operators, &self->parts, flow->stepping.dt,
-                    error) ||
-      !frozen_noise(self->frozen, self->field, error))
-    return false;
-  packing_pack(&self->packing, start);
-  const KrylovOperator map = {flow->space->mesh->comm, size, true, go_out_and_back, self};
-  return krylov_solve(&map, options, start, scratch, pairs, error);
+bool growth_init(Growth *self, LinearRun *run, KrylovLimits limits, StateParts *parts,
+                 Error *error) {
+  const Space *whole = base_flow_space(run->base);
+  const size_t size = whole->field_size;
+  Pool *pool = parts->pool;
+  *self = (Growth){.modes = pool_take(pool, limits.count, sizeof *self->modes),
+                   .run = run,
+                   .search = {"growth",
+                              "growth",
+                              &self->arnoldi,
+                              {whole->mesh->comm, size, go_out_and_back, self},
+                              limits,
+                              run->plan.watch,
+                              keep,
+                              self,
+                              false},
+                   .vector = complex_field_create(pool, size),
+                   .image = complex_field_create(pool, size)};
+  arnoldi_init(&self->arnoldi, parts, size, (ArnoldiSizes){limits.count, limits.subspace, true});
+  parts_add_plain(parts, "found", &self->found, sizeof self->found);
+  for (GrowthMode *mode = self->modes; mode && mode < self->modes + limits.count; mode++) {
+    parts_add_plain(parts, "growth", &mode->growth, sizeof mode->growth);
+    parts_add_plain(parts, "residual", &mode->residual, sizeof mode->residual);
+    mode->initial = parts_add_numbers(parts, "initial", size);
+    mode->final = parts_add_numbers(parts, "final", size);
+  }
+  return packed_field_init(&self->disturbance, pool, run->base->flow.operators, false, error);
 }
 
-bool growth_find(const Frozen *frozen, int64_t steps, const KrylovOptions *options, Pool *pool,
-                 GrowthMode *modes, Error *error) {
-  Pool scratch = {0};
-  RoundTrip self = {.frozen = frozen, .steps = steps};
-  Eigenpair *pairs = NULL;
-  bool found = solve(&self, options, &scratch, &pairs, error);
-  for (int i = 0; found && i < options->count; i++)
-    found = describe(&self, &pairs[i], pool, &modes[i], error);
-  pool_free(&scratch);
-  return found;
+static bool begin(Growth *self, Error *error) {
+  if (!base_flow_noise(self->run->base, self->disturbance.field.real, error)) return false;
+  packing_pack(&self->disturbance.packing, self->vector.real);
+  arnoldi_start(&self->arnoldi, &self->search.map, self->vector.real);
+  return true;
+}
+
+static bool verify(Growth *self, int index, Error *error) {
+  GrowthMode *mode = &self->modes[index];
+  RitzFit fit;
+  arnoldi_vector(&self->arnoldi, index, self->vector.real, NULL);
+  if (!ritz_fit(&self->search.map, self->vector, self->image, &fit, error)) return false;
+  mode->residual = ritz_residual(fit, mode->growth);
+  return ritz_verify(&self->search, index, mode->residual, error);
+}
+
+bool growth_find(Growth *self, Error *error) {
+  const KrylovLimits limits = self->search.limits;
+  if ((*self->arnoldi.applications == 0 && !begin(self, error)) ||
+      !ritz_converge(&self->search, limits.tolerance, error) || !keep(self, limits.count, error))
+    return false;
+  for (int i = 0; i < limits.count; i++)
+    if (!verify(self, i, error)) return false;
+  return true;
 }

@@ -2,18 +2,8 @@
 
 #include "base/vector.h"
 
-bool adjoint_create(const Flow *flow, AdjointMethod method, const Objective *objective,
-                    Adjoint **created, Error *error) {
-  *created = NULL;
-  if (method == ADJOINT_CONTINUOUS && flow->subcycling)
-    return error_set(error, ERROR_INPUT, "subcycled convection has only a discrete adjoint");
-  const AdjointMethods *methods =
-      method == ADJOINT_DISCRETE ? &DISCRETE_ADJOINT : &CONTINUOUS_ADJOINT;
-  if (method == ADJOINT_CONTINUOUS && objective && objective->design->reaches & REACHES_MESH)
-    return error_set(error, ERROR_INPUT,
-                     "a control that moves the mesh has only a discrete adjoint");
-  if (method == ADJOINT_CONTINUOUS && flow->operators->problem.filtering.kind == FILTERING_EXPLICIT)
-    return error_set(error, ERROR_INPUT, "the explicit filter has no continuous adjoint");
+static bool create(const Flow *flow, const AdjointMethods *methods, const Objective *objective,
+                   Adjoint **created, Error *error) {
   MPI_Comm comm = flow->space->mesh->comm;
   Adjoint *adjoint = *created = pool_create_owner(comm, methods->size, error);
   if (!adjoint) return false;
@@ -28,6 +18,27 @@ bool adjoint_create(const Flow *flow, AdjointMethod method, const Objective *obj
   if (pool_agree(&adjoint->pool, comm, error)) return true;
   adjoint_destroy(created);
   return false;
+}
+
+bool adjoint_create(const Flow *flow, AdjointMethod method, const Objective *objective,
+                    Adjoint **created, Error *error) {
+  *created = NULL;
+  if (method == ADJOINT_CONTINUOUS && flow->subcycling)
+    return error_set(error, ERROR_INPUT, "subcycled convection has only a discrete adjoint");
+  if (method == ADJOINT_CONTINUOUS && objective && objective->design->reaches & REACHES_MESH)
+    return error_set(error, ERROR_INPUT,
+                     "a control that moves the mesh has only a discrete adjoint");
+  if (method == ADJOINT_CONTINUOUS && flow->operators->problem.filtering.kind == FILTERING_EXPLICIT)
+    return error_set(error, ERROR_INPUT, "the explicit filter has no continuous adjoint");
+  return create(flow, method == ADJOINT_DISCRETE ? &DISCRETE_ADJOINT : &CONTINUOUS_ADJOINT,
+                objective, created, error);
+}
+
+bool adjoint_create_steady(const Steady *steady, const Objective *objective, Adjoint **created,
+                           Error *error) {
+  if (!create(&steady->flow, &STEADY_ADJOINT, objective, created, error)) return false;
+  (*created)->steady = steady;
+  return true;
 }
 
 bool adjoint_start(Adjoint *adjoint, const FlowState *final, const double *by_final, Error *error) {

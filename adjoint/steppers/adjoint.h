@@ -10,6 +10,7 @@
 #define NEKADJ_ADJOINT_STEPPERS_ADJOINT_H
 
 #include "adjoint/controls/sensitivity.h"
+#include "adjoint/newton/steady.h"
 #include "adjoint/objectives/objective.h"
 
 typedef struct Adjoint Adjoint;
@@ -20,7 +21,7 @@ typedef struct {
   void (*declare)(Adjoint *adjoint); // its parts; the caller checks the pool
   // Starts at the flow's final state, from the derivative by that state's values: a load.
   bool (*start)(Adjoint *adjoint, const FlowState *final, const double *by_final, Error *error);
-  // Reverses the step that left a state.
+  // Reverses the step that left a state. That of a steady flow has no steps, and no norm.
   bool (*step)(Adjoint *adjoint, const FlowState *state, Error *error);
   // The L2 norm of the adjoint velocity, after that.
   double (*norm)(const Adjoint *adjoint, const FlowState *state);
@@ -34,6 +35,7 @@ struct Adjoint {
   const Flow *flow;
   const Objective *objective; // or NULL
   const Objective *running;   // the same, if it has a time integral
+  const Steady *steady;       // for the adjoint of a steady flow
   Sensitivity sensitivity;
   StateParts parts;                // all that one reverse step hands to the next
   const double *values;            // the adjoint fields, up to a factor
@@ -41,11 +43,15 @@ struct Adjoint {
   bool reads_solves, reads_forces; // so the flow's state must keep them, and tape them
 };
 
-extern const AdjointMethods DISCRETE_ADJOINT, CONTINUOUS_ADJOINT;
+extern const AdjointMethods DISCRETE_ADJOINT, CONTINUOUS_ADJOINT, STEADY_ADJOINT;
 
 // Without an objective, it finds only the derivative by the initial values. Both outlive it.
 bool adjoint_create(const Flow *flow, AdjointMethod method, const Objective *objective,
                     Adjoint **created, Error *error);
+
+// The same for a steady flow, whose method outlives the adjoint.
+bool adjoint_create_steady(const Steady *steady, const Objective *objective, Adjoint **created,
+                           Error *error);
 
 // Clears the parts, and calls the method.
 bool adjoint_start(Adjoint *adjoint, const FlowState *final, const double *by_final, Error *error);

@@ -61,7 +61,7 @@ static bool project_start(Continuous *self, double time, const double *by_final,
     return false;
   divergence_transpose_add(flow->space, -1, flow->work.potential, by->scratch);
   double impulse = 0;
-  if (!flow_rate_project(flow, self->state.velocity, &impulse, error)) return false;
+  if (!flow_rate_project(flow, 0, self->state.velocity, &impulse, error)) return false;
   flow_rate_add_pulse(flow, impulse, by->scratch);
   if (by->flow_rate) *by->flow_rate += flow_rate_derivative(flow, impulse);
   return !by->boundary || sensitivity_add_boundary(by, 1, by->scratch, time, error);

@@ -3,7 +3,6 @@
 #include "adjoint/steppers/adjoint.h"
 #include "adjoint/steppers/step_shape.h"
 #include "base/vector.h"
-#include "sem/operators/divergence.h"
 #include "sem/stepping/explicit_terms.h"
 #include "sem/stepping/filtering.h"
 #include "sem/stepping/flow_rate.h"
@@ -90,13 +89,13 @@ static bool reverse_projection(Discrete *self, double beta, Error *error) {
   const Flow *flow = self->adjoint.flow;
   const Space *space = flow->space;
   double *velocity = flow->work.load, *potential = flow->work.potential;
-  boundary_load_to_field(flow->operators->fields[FIELD_VELOCITY].boundary, self->values, velocity);
+  flow_load_to_velocity(flow, self->values, velocity);
   vector_copy(space->pressure_size, self->pressure, potential);
   vector_scale(space->pressure_size, -beta, potential);
-  divergence_add(space, -1, velocity, potential);
+  flow_divergence_add(flow, -1, velocity, potential);
   const PressureSolve solve = {velocity, false, &self->history};
   if (!flow_solve_pressure(flow, solve, potential, error)) return false;
-  divergence_transpose_add(space, 1, potential, self->values);
+  flow_gradient_add(flow, 1, potential, self->values);
   if (self->shape) step_shape_take_projection(self->shape, self->values, potential);
   return true;
 }
@@ -111,7 +110,7 @@ static bool reverse_diffusion(const Discrete *self, const FlowState *state, doub
   if ((by->boundary && !sensitivity_add_boundary(by, 1, self->values, later, error)) ||
       !flow_diffuse(flow, diffusion, self->values, right_side, error))
     return false;
-  divergence_add(flow->space, 1, right_side, self->pressure);
+  flow_divergence_add(flow, 1, right_side, self->pressure);
   if (by->diffusivity) sensitivity_add_diffusivity(by, right_side, self->stress);
   if (by->flux && !sensitivity_add_flux(by, 1, right_side, self->solution, later, error))
     return false;

@@ -16,6 +16,9 @@ static const double ADJOINT_ROUNDING = 1e-10;
 // The uncertainty that a field's later directions may have, relative to the slope along the first.
 static const double DIRECTION_GOAL = 1e-8;
 
+// More than a search for one slope takes.
+enum { JOURNAL_RUNS_A_SLOPE = 256 };
+
 static const char *const DIRECTION_NAMES[CHECK_DIRECTIONS] = {"gradient", "smooth 1", "smooth 2",
                                                               "rough"};
 
@@ -62,7 +65,20 @@ static double size_of_terms(const Check *check, double speed) {
   return fmax(fabs(check->value), size);
 }
 
-bool check_create(const Gradient *gradient, int64_t steps, Check **created, Error *error) {
+static bool poll(void *context, const Sweep *sweep, Error *error) {
+  (void)sweep;
+  return watch_poll(&((const Check *)context)->journal.watch, error);
+}
+
+static int64_t most_runs(const Design *design, bool pointwise) {
+  const Mesh *mesh = design->flow->space->mesh;
+  return (int64_t)design->goal.control_count * CHECK_DIRECTIONS * JOURNAL_RUNS_A_SLOPE +
+         TAYLOR_ROWS +
+         (pointwise ? 2 * mesh->total_elements * mesh->element_size * mesh->dimension : 0);
+}
+
+bool check_create(const Gradient *gradient, int64_t steps, bool pointwise, Check **created,
+                  Error *error) {
   Design *design = gradient->design;
   const Space *space = design->flow->space;
   Check *check = *created = pool_create_owner(space->mesh->comm, sizeof *check, error);
@@ -77,7 +93,10 @@ bool check_create(const Gradient *gradient, int64_t steps, Check **created, Erro
   check->control_count = design->goal.control_count;
   check->controls = pool_take(&check->pool, check->control_count, sizeof(ControlCheck));
   check->differences =
-      (Differences){&check->sweep, design, NULL, pool_doubles(&check->pool, design->size)};
+      (Differences){&check->sweep,    design, NULL, pool_doubles(&check->pool, design->size),
+                    gradient->steady, NULL};
+  journal_init(&check->journal, &check->pool, most_runs(design, pointwise));
+  check->sweep.observer = (SweepObserver){poll, check};
   for (int i = 0; i < 2; i++) check->work[i] = pool_doubles(&check->pool, design->size);
   if (!pool_agree(&check->pool, space->mesh->comm, error) ||
       !objective_create(design, false, &check->differences.objective, error) ||
@@ -86,12 +105,15 @@ bool check_create(const Gradient *gradient, int64_t steps, Check **created, Erro
     check_destroy(created);
     return false;
   }
+  check->differences.journal = &check->journal; // the first run has left more than its objective
   for (int i = 0; i < check->control_count; i++)
     check->controls[i].control = &design->goal.controls[i];
   for (int i = 0; i < design->flow->operators->field_count; i++)
     check->sizes[i] = design_field_size(design, i, check->sweep.state.values);
   const Clock *end = &check->sweep.state.clock;
-  check->duration = steps > 0 ? end->time - check->flow.stepping.start_time : end->dt[0];
+  check->duration = gradient->steady ? steady_duration(gradient->steady)
+                    : steps > 0      ? end->time - check->flow.stepping.start_time
+                                     : end->dt[0];
   double *speed = &check->sizes[FIELD_VELOCITY];
   check->size = size_of_terms(check, *speed);
   if (*speed == 0) *speed = flow_viscosity(design->flow) / domain_length(space);
@@ -167,8 +189,9 @@ static void compare(const Check *check, ControlCheck *row) {
 
 // A quadratic objective is a polynomial in a field that adds to the data, or a ratio of two.
 static bool is_rational(const Goal *goal, const Control *control) {
-  return control_is_field(control) && !(control->reaches & REACHES_MESH) && goal->term_count == 1 &&
-         goal->terms->type && !(goal->terms->type->takes & TAKES_INTEGRAND);
+  return !goal->steady && control_is_field(control) && !(control->reaches & REACHES_MESH) &&
+         goal->term_count == 1 && goal->terms->type &&
+         !(goal->terms->type->takes & TAKES_INTEGRAND);
 }
 
 bool check_directions(Check *check, int control, Error *error) {
@@ -194,6 +217,10 @@ bool check_directions(Check *check, int control, Error *error) {
     if (design_part_norm(design, control, part) == 0) continue;
     const Slope *slope = &along->differences;
     along->differences = differences_slope(&check->differences, direction, curve, &check->setback);
+    if (differences_must_stop(&check->setback)) {
+      *error = check->setback;
+      return false;
+    }
     if (!design_apply(design, NULL, error)) return false;
     if (slope->kind != SLOPE_FOUND) {
       row->flaw = slope;
@@ -227,8 +254,12 @@ bool check_taylor(Check *check, Error *error) {
   for (int row = 0; row < TAYLOR_ROWS; row++) {
     const double distance = ldexp(TAYLOR_START * scale, -row);
     double value = NAN;
-    Error ignored; // so long a move may blow the flow up; shorter ones follow
-    (void)differences_objective(&check->differences, direction, distance, &value, &ignored);
+    Error failure = {0}; // so long a move may blow the flow up; shorter ones follow
+    if (!differences_objective(&check->differences, direction, distance, &value, &failure) &&
+        differences_must_stop(&failure)) {
+      *error = failure;
+      return false;
+    }
     const double linear = design_dot(design, check->gradient->result, check->differences.trial);
     const double remainder = fabs(value - check->value - linear);
     const double order = row > 0 ? log2(check->taylor[row - 1].remainder / remainder) : NAN;

@@ -50,8 +50,9 @@ typedef struct {
   Pool pool;
   const Gradient *gradient;
   Differences differences;
-  Flow flow;   // the gradient's, with tight solves, and the steps that it took
-  Sweep sweep; // of that
+  Journal journal; // of their runs; its watch is the check's
+  Flow flow;       // the gradient's, with tight solves, and the steps that it took
+  Sweep sweep;     // of that
   bool continuous;
   double tolerance;
   double *work[2]; // changes
@@ -66,14 +67,16 @@ typedef struct {
 
   TaylorRow taylor[TAYLOR_ROWS];
   double taylor_order;
-  double dot_product; // the relative gap
+  double dot_product; // the relative gap; zero for a steady flow, which has no tangent run
 
   double *pointwise; // the gradient by the initial field from differences, after check_pointwise
   Distance from_pointwise;
 } Check;
 
-// For a gradient that has been computed, over `steps` steps. The gradient outlives the check.
-bool check_create(const Gradient *gradient, int64_t steps, Check **created, Error *error);
+// For a gradient that has been computed, over `steps` steps. The gradient outlives the check, and
+// that of a steady flow has an anchor. With `pointwise`, the journal has room for check_pointwise.
+bool check_create(const Gradient *gradient, int64_t steps, bool pointwise, Check **created,
+                  Error *error);
 
 void check_destroy(Check **check);
 

@@ -8,9 +8,14 @@
 static bool run(const Differences *differences, Error *error) {
   Sweep *sweep = differences->sweep;
   Objective *objective = differences->objective;
-  bool running = design_apply(differences->design, differences->trial, error) &&
-                 sweep_start(sweep, differences->design->initial, error) &&
-                 objective_start(objective, &sweep->state, error);
+  if (!design_apply(differences->design, differences->trial, error)) return false;
+  const double *initial = differences->design->initial;
+  if (differences->steady)
+    return objective_prepare(objective, error) &&
+           steady_find(differences->steady, initial, &sweep->state, error) &&
+           objective_finish(objective, &sweep->state, error);
+  bool running =
+      sweep_start(sweep, initial, error) && objective_start(objective, &sweep->state, error);
   while (running && !sweep->finished)
     running = sweep_step(sweep, error) && objective_see(objective, &sweep->state, error);
   return running && objective_finish(objective, &sweep->state, error);
@@ -26,12 +31,15 @@ bool differences_objective(const Differences *differences, const double *directi
     double *offset = design_part(design, differences->trial, i);
     if (control_is_number(control)) *offset = (control->value + *offset) - control->value;
   }
-  if (!run(differences, error)) {
-    error->kind = ERROR_RUN;
-    return error_prefix(error, "with the controls changed by %.1e: ", distance);
-  }
-  *value = differences->objective->value;
-  return true;
+  Journal *journal = differences->journal;
+  if (journal && journal_recall(journal, value)) return true;
+  const bool ran = run(differences, error);
+  if (!ran && differences_must_stop(error)) return false;
+  if (ran) *value = differences->objective->value;
+  if (journal && !journal_keep(journal, ran ? *value : NAN, error)) return false;
+  if (ran) return true;
+  error->kind = ERROR_RUN;
+  return error_prefix(error, "with the controls changed by %.1e: ", distance);
 }
 
 typedef struct {
@@ -43,8 +51,11 @@ typedef struct {
 static double evaluate(void *context, double offset) {
   const Line *line = context;
   double value = NAN;
-  (void)differences_objective(line->differences, line->direction, offset, &value, line->setback);
-  return value;
+  return !differences_must_stop(line->setback) &&
+                 differences_objective(line->differences, line->direction, offset, &value,
+                                       line->setback)
+             ? value
+             : NAN;
 }
 
 Slope differences_slope(const Differences *differences, const double *direction, Curve curve,

@@ -50,8 +50,8 @@ static bool read_study(const Job *job, const Study *study, BenchCase *bench, Err
       parallel_rank(job->comm) > 0 || (files_write(mesh.text, o_grid_print, &study->grid, error) &&
                                        files_write(path.text, print_case, study, error));
   return error_agree(job->comm, written, error) &&
-         settings_read(job->comm, path.text, options->override_count, options->overrides, job->log,
-                       &bench->settings, error) &&
+         settings_read(job->comm, path.text, options->override_count, options->overrides,
+                       FLOW_UNSTEADY, job->log, &bench->settings, error) &&
          bench_case_count_points(bench, job, error);
 }
 

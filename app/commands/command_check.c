@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "adjoint/verify/check.h"
-#include "app/commands/run.h"
+#include "app/commands/ledger.h"
 #include "lib/case/footprint.h"
 
 // Each value costs two runs.
@@ -97,6 +97,7 @@ static void print_distance(Log *log, const char *from, Distance distance) {
 }
 
 static bool try_discrete(Run *run, Check *check, Error *error) {
+  if (run->steady) return true;
   Log *log = run->job->log;
   Gradient *discrete = NULL;
   Goal goal = run->goal;
@@ -120,7 +121,7 @@ static bool try_pointwise(Run *run, Check *check, Error *error) {
   if (!check_pointwise(check, error)) return false;
   print_distance(run->job->log, "the differences of every nodal value", check->from_pointwise);
   datasets_add(&run->datasets,
-               (Dataset){FIELD_GRADIENT_DIFFERENCES, DATASET_VELOCITY, check->pointwise, 1});
+               (Dataset){FIELD_GRADIENT_DIFFERENCES, DATASET_VELOCITY, check->pointwise, 1, NULL});
   return true;
 }
 
@@ -191,15 +192,28 @@ static bool judge_again(const Run *run, Error *error) {
   return true;
 }
 
+// The differences of a steady flow start from it.
+static bool begin_check(Run *run, Ledger *ledger, Check **check, Error *error) {
+  if (run->steady) steady_drop_anchor(run->steady);
+  if (!check_create(run->gradient, run->final_clock.step, run->job->options->pointwise, check,
+                    error) ||
+      !ledger_open(ledger, run, &(*check)->journal.parts, (Results){0}, error))
+    return false;
+  const Watch watch = (*check)->journal.watch = ledger_watch(ledger);
+  if (run->steady) run->steady->watch = (Watch){watch.poll, .context = watch.context};
+  return true;
+}
+
 bool command_check(const Job *job, Error *error) {
   if (!accepts(job, error) ||
       !footprint_check(job->comm, job->settings, workspace_of(&job->settings->goal), error))
     return false;
   Run run;
+  Ledger ledger;
   Check *check = NULL;
   bool checked = run_begin(&run, job, error) && run_solve(&run, error);
   if (run.finished_earlier) return run_end(&run, judge_again(&run, error), error);
-  checked = checked && check_create(run.gradient, run.final_clock.step, &check, error) &&
+  checked = checked && begin_check(&run, &ledger, &check, error) &&
             try_directions(check, job->log, error) && try_taylor(check, job->log, error) &&
             try_discrete(&run, check, error) && try_pointwise(&run, check, error);
   if (checked) {

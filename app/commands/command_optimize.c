@@ -1,6 +1,5 @@
 // nekadj optimize CASE.par
 #include <inttypes.h>
-#include <string.h>
 
 #include "app/commands/iterations.h"
 #include "app/commands/optimum.h"
@@ -20,6 +19,7 @@ typedef struct {
 
   Run run;
   Search *search;
+  StateParts state; // of optimizer.state
   Table *table;
   Suspension suspension;
   // The recorder's observers, which see only the run of the best controls.
@@ -44,10 +44,15 @@ static bool may_go_on(Optimization *self, Error *error) {
                    self->search->lbfgs->progress->iteration);
 }
 
+static bool poll(void *context, Error *error) {
+  Optimization *self = context;
+  return error_agree(self->run.job->comm, may_go_on(self, error), error);
+}
+
 static bool see_state(void *context, const Sweep *sweep, Error *error) {
   Optimization *self = context;
   return (!self->recording || self->of_states.see(self->of_states.context, sweep, error)) &&
-         error_agree(self->run.job->comm, may_go_on(self, error), error);
+         poll(self, error);
 }
 
 static bool see_reversal(void *context, const Clock *clock, double norm, Error *error) {
@@ -64,16 +69,28 @@ static void take_over_observers(Optimization *self) {
   self->of_reversals = run->gradient->observer;
   run->simulation.sweep.observer = (SweepObserver){see_state, self};
   run->gradient->observer = (GradientObserver){see_reversal, self};
-  run->trajectory->observer = (TrajectoryObserver){0};
+  if (run->trajectory) run->trajectory->observer = (TrajectoryObserver){0};
+  if (run->steady) run->steady->watch = (Watch){poll, .context = self};
+}
+
+// With a steady flow, the state also has the flow from which the next search for one starts.
+static bool declare_state(Optimization *self, Error *error) {
+  const Lbfgs *lbfgs = self->search->lbfgs;
+  Steady *steady = self->run.steady;
+  self->state.pool = &self->pool;
+  parts_add_plain(&self->state, "optimizer", lbfgs->state, lbfgs->state_words * sizeof(double));
+  if (steady) steady_declare_anchor(steady, &self->state);
+  return pool_agree(&self->pool, self->run.job->comm, error);
 }
 
 // The row comes first, since a resume can drop one but not make one up.
 static bool save(Optimization *self, Error *error) {
   Run *run = &self->run;
   const Lbfgs *lbfgs = self->search->lbfgs;
-  if ((!lbfgs->progress->stalled && !iterations_add(run, self->search, self->table, error)) ||
-      !state_file_write(run->job->comm, folder_file(&run->folder, SEARCH_STATE).text, lbfgs->state,
-                        lbfgs->state_words, error))
+  if ((!lbfgs->progress->stalled && !(search_drop_anchor(self->search, error) &&
+                                      iterations_add(run, self->search, self->table, error))) ||
+      !state_file_write(run->job->comm, folder_file(&run->folder, SEARCH_STATE).text, &self->state,
+                        error))
     return false;
   if (!lbfgs->progress->stalled) iterations_summarize(run, self->search, NULL);
   run->has_saved = self->suspension.progressed = true;
@@ -98,8 +115,7 @@ static bool take_up(Optimization *self, Error *error) {
   const Lbfgs *lbfgs = self->search->lbfgs;
   const Path path = folder_file(&run->folder, SEARCH_STATE);
   StateFound found = STATE_MISSING;
-  if (!state_file_read(run->job->comm, path.text, lbfgs->state, lbfgs->state_words, &found, error))
-    return false;
+  if (!state_file_read(run->job->comm, path.text, &self->state, &found, error)) return false;
   if (found == STATE_WHOLE) {
     log_line(run->job->log, "resuming after %" PRId64 " iterations", lbfgs->progress->iteration);
     return iterations_open(run, lbfgs->progress->iteration, &self->table, error);
@@ -109,7 +125,7 @@ static bool take_up(Optimization *self, Error *error) {
   else if (run->folder.found.extends)
     log_warning(run->job->log, "the finished search in %s has kept no state, so it starts again",
                 run->folder.root);
-  memset(lbfgs->state, 0, lbfgs->state_words * sizeof(double));
+  parts_zero(&self->state, 0); // a shortage of memory then shows at once
   return iterations_open(run, -1, &self->table, error) && start(self, error) && save(self, error);
 }
 
@@ -165,15 +181,17 @@ static bool run_best(Optimization *self, SearchStop stop, Error *error) {
   iterations_summarize(run, self->search, stop.name);
   if (!run_follow_mesh(run, error)) return false;
   self->recording = true;
-  run->trajectory->observer = recorder_of_trajectory(&run->recorder);
-  run->trajectory->observer.suspend = NULL;
+  if (run->trajectory) {
+    run->trajectory->observer = recorder_of_trajectory(&run->recorder);
+    run->trajectory->observer.suspend = NULL;
+  }
   return run_solve(run, error) && optimum_write(run, error);
 }
 
 static bool optimize(Optimization *self, Error *error) {
   if (!search_create(self->run.gradient, self->aim, &self->search, error)) return false;
   take_over_observers(self);
-  if (!take_up(self, error)) return false;
+  if (!declare_state(self, error) || !take_up(self, error)) return false;
   SearchStop stop;
   while (!(stop = find_stop(self)).name)
     if (!search_iterate(self->search, error) || !check_headway(self, error) || !save(self, error))

@@ -88,11 +88,11 @@ static bool add_datasets(Run *run, Error *error) {
     if (change_in(design, term) && !add_target(run, term, error)) return false;
   if (goal_find_control(&run->goal, &SHAPE_CONTROL) >= 0)
     datasets_add(&run->datasets, (Dataset){FIELD_OPTIMUM_SHAPE, DATASET_VELOCITY,
-                                           run->simulation.total_displacement, 1});
+                                           run->simulation.total_displacement, 1, NULL});
   const FieldData *data = &run->simulation.flow.data->fields[FIELD_VELOCITY];
   if (data->change.boundary)
-    datasets_add(&run->datasets,
-                 (Dataset){FIELD_OPTIMUM_BOUNDARY, DATASET_VELOCITY, data->boundary.values, 1});
+    datasets_add(&run->datasets, (Dataset){FIELD_OPTIMUM_BOUNDARY, DATASET_VELOCITY,
+                                           data->boundary.values, 1, NULL});
   for (const Control *control = run->goal.controls;
        control < run->goal.controls + run->goal.control_count; control++)
     if (control->type->reaches == REACHES_SOURCE && !add_source(run, control, error)) return false;

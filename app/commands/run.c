@@ -5,7 +5,6 @@
 
 #include "adjoint/controls/walls.h"
 #include "app/results/results.h"
-#include "app/resume/arithmetic.h"
 #include "app/resume/step_rule.h"
 #include "app/resume/storage.h"
 #include "base/clock.h"
@@ -21,7 +20,7 @@ static bool build_solver(Run *run, Error *error) {
     return false;
   const Space *space = run->simulation.space;
   run->datasets.pool = run->final.pool = &run->pool;
-  if (settings->has_objective)
+  if (settings->has_objective && !settings->goal.steady)
     parts_add_twins(&run->final, &run->simulation.sweep.state.parts, PART_SOLUTION);
   return instruments_init(&run->instruments, &run->pool, space, settings, error);
 }
@@ -48,28 +47,49 @@ static bool check_objective(const Run *run, Error *error) {
   return true;
 }
 
-// Makes a gradient of the goal, or without one a trajectory that only goes forward.
-static bool create_checkpointed(Run *run, Sweep *sweep, const Goal *goal, Gradient **gradient,
-                                Error *error) {
-  const Storage *storage = &run->folder.found.storage;
-  const Path disk = folder_disk_tier(&run->folder, storage);
-  const Arithmetic arithmetic = arithmetic_describe(run->identity.data_bits);
-  ckpt_options options = storage_options(run->job, run->simulation.mesh, disk.text);
+ckpt_options run_checkpoint_options(const Run *run, const Storage *storage, Path *disk,
+                                    Arithmetic *arithmetic) {
+  *disk = folder_disk_tier(&run->folder, storage);
+  *arithmetic = arithmetic_describe(run->identity.data_bits);
+  ckpt_options options = storage_options(run->job, run->simulation.mesh, disk->text);
   options.name = storage->name[0] ? storage->name : NULL;
-  options.arithmetic = arithmetic.text;
+  options.arithmetic = arithmetic->text;
+  return options;
+}
+
+// Makes a gradient of the goal, or without one a trajectory that only goes forward.
+static bool create_checkpointed(Run *run, const Storage *storage, Sweep *sweep, const Goal *goal,
+                                Gradient **gradient, Error *error) {
+  Path disk;
+  Arithmetic arithmetic;
+  const ckpt_options options = run_checkpoint_options(run, storage, &disk, &arithmetic);
   return goal ? gradient_create(sweep, goal, run->simulation.initial, options, gradient, error)
               : trajectory_init(&run->own_trajectory, sweep, (Reversal){0}, options, error);
 }
 
 bool run_create_gradient(Run *run, Sweep *sweep, Goal goal, Gradient **gradient, Error *error) {
-  return create_checkpointed(run, sweep, &goal, gradient, error);
+  const Storage second = storage_of_second(&run->folder.found.storage);
+  return create_checkpointed(run, &second, sweep, &goal, gradient, error);
+}
+
+static bool prepare_steady(Run *run, Error *error) {
+  const Settings *settings = run->job->settings;
+  Simulation *simulation = &run->simulation;
+  const bool series = run->job->options->command != COMMAND_STEADY;
+  return steady_create(&simulation->flow, settings->newton, series, &run->steady, error) &&
+         (!settings->has_objective ||
+          gradient_create_steady(&simulation->sweep, run->steady, &run->goal, simulation->initial,
+                                 &run->gradient, error));
 }
 
 static bool prepare_trajectory(Run *run, Error *error) {
   const Settings *settings = run->job->settings;
   const Goal *goal = settings->has_objective ? &run->goal : NULL;
-  if (!goal && !run->folder.resumable) return true;
-  if (!create_checkpointed(run, &run->simulation.sweep, goal, &run->gradient, error)) return false;
+  if (settings->goal.steady) return prepare_steady(run, error);
+  if (options_command_searches(run->job->options) || (!goal && !run->folder.resumable)) return true;
+  if (!create_checkpointed(run, &run->folder.found.storage, &run->simulation.sweep, goal,
+                           &run->gradient, error))
+    return false;
   run->trajectory = goal ? &run->gradient->trajectory : &run->own_trajectory;
   run->trajectory->resume = run->folder.found.start == START_RESUMED;
   return true;
@@ -115,17 +135,13 @@ static void announce(const Run *run) {
 }
 
 static void say_unresumable(const Job *job) {
-  const bool by_strategy = options_command_resumes(job->options);
   char cause[128];
-  if (by_strategy)
-    snprintf(cause, sizeof cause, "strategy = %s keeps nothing on disk, so this run",
-             checkpoint_strategy_name(job->settings->checkpoint.strategy));
-  else
-    snprintf(cause, sizeof cause, "%s", options_command_name(job->options));
+  snprintf(cause, sizeof cause, "strategy = %s keeps nothing on disk, so this run",
+           checkpoint_strategy_name(job->settings->checkpoint.strategy));
   const bool limited = job->settings->wall_seconds > 0;
   if (limited || job->options->resume)
     log_warning(job->log, "%s cannot resume%s", cause, limited ? ", and ignores wallTime" : "");
-  else if (by_strategy)
+  else
     log_line(job->log, "note: %s cannot resume", cause);
 }
 
@@ -222,19 +238,47 @@ static bool sweep_forward(Run *run, Error *error) {
   return swept;
 }
 
+void run_describe_steady(Run *run) {
+  const Simulation *simulation = &run->simulation;
+  const FlowState *state = &simulation->sweep.state;
+  run->datasets.count = 0;
+  datasets_add_fields(&run->datasets, FIELD_INITIAL, simulation->operators,
+                      run->gradient ? run->gradient->design->initial : simulation->initial);
+  datasets_add_solution(&run->datasets, &run->job->settings->output, &simulation->flow,
+                        &state->parts);
+  summary_add_newton(&run->summary, run->steady->progress);
+  summary_add_state(&run->summary,
+                    space_dot(simulation->space, state->velocity, state->velocity) / 2);
+}
+
+static bool find_steady(Run *run, Error *error) {
+  Sweep *sweep = &run->simulation.sweep;
+  const double start = clock_seconds();
+  if (!(run->gradient ? gradient_forward(run->gradient, error)
+                      : steady_find(run->steady, run->simulation.initial, &sweep->state, error)) ||
+      !sweep_begin(sweep, error))
+    return false;
+  warnings_see_newton(run->job->log, &run->job->settings->problem, run->steady->limits,
+                      run->steady->progress);
+  run_describe_steady(run);
+  summary_add_seconds(&run->summary, "steady", clock_seconds() - start);
+  return true;
+}
+
 static bool add_normal_sensitivity(Run *run, Error *error) {
   const Design *design = run->gradient->design;
   const int shape = goal_find_control(&design->goal, &SHAPE_CONTROL);
   if (shape < 0) return true;
   double *values = pool_doubles(&run->pool, run->simulation.mesh->node_count);
-  datasets_add(&run->datasets, (Dataset){FIELD_GRADIENT_NORMAL, DATASET_SCALAR, values, 1});
+  datasets_add(&run->datasets, (Dataset){FIELD_GRADIENT_NORMAL, DATASET_SCALAR, values, 1, NULL});
   return pool_agree(&run->pool, run->job->comm, error) &&
          walls_normal_sensitivity(design_field(design, shape)->boundary,
                                   design_part(design, run->gradient->result, shape), values, error);
 }
 
 static bool sweep_back(Run *run, Error *error) {
-  parts_copy_to_twins(&run->simulation.sweep.state.parts, PART_SOLUTION, &run->final);
+  if (!run->steady)
+    parts_copy_to_twins(&run->simulation.sweep.state.parts, PART_SOLUTION, &run->final);
   const double start = clock_seconds();
   if (!gradient_reverse(run->gradient, error)) return false;
   summary_add_gradient(&run->summary, run->gradient, clock_seconds() - start);
@@ -248,7 +292,8 @@ static bool sweep_back(Run *run, Error *error) {
 
 bool run_solve(Run *run, Error *error) {
   if (run->finished_earlier) return true;
-  const bool solved = sweep_forward(run, error) && (!run->gradient || sweep_back(run, error));
+  const bool solved = (run->steady ? find_steady : sweep_forward)(run, error) &&
+                      (!run->gradient || sweep_back(run, error));
   if (run->trajectory) summary_add_resumption(&run->summary, run->trajectory);
   if (solved) summary_print(&run->summary, run->job->log);
   return solved;

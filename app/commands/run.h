@@ -7,6 +7,7 @@
 #include "app/output/recorder.h"
 #include "app/results/datasets.h"
 #include "app/results/summary.h"
+#include "app/resume/arithmetic.h"
 #include "lib/case/case_simulation.h"
 
 typedef struct {
@@ -15,6 +16,7 @@ typedef struct {
   Simulation simulation;
   Goal goal;
   Instruments instruments;
+  Steady *steady;            // if the flow is taken as steady
   Gradient *gradient;        // if the case has an objective
   Trajectory own_trajectory; // without one, so that the run can be resumed
   Trajectory *trajectory;    // either of theirs, or NULL
@@ -25,6 +27,7 @@ typedef struct {
   Folder folder;
   bool owns_folder;      // it has begun to write there
   bool has_saved;        // a command has put work of its own there
+  bool has_published;    // and its results so far
   bool finished_earlier; // --resume found the results, and the keeper has their summary
   Recorder recorder;
   Summary summary;
@@ -35,14 +38,22 @@ typedef struct {
 bool run_begin(Run *run, const Job *job, Error *error);
 
 // Creates another gradient of this run's flow, with the case's checkpointing, once the run's own is
-// done.
+// done. It cannot be resumed, and leaves the run's own checkpoints alone.
 bool run_create_gradient(Run *run, Sweep *sweep, Goal goal, Gradient **gradient, Error *error);
+
+// The options of checkpoints in some storage. They point into `disk` and `arithmetic`.
+ckpt_options run_checkpoint_options(const Run *run, const Storage *storage, Path *disk,
+                                    Arithmetic *arithmetic);
 
 // After the controls have moved the mesh, takes it as the one that the results are measured on.
 bool run_follow_mesh(Run *run, Error *error);
 
-// Runs the forward sweep, and the reverse one if the case has an objective. Later sweeps are not
-// recorded.
+// Makes the datasets those of the initial field and of the sweep's state, and adds what Newton's
+// method has reached to the summary.
+void run_describe_steady(Run *run);
+
+// Runs the forward sweep, and the reverse one if the case has an objective; or their like for a
+// steady flow. Later sweeps are not recorded.
 bool run_solve(Run *run, Error *error);
 
 // Writes the results, or why there are none, and frees the run. Returns whether all went well.

@@ -24,6 +24,7 @@ static void stop_checkpointing(Run *run) {
   if (run->trajectory) run->trajectory->observer = (TrajectoryObserver){0};
   run->trajectory = NULL;
   gradient_destroy(&run->gradient);
+  steady_destroy(&run->steady);
   trajectory_free(&run->own_trajectory);
 }
 
@@ -44,6 +45,8 @@ static void give_up(Run *run, Error *error) {
     return;
   }
   if (error->inevitable) folder_abandon(folder);
+  if (error->inevitable && run->has_published)
+    error_suffix(error, "; the best results so far are in %s", folder->path.text);
   if (run->summary.started) (void)write_summary(run, error, &secondary);
   if (!error->inevitable && error->kind != ERROR_INPUT && folder->resumable)
     error_suffix(error, "; --resume continues the run");

@@ -21,12 +21,24 @@ Progress progress_start(Log *log, const char *name, double fraction) {
                     fraction};
 }
 
-void progress_report(Progress *progress, double fraction, const char *format, ...) {
+// If so, plans the next update.
+static bool is_due(Progress *progress, bool always) {
   const double now = clock_seconds(), elapsed = now - progress->start;
-  if (fraction < 1 && now < progress->due) return;
+  if (!always && now < progress->due) return false;
   progress->due = now + (progress->terminal ? BAR_SECONDS
                                             : fmin(fmax(SHORTEST_LINE_SECONDS, elapsed / 3),
                                                    LONGEST_LINE_SECONDS));
+  return true;
+}
+
+void progress_show(Progress *progress, bool lasting, const char *line) {
+  if (is_due(progress, lasting))
+    (lasting || !progress->terminal ? log_line : log_status)(progress->log, "%s", line);
+}
+
+void progress_report(Progress *progress, double fraction, const char *format, ...) {
+  if (!is_due(progress, fraction >= 1)) return;
+  const double elapsed = clock_seconds() - progress->start;
   char state[128], time[48] = "";
   va_list arguments;
   va_start(arguments, format);

@@ -20,4 +20,8 @@ Progress progress_start(Log *log, const char *name, double fraction);
 // unknown, and 1 at the end, which always gets a line.
 void progress_report(Progress *progress, double fraction, const char *format, ...) PRINTF_LIKE(3);
 
+// Shows a line of a task whose end is unknown: one that is `lasting` always, and another if an
+// update is due.
+void progress_show(Progress *progress, bool lasting, const char *line);
+
 #endif

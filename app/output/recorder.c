@@ -13,9 +13,9 @@ bool recorder_open(Recorder *recorder, const Folder *folder, const Settings *set
                  .frames = {.folder = folder, .settings = settings, .written_at = clock_seconds()},
                  .warnings = {.log = log, .goal = &settings->goal},
                  .suspension = suspension};
-  warnings_note_ignored_stops(settings, log);
-  const bool opened =
-      tables_open(&recorder->tables, folder, instruments, settings->has_objective, log, error);
+  if (!settings->goal.steady) warnings_note_ignored_stops(settings, log);
+  const bool opened = tables_open(&recorder->tables, folder, instruments,
+                                  settings->has_objective && !settings->goal.steady, log, error);
   if (error_agree(folder->comm, opened, error)) return true;
   error->kind = ERROR_INPUT; // no step has been taken
   return false;
@@ -95,6 +95,15 @@ static bool see_state(void *context, const Sweep *sweep, Error *error) {
   return true;
 }
 
+static bool see_steady(void *context, const Sweep *sweep, Error *error) {
+  (void)error;
+  Recorder *recorder = context;
+  instruments_read(recorder->tables.instruments, sweep);
+  tables_add_state(&recorder->tables, sweep);
+  warnings_see_steady(&recorder->warnings, sweep);
+  return true;
+}
+
 static double reverse_fraction(const Recorder *recorder, int64_t state) {
   return 1 - (double)state / (double)recorder->steps;
 }
@@ -139,7 +148,7 @@ static void sync_tables(void *context) {
 }
 
 SweepObserver recorder_of_sweep(Recorder *recorder) {
-  return (SweepObserver){see_state, recorder};
+  return (SweepObserver){recorder->warnings.goal->steady ? see_steady : see_state, recorder};
 }
 
 TrajectoryObserver recorder_of_trajectory(Recorder *recorder) {

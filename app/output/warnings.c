@@ -103,8 +103,27 @@ static void check_cfl(Warnings *warnings, const Sweep *sweep) {
 
 void warnings_see_state(Warnings *warnings, const Sweep *sweep) {
   check_means(warnings, sweep);
-  if (net_flow_is_due(warnings, sweep)) check_net_flow(warnings, sweep);
+  warnings_see_steady(warnings, sweep);
   check_cfl(warnings, sweep);
+}
+
+void warnings_see_steady(Warnings *warnings, const Sweep *sweep) {
+  if (net_flow_is_due(warnings, sweep)) check_net_flow(warnings, sweep);
+}
+
+void warnings_see_newton(Log *log, const Problem *problem, NewtonLimits limits,
+                         NewtonProgress progress) {
+  if (progress.drift.size > limits.tolerance)
+    log_warning(
+        log,
+        "the mean of the %s drifts at the rate %.1e, which the residual leaves out; it is held at "
+        "that of the start. A finer mesh lessens the drift, unless the sources do not balance",
+        problem_field(problem, (int)progress.drift.field)->name, progress.drift.size);
+  if (progress.residual > limits.tolerance)
+    log_warning(log,
+                "rounding errors leave a residual of %.1e, above the tolerance of %g; the flow is "
+                "as exact as they allow",
+                progress.residual, limits.tolerance);
 }
 
 // Going back, a term starts to feed the adjoint at its window's end, and that is no growth.

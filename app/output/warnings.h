@@ -32,6 +32,13 @@ void warnings_note_ignored_stops(const Settings *settings, Log *log);
 // scratch. Collective.
 void warnings_see_state(Warnings *warnings, const Sweep *sweep);
 
+// The same for a steady flow, which has no steps and no means. Collective.
+void warnings_see_steady(Warnings *warnings, const Sweep *sweep);
+
+// Warns if Newton's method has ended above its tolerance, at the level of rounding or with a drift.
+void warnings_see_newton(Log *log, const Problem *problem, NewtonLimits limits,
+                         NewtonProgress progress);
+
 // Checks the growth of the adjoint's norm after a reversed step. Not collective.
 void warnings_see_adjoint(Warnings *warnings, double time, double norm);
 

@@ -15,7 +15,8 @@ void datasets_add(Datasets *list, Dataset dataset) {
 void datasets_add_field(Datasets *list, const char *group, const char *name, const Field *field,
                         const double *values) {
   const DatasetKind kind = field->space.components > 1 ? DATASET_VELOCITY : DATASET_SCALAR;
-  datasets_add(list, (Dataset){pool_format(list->pool, "%s/%s", group, name), kind, values, 1});
+  datasets_add(list,
+               (Dataset){pool_format(list->pool, "%s/%s", group, name), kind, values, 1, NULL});
 }
 
 void datasets_add_fields(Datasets *list, const char *group, const Operators *operators,
@@ -33,7 +34,7 @@ static void add_parts(Datasets *list, const char *group, const Flow *flow,
     if (!(part->type.roles & PART_SOLUTION)) continue;
     if (part->type.kind == PART_PRESSURE)
       datasets_add(list, (Dataset){pool_format(list->pool, "%s/%s", group, part->type.name),
-                                   DATASET_PRESSURE, part->data, flow_density(flow)});
+                                   DATASET_PRESSURE, part->data, flow_density(flow), NULL});
     else
       datasets_add_field(list, group, part->type.name, &flow->operators->fields[part->field],
                          part->data);
@@ -45,13 +46,13 @@ void datasets_add_solution(Datasets *list, const OutputRule *output, const Flow 
   const double *velocity = parts_velocity(parts);
   add_parts(list, FIELD_FINAL, flow, parts);
   if (output->vorticity)
-    datasets_add(list, (Dataset){FIELD_FINAL_VORTICITY, DATASET_VORTICITY, velocity, 1});
-  if (output->q) datasets_add(list, (Dataset){FIELD_FINAL_Q, DATASET_Q, velocity, 1});
+    datasets_add(list, (Dataset){FIELD_FINAL_VORTICITY, DATASET_VORTICITY, velocity, 1, NULL});
+  if (output->q) datasets_add(list, (Dataset){FIELD_FINAL_Q, DATASET_Q, velocity, 1, NULL});
 }
 
 void datasets_add_means(Datasets *list, const Sweep *sweep) {
   const Means *means = &sweep->means;
   if (means->duration == 0) return;
   add_parts(list, FIELD_MEAN, sweep->flow, &means->parts);
-  datasets_add(list, (Dataset){FIELD_MEAN_STRESSES, DATASET_TENSOR, means->stresses, 1});
+  datasets_add(list, (Dataset){FIELD_MEAN_STRESSES, DATASET_TENSOR, means->stresses, 1, NULL});
 }

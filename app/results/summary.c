@@ -58,6 +58,23 @@ void summary_add_sweep(Summary *summary, const Sweep *sweep, bool finished, doub
                 (double)solver->pressure_count.iterations / (double)solver->pressure_count.solves);
 }
 
+void summary_add_newton(Summary *summary, NewtonProgress progress) {
+  json_t *steady = json_section(summary->root, "steady");
+  json_set_real(steady, "residual", progress.residual);
+  json_set_count(steady, "iterations", progress.iterations);
+  if (progress.drift.size > 0) json_set_real(steady, "drift", progress.drift.size);
+}
+
+void summary_add_state(Summary *summary, double energy) {
+  json_set_count(summary->root, "steps", 0);
+  json_set_real(summary->root, "time", 0);
+  json_set_real(summary->root, "kinetic_energy", energy);
+}
+
+void summary_add_seconds(Summary *summary, const char *work, double seconds) {
+  json_set_real(json_section(summary->root, "seconds"), work, seconds);
+}
+
 void summary_add_resumption(Summary *summary, const Trajectory *trajectory) {
   const ckpt_report report = ckpt_get_report(trajectory->checkpoints);
   json_t *root = summary->root;
@@ -86,16 +103,10 @@ static void add_derivatives(json_t *root, const Gradient *gradient) {
   }
 }
 
-void summary_add_gradient(Summary *summary, const Gradient *gradient, double seconds) {
+static void add_checkpointing(json_t *root, const Gradient *gradient, double seconds) {
   const Space *space = gradient->sweep->flow->space;
   const ckpt_report report = ckpt_get_report(gradient->trajectory.checkpoints);
-  json_t *root = summary->root, *times = json_section(root, "seconds");
-  json_set_real(root, "objective", gradient->objective->value);
-  for (int i = 0; i + 1 < gradient->design->goal.term_count; i++)
-    json_set_real(json_section(root, "terms"), gradient->design->goal.terms[i].name,
-                  gradient->objective->values[i]);
-  add_derivatives(json_section(root, "gradient"), gradient);
-
+  json_t *times = json_section(root, "seconds");
   json_t *checkpoint = json_section(root, "checkpoint"), *strides = json_array();
   for (int64_t i = 0; i < report.stride_count; i++)
     json_array_append_new(strides, json_integer(report.strides[i]));
@@ -116,13 +127,23 @@ void summary_add_gradient(Summary *summary, const Gradient *gradient, double sec
 
   const double forward_wait = parallel_max(space->mesh->comm, report.forward_wait_seconds);
   const double reverse_wait = parallel_max(space->mesh->comm, report.reverse_wait_seconds);
-  json_set_real(times, "reverse", seconds);
   json_set_real(times, "io_wait", forward_wait + reverse_wait);
   json_set_real(times, "forward_io_wait", forward_wait);
   json_set_real(times, "reverse_io_wait", reverse_wait);
   if (report.steps == 0) return;
   json_set_real(times, "adjoint_step", gradient->adjoint_seconds / (double)gradient->timed_steps);
   json_set_real(root, "normalized_runtime", seconds / json_number_at(times, "forward"));
+}
+
+void summary_add_gradient(Summary *summary, const Gradient *gradient, double seconds) {
+  json_t *root = summary->root;
+  json_set_real(root, "objective", gradient->objective->value);
+  for (int i = 0; i + 1 < gradient->design->goal.term_count; i++)
+    json_set_real(json_section(root, "terms"), gradient->design->goal.terms[i].name,
+                  gradient->objective->values[i]);
+  add_derivatives(json_section(root, "gradient"), gradient);
+  summary_add_seconds(summary, "reverse", seconds);
+  if (!gradient->steady) add_checkpointing(root, gradient, seconds);
 }
 
 static void print_derivative(const char *name, const json_t *value, Log *log) {
@@ -161,11 +182,14 @@ static void print_terms(json_t *terms, Log *log) {
 void summary_print(const Summary *summary, Log *log) {
   const json_t *root = summary->root, *checkpoint = json_object_get(root, "checkpoint");
   log_line(log, "kinetic energy  %.12e", json_number_at(root, "kinetic_energy"));
-  if (!checkpoint) return;
-  const size_t strides = json_array_size(json_object_get(checkpoint, "strides"));
+  if (json_object_get(root, "period"))
+    log_line(log, "period          %.12e", json_number_at(root, "period"));
+  if (!json_object_get(root, "objective")) return;
   log_line(log, "objective       %.12e", json_number_at(root, "objective"));
   print_terms(json_object_get(root, "terms"), log);
   print_derivatives(json_object_get(root, "gradient"), log);
+  if (!checkpoint) return;
+  const size_t strides = json_array_size(json_object_get(checkpoint, "strides"));
   char ratio[48] = "";
   if (json_object_get(root, "normalized_runtime"))
     snprintf(ratio, sizeof ratio, ", reverse/forward time %.2f",
@@ -179,6 +203,11 @@ bool summary_write(Summary *summary, const Error *failure, const char *folder, E
   json_set_text(summary->root, "status", suspended ? "suspended" : failure ? "failed" : "done");
   if (failure && !suspended) json_set_text(summary->root, "error", failure->message);
   if (failure) json_object_del(summary->root, "gradient");
+  return files_write(path_join(folder, RESULTS_SUMMARY).text, json_print, summary->root, error);
+}
+
+bool summary_write_running(Summary *summary, const char *folder, Error *error) {
+  json_set_text(summary->root, "status", "running");
   return files_write(path_join(folder, RESULTS_SUMMARY).text, json_print, summary->root, error);
 }
 

@@ -20,6 +20,12 @@ void summary_start(Summary *summary, const Flow *flow, int launched_ranks, doubl
 // Adds the steps, the energy and the times of a forward sweep that has finished or failed.
 void summary_add_sweep(Summary *summary, const Sweep *sweep, bool finished, double seconds);
 
+// These add what Newton's method has reached, the energy of a flow that took no steps, and the time
+// that some work took.
+void summary_add_newton(Summary *summary, NewtonProgress progress);
+void summary_add_state(Summary *summary, double energy);
+void summary_add_seconds(Summary *summary, const char *work, double seconds);
+
 // Adds the objective, its derivatives and the cost of the checkpointing. Collective.
 void summary_add_gradient(Summary *summary, const Gradient *gradient, double seconds);
 
@@ -41,6 +47,9 @@ void summary_print(const Summary *summary, Log *log);
 // Writes summary.json. `failure` is NULL for a run that is done. One that failed or was suspended
 // reports no gradient.
 bool summary_write(Summary *summary, const Error *failure, const char *folder, Error *error);
+
+// Writes summary.json with the results so far, and the status "running".
+bool summary_write_running(Summary *summary, const char *folder, Error *error);
 
 // Reads a folder's summary, and returns an empty one if it cannot.
 Summary summary_read(const char *folder);

@@ -51,7 +51,7 @@ void summary_add_check(Summary *summary, const Check *check) {
   json_set_text(root, "verdict", VERDICTS[check_verdict(check)]);
   json_set_real(root, "relative_error", check_relative_error(check));
   json_set_real(root, "taylor_order", check->taylor_order);
-  json_set_real(root, "dot_product", check->dot_product);
+  if (!check->gradient->steady) json_set_real(root, "dot_product", check->dot_product);
   if (check->continuous)
     set_distance(json_section(root, "from_discrete"), check_distance_from_discrete(check));
   if (check->pointwise) set_distance(json_section(root, "from_pointwise"), check->from_pointwise);

@@ -68,9 +68,10 @@ static bool publish(const Folder *folder, Error *error) {
 }
 
 // The name tells the run's files from those of any other that shares a directory with it.
-static Storage new_storage(const ckpt_options *checkpoint) {
+static Storage new_storage(const Job *job) {
+  const ckpt_options *checkpoint = &job->settings->checkpoint;
   Storage storage = {0};
-  if (!checkpoint_reaches_disk(checkpoint->strategy)) return storage;
+  if (job->settings->goal.steady || !checkpoint_reaches_disk(checkpoint->strategy)) return storage;
   struct timespec now;
   clock_gettime(CLOCK_REALTIME, &now);
   const uint64_t moment = hash_mix(hash_mix(0, (uint64_t)now.tv_sec), (uint64_t)now.tv_nsec);
@@ -105,16 +106,24 @@ static bool extends_search(const Folder *folder, const Job *job) {
          search_limits_extend(limits, folder->root);
 }
 
-static bool take_up(Folder *folder, const Record *record, const Job *job, bool has_result,
+// In earlier releases the second gradient of a check wrote over the checkpoints of its first.
+static bool has_checkpoints(const Record *record, Command command) {
+  return record->storage.name[0] &&
+         (command == COMMAND_RUN ||
+          (command == COMMAND_CHECK && json_object_get(record->identity, IDENTITY_RESUMES)));
+}
+
+static bool take_up(Folder *folder, const char *place, const Record *record, const Job *job,
                     Error *error) {
   const Options *options = job->options;
   Findings *found = &folder->found;
+  const bool has_result = summary_says_done(place);
   found->extends = has_result && extends_search(folder, job);
   const bool finished = has_result && !found->extends;
-  const bool searching = !finished && options->command == COMMAND_OPTIMIZE;
-  const bool stored =
-      !finished && !searching && record->storage.name[0] && options_command_resumes(options);
-  if (!identity_matches(folder->identity, record->identity, stored || searching, error) ||
+  const bool stored = !finished && has_checkpoints(record, options->command);
+  const bool searching = !finished && !stored &&
+                         (options->command == COMMAND_OPTIMIZE || search_files_have_ledger(place));
+  if (!identity_matches(folder->identity, record->identity, stored || searching, finished, error) ||
       (stored && !check_storage(folder, error)))
     return error_prefix(error,
                         "cannot resume %s, which holds another run; undo these changes, or start "
@@ -136,8 +145,11 @@ static bool judge_earlier(Folder *folder, const char *place, const Job *job, Err
            error_prefix(error, "without --fresh, %s cannot be used: ", folder->root);
   folder->found.earlier = record.storage;
   bool allowed = true;
-  if (options->resume && !record.abandoned)
-    allowed = take_up(folder, &record, job, finished, error);
+  // A search that did not converge may do so with other limits.
+  const bool may_go_on =
+      !record.abandoned || (options_command_searches(options) && search_files_have_ledger(place));
+  if (options->resume && may_go_on)
+    allowed = take_up(folder, place, &record, job, error);
   else if (!finished && !record.abandoned && !options->fresh)
     allowed = error_set(error, ERROR_INPUT,
                         "%s holds an unfinished run; add --resume to continue it, or --fresh to "
@@ -173,9 +185,8 @@ bool folder_open(Folder *folder, const Job *job, const Identity *identity, Error
                      .root = options->folder,
                      .log = job->log,
                      .identity = identity,
-                     .found = {.storage = new_storage(&job->settings->checkpoint)}};
-  folder->resumable = options->command == COMMAND_OPTIMIZE ||
-                      (folder->found.storage.name[0] && options_command_resumes(options));
+                     .found = {.storage = new_storage(job)}};
+  folder->resumable = options->command != COMMAND_RUN || folder->found.storage.name[0];
   if (!agree_or_refuse(folder, !folder->keeper || make(folder->root, error), error) ||
       !agree_or_refuse(folder, lock_take(&folder->lock, comm, folder->root, job->log, error),
                        error) ||

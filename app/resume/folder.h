@@ -44,8 +44,8 @@ bool folder_open(Folder *folder, const Job *job, const Identity *identity, Error
 // Clears out what this run replaces, and records the run and its case.
 bool folder_begin(const Folder *folder, const CaseFile *file, Error *error);
 
-// Shelves a search's state, and puts a pending result in the place of the old one. Call it once the
-// summary says "done".
+// Shelves or removes a search's state, and puts a pending result in the place of the old one. Call
+// it once the summary says "done".
 bool folder_publish(const Folder *folder, Error *error);
 
 // Lets the next run have the folder without --fresh after a failure, as far as it can. Not

@@ -148,6 +148,7 @@ bool identity_init(Identity *identity, const char *command, const Settings *sett
                                            identity_of_case(settings->file), "data", "ranks",
                                            parallel_size(mesh->comm), "partition", partition,
                                            "solver", simulation->solver->name)};
+  if (strstr(command, "check")) json_object_set_new(identity->root, IDENTITY_RESUMES, json_true());
   Pool pool = {0};
   double *scratch = pool_doubles(&pool, 3 * (size_t)mesh->element_size);
   const bool made = pool_check(&pool, error) &&
@@ -186,14 +187,14 @@ static void compare_data(json_t *data, const json_t *stored, Error *error) {
 }
 
 bool identity_matches(const Identity *identity, const json_t *stored, bool with_ranks,
-                      Error *error) {
+                      bool finished, Error *error) {
   const json_t *now = identity->root;
   error_set(error, ERROR_INPUT, "%s", "");
   if (strcmp(json_text_at(stored, "command"), json_text_at(now, "command")) != 0)
     add_changed_key(error, "the command", json_text_at(stored, "command"),
                     json_text_at(now, "command"));
   identity_compare_cases(json_object_get(stored, "case"), json_object_get(now, "case"),
-                         json_text_at(now, "command"), add_changed_key, error);
+                         json_text_at(now, "command"), finished, add_changed_key, error);
   compare_data(json_object_get(now, "data"), json_object_get(stored, "data"), error);
 
   const int was = (int)json_integer_value(json_object_get(stored, "ranks"));

@@ -8,6 +8,9 @@
 
 #include "lib/case/case_simulation.h"
 
+// The key that a check has if its checkpoints are all of its first gradient.
+#define IDENTITY_RESUMES "resumes"
+
 typedef struct {
   json_t *root;
   uint64_t data_bits; // changes with the last bit of the mesh or of a field
@@ -18,9 +21,10 @@ bool identity_init(Identity *identity, const char *command, const Settings *sett
                    const Simulation *simulation, const Goal *goal, Error *error);
 
 // Compares the identity with a stored one, and fails with a line for each difference. How the mesh
-// is dealt out counts only if `with_ranks`.
+// is dealt out counts only if `with_ranks`, and the tolerance of Newton's method only if
+// `finished`.
 bool identity_matches(const Identity *identity, const json_t *stored, bool with_ranks,
-                      Error *error);
+                      bool finished, Error *error);
 
 // Frees the identity, and leaves it zeroed.
 void identity_free(Identity *identity);

@@ -122,24 +122,30 @@ static bool is_in(const char *name, const char *section) {
 }
 
 // Unlike harmless keys, these are in the records.
-static bool may_change(const char *name, const char *command) {
-  if (is_in(name, "MODES")) return !strstr(command, "growth") && !strstr(command, "eigen");
+static bool may_change(const char *name, const char *command, bool finished) {
+  if (is_in(name, "MODES"))
+    return text_equal(name, "MODES.iterations") ||
+           !(strstr(command, "growth") || strstr(command, "eigen") || strstr(command, "resolvent"));
+  if (is_in(name, "STEADY"))
+    return text_equal(name, "STEADY.iterations") ||
+           (!finished && text_equal(name, "STEADY.tolerance")) || strcmp(command, "nekadj") == 0;
+  if (text_equal(name, "OPTIMIZE.flow") && strstr(command, "check")) return false;
   return (is_in(name, "OPTIMIZE") || is_in(name, "BOUNDS")) &&
          (!strstr(command, "optimize") || text_equal(name, "OPTIMIZE.iterations") ||
           text_equal(name, "OPTIMIZE.tolerance"));
 }
 
 void identity_compare_cases(const json_t *stored, const json_t *now, const char *command,
-                            KeyChange report, void *context) {
+                            bool finished, KeyChange report, void *context) {
   const char *name = NULL;
   json_t *text = NULL;
   for (int i = 0; i < 2; i++) json_object_foreach(json_object_get(now, GROUPS[i]), name, text) {
       const char *was = find(stored, name), *is = json_string_value(text);
-      if ((was ? !mean_the_same(was, is) : i == 0) && !may_change(name, command))
+      if ((was ? !mean_the_same(was, is) : i == 0) && !may_change(name, command, finished))
         report(context, name, was, is);
     }
   json_object_foreach(json_object_get(stored, "given"), name, text) {
-    if (!find(now, name) && !may_change(name, command))
+    if (!find(now, name) && !may_change(name, command, finished))
       report(context, name, json_string_value(text), NULL);
   }
 }

@@ -14,8 +14,9 @@ json_t *identity_of_case(const CaseFile *file);
 typedef void (*KeyChange)(void *context, const char *name, const char *was, const char *is);
 
 // Reports each key that differs. It skips a default that only one side has, since releases add
-// them, and also the limits of a search and the sections of other commands.
+// them, and also the limits of a search and the sections of other commands. The tolerance that a
+// `finished` result was found to is no such limit.
 void identity_compare_cases(const json_t *stored, const json_t *now, const char *command,
-                            KeyChange report, void *context);
+                            bool finished, KeyChange report, void *context);
 
 #endif

@@ -14,18 +14,25 @@ static bool has_state(const char *folder) {
   return access(path_join(folder, SEARCH_STATE).text, F_OK) == 0;
 }
 
+bool search_files_have_ledger(const char *folder) {
+  return access(path_join(folder, SEARCH_LEDGER).text, F_OK) == 0;
+}
+
 // With the drafts that a kill may have left.
 static bool remove_state(const char *folder, Error *error) {
   return files_remove(path_join(folder, SEARCH_TABLE FILES_TEMPORARY_SUFFIX).text, error) &&
+         files_remove(path_join(folder, SEARCH_LEDGER FILES_TEMPORARY_SUFFIX).text, error) &&
+         files_remove(path_join(folder, SEARCH_LEDGER).text, error) &&
          files_remove(path_join(folder, SEARCH_STATE FILES_TEMPORARY_SUFFIX).text, error) &&
          files_remove(path_join(folder, SEARCH_STATE).text, error);
 }
 
 bool search_files_absent(const char *folder, Error *error) {
-  return !has_state(folder) ||
+  const bool has_ledger = search_files_have_ledger(folder);
+  return (!has_ledger && !has_state(folder)) ||
          error_set(error, ERROR_INPUT,
                    "%s belongs to no run in that folder; move it, or choose another --out",
-                   path_join(folder, SEARCH_STATE).text);
+                   path_join(folder, has_ledger ? SEARCH_LEDGER : SEARCH_STATE).text);
 }
 
 bool search_files_clear_shelf(const char *folder, Error *error) {

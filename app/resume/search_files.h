@@ -1,6 +1,6 @@
-// The place of optimizer.state in the output folder of `optimize`. While a search is unfinished,
-// its state lies beside the results. Then it is shelved, so that a resume with wider limits can
-// take it up again. Nothing here is collective.
+// The places of optimizer.state and search.state in an output folder. While a search is unfinished,
+// its state lies beside the results. Then that of `optimize` is shelved, so that a resume with
+// wider limits can take it up again, and a ledger is removed. Nothing here is collective.
 #ifndef NEKADJ_APP_RESUME_SEARCH_FILES_H
 #define NEKADJ_APP_RESUME_SEARCH_FILES_H
 
@@ -8,6 +8,10 @@
 
 #define SEARCH_STATE "optimizer.state"
 #define SEARCH_TABLE "iterations.csv"
+#define SEARCH_LEDGER "search.state"
+
+// Tells whether the folder has the ledger of an unfinished command.
+bool search_files_have_ledger(const char *folder);
 
 // Fails, and names it, if the folder has the state of an unfinished search.
 bool search_files_absent(const char *folder, Error *error);
@@ -18,7 +22,7 @@ bool search_files_remove(const char *folder, Error *error);
 // Removes only the shelved state.
 bool search_files_clear_shelf(const char *folder, Error *error);
 
-// Moves the state of an unfinished search, if there is one.
+// Moves the optimizer's state, if there is one, and removes a ledger.
 bool search_files_move(const char *from, const char *to, Error *error);
 
 // Shelves the state if its search could go further, and otherwise removes it. Call it once the

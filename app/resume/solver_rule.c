@@ -4,6 +4,7 @@
 
 #include "app/json.h"
 #include "app/resume/folder.h"
+#include "app/resume/search_files.h"
 #include "base/parallel.h"
 #include "lib/case/footprint.h"
 
@@ -14,10 +15,12 @@ typedef enum { BEGAN_NEVER, BEGAN_DIRECT, BEGAN_ITERATIVE } Beginning;
 static Beginning find_beginning(const char *folder) {
   Record record;
   Error ignored;
-  if (!record_read(folder_latest(folder).text, &record, &ignored)) return BEGAN_NEVER;
+  const Path latest = folder_latest(folder);
+  if (!record_read(latest.text, &record, &ignored)) return BEGAN_NEVER;
   const bool direct = strcmp(json_text_at(record.identity, "solver"), PLANAR_SOLVER.name) == 0;
   json_decref(record.identity);
-  return record.abandoned ? BEGAN_NEVER : direct ? BEGAN_DIRECT : BEGAN_ITERATIVE;
+  if (record.abandoned && !search_files_have_ledger(latest.text)) return BEGAN_NEVER;
+  return direct ? BEGAN_DIRECT : BEGAN_ITERATIVE;
 }
 
 void solver_rule_settle(MPI_Comm comm, const Options *options, Settings *settings) {

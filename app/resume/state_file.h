@@ -1,21 +1,22 @@
-// The file in which `optimize` saves its state: an array of 64-bit words from each rank.
-// docs/resuming.md has the format. Everything here is collective.
+// The files in which `optimize` and a ledger save their states: each rank's parts, as an array of
+// 64-bit words. docs/resuming.md has the format. Everything here is collective, unless it says
+// otherwise.
 #ifndef NEKADJ_APP_RESUME_STATE_FILE_H
 #define NEKADJ_APP_RESUME_STATE_FILE_H
 
-#include <stddef.h>
-
-#include "base/error.h"
+#include "sem/stepping/parts.h"
 
 typedef enum { STATE_WHOLE, STATE_DAMAGED, STATE_MISSING } StateFound;
 
-// Writes every rank's words. The old file stays until the new one is whole on every rank.
-bool state_file_write(MPI_Comm comm, const char *path, const void *words, size_t count,
-                      Error *error);
+// Writes a file that takes its name only once it is whole.
+bool state_file_write(MPI_Comm comm, const char *path, const StateParts *parts, Error *error);
 
-// Reads this rank's words. Unless the file is found whole, the words are left in any state. Fails
-// if it cannot be opened, or is of a later format.
-bool state_file_read(MPI_Comm comm, const char *path, void *words, size_t count, StateFound *found,
+// Reads this rank's parts, which are left as they were unless the file is found whole. Fails if it
+// cannot be opened, or is of a later format.
+bool state_file_read(MPI_Comm comm, const char *path, const StateParts *parts, StateFound *found,
                      Error *error);
+
+// Returns the checksum that this rank's parts would be written with. Not collective.
+uint64_t state_file_checksum(const StateParts *parts);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "adjoint/gradient/trajectory.h"
 #include "base/parallel.h"
+#include "io/text/text.h"
 #include "sem/space/tensor.h"
 
 // Points, mass, a cell's corners, three velocities and a pressure.
@@ -72,8 +73,13 @@ ckpt_options storage_options(const Job *job, const Mesh *mesh, const char *disk_
   return options;
 }
 
-void storage_discard(const Folder *folder, const Storage *storage, Log *log) {
-  if (!storage->name[0]) return;
+Storage storage_of_second(const Storage *storage) {
+  Storage second = *storage;
+  if (second.name[0]) text_append(second.name, sizeof second.name, "-2");
+  return second;
+}
+
+static void discard(const Folder *folder, const Storage *storage, Log *log) {
   const Path disk = folder_disk_tier(folder, storage);
   ckpt_options options = ckpt_default_options();
   options.name = storage->name;
@@ -81,5 +87,12 @@ void storage_discard(const Folder *folder, const Storage *storage, Log *log) {
   options.archive = storage->archive.text[0] ? storage->archive.text : NULL;
   Error error = {0};
   if (!trajectory_discard(folder->comm, options, &error)) log_warning(log, "%s", error.message);
-  if (folder->keeper && !storage->directory.text[0]) rmdir(disk.text);
+}
+
+void storage_discard(const Folder *folder, const Storage *storage, Log *log) {
+  if (!storage->name[0]) return;
+  const Storage second = storage_of_second(storage);
+  discard(folder, storage, log);
+  discard(folder, &second, &(Log){0}); // a tier that fails has been warned of
+  if (folder->keeper && !storage->directory.text[0]) rmdir(folder_disk_tier(folder, storage).text);
 }

@@ -15,7 +15,12 @@ double storage_output_bytes(const Settings *settings, const Mesh *mesh);
 // serves if the case names no directory, and must outlive the options. Collective.
 ckpt_options storage_options(const Job *job, const Mesh *mesh, const char *disk_tier);
 
-// Removes a run's checkpoints. If that fails, it is only worth a warning. Collective.
+// Returns where a run's second gradient has its checkpoints: beside the first's, under another
+// name. Not collective.
+Storage storage_of_second(const Storage *storage);
+
+// Removes a run's checkpoints, those of a second gradient too. If that fails, it is only worth a
+// warning. Collective.
 void storage_discard(const Folder *folder, const Storage *storage, Log *log);
 
 #endif

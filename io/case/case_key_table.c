@@ -199,14 +199,25 @@ const CaseKey CASE_KEYS[] = {
     {"OPTIMIZE", "initialEnergy", KEY_SUPPORTED, NULL},
     {"OPTIMIZE", "initialGuess", KEY_SUPPORTED, NULL},
     {"OPTIMIZE", "movable", KEY_SUPPORTED, NULL},
+    {"OPTIMIZE", "flow", KEY_SUPPORTED, "unsteady"},
 
     {"BOUNDS", "*", KEY_SUPPORTED, NULL},
     {"CONSTRAINTS", "*", KEY_SUPPORTED, NULL},
+
+    {"STEADY", "tolerance", KEY_SUPPORTED, "1e-10"},
+    {"STEADY", "iterations", KEY_SUPPORTED, "30"},
+    {"STEADY", "subspace", KEY_SUPPORTED, "60"},
+    {"STEADY", "steps", KEY_SUPPORTED, "100"},
 
     {"MODES", "count", KEY_SUPPORTED, "1"},
     {"MODES", "tolerance", KEY_SUPPORTED, "1e-8"},
     {"MODES", "subspace", KEY_SUPPORTED, NULL},
     {"MODES", "iterations", KEY_SUPPORTED, "100"},
+    {"MODES", "baseFlow", KEY_SUPPORTED, "frozen"},
+    {"MODES", "spanwise", KEY_SUPPORTED, "0"},
+    {"MODES", "adjoint", KEY_SUPPORTED, "yes"},
+    {"MODES", "sensitivity", KEY_SUPPORTED, "yes"},
+    {"MODES", "frequencies", KEY_SUPPORTED, NULL},
 
     {"CVODE", "*", KEY_UNSUPPORTED, NULL},
 };

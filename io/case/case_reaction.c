@@ -170,7 +170,9 @@ bool case_value_source(CaseValue value, const Problem *problem, FieldProblem *fi
   if (!self->ones) return pool_check(pool, error);
   vector_fill(BATCH, 1, self->ones);
   self->slopes = self->ones + BATCH;
-  field->reaction =
-      (StateFunction){evaluate, tangent, transpose, differentiate, self, differentiate_in_space};
+  field->reaction = (StateFunction){
+      evaluate, tangent, transpose, differentiate, self, differentiate_in_space, false};
+  for (int c = 0; c < field->components; c++)
+    field->reaction.unsteady |= case_scope_is_unsteady(value.file, self->components[c]->expression);
   return true;
 }

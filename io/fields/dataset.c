@@ -40,6 +40,9 @@ int dataset_columns(DatasetKind kind) {
 void dataset_evaluate(const Dataset *dataset, const Space *space, LocalIndex element,
                       double *values) {
   KINDS[dataset->kind].evaluate(space, element, dataset->values, values);
+  if (dataset->spanwise)
+    gather_scalar(space, element, dataset->spanwise,
+                  values + 2 * (size_t)space->mesh->element_size);
   const int count = dataset_columns(dataset->kind) * space->mesh->element_size;
   for (int i = 0; i < count; i++) values[i] *= dataset->scale;
 }

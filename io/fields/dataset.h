@@ -19,7 +19,8 @@ typedef struct {
   const char *name; // such as "/final/velocity"
   DatasetKind kind;
   const double *values;
-  double scale; // multiplies what is written
+  double scale;           // multiplies what is written
+  const double *spanwise; // the third column of a velocity in 2D, [node]; or NULL
 } Dataset;
 
 typedef struct {

@@ -2,10 +2,12 @@
 
 #include <math.h>
 
+#include "adjoint/newton/steady.h"
 #include "base/parallel.h"
 #include "base/words.h"
 #include "io/case/case_stored.h"
 #include "io/system/memory_limits.h"
+#include "sem/linear/factored_operator.h"
 #include "sem/solvers/planar/planar.h"
 #include "sem/space/tensor.h"
 #include "sem/stepping/flow.h"
@@ -149,7 +151,7 @@ Footprint footprint_estimate(const Settings *settings, int ranks) {
   if (!settings->has_objective) return footprint;
   const double final_fields = state_bytes(settings, sizes, PART_SOLUTION);
   footprint.solver += final_fields + gradient_bytes(settings, sizes);
-  footprint.checkpoints = checkpoint_bytes(settings, sizes);
+  if (!settings->goal.steady) footprint.checkpoints = checkpoint_bytes(settings, sizes);
   return footprint;
 }
 
@@ -158,16 +160,51 @@ typedef struct {
   Footprint run;
   Workspace workspace;
   double workspace_bytes;
+  FactorBytes factors; // the second is the first rank's alone
 } Need;
 
-static Need need_of(const Settings *settings, int ranks, Workspace workspace) {
+static Workspace with_newton(const Settings *settings, Workspace workspace) {
+  if (!settings->goal.steady) return workspace;
+  workspace.velocities += STEADY_FIELDS;
+  workspace.shifted_parts = 1;
+  workspace.march = settings->newton.march;
+  if (workspace.purpose) return workspace;
+  workspace.purpose = "Newton's method and its Krylov vectors";
+  workspace.advice = "lower subspace in [STEADY], or spread the ranks over more memory";
+  return workspace;
+}
+
+// With a spanwise wavenumber the disturbances have the planar solver, whatever the base has.
+static void add_linearization(const Settings *settings, int ranks, Need *need) {
+  const Discretization discretization = settings_discretization(settings);
+  Workspace *workspace = &need->workspace;
+  const bool suits = factored_operator_suits(
+      settings->dimension,
+      workspace->spanwise ? &PLANAR_SOLVER : discretization_solver(&discretization));
+  workspace->velocities += workspace->shifted_parts * shifted_field_count(suits, workspace->march);
+  workspace->states += suits ? 0 : workspace->shifted_parts;
+  if (!suits || !(workspace->factors || workspace->shifted_parts)) return;
+  need->factors =
+      factored_operator_bytes(settings_element_count(settings), settings->order,
+                              problem_components(&settings->problem) + workspace->spanwise);
+  need->factors.spread /= ranks;
+}
+
+static Need need_of(const Settings *settings, int ranks, Workspace given) {
   const Sizes sizes = sizes_of(settings, ranks);
-  Need need = {footprint_estimate(settings, ranks), workspace,
-               workspace.velocities * sizeof(double) * sizes.velocity +
-                   workspace.states * state_bytes(settings, sizes, 0)};
+  Need need = {footprint_estimate(settings, ranks), .workspace = with_newton(settings, given)};
+  add_linearization(settings, ranks, &need);
+  const Workspace workspace = need.workspace;
   const SubcyclingSizes subcycling = subcycling_of(settings, sizes);
-  need.workspace_bytes += sizeof(double) * (workspace.tangents * subcycling.tangent +
-                                            workspace.adjoints * subcycling.adjoint);
+  need.workspace_bytes = workspace.states * state_bytes(settings, sizes, 0) +
+                         sizeof(double) * (workspace.velocities * sizes.velocity +
+                                           workspace.tangents * subcycling.tangent +
+                                           workspace.adjoints * subcycling.adjoint);
+  if (workspace.spanwise)
+    need.workspace_bytes = (1 + sizes.nodes / sizes.velocity) *
+                           (need.workspace_bytes + PLANAR_BYTES_PER_POINT * sizes.points +
+                            factor_bytes(settings, sizes));
+  if (workspace.checkpoints) need.run.checkpoints = checkpoint_bytes(settings, sizes);
   if (!workspace.second_gradient) return need;
   need.workspace_bytes += gradient_bytes(settings, sizes);
   need.run.checkpoints *= 2;
@@ -184,21 +221,29 @@ static void name_part(Error *error, double bytes, const char *purpose) {
 
 // `room` is that of one rank.
 static const char *advise(const Need *need, double room) {
-  if (need->run.solver + need->workspace_bytes < room)
+  if (need->run.solver + need->workspace_bytes < room && need->factors.first > 0 &&
+      !need->workspace.spanwise)
+    return "set solver = iterative, which takes time steps in place of the factors";
+  if (need->run.solver + need->workspace_bytes < room && need->run.checkpoints > 0)
     return "give [CHECKPOINT] less memory, with a strategy other than 'all'";
   if (need->run.solver < room && need->workspace.advice) return need->workspace.advice;
   return "use fewer elements or a lower order, or spread the ranks over more memory";
 }
 
-static bool fits(const Settings *settings, const Need *each, int sharers, double limit,
-                 const char *owner, Error *error) {
+// Collective among the ranks that share the limit, of which the job's first may be one.
+static bool fits(const Settings *settings, const Need *each, MPI_Comm sharing, bool is_first,
+                 double limit, const char *owner, Error *error) {
+  const int sharers = parallel_size(sharing);
+  const double factors =
+      sharers * each->factors.spread + parallel_max(sharing, is_first) * each->factors.first;
   const double needed =
-      sharers * (each->run.solver + each->run.checkpoints + each->workspace_bytes);
+      factors + sharers * (each->run.solver + each->run.checkpoints + each->workspace_bytes);
   if (needed <= limit) return true;
   case_file_refuse(settings->file, "MESH", NULL, error,
                    "the case does not fit in memory: %d rank%s about %s", sharers,
                    sharers == 1 ? " needs" : "s need", size_text(needed).text);
   name_part(error, sharers * each->workspace_bytes, each->workspace.purpose);
+  name_part(error, factors, "the factors of the linearized flow");
   name_part(error, sharers * each->run.checkpoints, "checkpoints");
   return error_suffix(error, ", and %s %s; %s", owner, size_text(limit).text,
                       advise(each, limit / sharers));
@@ -211,11 +256,17 @@ bool footprint_check(MPI_Comm comm, const Settings *settings, Workspace workspac
   MPI_Comm machine = MPI_COMM_NULL, job = MPI_COMM_NULL;
   MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
   MPI_Comm_split(machine, group, 0, &job);
-  const bool fitting = fits(settings, &each, parallel_size(machine), memory_limit_of_machine(),
-                            "the machine has", error) &&
-                       fits(settings, &each, parallel_size(job), group_limit,
-                            "the job's control group allows", error) &&
-                       fits(settings, &each, 1, memory_limit_of_process(), "ulimit leaves", error);
+  const bool first = parallel_rank(comm) == 0;
+  const bool fitting = error_agree(comm,
+                                   fits(settings, &each, machine, first, memory_limit_of_machine(),
+                                        "the machine has", error),
+                                   error) &&
+                       error_agree(comm,
+                                   fits(settings, &each, job, first, group_limit,
+                                        "the job's control group allows", error),
+                                   error) &&
+                       fits(settings, &each, MPI_COMM_SELF, first, memory_limit_of_process(),
+                            "ulimit leaves", error);
   MPI_Comm_free(&job);
   MPI_Comm_free(&machine);
   return error_agree(comm, fitting, error);

@@ -47,7 +47,8 @@ static bool read_all(Settings *settings, Error *error) {
          settings_read_flow_rate(settings, error) &&
          settings_read_scalar_boundaries(settings, error) &&
          settings_read_output(settings, error) && settings_read_gradient(settings, error) &&
-         settings_read_wall_time(settings, error) && settings_read_checkpoint(settings, error);
+         settings_read_wall_time(settings, error) && settings_read_checkpoint(settings, error) &&
+         settings_read_steady(settings, error);
 }
 
 // Takes the file over, even if it fails.
@@ -81,19 +82,21 @@ static bool share_mesh(MPI_Comm comm, Pool *pool, InputMesh *input, Error *error
 }
 
 // Collective. Tells the others what rank 0 found in the files, and reads the rest.
-static bool finish(MPI_Comm comm, Settings *settings, Error *error) {
+static bool finish(MPI_Comm comm, FlowChoice flow, Settings *settings, Error *error) {
   if (settings->input && !share_mesh(comm, &settings->pool, settings->input, error)) return false;
   MPI_Bcast(&settings->stepping.start_time, 1, MPI_DOUBLE, 0, comm);
-  return error_agree(comm, read_all(settings, error), error);
+  return error_agree(comm, settings_choose_flow(settings, flow, error) && read_all(settings, error),
+                     error);
 }
 
 bool settings_read(MPI_Comm comm, const char *path, int override_count,
-                   const char *const *overrides, Log *log, Settings **settings, Error *error) {
+                   const char *const *overrides, FlowChoice flow, Log *log, Settings **settings,
+                   Error *error) {
   *settings = NULL;
   CaseFile *file = NULL;
   if (!case_file_read(comm, path, override_count, overrides, &file, error)) return false;
   if (!error_agree(comm, begin(&file, parallel_rank(comm) == 0, settings, error), error) ||
-      !*settings || !finish(comm, *settings, error)) {
+      !*settings || !finish(comm, flow, *settings, error)) {
     settings_destroy(settings);
     return false;
   }

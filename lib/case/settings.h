@@ -6,6 +6,7 @@
 #include <nekadj/checkpoint.h>
 
 #include "adjoint/controls/goal.h"
+#include "adjoint/newton/newton.h"
 #include "adjoint/optimize/aim.h"
 #include "base/log.h"
 #include "base/pool.h"
@@ -48,6 +49,9 @@ typedef struct {
   const char *gaps;  // in words, what that table lacks, or NULL
 } TermSource;
 
+// Whether a command takes the case's steady flow, in place of its run; or only its initial field.
+typedef enum { FLOW_UNSTEADY, FLOW_STEADY, FLOW_AS_OPTIMIZED, FLOW_FROZEN } FlowChoice;
+
 typedef struct {
   Pool pool;
   CaseFile *file; // for messages about a key, and the record of the case as it was run
@@ -67,13 +71,15 @@ typedef struct {
   struct Fields *fields;       // the problem's scalars, and the keys of every field
   struct ScalarCodes *codes;   // [scalar]
   bool inseparable;            // see Discretization
+  bool timeless;               // the command takes no run, so the case needs no step and no end
   Stepping stepping;
   FieldName start;              // if it has a path, it stands in for the initial values
   bool start_skips_temperature; // its letters leave out T
   WriteRule write;
   OutputRule output;
   bool has_objective;
-  Goal goal;
+  Goal goal;                // it says whether the flow is steady, even with no objective
+  NewtonLimits newton;      // if so
   TermSource *term_sources; // [term]
   Aim aim;                  // its bounds and constraints
   struct Numbers *numbers;  // what the goal's controls shift, or NULL
@@ -84,7 +90,8 @@ typedef struct {
 // Reads a case and its mesh on rank 0, and gives every rank the settings. Each override is
 // "SECTION.key=value". Collective.
 bool settings_read(MPI_Comm comm, const char *path, int override_count,
-                   const char *const *overrides, Log *log, Settings **settings, Error *error);
+                   const char *const *overrides, FlowChoice flow, Log *log, Settings **settings,
+                   Error *error);
 
 // Makes the settings of a parsed file, which it takes over even if it fails. Not collective.
 bool settings_create(CaseFile **file, Settings **settings, Error *error);

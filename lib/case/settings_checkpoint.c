@@ -138,5 +138,5 @@ bool settings_read_checkpoint(Settings *settings, Error *error) {
   settings->checkpoint = ckpt_default_options();
   if (!settings->has_objective && !case_file_has(file, "CHECKPOINT", NULL)) return true;
   return checkpoint_read(file, &settings->checkpoint, error) &&
-         (!settings->has_objective || check_step_count(settings, error));
+         (!settings->has_objective || settings->goal.steady || check_step_count(settings, error));
 }

@@ -211,9 +211,9 @@ bool settings_read_controls(Settings *settings, Error *error) {
   Numbers *numbers = settings->numbers;
   Goal *goal = &settings->goal;
   const CaseValue *items = NULL;
-  if (!case_value_list(case_value(settings->file, "ADJOINT", "controls"), &goal->control_count,
-                       &items, error))
-    return false;
+  const CaseValue list =
+      case_value_or(settings->file, "ADJOINT", "controls", goal->steady ? "force" : "initial");
+  if (!case_value_list(list, &goal->control_count, &items, error)) return false;
   Control *controls = pool_take(&settings->pool, goal->control_count, sizeof *controls);
   numbers->parameters = pool_take(&settings->pool, goal->control_count, sizeof(int));
   unsigned *marks = pool_take(&settings->pool,

@@ -12,6 +12,9 @@ static bool read_method(Settings *settings, Error *error) {
   if (!case_value_choice(value, METHODS, &method, error)) return false;
   settings->goal.method = (AdjointMethod)method;
   if (method == ADJOINT_DISCRETE) return true;
+  if (settings->goal.steady)
+    return case_value_refuse(value, error,
+                             "a steady flow has only the discrete adjoint; use method = discrete");
   for (int i = 0; i < settings->goal.term_count; i++)
     if (settings->goal.terms[i].timing == AT_END && term_reads_pressure(&settings->goal.terms[i]))
       return case_value_refuse(value, error,

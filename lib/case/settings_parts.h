@@ -11,6 +11,11 @@
 bool settings_open_mesh(Settings *settings, bool reads, Error *error);
 bool settings_open_start(Settings *settings, bool reads, Error *error);
 
+// The first and the last of the other steps: whether the flow is taken as steady, and if so
+// [STEADY], and what such a flow must not have.
+bool settings_choose_flow(Settings *settings, FlowChoice flow, Error *error);
+bool settings_read_steady(Settings *settings, Error *error);
+
 // Reads the step, when to stop and when to write from [GENERAL].
 bool settings_read_stepping(Settings *settings, Error *error);
 

@@ -29,14 +29,14 @@ static bool read_duration(CaseValue value, double *duration, Error *error) {
          (*duration >= 0 || case_value_refuse(value, error, "must not be negative"));
 }
 
-static bool read_step(CaseFile *file, Stepping *stepping, Error *error) {
-  const CaseValue dt = general(file, "dt");
+static bool read_step(CaseFile *file, bool timeless, Stepping *stepping, Error *error) {
+  const CaseValue dt = case_value_or(file, "GENERAL", "dt", timeless ? "0" : NULL);
   if (!case_value_choice(general(file, "timeStepper"), STEPPERS, &stepping->order, error) ||
       !case_value_number(dt, &stepping->dt, error))
     return false;
   stepping->dt = fabs(stepping->dt); // as in Nek5000
   if (!case_value_boolean(general(file, "variableDt"), &stepping->variable, error)) return false;
-  if (!isnormal(stepping->dt) && !(stepping->variable && stepping->dt == 0))
+  if (!isnormal(stepping->dt) && !((stepping->variable || timeless) && stepping->dt == 0))
     return case_value_refuse(dt, error, "must not be zero, unless variableDt = yes");
   return case_value_positive(general(file, "targetCFL"), &stepping->target_cfl, error);
 }
@@ -72,10 +72,11 @@ static bool read_subcycling(CaseFile *file, Stepping *stepping, Error *error) {
   return !subcycled || count > 0 || fit_substeps(file, stepping, error);
 }
 
-static bool read_stop_kind(CaseFile *file, StopKind *stop, Error *error) {
+static bool read_stop_kind(CaseFile *file, bool timeless, StopKind *stop, Error *error) {
   const char *implied = case_file_has(file, "GENERAL", "numSteps")    ? "numSteps"
                         : case_file_has(file, "GENERAL", "endTime")   ? "endTime"
                         : case_file_has(file, "GENERAL", "steadyTol") ? "steady"
+                        : timeless                                    ? "numSteps"
                                                                       : NULL;
   if (!implied && !case_file_has(file, "GENERAL", "stopAt"))
     return case_file_refuse(file, "GENERAL", "stopAt", error,
@@ -103,10 +104,12 @@ static bool fit_span(CaseValue end, Stepping *stepping, Error *error) {
 }
 
 // The keys of the other ways to stop have no effect, but must still make sense.
-static bool read_stop(CaseFile *file, Stepping *stepping, Error *error) {
-  if (!read_stop_kind(file, &stepping->stop, error)) return false;
+static bool read_stop(CaseFile *file, bool timeless, Stepping *stepping, Error *error) {
+  if (!read_stop_kind(file, timeless, &stepping->stop, error)) return false;
   const CaseValue steps = case_value_or(file, "GENERAL", "numSteps",
-                                        stepping->stop == STOP_WHEN_STEADY ? "1000000" : NULL);
+                                        stepping->stop == STOP_WHEN_STEADY           ? "1000000"
+                                        : timeless && stepping->stop == STOP_AT_STEP ? "0"
+                                                                                     : NULL);
   const CaseValue end = general(file, "endTime"), tolerance = general(file, "steadyTol");
   const CaseValue limits[] = {
       [STOP_AT_STEP] = steps, [STOP_AT_TIME] = end, [STOP_WHEN_STEADY] = tolerance};
@@ -116,7 +119,7 @@ static bool read_stop(CaseFile *file, Stepping *stepping, Error *error) {
   if (steps.text && !case_value_count(steps, 0, LARGEST_COUNT, &stepping->steps, error))
     return false;
   if (end.text && !case_value_number(end, &stepping->end_time, error)) return false;
-  if (stepping->stop == STOP_AT_TIME && !fit_span(end, stepping, error)) return false;
+  if (stepping->stop == STOP_AT_TIME && !timeless && !fit_span(end, stepping, error)) return false;
   return !tolerance.text || case_value_positive(tolerance, &stepping->steady_tolerance, error);
 }
 
@@ -132,9 +135,9 @@ static bool read_write_rule(CaseFile *file, WriteRule *rule, Error *error) {
 
 bool settings_read_stepping(Settings *settings, Error *error) {
   Stepping *stepping = &settings->stepping;
-  return read_step(settings->file, stepping, error) &&
+  return read_step(settings->file, settings->timeless, stepping, error) &&
          read_subcycling(settings->file, stepping, error) &&
-         read_stop(settings->file, stepping, error) &&
+         read_stop(settings->file, settings->timeless, stepping, error) &&
          read_write_rule(settings->file, &settings->write, error);
 }
 

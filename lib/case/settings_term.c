@@ -73,7 +73,8 @@ static bool read_window(const Reader *reader, Error *error) {
   if (window[1] <= window[0])
     return case_value_refuse(value, error, "its end, %g, must follow its start, %g", window[1],
                              window[0]);
-  return fmin(window[1], settings_end_time(stepping)) > fmax(window[0], stepping->start_time) ||
+  return reader->settings->goal.steady ||
+         fmin(window[1], settings_end_time(stepping)) > fmax(window[0], stepping->start_time) ||
          case_value_refuse(value.text ? value : value_of(reader, "type"), error,
                            "the time integral is empty: the run goes from t = %g to %g",
                            stepping->start_time, settings_end_time(stepping));
@@ -185,8 +186,13 @@ static bool read_record(const Reader *reader, CaseValue target, const char *path
   if (!history_read(path, settings->dimension, probes, &settings->pool, &history, error))
     return case_file_blame(settings->file, target.section, target.key, error);
   const double first = history.times[0], last = history.times[history.row_count - 1];
-  const double from = fmax(window[0], stepping->start_time),
-               to = fmin(window[1], settings_end_time(stepping));
+  const bool steady = settings->goal.steady;
+  if (steady && history.row_count > 1)
+    return case_value_refuse(target, error,
+                             "a steady flow is compared with one row of readings, and %s has %lld",
+                             path, (long long)history.row_count);
+  const double from = steady ? first : fmax(window[0], stepping->start_time),
+               to = steady ? last : fmin(window[1], settings_end_time(stepping));
   if (from < first - slack || (isfinite(settings_end_time(stepping)) && to > last + slack)) {
     case_value_refuse(target, error,
                       "%s runs from t = %g to %g, but is needed from %g to %g; give a window", path,
@@ -234,14 +240,15 @@ bool settings_read_term(Settings *settings, int index, Term *term, Error *error)
   if (!read_type(&reader, error)) return false;
   const unsigned takes = term->type->takes;
   const CaseValue field = value_of(&reader, "field");
-  return (!field.text || settings_read_field_name(settings, field, &term->field, error)) &&
-         (!(takes & TAKES_CONTROL) || read_cost(&reader, error)) &&
-         (term->timing != OVER_TIME || value_of(&reader, "at").text ||
-          read_window(&reader, error)) &&
-         (!(takes & TAKES_TARGET) || read_target(&reader, error)) &&
-         (!term->control || !value_of(&reader, "target").text ||
-          read_field_target(&reader, error)) &&
-         read_weight(&reader, error) &&
-         (!(takes & TAKES_INTEGRAND) || read_integral(&reader, error)) &&
-         (!(takes & TAKES_DIRECTION) || read_surface(&reader, error));
+  const bool read =
+      (!field.text || settings_read_field_name(settings, field, &term->field, error)) &&
+      (!(takes & TAKES_CONTROL) || read_cost(&reader, error)) &&
+      (term->timing != OVER_TIME || value_of(&reader, "at").text || read_window(&reader, error)) &&
+      (!(takes & TAKES_TARGET) || read_target(&reader, error)) &&
+      (!term->control || !value_of(&reader, "target").text || read_field_target(&reader, error)) &&
+      read_weight(&reader, error) &&
+      (!(takes & TAKES_INTEGRAND) || read_integral(&reader, error)) &&
+      (!(takes & TAKES_DIRECTION) || read_surface(&reader, error));
+  if (settings->goal.steady && term->timing == OVER_TIME) term->timing = AT_END;
+  return read;
 }

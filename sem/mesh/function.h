@@ -62,6 +62,7 @@ typedef struct {
   void *context;
   void (*differentiate_in_space)(void *context, StatePoints at, const double *weights,
                                  double *by_positions);
+  bool unsteady; // it depends on time itself
 } StateFunction;
 
 // The columns of a function under an integral: the position, the normal out of the fluid, the

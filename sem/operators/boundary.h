@@ -47,6 +47,7 @@ typedef struct {
   const BoundaryCondition *conditions; // by the faces' boundary numbers
   bool has_outflow;
   bool unsteady;
+  double spanwise; // the wavenumber along z of a field in 2D, or zero; its owner sets it
 
   // M is a mask, and then a projector at each node where a direction is fixed that is no axis.
   double *free_inverse_mass; // the mask times B^-1, in the shape of a field

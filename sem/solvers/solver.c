@@ -13,6 +13,8 @@ bool solver_create(const SolverMethods *methods, int field_count, const Boundary
   if (methods->suits_box && (mesh->element_positions || mesh->block.box.in_blocks))
     return error_set(error, ERROR_INPUT, "solver = %s needs a box without a map, or a mesh in 2D",
                      methods->name);
+  if (boundaries->spanwise != 0 && (methods == &DIRECT_SOLVER || methods == &ITERATIVE_SOLVER))
+    return error_set(error, ERROR_INPUT, "a spanwise wavenumber needs the planar solver");
   Solver *solver = *created = pool_create_owner(mesh->comm, methods->size, error);
   if (!solver) return false;
   solver->methods = methods;
@@ -42,7 +44,7 @@ bool solver_helmholtz(Solver *solver, HelmholtzSolve solve, double *load, double
 }
 
 void solver_remove_constant(const Boundary *boundary, double *pressure) {
-  if (boundary->has_outflow) return;
+  if (!solver_ignores_constant(boundary)) return;
   const Space *space = boundary->space;
   const double mean = mesh_sum(space->mesh, vector_sum(space->pressure_size, pressure)) /
                       ((double)space->mesh->total_elements * space->element_pressures);

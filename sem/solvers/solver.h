@@ -71,7 +71,8 @@ struct Solver {
   SolveCount velocity_count, scalar_count, pressure_count; // so far
 };
 
-// Collective. Sets a solver up for the fields that have these boundaries, which outlive it.
+// Collective. Sets a solver up for the fields that have these boundaries, which outlive it. If they
+// have a spanwise wavenumber, the last is that of the velocity along z, and D acts on it too.
 bool solver_create(const SolverMethods *methods, int field_count, const Boundary *boundaries,
                    Solver **created, Error *error);
 
@@ -87,8 +88,13 @@ bool solver_helmholtz(Solver *solver, HelmholtzSolve solve, double *load, double
 bool solver_pressure(Solver *solver, PressureSolve solve, double tolerance, double *pressure,
                      Error *error);
 
-// Collective. Without an outflow the constants are E's null space, or on curved elements nearly so.
-// This takes out the mean.
+// Without an outflow or a spanwise wavenumber the constants are E's null space, or on curved
+// elements nearly so.
+static inline bool solver_ignores_constant(const Boundary *boundary) {
+  return !boundary->has_outflow && boundary->spanwise == 0;
+}
+
+// Collective. Takes out the mean, in that case.
 void solver_remove_constant(const Boundary *boundary, double *pressure);
 
 #endif

@@ -27,3 +27,13 @@ void explicit_terms_transpose(const Flow *flow, const FlowState *state, const do
   if (!flow->subcycling)
     convection_transpose_subtract(flow->operators->convection, state->values, adjoint, load, shape);
 }
+
+void explicit_terms_linear(const Flow *flow, const FlowState *state, bool transposed,
+                           const double *fields, double *load) {
+  if (transposed) {
+    vector_zero(flow->operators->whole.field_size, load);
+    explicit_terms_transpose(flow, state, fields, load, NULL);
+  } else {
+    explicit_terms_tangent(flow, state, fields, load);
+  }
+}

@@ -21,4 +21,8 @@ void explicit_terms_tangent(const Flow *flow, const FlowState *state, const doub
 void explicit_terms_transpose(const Flow *flow, const FlowState *state, const double *adjoint,
                               double *load, const ShapeLoad *shape);
 
+// load = that derivative, or its transpose, applied to fields.
+void explicit_terms_linear(const Flow *flow, const FlowState *state, bool transposed,
+                           const double *fields, double *load);
+
 #endif

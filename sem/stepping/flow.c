@@ -5,12 +5,15 @@
 
 #include "base/vector.h"
 #include "sem/operators/divergence.h"
+#include "sem/operators/spanwise_divergence.h"
 #include "sem/stepping/explicit_terms.h"
 #include "sem/stepping/filtering.h"
 #include "sem/stepping/flow_rate.h"
 #include "sem/stepping/step_size.h"
 
 static const double TIGHT_TOLERANCE = 1e-13;
+// The errors of many steps add up in one application of a Krylov method's map.
+static const double KRYLOV_MARGIN = 1e-4;
 
 // A flow at rest sets no step. With no end time either, the only time that the problem has is that
 // in which viscosity crosses the domain.
@@ -43,8 +46,12 @@ bool flow_follow_mesh(const Flow *flow, Error *error) {
 }
 
 Flow flow_tightened(const Flow *flow) {
+  return flow_tightened_for(flow, 0);
+}
+
+Flow flow_tightened_for(const Flow *flow, double tolerance) {
   Flow tight = *flow;
-  tight.tolerance_limit = TIGHT_TOLERANCE;
+  tight.tolerance_limit = fmax(TIGHT_TOLERANCE, KRYLOV_MARGIN * tolerance);
   return tight;
 }
 
@@ -82,10 +89,13 @@ bool flow_diffuse_field(const Flow *flow, int field, Diffusion diffusion, double
                         double *values, Error *error) {
   const FieldProblem *given = flow->operators->fields[field].given;
   const FieldData *data = &flow->data->fields[field];
+  const double wavenumber = flow->operators->problem.spanwise;
+  const double along_span = data->diffusivity * wavenumber * wavenumber;
+  const double usual = usual_beta(&flow->stepping);
   const HelmholtzSolve solve = {.field = field,
                                 .name = given->name,
-                                .beta = diffusion.beta,
-                                .usual_beta = usual_beta(&flow->stepping),
+                                .beta = diffusion.beta + along_span,
+                                .usual_beta = usual == 0 ? 0 : usual + along_span,
                                 .diffusivity = data->diffusivity,
                                 .flux = &data->flux,
                                 .imposed = diffusion.inhomogeneous ? &data->boundary : NULL,
@@ -107,6 +117,51 @@ bool flow_diffuse(const Flow *flow, Diffusion diffusion, double *load, double *v
   return true;
 }
 
+// The velocity along z; or NULL without a wavenumber.
+static const Field *spanwise_field(const Flow *flow) {
+  const Operators *operators = flow->operators;
+  return operators->problem.spanwise != 0 ? &operators->fields[operators->field_count - 1] : NULL;
+}
+
+void flow_divergence_add(const Flow *flow, double factor, const double *values, double *pressure) {
+  const Field *span = spanwise_field(flow);
+  divergence_add(flow->space, factor, values, pressure);
+  if (span)
+    spanwise_divergence_add(flow->space, factor * flow->operators->problem.spanwise,
+                            values + span->start, pressure);
+}
+
+static void add_spanwise_gradient(const Flow *flow, double factor, const double *pressure,
+                                  double *load) {
+  const Field *span = spanwise_field(flow);
+  if (span)
+    spanwise_divergence_transpose_add(flow->space, factor * flow->operators->problem.spanwise,
+                                      pressure, load + span->start);
+}
+
+void flow_gradient_add(const Flow *flow, double factor, const double *pressure, double *load) {
+  divergence_transpose_add(flow->space, factor, pressure, load);
+  add_spanwise_gradient(flow, factor, pressure, load);
+}
+
+void flow_load_to_velocity(const Flow *flow, const double *load, double *values) {
+  const Field *span = spanwise_field(flow);
+  boundary_load_to_field(flow->operators->fields[FIELD_VELOCITY].boundary, load, values);
+  if (span) boundary_load_to_field(span->boundary, load + span->start, values + span->start);
+}
+
+// values -= M B^-1 D' potential
+static void subtract_gradient(const Flow *flow, const double *potential, double *values) {
+  const Field *span = spanwise_field(flow);
+  double *gradient = flow->work.load;
+  divergence_transpose(flow->space, potential, gradient);
+  boundary_subtract_load(flow->operators->fields[FIELD_VELOCITY].boundary, gradient, values);
+  if (!span) return;
+  vector_zero(span->space.field_size, gradient + span->start);
+  add_spanwise_gradient(flow, 1, potential, gradient);
+  boundary_subtract_load(span->boundary, gradient + span->start, values + span->start);
+}
+
 bool flow_solve_pressure(const Flow *flow, PressureSolve solve, double *pressure, Error *error) {
   const double tolerance =
       fmin(flow->operators->problem.pressure_tolerance, flow->tolerance_limit / 10);
@@ -115,15 +170,14 @@ bool flow_solve_pressure(const Flow *flow, PressureSolve solve, double *pressure
 
 bool flow_project_to(const Flow *flow, double *velocity, StepData data, Error *error) {
   const Space *space = flow->space;
-  double *potential = flow->work.potential, *gradient = flow->work.load;
+  double *potential = flow->work.potential;
   vector_zero(space->pressure_size, potential);
   if (data.divergence) vector_copy(space->pressure_size, data.divergence, potential);
-  divergence_add(space, 1, velocity, potential);
+  flow_divergence_add(flow, 1, velocity, potential);
   if (!flow_solve_pressure(flow, (PressureSolve){velocity, data.inhomogeneous, data.history},
                            potential, error))
     return false;
-  divergence_transpose(space, potential, gradient);
-  boundary_subtract_load(flow->operators->fields[FIELD_VELOCITY].boundary, gradient, velocity);
+  subtract_gradient(flow, potential, velocity);
   return true;
 }
 
@@ -135,7 +189,8 @@ void flow_unproject(const Flow *flow, const FlowState *state, double *values) {
   const size_t size = flow->operators->whole.field_size;
   divergence_transpose(flow->space, state->potential, values);
   vector_zero(size - flow->space->field_size, values + flow->space->field_size);
-  boundary_load_to_field(flow->operators->fields[FIELD_VELOCITY].boundary, values, values);
+  add_spanwise_gradient(flow, 1, state->potential, values);
+  flow_load_to_velocity(flow, values, values);
   vector_add(size, 1, state->unfiltered ? state->unfiltered : state->values, values);
 }
 
@@ -146,7 +201,7 @@ bool flow_advance(const Flow *flow, FlowState *state, double *load, StepData dat
   // (beta B + nu A) u* = sum over the levels of (b B u / dt + c f) + D' p*
   flow_state_sum_levels(state, space->mass, &weights, data.carried, load);
   flow_state_extrapolate_pressure(state, &weights);
-  divergence_transpose_add(space, 1, state->pressure, load);
+  flow_gradient_add(flow, 1, state->pressure, load);
   flow_rate_add_force(flow, state, load);
   if (data.load) vector_add(flow->operators->whole.field_size, 1, data.load, load);
   const Diffusion diffusion = {weights.beta, data.inhomogeneous, state->values,

@@ -41,8 +41,11 @@ bool flow_init(Flow *flow, Pool *pool, const Operators *operators, const Steppin
 // must then be revised.
 bool flow_follow_mesh(const Flow *flow, Error *error);
 
-// Not collective. A copy whose solves are as exact as differences and Krylov methods need.
+// Not collective. A copy whose solves are as exact as differences need.
 Flow flow_tightened(const Flow *flow);
+
+// Not collective. A copy whose solves are exact enough for a Krylov method with this tolerance.
+Flow flow_tightened_for(const Flow *flow, double tolerance);
 
 // Not collective. Declares a state for flow_step, as flow_state_init does.
 void flow_create_state(const Flow *flow, Pool *pool, FlowState *state);
@@ -94,7 +97,8 @@ typedef struct {
   const double *carrier; // the flow's velocity, whose speed scales the tolerances; or NULL
 } Diffusion;
 
-// Solves (beta B + diffusivity A + H) values = load for every field. Uses the load up.
+// Solves (beta B + diffusivity A + H) values = load for every field. A spanwise wavenumber b
+// adds b^2 B to A. Uses the load up.
 bool flow_diffuse(const Flow *flow, Diffusion diffusion, double *load, double *values,
                   Error *error);
 
@@ -102,11 +106,20 @@ bool flow_diffuse(const Flow *flow, Diffusion diffusion, double *load, double *v
 bool flow_diffuse_field(const Flow *flow, int field, Diffusion diffusion, double *load,
                         double *values, Error *error);
 
+// Not collective. pressure += factor D values, and load += factor D' pressure. With a spanwise
+// wavenumber D acts on the last field too, so that the arrays must hold all fields.
+void flow_divergence_add(const Flow *flow, double factor, const double *values, double *pressure);
+void flow_gradient_add(const Flow *flow, double factor, const double *pressure, double *load);
+
+// values = M B^-1 load, for the fields that D acts on. The two may be one array.
+void flow_load_to_velocity(const Flow *flow, const double *load, double *values);
+
 // Applies the inverse of E = D M B^-1 D' in place, to the flow's tolerance.
 bool flow_solve_pressure(const Flow *flow, PressureSolve solve, double *pressure, Error *error);
 
 // Makes a velocity divergence-free, or as the data say, changing its free components as little as
-// possible in L2. Leaves in work.potential the phi for which that change was -M B^-1 D' phi.
+// possible in L2. Leaves in work.potential the phi for which that change was -M B^-1 D' phi. With
+// a spanwise wavenumber the array holds all fields.
 bool flow_project(const Flow *flow, double *velocity, Error *error);
 bool flow_project_to(const Flow *flow, double *velocity, StepData data, Error *error);
 

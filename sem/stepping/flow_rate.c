@@ -57,11 +57,12 @@ static size_t start_of_axis(const Flow *flow) {
 }
 
 // load += B force. The mean is its transpose, over the volume.
-static void add_uniform(const Flow *flow, double force, double *load) {
-  vector_add(flow->space->mesh->node_count, force, flow->space->mass, load + start_of_axis(flow));
+void flow_rate_add_uniform(const Flow *flow, double force, double *load) {
+  if (flow->response)
+    vector_add(flow->space->mesh->node_count, force, flow->space->mass, load + start_of_axis(flow));
 }
 
-static double mean_of(const Flow *flow, const double *velocity) {
+double flow_rate_mean(const Flow *flow, const double *velocity) {
   const Space *space = flow->space;
   const double part =
       vector_dot(space->mesh->node_count, space->mass, velocity + start_of_axis(flow));
@@ -72,7 +73,7 @@ static double mean_of(const Flow *flow, const double *velocity) {
 static bool diffuse_unit_force(const Flow *flow, ResponseKey key, double *velocity, Error *error) {
   double *load = flow->work.load;
   vector_zero(flow->space->field_size, load);
-  add_uniform(flow, 1, load);
+  flow_rate_add_uniform(flow, 1, load);
   if (key.viscosity == 0) {
     boundary_load_to_field(flow->operators->fields[FIELD_VELOCITY].boundary, load, velocity);
     return true;
@@ -91,10 +92,10 @@ static bool respond(const Flow *flow, double beta, double viscosity, Error *erro
     return true;
   self->key = (ResponseKey){0};
   if (!diffuse_unit_force(flow, key, self->velocity, error)) return false;
-  const double unprojected = mean_of(flow, self->velocity);
+  const double unprojected = flow_rate_mean(flow, self->velocity);
   if (!flow_project(flow, self->velocity, error)) return false;
   vector_copy(flow->space->pressure_size, flow->work.potential, self->potential);
-  self->mean = mean_of(flow, self->velocity);
+  self->mean = flow_rate_mean(flow, self->velocity);
   if (!(self->mean > LEAST_PASSAGE * unprojected))
     return error_set(error, ERROR_RUN, "no force can hold the flow rate: walls block the way");
   self->key = key;
@@ -102,13 +103,13 @@ static bool respond(const Flow *flow, double beta, double viscosity, Error *erro
 }
 
 void flow_rate_add_force(const Flow *flow, const FlowState *state, double *load) {
-  if (flow->response) add_uniform(flow, state->driving_force, load);
+  flow_rate_add_uniform(flow, state->driving_force, load);
 }
 
 // Adds as much of the response as gives a velocity this mean, and returns how much.
 static double add_response(const Flow *flow, double mean, double *velocity) {
   const UnitResponse *unit = flow->response;
-  const double amount = (mean - mean_of(flow, velocity)) / unit->mean;
+  const double amount = (mean - flow_rate_mean(flow, velocity)) / unit->mean;
   vector_add(flow->space->field_size, amount, unit->velocity, velocity);
   return amount;
 }
@@ -137,7 +138,7 @@ bool flow_rate_hold_transpose(const Flow *flow, double beta, double *by_velocity
   const double by_force = vector_dot(space->field_size, by_velocity, unit->velocity) -
                           beta * vector_dot(space->pressure_size, by_pressure, unit->potential);
   const double by_mean = by_force / unit->mean;
-  add_uniform(flow, -mesh_sum(space->mesh, by_mean) / space->volume, by_velocity);
+  flow_rate_add_uniform(flow, -mesh_sum(space->mesh, by_mean) / space->volume, by_velocity);
   if (by_rate) *by_rate += unit->mean_per_rate * by_mean;
   return true;
 }
@@ -159,18 +160,24 @@ void flow_rate_add_shape(const Flow *flow, double by_rate, const double *adjoint
   if (rate.volumetric) shape->periods[rate.axis] += by_rate * per_volume * flow->data->flow_rate;
 }
 
-bool flow_rate_project(const Flow *flow, double *velocity, double *impulse, Error *error) {
+bool flow_rate_project(const Flow *flow, double rate, double *velocity, double *impulse,
+                       Error *error) {
   *impulse = 0;
   if (!flow->response) return true;
   if (!respond(flow, 1, 0, error)) return false;
-  *impulse = add_response(flow, 0, velocity);
+  *impulse = add_response(flow, flow->response->mean_per_rate * rate, velocity);
   return true;
 }
 
 void flow_rate_add_pulse(const Flow *flow, double impulse, double *load) {
   if (!flow->response) return;
-  add_uniform(flow, impulse, load);
+  flow_rate_add_uniform(flow, impulse, load);
   divergence_transpose_add(flow->space, -impulse, flow->response->potential, load);
+}
+
+void flow_rate_add_pressure(const Flow *flow, double impulse, double *pressure) {
+  if (flow->response)
+    vector_add(flow->space->pressure_size, -impulse, flow->response->potential, pressure);
 }
 
 double flow_rate_derivative(const Flow *flow, double impulse) {
@@ -181,7 +188,7 @@ double flow_rate_derivative(const Flow *flow, double impulse) {
 void flow_rate_forecast(const Flow *flow, double *velocity) {
   if (!flow->response) return;
   const double lack =
-      flow->response->mean_per_rate * flow->data->flow_rate - mean_of(flow, velocity);
+      flow->response->mean_per_rate * flow->data->flow_rate - flow_rate_mean(flow, velocity);
   double *shift = flow->work.load;
   vector_zero(flow->space->field_size, shift);
   vector_fill(flow->space->mesh->node_count, lack, shift + start_of_axis(flow));

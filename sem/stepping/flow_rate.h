@@ -21,6 +21,10 @@ bool flow_rate_prepare(Flow *flow, Pool *pool, Error *error);
 // Measures the mesh for it, and forgets the last response.
 bool flow_rate_follow_mesh(const Flow *flow, Error *error);
 
+// The mean of a velocity along the axis; and, not collective, load += B force along it.
+double flow_rate_mean(const Flow *flow, const double *velocity);
+void flow_rate_add_uniform(const Flow *flow, double force, double *load);
+
 // Not collective. Adds the state's driving force to a load. A step starts from the last one's
 // force, so that its solves, and the errors of the response, are left only a small change.
 void flow_rate_add_force(const Flow *flow, const FlowState *state, double *load);
@@ -40,12 +44,15 @@ bool flow_rate_hold_transpose(const Flow *flow, double beta, double *by_velocity
 void flow_rate_add_shape(const Flow *flow, double by_rate, const double *adjoint, double force,
                          const double *velocity, const ShapeLoad *shape);
 
-// Follows flow_project: takes the mean out of its velocity too, with the least change in L2 that
+// Follows flow_project: gives its velocity a flow rate too, with the least change in L2 that
 // keeps the divergence. Gives the impulse of the force that does so.
-bool flow_rate_project(const Flow *flow, double *velocity, double *impulse, Error *error);
+bool flow_rate_project(const Flow *flow, double rate, double *velocity, double *impulse,
+                       Error *error);
 
-// Not collective. Right after that, adds the impulse and the pressure that goes with it to a load.
+// Not collective. Right after that, adds the impulse and the pressure that goes with it to a load;
+// and that pressure to another.
 void flow_rate_add_pulse(const Flow *flow, double impulse, double *load);
+void flow_rate_add_pressure(const Flow *flow, double impulse, double *pressure);
 
 // Not collective. This rank's part of the derivative by the flow rate, from an impulse of the
 // continuous adjoint's driving force.

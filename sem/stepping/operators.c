@@ -15,6 +15,7 @@ static bool create_fields(Operators *self, Error *error) {
     if (!boundary_init(&boundaries[i], &self->geometry, &field->space,
                        given->pieces.count ? given->pieces : of_mesh, given->boundaries, error))
       return false;
+    boundaries[i].spanwise = self->problem.spanwise;
     start += field->space.field_size;
   }
   return true;

@@ -20,6 +20,10 @@ static double *add_doubles(StateParts *parts, PartType type, size_t count) {
   return data;
 }
 
+void parts_add_plain(StateParts *parts, const char *name, void *data, size_t bytes) {
+  parts_add(parts, (PartType){.name = name}, data, bytes);
+}
+
 double *parts_add_pressure(StateParts *parts, PartType type) {
   type.kind = PART_PRESSURE;
   return add_doubles(parts, type, parts->layout.pressures);

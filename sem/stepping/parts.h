@@ -51,6 +51,9 @@ typedef struct {
 // Declares memory that the caller has.
 void parts_add(StateParts *parts, PartType type, void *data, size_t bytes);
 
+// The same for numbers that have no role.
+void parts_add_plain(StateParts *parts, const char *name, void *data, size_t bytes);
+
 // Allocates and declares a pressure, or `count` numbers.
 double *parts_add_pressure(StateParts *parts, PartType type);
 double *parts_add_numbers(StateParts *parts, const char *name, size_t count);

@@ -60,6 +60,7 @@ typedef struct {
   bool dealias;
   Filtering filtering;
   FlowRate flow_rate;
+  double spanwise; // the wavenumber of a problem that spanwise.h has posed; zero for any other
 } Problem;
 
 static inline int problem_field_count(const Problem *problem) {
@@ -79,6 +80,11 @@ static inline int problem_components(const Problem *problem) {
 // Whether a field's source must be sampled at each step.
 static inline bool field_source_varies(const FieldProblem *field) {
   return field->source.unsteady || field->reaction.evaluate;
+}
+
+// Whether a field's source depends on the time itself.
+static inline bool field_source_is_unsteady(const FieldProblem *field) {
+  return field->source.unsteady || field->reaction.unsteady;
 }
 
 static inline FilterShape filtering_shape(Filtering filtering) {

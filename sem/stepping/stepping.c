@@ -25,6 +25,11 @@ int64_t stepping_known_steps(const Stepping *stepping) {
   return (int64_t)fmin(fmax(0, ceil(span / stepping->dt)), 0x1p62);
 }
 
+double stepping_span(const Stepping *stepping) {
+  return stepping->stop == STOP_AT_TIME ? stepping->end_time - stepping->start_time
+                                        : (double)stepping->steps * stepping->dt;
+}
+
 // A product does not gather rounding errors, as a sum of fixed steps would.
 double stepping_time_after(const Stepping *stepping, const Clock *clock) {
   return stepping->variable ? clock->time + clock->dt[0]

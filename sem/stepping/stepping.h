@@ -31,6 +31,9 @@ typedef struct {
 // The number of steps, or -1 if only the run can tell.
 int64_t stepping_known_steps(const Stepping *stepping);
 
+// The length of a run of known steps, as the case gives it: an end time need not lie on a step.
+double stepping_span(const Stepping *stepping);
+
 // No step is longer; or 0 if nothing limits them. A ceiling may be far longer than the whole run.
 double stepping_longest_step(const Stepping *stepping);
 

@@ -6,26 +6,29 @@
 
 #include "base/vector.h"
 #include "sem/element/basis.h"
-#include "sem/operators/divergence.h"
+#include "sem/operators/spanwise_divergence.h"
 #include "sem/solvers/planar/cholesky.h"
 #include "sem/space/metric.h"
 
 // An entry of B^-1 C': what a multiplier adds to the velocity of one copy of a node.
 typedef struct {
   int slot;
-  int place; // of that copy among the numbers of a batch's component
-  double weights[2];
+  int place;         // of that copy among the numbers of a batch's component
+  double weights[2]; // of u and v; or the first alone, of w
 } Coupling;
 
 struct Condensation {
   const Boundary *boundary;
+  const Boundary *span; // or NULL
   Fronts fronts;
   Cholesky cholesky;
   double *multipliers; // [slot]
   Lanes *inverses;     // [batch]: of the Cholesky factors of F's blocks, row by row
   Coupling *couplings;
-  size_t *starts; // [element + 1]: among those
-  Lanes *work;    // the pressure of a batch
+  size_t *starts;      // [element + 1]: among those
+  size_t *span_starts; // the same for those of w, which come after all others
+  Lanes *work;         // the pressure of a batch
+  Lanes *span_work;    // and its w
 };
 
 // One end of the tie between copies `number` and `number + 1` of a node, for one component.
@@ -33,8 +36,11 @@ typedef struct {
   int point, component, number, sign;
 } Tie;
 
-// For an element's corners, which have two ties for each component, and the rest of its sides.
-enum { MOST_TIES = 2 * 2 * 4 * MAX_ORDER };
+// The component along z.
+enum { SPAN = 2 };
+
+// For each component an element has two ties at a corner, and one at any other node of its sides.
+enum { MOST_TIES = (SPAN + 1) * 4 * (MAX_ORDER + 1) };
 
 // What the element's unknowns and matrices are made from.
 typedef struct {
@@ -44,6 +50,7 @@ typedef struct {
   CopyMaps maps;
   double *rows;   // [unknown][component][element_size], of [D; C] B^-1/2
   double *metric; // [component][axis][pressure], with the weights
+  double *masses; // [pressure], with a wavenumber
   double *roots;  // [element_size], of B^-1
   double *matrix; // the element's, with its pressures first
 } Assembly;
@@ -52,30 +59,48 @@ static size_t triangle_size(const Space *space) {
   return (size_t)space->element_pressures * (space->element_pressures + 1) / 2;
 }
 
-static int list_ties(const Assembly *assembly, LocalIndex element, Tie *ties) {
-  const Boundary *boundary = assembly->self->boundary;
+static int row_size(const Condensation *self) {
+  return (self->span ? 3 : 2) * self->boundary->space->mesh->element_size;
+}
+
+// The ties of one boundary's components, which are numbered from `first`.
+static int list_ties_of(const Assembly *assembly, const Boundary *boundary, int first,
+                        LocalIndex element, Tie *ties) {
   const Mesh *mesh = boundary->space->mesh;
   const LocalIndex *nodes = mesh_nodes_of(mesh, element);
   const int *numbers = assembly->copies->numbers + (size_t)element * mesh->element_size;
   int count = 0;
   for (int point = 0; point < mesh->element_size; point++)
-    for (int c = 0; c < 2; c++) {
+    for (int c = 0; c < boundary->space->components; c++) {
       if (boundary->free_inverse_mass[c * mesh->node_count + nodes[point]] == 0) continue;
-      if (numbers[point] > 0) ties[count++] = (Tie){point, c, numbers[point] - 1, -1};
+      if (numbers[point] > 0) ties[count++] = (Tie){point, first + c, numbers[point] - 1, -1};
       if (numbers[point] + 1 < assembly->copies->counts[nodes[point]])
-        ties[count++] = (Tie){point, c, numbers[point], 1};
+        ties[count++] = (Tie){point, first + c, numbers[point], 1};
     }
   return count;
+}
+
+typedef struct {
+  int in_plane, all;
+} TieCounts;
+
+// Those in the plane come first.
+static TieCounts list_ties(const Assembly *assembly, LocalIndex element, Tie *ties) {
+  const Condensation *self = assembly->self;
+  const int in_plane = list_ties_of(assembly, self->boundary, 0, element, ties);
+  const int along_span =
+      self->span ? list_ties_of(assembly, self->span, SPAN, element, ties + in_plane) : 0;
+  return (TieCounts){in_plane, in_plane + along_span};
 }
 
 static int list_unknowns(const void *context, LocalIndex element, Unknown *unknowns) {
   const Assembly *assembly = context;
   const Mesh *mesh = assembly->self->boundary->space->mesh;
   Tie ties[MOST_TIES];
-  const int count = list_ties(assembly, element, ties);
+  const int count = list_ties(assembly, element, ties).all;
   for (const Tie *tie = ties; tie < ties + count; tie++)
     *unknowns++ = (Unknown){mesh->node_ids[mesh_nodes_of(mesh, element)[tie->point]],
-                            2 * tie->number + tie->component, 2};
+                            (SPAN + 1) * tie->number + tie->component, 2};
   return count;
 }
 
@@ -97,17 +122,41 @@ static void fill_divergence_row(const Assembly *assembly, int pressure, double *
                                 load[size + i] * copy_maps_entry(&assembly->maps, i, 1, c));
 }
 
-// The row of C B^-1/2 for one tie, and its coupling.
-static void fill_tie_row(const Assembly *assembly, LocalIndex element, int index, Tie tie,
+// The rest of that row, b J M B^-1/2.
+static void fill_span_row(const Assembly *assembly, LocalIndex element, int pressure, double *row) {
+  const Boundary *span = assembly->self->span;
+  const Space *space = span->space;
+  const LocalIndex *nodes = mesh_nodes_of(space->mesh, element);
+  vector_zero(space->element_pressures, space->scratch);
+  space->scratch[pressure] = span->spanwise * assembly->masses[pressure];
+  basis_apply_transpose(space->to_pressure, space->scratch, row);
+  for (int i = 0; i < space->mesh->element_size; i++)
+    row[i] *= span->free_inverse_mass[nodes[i]] == 0 ? 0 : assembly->roots[i];
+}
+
+// From the metric, as the kernels have them. Its determinant has the weights twice.
+static void find_masses(const Assembly *assembly) {
+  const Space *space = assembly->self->boundary->space;
+  const int count = space->element_pressures;
+  const double *m = assembly->metric;
+  for (int i = 0; i < count; i++)
+    assembly->masses[i] = (m[i] * m[3 * count + i] - m[count + i] * m[2 * count + i]) /
+                          space->to_pressure->weights[i];
+}
+
+// The row of C B^-1/2 for one tie, and its coupling, whose slot is set already.
+static void fill_tie_row(const Assembly *assembly, LocalIndex element, Tie tie, Coupling *coupling,
                          double *row) {
   const Condensation *self = assembly->self;
   const int size = self->boundary->space->mesh->element_size;
   const double root = assembly->roots[tie.point];
-  vector_zero(2 * (size_t)size, row);
+  vector_zero(row_size(self), row);
   row[tie.component * size + tie.point] = tie.sign * root;
-  Coupling *coupling = &self->couplings[self->starts[element] + index];
-  coupling->slot = fronts_slots_of(&self->fronts, element)[index];
   coupling->place = tie.point * LANES + element % LANES;
+  if (tie.component == SPAN) {
+    coupling->weights[0] = tie.sign * root * root;
+    return;
+  }
   for (int c = 0; c < 2; c++)
     coupling->weights[c] =
         tie.sign * root * root * copy_maps_entry(&assembly->maps, tie.point, c, tie.component);
@@ -115,10 +164,12 @@ static void fill_tie_row(const Assembly *assembly, LocalIndex element, int index
 
 // Returns the number of its multipliers.
 static int fill_element_matrix(const Assembly *assembly, LocalIndex element) {
-  const Space *space = assembly->self->boundary->space;
+  const Condensation *self = assembly->self;
+  const Space *space = self->boundary->space;
   const int size = space->mesh->element_size, pressures = space->element_pressures;
   Tie ties[MOST_TIES];
-  const int tie_count = list_ties(assembly, element, ties), count = pressures + tie_count;
+  const TieCounts tied = list_ties(assembly, element, ties);
+  const int count = pressures + tied.all, width = row_size(self);
   space_element_mass(space, element, assembly->roots);
   for (int i = 0; i < size; i++) assembly->roots[i] = 1 / sqrt(assembly->roots[i]);
   copy_maps_gather(&assembly->maps, element);
@@ -126,14 +177,23 @@ static int fill_element_matrix(const Assembly *assembly, LocalIndex element) {
     metric_weighted_entry(space->divergence, space->to_pressure, element, i % 2, i / 2,
                           assembly->metric + i * pressures);
   double *row = assembly->rows;
-  for (int i = 0; i < pressures; i++, row += 2 * size) fill_divergence_row(assembly, i, row);
-  for (int i = 0; i < tie_count; i++, row += 2 * size)
-    fill_tie_row(assembly, element, i, ties[i], row);
-  cblas_dsyrk(CblasColMajor, CblasLower, CblasTrans, count, 2 * size, 1, assembly->rows, 2 * size,
-              0, assembly->matrix, count);
+  if (self->span) find_masses(assembly);
+  for (int i = 0; i < pressures; i++, row += width) {
+    fill_divergence_row(assembly, i, row);
+    if (self->span) fill_span_row(assembly, element, i, row + SPAN * size);
+  }
+  for (int i = 0; i < tied.all; i++, row += width) {
+    Coupling *coupling =
+        self->couplings + (i < tied.in_plane ? self->starts[element] + i
+                                             : self->span_starts[element] + i - tied.in_plane);
+    coupling->slot = fronts_slots_of(&self->fronts, element)[i];
+    fill_tie_row(assembly, element, ties[i], coupling, row);
+  }
+  cblas_dsyrk(CblasColMajor, CblasLower, CblasTrans, count, width, 1, assembly->rows, width, 0,
+              assembly->matrix, count);
   for (int j = 0; element == assembly->anchored && j < pressures; j++)
     for (int i = j; i < pressures; i++) assembly->matrix[j * count + i] += 1;
-  return tie_count;
+  return tied.all;
 }
 
 // Gives an element's part of the Schur complement, and keeps what a solve needs of the rest.
@@ -150,20 +210,32 @@ static bool condense_element(const void *context, LocalIndex element, double *co
   return definite;
 }
 
+// Returns their number.
+static size_t place_couplings(const Condensation *self, const Assembly *assembly) {
+  const LocalIndex count = self->boundary->space->mesh->element_count;
+  Tie ties[MOST_TIES];
+  for (LocalIndex element = 0; element < count; element++) {
+    const TieCounts tied = list_ties(assembly, element, ties);
+    self->starts[element + 1] = self->starts[element] + tied.in_plane;
+    self->span_starts[element + 1] = self->span_starts[element] + tied.all - tied.in_plane;
+  }
+  for (LocalIndex i = 0; i <= count; i++) self->span_starts[i] += self->starts[count];
+  return self->span_starts[count];
+}
+
 static bool factor(Condensation *self, Pool *pool, const Dissection *dissection,
                    const Assembly *assembly, Error *error) {
   const Space *space = self->boundary->space;
   const Mesh *mesh = space->mesh;
   self->starts = pool_take(pool, (size_t)mesh->element_count + 1, sizeof *self->starts);
+  self->span_starts = pool_take(pool, (size_t)mesh->element_count + 1, sizeof *self->span_starts);
   if (!fronts_init(&self->fronts, pool, dissection,
                    (ElementUnknowns){MOST_TIES, list_unknowns, assembly}, error))
     return false;
-  for (LocalIndex element = 0; element < mesh->element_count; element++)
-    self->starts[element + 1] =
-        self->starts[element] + self->fronts.fronts[self->fronts.of_element[element]].shape.border;
-  self->couplings = pool_take(pool, self->starts[mesh->element_count], sizeof(Coupling));
+  self->couplings = pool_take(pool, place_couplings(self, assembly), sizeof(Coupling));
   self->inverses = pool_take(pool, batch_count(mesh) * triangle_size(space), sizeof(Lanes));
   self->work = pool_take(pool, space->element_pressures, sizeof(Lanes));
+  if (self->span) self->span_work = pool_take(pool, mesh->element_size, sizeof(Lanes));
   self->cholesky = cholesky_create(pool, &self->fronts);
   self->multipliers = pool_doubles(pool, self->fronts.slot_count);
   return pool_agree(pool, mesh->comm, error) &&
@@ -171,10 +243,10 @@ static bool factor(Condensation *self, Pool *pool, const Dissection *dissection,
                          error);
 }
 
-bool condensation_create(Pool *pool, const Boundary *boundary, const Dissection *dissection,
+bool condensation_create(Pool *pool, VelocityBoundaries velocity, const Dissection *dissection,
                          const Copies *copies, LocalIndex anchored, Condensation **created,
                          Error *error) {
-  const Space *space = boundary->space;
+  const Space *space = velocity.plane->space;
   const Mesh *mesh = space->mesh;
   const size_t most = space->element_pressures + MOST_TIES;
   Pool scratch = {0};
@@ -182,13 +254,14 @@ bool condensation_create(Pool *pool, const Boundary *boundary, const Dissection 
   const Assembly assembly = {self,
                              copies,
                              anchored,
-                             copy_maps_create(&scratch, boundary),
-                             pool_doubles(&scratch, most * 2 * mesh->element_size),
+                             copy_maps_create(&scratch, velocity.plane),
+                             pool_doubles(&scratch, most * (SPAN + 1) * mesh->element_size),
                              pool_doubles(&scratch, 4 * (size_t)space->element_pressures),
+                             pool_doubles(&scratch, space->element_pressures),
                              pool_doubles(&scratch, mesh->element_size),
                              pool_doubles(&scratch, most * most)};
   bool made = pool_agree(pool, mesh->comm, error) && pool_agree(&scratch, mesh->comm, error);
-  if (made) self->boundary = boundary;
+  if (made) *self = (Condensation){.boundary = velocity.plane, .span = velocity.span};
   made = made && factor(self, pool, dissection, &assembly, error);
   pool_free(&scratch);
   return made;
@@ -219,8 +292,8 @@ typedef struct {
   const Coupling *first, *end;
 } Couplings;
 
-static Couplings couplings_of(const Condensation *self, LocalIndex batch) {
-  const size_t *starts = self->starts + (size_t)batch * LANES;
+static Couplings couplings_of(const Condensation *self, const size_t *starts, LocalIndex batch) {
+  starts += (size_t)batch * LANES;
   return (Couplings){self->couplings + starts[0],
                      self->couplings + starts[batch_width(self->boundary->space->mesh, batch)]};
 }
@@ -228,11 +301,31 @@ static Couplings couplings_of(const Condensation *self, LocalIndex batch) {
 static void expect(const Condensation *self, LocalIndex batch, const double *pressure) {
   const Space *space = self->boundary->space;
   if (batch + 1 == batch_count(space->mesh)) return;
-  const Couplings next = couplings_of(self, batch + 1);
+  const Couplings next = couplings_of(self, self->starts, batch + 1);
   const size_t size = triangle_size(space);
   batch_expect(space->batches, batch, self->inverses + (batch + 1) * size, size * sizeof(Lanes));
   batch_expect(space->batches, batch, next.first, (next.end - next.first) * sizeof(Coupling));
   batch_expect_elements(space->batches, batch, space->element_pressures, pressure);
+}
+
+// The part of w in the next two functions, for a batch whose pressure is in the room.
+static void condense_span(const Condensation *self, LocalIndex batch) {
+  const double *w = (double *)self->span_work;
+  spanwise_divergence_transpose_in_room(self->span->space, batch, self->span->spanwise,
+                                        self->span_work);
+  const Couplings couplings = couplings_of(self, self->span_starts, batch);
+  for (const Coupling *at = couplings.first; at < couplings.end; at++)
+    self->multipliers[at->slot] -= at->weights[0] * w[at->place];
+}
+
+static void recover_span(const Condensation *self, LocalIndex batch) {
+  const Space *space = self->span->space;
+  double *w = (double *)self->span_work;
+  memset(w, 0, space->mesh->element_size * sizeof(Lanes));
+  const Couplings couplings = couplings_of(self, self->span_starts, batch);
+  for (const Coupling *at = couplings.first; at < couplings.end; at++)
+    w[at->place] -= at->weights[0] * self->multipliers[at->slot];
+  spanwise_divergence_in_room(space, batch, self->span->spanwise, self->span_work);
 }
 
 // multipliers = -G' F^-1 r
@@ -245,8 +338,9 @@ static void condense(const Condensation *self, const double *pressure) {
     expect(self, batch, pressure);
     batch_read(space->mesh, batch, space->element_pressures, pressure, room.pressure);
     invert_blocks(self, batch, room.pressure);
+    if (self->span) condense_span(self, batch);
     divergence_transpose_in_room(space, batch);
-    const Couplings couplings = couplings_of(self, batch);
+    const Couplings couplings = couplings_of(self, self->starts, batch);
     for (const Coupling *at = couplings.first; at < couplings.end; at++)
       self->multipliers[at->slot] -= at->weights[0] * u[at->place] + at->weights[1] * v[at->place];
   }
@@ -261,12 +355,13 @@ static void recover(const Condensation *self, double *pressure) {
   for (LocalIndex batch = 0; batch < batch_count(space->mesh); batch++) {
     expect(self, batch, pressure);
     memset(u, 0, 2 * room.velocity.component * sizeof(Lanes));
-    const Couplings couplings = couplings_of(self, batch);
+    const Couplings couplings = couplings_of(self, self->starts, batch);
     for (const Coupling *at = couplings.first; at < couplings.end; at++) {
       u[at->place] -= at->weights[0] * self->multipliers[at->slot];
       v[at->place] -= at->weights[1] * self->multipliers[at->slot];
     }
     divergence_in_room(space, batch);
+    if (self->span) recover_span(self, batch);
     batch_read(space->mesh, batch, size, pressure, self->work);
     for (int i = 0; i < size; i++) room.pressure[i] += self->work[i];
     invert_blocks(self, batch, room.pressure);

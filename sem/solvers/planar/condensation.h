@@ -13,9 +13,14 @@
 
 typedef struct Condensation Condensation;
 
+typedef struct {
+  const Boundary *plane;
+  const Boundary *span; // of the component along z; NULL without a spanwise wavenumber
+} VelocityBoundaries;
+
 // Collective. Adds 1 to every entry of the block of the element `anchored`, unless that is -1. It
 // lives in the pool.
-bool condensation_create(Pool *pool, const Boundary *boundary, const Dissection *dissection,
+bool condensation_create(Pool *pool, VelocityBoundaries velocity, const Dissection *dissection,
                          const Copies *copies, LocalIndex anchored, Condensation **created,
                          Error *error);
 

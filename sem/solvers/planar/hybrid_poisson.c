@@ -2,10 +2,11 @@
 
 #include "base/parallel.h"
 #include "base/vector.h"
-#include "sem/solvers/planar/condensation.h"
+#include "sem/solvers/solver.h"
 
-// Without an outflow E is singular, or on curved elements nearly so. What is factored is then
-// F = E + z z', where z is 1 on one element, the anchor. (In two dimensions E has no units.)
+// Without an outflow or a wavenumber E is singular, or on curved elements nearly so. What is
+// factored is then F = E + z z', where z is 1 on one element, the anchor. (In two dimensions E has
+// no units.)
 typedef struct {
   double *responses[2];  // F^-1 1 and F^-1 z
   double products[2][2]; // of 1 and z with each of those
@@ -52,20 +53,21 @@ static void lift_anchor(const HybridPoisson *self, double *pressure) {
 
 void hybrid_poisson_solve(const HybridPoisson *self, double *pressure) {
   condensation_solve(self->factored, pressure);
-  if (!self->boundary->has_outflow) lift_anchor(self, pressure);
+  if (solver_ignores_constant(self->boundary)) lift_anchor(self, pressure);
 }
 
-bool hybrid_poisson_create(Pool *pool, const Boundary *boundary, const Dissection *dissection,
+bool hybrid_poisson_create(Pool *pool, VelocityBoundaries velocity, const Dissection *dissection,
                            const Copies *copies, HybridPoisson **created, Error *error) {
+  const Boundary *boundary = velocity.plane;
   const Space *space = boundary->space;
   HybridPoisson plan = {boundary, .anchored = -1};
-  if (!boundary->has_outflow && parallel_rank(space->mesh->comm) == 0) plan.anchored = 0;
+  if (solver_ignores_constant(boundary) && parallel_rank(space->mesh->comm) == 0) plan.anchored = 0;
   for (int i = 0; i < 2; i++) plan.anchor.responses[i] = pool_doubles(pool, space->pressure_size);
   HybridPoisson *self = *created = pool_take(pool, 1, sizeof *self);
-  if (!condensation_create(pool, boundary, dissection, copies, plan.anchored, &plan.factored,
+  if (!condensation_create(pool, velocity, dissection, copies, plan.anchored, &plan.factored,
                            error))
     return false;
   *self = plan;
-  if (!boundary->has_outflow) prepare_anchor(self);
+  if (solver_ignores_constant(boundary)) prepare_anchor(self);
   return true;
 }

@@ -76,8 +76,10 @@ static bool prepare(Solver *solver, Error *error) {
         !helmholtz_create(pool, boundary, length, &self->fields[i].iterated, error))
       return false;
   }
-  return hybrid_poisson_create(pool, solver->boundaries, &layout->dissection, &layout->copies,
-                               &self->poisson, error);
+  const Boundary *last = &solver->boundaries[solver->field_count - 1];
+  const VelocityBoundaries velocity = {solver->boundaries, last->spanwise != 0 ? last : NULL};
+  return hybrid_poisson_create(pool, velocity, &layout->dissection, &layout->copies, &self->poisson,
+                               error);
 }
 
 // Everything is in the solver's pool.

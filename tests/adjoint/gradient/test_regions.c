@@ -75,7 +75,7 @@ static void set_up(Bench *bench, const char *path, int order, bool variable, con
                                    extra};
   Error error = {0};
   assert_succeeds(settings_read(MPI_COMM_WORLD, path, sizeof overrides / sizeof *overrides,
-                                overrides, &(Log){0}, &bench->settings, &error),
+                                overrides, FLOW_UNSTEADY, &(Log){0}, &bench->settings, &error),
                   &error);
   listening = bench;
   const bool built = simulation_from_case(&bench->simulation, &bench->goal, MPI_COMM_WORLD,

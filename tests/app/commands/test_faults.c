@@ -21,7 +21,7 @@ static bool run_job(const Options *options, Error *error) {
   Log log = {0};
   Settings *settings = NULL;
   if (!settings_read(MPI_COMM_WORLD, options->case_path, options->override_count,
-                     options->overrides, &log, &settings, error))
+                     options->overrides, FLOW_UNSTEADY, &log, &settings, error))
     return false;
   const Job job = {.comm = MPI_COMM_WORLD,
                    .launched_ranks = parallel_size(MPI_COMM_WORLD),

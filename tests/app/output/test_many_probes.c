@@ -80,8 +80,9 @@ static Costs count_costs(Pool *pool, int across) {
   Settings *settings = NULL;
   Simulation simulation;
   costs = (Costs){0};
-  assert_succeeds(settings_read(MPI_COMM_WORLD, "c.par", 0, NULL, &(Log){0}, &settings, &error),
-                  &error);
+  assert_succeeds(
+      settings_read(MPI_COMM_WORLD, "c.par", 0, NULL, FLOW_UNSTEADY, &(Log){0}, &settings, &error),
+      &error);
   const Costs reading = costs;
   Goal goal;
   assert_succeeds(simulation_from_case(&simulation, &goal, MPI_COMM_WORLD, settings, &error),

@@ -20,8 +20,8 @@ int MPI_File_write_at(MPI_File fh, MPI_Offset offset, const void *buf, int count
 static bool write_state(uint64_t first, Error *error) {
   uint64_t words[100 * RANKS];
   for (int i = 0; i < 100 * RANKS; i++) words[i] = first + i;
-  return state_file_write(MPI_COMM_WORLD, "state", words, 100 * parallel_rank(MPI_COMM_WORLD),
-                          error);
+  StatePart all = {.data = words, .bytes = sizeof(uint64_t[100]) * parallel_rank(MPI_COMM_WORLD)};
+  return state_file_write(MPI_COMM_WORLD, "state", &(StateParts){.first = &all}, error);
 }
 
 static void expect_state(Pool *pool, uint64_t first) {

@@ -38,8 +38,8 @@ static bool write_fields(const Box *box, int order, const char *folder, const ch
   for (LocalIndex element = 0; element < mesh->element_count; element++)
     for (int i = 0; i < space->element_pressures; i++)
       pressure[element * space->element_pressures + i] = (double)mesh->element_ids[element];
-  const Dataset datasets[] = {{"/final/velocity", DATASET_VELOCITY, mesh->positions, 2},
-                              {"/final/pressure", DATASET_PRESSURE, pressure, 3}};
+  const Dataset datasets[] = {{"/final/velocity", DATASET_VELOCITY, mesh->positions, 2, NULL},
+                              {"/final/pressure", DATASET_PRESSURE, pressure, 3, NULL}};
   const bool written =
       field_file_write(space, folder, stem, 0, (Instant){time, 7}, 2, datasets, error);
   space_destroy(&space);

@@ -57,8 +57,8 @@ static bool write_frame(double time, Error *error) {
                           2,
                           time,
                           7,
-                          .velocity = &(Dataset){"", DATASET_VELOCITY, mesh->positions, 2},
-                          .pressure = &(Dataset){"", DATASET_PRESSURE, pressure, 3}};
+                          .velocity = &(Dataset){"", DATASET_VELOCITY, mesh->positions, 2, NULL},
+                          .pressure = &(Dataset){"", DATASET_PRESSURE, pressure, 3, NULL}};
   const bool written = nek_file_write(space, &frame, error);
   double *field = pool_doubles(&space->pool, space->field_size);
   if (written)

@@ -17,7 +17,7 @@ static bool read_with(const char *more, Settings **settings, Error *error) {
   }
   Log log = {.speaks = first};
   const bool ok = settings_read(MPI_COMM_WORLD, path, 1, (const char *[]){"GENERAL.numSteps=7"},
-                                &log, settings, error);
+                                FLOW_UNSTEADY, &log, settings, error);
   if (first) unlink(path);
   return ok;
 }
@@ -79,7 +79,8 @@ static void an_unreadable_file_is_bad_input(void **state) {
   for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
     Error error;
     Settings *settings = NULL;
-    assert_false(settings_read(MPI_COMM_WORLD, cases[i][0], 0, NULL, &(Log){0}, &settings, &error));
+    assert_false(settings_read(MPI_COMM_WORLD, cases[i][0], 0, NULL, FLOW_UNSTEADY, &(Log){0},
+                               &settings, &error));
     assert_int_equal(error.kind, ERROR_INPUT);
     assert_string_equal(error.message, cases[i][1]);
   }

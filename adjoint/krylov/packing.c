@@ -1,5 +1,5 @@
 // Each copy of a shared node is weighed by the root of its own rank's part of the mass.
-#include "adjoint/stability/packing.h"
+#include "adjoint/krylov/packing.h"
 
 #include <math.h>
 
@@ -63,4 +63,13 @@ void packing_unpack(const Packing *packing, const double *vector) {
       boundary_load_to_field(packing->operators->fields[part->field].boundary, values, values);
     vector += size;
   }
+}
+
+bool packed_field_init(PackedField *self, Pool *pool, const Operators *operators, bool is_complex,
+                       Error *error) {
+  const PartType type = {NULL, PART_FIELD, PART_CARRIED, 0};
+  self->parts = (StateParts){pool, operators->layout, NULL};
+  self->field.real = parts_add_fields(&self->parts, type);
+  self->field.imaginary = is_complex ? parts_add_fields(&self->parts, type) : NULL;
+  return packing_init(&self->packing, pool, operators, &self->parts, 1, error);
 }
