@@ -6,14 +6,16 @@ import sys
 from pathlib import Path
 from typing import Callable
 
-from figures import airfoil, cavity, least_drag, minimal_seed, noisy_recovery, rotating_cylinder
+from figures import (airfoil, cavity, channel_resolvent, least_drag, minimal_seed, mode_a,
+                     noisy_recovery, rotating_cylinder, wake)
 from nekadj_report import style
 from nekadj_report.folder import BadFolder, Folder
 
 STUDIES: dict[str, Callable[..., style.Figure]] = {
     "airfoil": airfoil.draw, "cavity": cavity.draw, "least-drag": least_drag.draw,
     "minimal-seed": minimal_seed.draw, "noisy-recovery": noisy_recovery.draw,
-    "rotating-cylinder": rotating_cylinder.draw}
+    "rotating-cylinder": rotating_cylinder.draw, "wake": wake.draw, "mode-a": mode_a.draw,
+    "channel-resolvent": channel_resolvent.draw}
 
 
 def main() -> None:

@@ -16,6 +16,8 @@ ON_BOUNDARIES = {
     "/gradient/boundary": "The objective's gradient by the values on the velocity boundaries",
     "/gradient/normal": "The objective's sensitivity to moving the walls out of the fluid",
     "/change/boundary": "The search's change to the values on the velocity boundaries"}
+SUBJECTS = {"by_base": "The eigenvalue's gradient by the base flow, {}",
+            "by_force": "The eigenvalue's gradient by a steady force, {}"}
 MODES_SHOWN = 6
 
 
@@ -106,12 +108,21 @@ def mode(plane: Plane, name: str) -> Picture:
             maps.draw_components(panels[end - width:end], plane, image, part)
         else:
             maps.draw_scalar(panels[end - 1], plane, image[..., 0], part)
-    return Picture("mode", figure, f"The velocity of the mode {name}{plane.place}.")
+    subject = SUBJECTS.get(name.rstrip("0123456789"), "The velocity of the mode {}").format(name)
+    return Picture("mode", figure, f"{subject}{plane.place}.")
 
 
-def leading_first(name: str) -> tuple[int, bool]:
-    """Orders direct1, adjoint1, direct2 and so on."""
-    return int("0" + "".join(filter(str.isdecimal, name))), name.startswith("adjoint")
+def wavemaker(plane: Plane, name: str) -> Picture:
+    figure, (axes,) = maps.new_maps(plane, 1)
+    maps.draw_scalar(axes, plane, plane.image(f"/modes/{name}")[..., 0], name, signed=False)
+    return Picture("wavemaker", figure,
+                   f"Where a local feedback moves the eigenvalue most{plane.place}.")
+
+
+def leading_first(name: str) -> tuple[bool, int, bool]:
+    """Orders direct1, adjoint1, direct2 and so on, and then what is derived from them."""
+    return (name.startswith(("wavemaker", *SUBJECTS)),
+            int("0" + "".join(filter(str.isdecimal, name))), name.startswith("adjoint"))
 
 
 def section(folder: Folder) -> Iterator[Item]:
@@ -136,6 +147,6 @@ def section(folder: Folder) -> Iterator[Item]:
             yield pointwise_check(plane)
         names = sorted(plane.file.get("modes", ()), key=leading_first)
         for name in names[:MODES_SHOWN]:
-            yield mode(plane, name)
+            yield (wavemaker if name.startswith("wavemaker") else mode)(plane, name)
         if names[MODES_SHOWN:]:
             yield Notice(f"fields.h5 also holds the modes {', '.join(names[MODES_SHOWN:])}.")

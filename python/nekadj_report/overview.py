@@ -10,11 +10,13 @@ from .folder import Folder, Json
 RUN = {"steps": "steps", "time": "final time", "horizon": "horizon",
        "reversed_steps": "steps reversed", "elements": "elements", "order": "order",
        "ranks": "ranks", "solver": "solver", "kinetic_energy": "kinetic energy",
-       "objective": "objective", "growth": "energy growth"}
+       "objective": "objective", "growth": "energy growth", "period": "period",
+       "base_residual": "residual of the base flow"}
+NEWTON = {"iterations": "Newton's iterations", "residual": "Newton's residual"}
 
 
 def status(summary: Json) -> Iterator[Item]:
-    if not summary:
+    if not summary or summary["status"] == "running":
         yield Notice("The run has not ended: it is under way, or it was killed.", "bad")
     elif summary["status"] == "suspended":
         yield Notice("The run was suspended. --resume continues it.")
@@ -41,6 +43,8 @@ def section(folder: Folder) -> Iterator[Item]:
     summary = folder.summary
     yield from status(summary)
     yield Facts([*((label, summary[key]) for key, label in RUN.items() if key in summary),
+                 *((label, summary["steady"][key]) for key, label in NEWTON.items()
+                   if key in summary.get("steady", {})),
                  *((f"term {name}", value) for name, value in summary.get("terms", {}).items()),
                  *derivatives(summary.get("gradient", {}))])
     if case := folder.text("case.par"):

@@ -1,4 +1,4 @@
-"""The section on eigenvalues."""
+"""The section on eigenvalues, or on the resolvent's gains."""
 from typing import Iterator
 
 import numpy as np
@@ -8,7 +8,18 @@ from .content import Item, Picture, Table
 from .folder import Folder
 
 
+def gains(frequencies: list[float], values: list[float]) -> Iterator[Item]:
+    figure, (axes,) = style.new_figure(height=3.8)
+    axes.plot(*zip(*sorted(zip(frequencies, values))), "o-")
+    axes.set(xlabel="angular frequency, 1/time", ylabel="gain")
+    yield Picture("gains", figure, "The largest ratio of a response's norm to its force's.")
+    yield Table(["mode", "angular frequency", "gain"],
+                [[index, *row] for index, row in enumerate(zip(frequencies, values), 1)])
+
+
 def section(folder: Folder) -> Iterator[Item]:
+    if "gains" in folder.summary:
+        yield from gains(folder.summary["frequencies"], folder.summary["gains"])
     direct, adjoint = (folder.summary.get(key, [])
                        for key in ("eigenvalues", "adjoint_eigenvalues"))
     if not direct:
@@ -23,5 +34,7 @@ def section(folder: Folder) -> Iterator[Item]:
              ylabel="growth rate (real part), 1/time")
     axes.legend()
     yield Picture("spectrum", figure, "The leading eigenvalues. A mode above the line grows.")
-    yield Table(["mode", "growth rate", "angular frequency"],
-                [[index, *value] for index, value in enumerate(direct, 1)])
+    horizon = folder.summary["horizon"]
+    yield Table(["mode", "growth rate", "angular frequency", "modulus of the multiplier"],
+                [[index, *value, float(np.exp(value[0] * horizon))]
+                 for index, value in enumerate(direct, 1)])

@@ -14,7 +14,8 @@ endif()
 add_executable(nekadj_spoiled ${PROJECT_SOURCE_DIR}/app/main.c spoil.c)
 target_link_libraries(nekadj_spoiled PRIVATE nekadj_app)
 target_link_options(nekadj_spoiled PRIVATE
-                    LINKER:--wrap=gradient_reverse,--wrap=flow_step,--wrap=rename)
+                    LINKER:--wrap=gradient_reverse,--wrap=flow_step,--wrap=rename
+                    LINKER:--wrap=watch_poll,--wrap=watch_rest)
 
 set(environment PYTHONDONTWRITEBYTECODE=1 MPIEXEC=${MPIEXEC_EXECUTABLE}
     NEKADJ=$<TARGET_FILE:nekadj> NEKADJ_SPOILED=$<TARGET_FILE:nekadj_spoiled>)

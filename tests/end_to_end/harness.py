@@ -102,8 +102,10 @@ class Result:
         for path in self.folder.iterdir():
             if path.suffix == ".h5":
                 with h5py.File(path) as fields:
-                    found[path.name] = [item[...].tobytes() for group in fields.values()
-                                        for item in group.values()]
+                    names = []
+                    fields.visit(names.append)
+                    found[path.name] = [fields[name][...].tobytes() for name in names
+                                        if isinstance(fields[name], h5py.Dataset)]
             elif path.name not in ("summary.json", "run.json", "case.par", "schedule.csv"):
                 found[path.name] = path.read_text() if path.is_file() else "a folder"
         return found
@@ -113,6 +115,24 @@ class Result:
 
     def norm(self, a):
         return self.dot(a, a) ** 0.5
+
+    def values(self, key="eigenvalues"):
+        """A list of complex numbers in the summary."""
+        return np.array([complex(*pair) for pair in self.summary[key]])
+
+    def mode(self, name, scalar=""):
+        real, imaginary = (self.field(f"/modes/{name}/{part}{scalar and '_' + scalar}")
+                           for part in ("real", "imaginary"))
+        return real + 1j * imaginary
+
+    def product(self, a, b):
+        """The integral of a . b, with neither conjugated."""
+        return np.sum(self.field("/mesh/mass") * (a * b).T)
+
+    @property
+    def as_start(self):
+        """The override that starts another run from this one's fields."""
+        return f"GENERAL.startFrom={self.folder / 'fields.h5'}"
 
 
 class Started:

@@ -3,9 +3,11 @@
 //   SPOIL="scale F"             multiplies the gradient by F, and "node F" one of its values
 //   AT_STEP="N RANK SIGNAL"     that rank raises the signal before its Nth step, replays included
 //   AT_RENAME="N RANK SIGNAL"   the same before its main thread's Nth renaming of a file
+//   AT_POLL, AT_REST            the same before a search's Nth poll of its watch, or its Nth rest
 //
 // N may be a list, such as 15,60.
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -40,6 +42,29 @@ int counted_rename(const char *from, const char *to) {
   static _Thread_local long count;
   raise_if_asked("AT_RENAME", ++count);
   return real_rename(from, to);
+}
+
+bool real_poll(const Watch *watch, Error *error) __asm__("__real_watch_poll");
+bool counted_poll(const Watch *watch, Error *error) __asm__("__wrap_watch_poll");
+bool real_rest(const Watch *watch, bool milestone, Error *error) __asm__("__real_watch_rest");
+bool counted_rest(const Watch *watch, bool milestone, Error *error) __asm__("__wrap_watch_rest");
+
+// With COUNT set, rank 0 prints each count, so that a test knows how far they go.
+static void count_event(const char *variable, long count) {
+  if (getenv("COUNT") && parallel_rank(MPI_COMM_WORLD) == 0) printf("%s %ld\n", variable, count);
+  raise_if_asked(variable, count);
+}
+
+bool counted_poll(const Watch *watch, Error *error) {
+  static _Thread_local long count;
+  count_event("AT_POLL", ++count);
+  return real_poll(watch, error);
+}
+
+bool counted_rest(const Watch *watch, bool milestone, Error *error) {
+  static _Thread_local long count;
+  count_event("AT_REST", ++count);
+  return real_rest(watch, milestone, error);
 }
 
 bool real_reverse(Gradient *gradient, Error *error) __asm__("__real_gradient_reverse");

@@ -16,7 +16,7 @@ def test_the_quick_flows_match_their_references():
     result = validate("--quick")
     print(result.stdout, result.stderr)
     assert result.returncode == 0
-    assert result.stdout.count(" ok\n") == 13
+    assert result.stdout.count(" ok\n") == 23
 
 
 @pytest.mark.parametrize("viscosity,verdict", [("-41", "MISS"), ("0*", "the run failed")])

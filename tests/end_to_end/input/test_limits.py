@@ -87,8 +87,9 @@ def test_means_are_counted(tmp_path):
     ("growth", ["MODES.tolerance=0.5", "MODES.count=3"], "the modes and their subspace"),
     ("eigen", ["MODES.tolerance=0.5", "MODES.subspace=8"], "the modes and their subspace"),
     ("growth", ["MODES.tolerance=0.5", "GENERAL.extrapolation=oifs"],
-     "the modes and their subspace")],
-    ids=["optimize", "check", "growth", "eigen", "subcycled"])
+     "the modes and their subspace"),
+    ("steady", ["STEADY.tolerance=2", "STEADY.steps=1", "STEADY.subspace=8"], "Newton's method")],
+    ids=["optimize", "check", "growth", "eigen", "subcycled", "steady"])
 def test_what_a_command_adds_is_counted(tmp_path, command, keys, purpose):
     """The estimate is for a cube whose plain run would fit, 125 times the one that is run."""
     case = [*CUBE, "GENERAL.numSteps=2", *keys]
@@ -96,5 +97,17 @@ def test_what_a_command_adds_is_counted(tmp_path, command, keys, purpose):
     estimate = mebibytes_in(message, "{} of it for " + purpose) / 125
     case.append("MESH.elements=5, 5, 5")
     used = peak_mebibytes(tmp_path, *case, command=command) - peak_mebibytes(tmp_path, *case)
+    print(estimate, used)
+    assert estimate == pytest.approx(used, rel=0.2)
+
+
+def test_the_factors_of_the_linearized_flow_are_counted(tmp_path):
+    """They grow a little faster than the mesh, which for the estimate has 25 times the elements."""
+    case = ["MESH.elements=24, 24", "GENERAL.polynomialOrder=7", "GENERAL.numSteps=1",
+            "VELOCITY.initial=", "BOUNDARY.ymax=velocity(1, 0)", "STEADY.tolerance=1"]
+    message = refusal_under_ulimit(tmp_path, *case, "MESH.elements=120, 120", command="steady")
+    assert "set solver = iterative" in message
+    estimate = mebibytes_in(message, "{} of it for the factors") / 25
+    used = peak_mebibytes(tmp_path, *case, command="steady") - peak_mebibytes(tmp_path, *case)
     print(estimate, used)
     assert estimate == pytest.approx(used, rel=0.2)

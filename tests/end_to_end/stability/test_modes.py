@@ -9,18 +9,6 @@ VORTEX = ["GENERAL.polynomialOrder=4", "MESH.elements=3,1", "GENERAL.dt=0.025", 
           "VELOCITY.initial=sin(pi*x)^2*sin(2*pi*y), -sin(2*pi*x)*sin(pi*y)^2"]
 
 
-def eigenvalues(result, key="eigenvalues"):
-    return np.array([complex(*pair) for pair in result.summary[key]])
-
-
-def mode(result, name):
-    return result.field(f"/modes/{name}/real") + 1j * result.field(f"/modes/{name}/imaginary")
-
-
-def product(result, a, b):
-    return np.sum(result.field("/mesh/mass")[:, None] * a * b)
-
-
 def test_poiseuille_growth(run):
     result = run("poiseuille-growth.par", "MESH.elements=1,4", "MODES.tolerance=1e-4",
                  "MODES.subspace=6", command="growth")
@@ -36,18 +24,35 @@ def test_poiseuille_eigenvalue(run):
     result = run("poiseuille-stability.par", "MESH.elements=1,5", "GENERAL.polynomialOrder=12",
                  "MODES.subspace=20", "MODES.tolerance=1e-6", command="eigen")
     for key in ("eigenvalues", "adjoint_eigenvalues"):
-        print(key, eigenvalues(result, key))
-        assert abs(eigenvalues(result, key)[0] - (0.0022349756 + 0.2498915365j)) < 1e-6
+        print(key, result.values(key))
+        assert abs(result.values(key)[0] - (0.0022349756 + 0.2498915365j)) < 1e-6
+
+
+@pytest.mark.parametrize("solver", ["direct", "iterative"])
+def test_a_fast_mode_that_converges_first_does_not_pass_for_the_least_stable(run, solver):
+    result = run("stream.par", "GENERAL.endTime=0.1", "VELOCITY.viscosity=0.002", "MESH.y=-1, 1",
+                 "GENERAL.polynomialOrder=6", "MESH.elements=2, 2", "VELOCITY.initial=1 - y^2, 0",
+                 "BOUNDARY.ymin=wall", "BOUNDARY.ymax=wall", "MODES.adjoint=no",
+                 "MODES.tolerance=1e-4", f"GENERAL.solver={solver}", command="eigen")
+    assert result.values()[0] == pytest.approx(-0.002 * np.pi**2 / 4, abs=1e-4)
+
+
+def test_a_run_that_is_far_too_short_is_lengthened(run):
+    result = run("poiseuille-stability.par", "GENERAL.endTime=0.2", "MODES.adjoint=no",
+                 command="eigen")
+    assert "starts again" in result.stdout
+    assert result.values()[0] == pytest.approx(0.0022349756 + 0.2498915365j, abs=1e-6)
+    assert result.values("multipliers") == pytest.approx(np.exp(0.2 * result.values()))
 
 
 def test_the_modes_of_a_uniform_stream(run):
     result = run("stream.par", "MODES.count=3", command="eigen")
     for key in ("eigenvalues", "adjoint_eigenvalues"):
-        assert eigenvalues(result, key) == pytest.approx([0, -0.1, -0.2 + 1j], abs=1e-4)
+        assert result.values(key) == pytest.approx([0, -0.1, -0.2 + 1j], abs=1e-4)
     assert max(result.summary["residuals"] + result.summary["adjoint_residuals"]) < 1e-8
     x, y, _ = result.field("/mesh/points").T
     wave = np.exp(-1j * x)[:, None] * np.stack([np.cos(y), 1j * np.sin(y), 0 * y], axis=1)
-    overlap = product(result, wave.conj(), mode(result, "direct3")) / result.norm(abs(wave))
+    overlap = result.product(wave.conj(), result.mode("direct3")) / result.norm(abs(wave))
     assert abs(overlap) == pytest.approx(1, abs=1e-6)
 
 
@@ -55,20 +60,20 @@ def test_the_modes_of_a_uniform_stream(run):
 def test_eigenvalues_do_not_depend_on_the_length_of_the_run(run, stepper):
     short, long = (run("stream.par", *VORTEX, "MODES.count=2", f"GENERAL.timeStepper={stepper}",
                        f"GENERAL.endTime={time}", command="eigen") for time in (0.2, 1.5))
-    assert eigenvalues(short) == pytest.approx(eigenvalues(long), abs=1e-7)
-    assert eigenvalues(short, "adjoint_eigenvalues") == pytest.approx(eigenvalues(long), abs=1e-7)
+    assert short.values() == pytest.approx(long.values(), abs=1e-7)
+    assert short.values("adjoint_eigenvalues") == pytest.approx(long.values(), abs=1e-7)
 
 
 def test_direct_and_adjoint_modes_are_biorthogonal(run):
     result = run("stream.par", *VORTEX, "BOUNDARY.xmax=outflow", "MODES.count=2",
                  "GENERAL.dt=0.002", command="eigen")
-    assert eigenvalues(result)[0].imag > 1
-    direct, adjoint = mode(result, "direct1"), mode(result, "adjoint1")
-    assert product(result, direct, direct.conj()) == pytest.approx(1)
-    assert product(result, direct.real, direct.imag) == pytest.approx(0, abs=1e-12)
-    assert abs(product(result, adjoint, direct)) > 0.1
-    assert abs(product(result, adjoint, direct.conj())) < 1e-4
-    assert abs(product(result, adjoint, mode(result, "direct2"))) < 1e-4
+    assert result.values()[0].imag > 1
+    direct, adjoint = result.mode("direct1"), result.mode("adjoint1")
+    assert result.product(direct, direct.conj()) == pytest.approx(1)
+    assert result.product(direct.real, direct.imag) == pytest.approx(0, abs=1e-12)
+    assert abs(result.product(adjoint, direct)) > 0.1
+    assert abs(result.product(adjoint, direct.conj())) < 1e-4
+    assert abs(result.product(adjoint, result.mode("direct2"))) < 1e-4
 
 
 @pytest.mark.parametrize("command,key,name", [("growth", "growths", "growth1/final"),
