@@ -227,7 +227,7 @@ def test_modes_and_their_spectrum(run):
     result = run("poiseuille-stability.par", "MESH.elements=2, 2", "GENERAL.polynomialOrder=5",
                  "VELOCITY.viscosity=0.01", command="eigen")
     page = report(result.folder)
-    assert page.pictures == ["spectrum", "flow", "mode", "mode", "time"]
+    assert page.pictures == ["spectrum", "flow", *4 * ["mode"], "wavemaker", "time"]
     assert [text for text in page.texts if "of the mode" in text] == [
         "The velocity of the mode direct1.", "The velocity of the mode adjoint1."]
     assert f"{result.summary['eigenvalues'][0][0]:.6g}" in page.texts
