@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "base/vector.h"
+#include "sem/operators/spanwise_divergence.h"
 #include "sem/solvers/solver.h"
 
 // Without an outflow or a wavenumber E is singular, or on curved elements nearly so. What is
@@ -17,6 +18,9 @@ struct HybridPoisson {
   Condensation *factored;
   LocalIndex anchored; // the element, or -1
   Anchor anchor;
+  // With a wavenumber and no outflow: the nearly constant pressure m that E changes least, E m, and
+  // m' E m. Otherwise they are NULL.
+  double *mode, *image, energy;
 };
 
 // The products of a pressure with 1 and z.
@@ -51,8 +55,42 @@ static void lift_anchor(const HybridPoisson *self, double *pressure) {
   vector_add(size, b, self->anchor.responses[1], pressure);
 }
 
-void hybrid_poisson_solve(const HybridPoisson *self, double *pressure) {
+// Under a small wavenumber b that mode's eigenvalue, about b squared, drowns in the rounding of the
+// factors. The kernels keep it, since they find the mode's gradient first.
+static bool find_mode(HybridPoisson *self, Pool *pool, const Boundary *span, Error *error) {
+  const Space *space = self->boundary->space;
+  double *gradient = pool_doubles(pool, space->field_size);
+  self->mode = pool_doubles(pool, space->pressure_size);
+  self->image = pool_doubles(pool, space->pressure_size);
+  if (!pool_agree(pool, space->mesh->comm, error)) return false;
+  vector_fill(space->pressure_size, 1, self->mode);
+  condensation_solve(self->factored, self->mode);
+  divergence_transpose(space, self->mode, gradient);
+  boundary_load_to_field(self->boundary, gradient, gradient);
+  divergence_add(space, 1, gradient, self->image);
+  vector_zero(span->space->field_size, gradient);
+  spanwise_divergence_transpose_add(space, span->spanwise, self->mode, gradient);
+  boundary_load_to_field(span, gradient, gradient);
+  spanwise_divergence_add(space, span->spanwise, gradient, self->image);
+  self->energy = mesh_sum(space->mesh, vector_dot(space->pressure_size, self->mode, self->image));
+  return true;
+}
+
+// Adds as much of the mode as leaves the residual orthogonal to it.
+static void solve_with_mode(const HybridPoisson *self, double *pressure) {
+  const Space *space = self->boundary->space;
+  const size_t size = space->pressure_size;
+  const double wanted = vector_dot(size, self->mode, pressure);
   condensation_solve(self->factored, pressure);
+  const double lack = mesh_sum(space->mesh, wanted - vector_dot(size, self->image, pressure));
+  vector_add(size, lack / self->energy, self->mode, pressure);
+}
+
+void hybrid_poisson_solve(const HybridPoisson *self, double *pressure) {
+  if (self->mode)
+    solve_with_mode(self, pressure);
+  else
+    condensation_solve(self->factored, pressure);
   if (solver_ignores_constant(self->boundary)) lift_anchor(self, pressure);
 }
 
@@ -69,5 +107,5 @@ bool hybrid_poisson_create(Pool *pool, VelocityBoundaries velocity, const Dissec
     return false;
   *self = plan;
   if (solver_ignores_constant(boundary)) prepare_anchor(self);
-  return true;
+  return !velocity.span || boundary->has_outflow || find_mode(self, pool, velocity.span, error);
 }
