@@ -23,9 +23,13 @@ def test_main_job(tmp_path):
 
 @pytest.mark.parametrize("case", sorted(path.name for path in SHIPPED.glob("*.par")))
 def test_shipped_case_starts(run, case):
+    text = (SHIPPED / case).read_text()
     # One step would not reach a window.
-    measures = ["OBJECTIVE", *re.findall(r"^\[(TERM_\w+)\]", (SHIPPED / case).read_text(), re.M)]
-    result = run(SHIPPED / case, "GENERAL.numSteps=1", *(f"{name}.window=" for name in measures))
+    measures = ["OBJECTIVE", *re.findall(r"^\[(TERM_\w+)\]", text, re.M)]
+    changes = ["GENERAL.numSteps=1", *(f"{name}.window=" for name in measures)]
+    if "frequencies" in text:  # a resolvent needs no time step
+        changes.append("GENERAL.dt=1e-3")
+    result = run(SHIPPED / case, *changes)
     assert result.summary["status"] == "done"
 
 
