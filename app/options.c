@@ -42,6 +42,7 @@ const char USAGE[] =
     "  --step-time SECONDS      of a forward step (1)\n"
     "  --adjoint-time SECONDS   of an adjoint step (that of a forward step)\n"
     "  --rerun                  the adjoint must run each step again to reverse it\n"
+    "  --open-ended             the run learns its length only at its end\n"
     "\n"
     "Exit codes: 0 done, 1 the run failed, 2 bad input, 3 check found a wrong gradient,\n"
     "75 suspended by SIGUSR1 or wallTime.";
@@ -79,10 +80,15 @@ static bool take_switch(const char *word, Options *options) {
   const struct {
     const char *name;
     bool *set;
-  } switches[] = {{"--quiet", &options->quiet},     {"--resume", &options->resume},
-                  {"--fresh", &options->fresh},     {"--pointwise", &options->pointwise},
-                  {"--json", &options->json},       {"--rerun", &options->rerun},
-                  {"--profile", &options->profile}, {"--trace", &options->trace}};
+  } switches[] = {{"--quiet", &options->quiet},
+                  {"--resume", &options->resume},
+                  {"--fresh", &options->fresh},
+                  {"--pointwise", &options->pointwise},
+                  {"--json", &options->json},
+                  {"--rerun", &options->rerun},
+                  {"--profile", &options->profile},
+                  {"--trace", &options->trace},
+                  {"--open-ended", &options->open_ended}};
   for (size_t i = 0; i < sizeof switches / sizeof *switches; i++)
     if (!strcmp(word, switches[i].name)) return *switches[i].set = true;
   return false;
@@ -155,6 +161,7 @@ static bool check_combination(const Options *options, Error *error) {
   for (int i = NUMBER_STEPS + 1; i < NUMBER_COUNT; i++)
     if (!only_if(bare, options->numbers[i], NUMBER_OPTIONS[i], without_case, error)) return false;
   return only_if(bare, options->rerun, "--rerun", without_case, error) &&
+         only_if(bare, options->open_ended, "--open-ended", without_case, error) &&
          only_if(plan, options->numbers[NUMBER_STEPS], "--steps", "the plan command", error) &&
          only_if(plan || bench, options->json, "--json", "the plan and bench commands", error) &&
          only_if(!plan && !bench, options->profile || options->trace,

@@ -52,7 +52,7 @@ typedef struct {
   const char *folder;
   int override_count;
   const char **overrides;
-  bool quiet, resume, fresh, pointwise, json, rerun, profile, trace;
+  bool quiet, resume, fresh, pointwise, json, rerun, open_ended, profile, trace;
   unsigned benchmarks;               // a bit for each that is named
   const char *numbers[NUMBER_COUNT]; // as typed, or NULL
 } Options;

@@ -66,7 +66,7 @@ def recomputations(program: Program) -> Iterator[Item]:
     counts: dict[str, dict[int, int]] = {}
     for stride in (200, 250):
         for steps in lengths:
-            plan = program.plan("--steps", steps, "--rerun",
+            plan = program.plan("--steps", steps, "--rerun", "--open-ended",
                                 *overrides(f"CHECKPOINT.stride={stride}"))
             found = {(each["strategy"], each.get("schedule")): each["replayed_steps"]
                      for each in plan["strategies"]}
@@ -82,7 +82,8 @@ def recomputations(program: Program) -> Iterator[Item]:
     total.legend()
     yield Picture("recomputations", figure,
                   f"Counted in dry runs of the schedules, with revolve and {SNAPSHOTS} snapshots. "
-                  "As in the paper, the adjoint runs each step again to reverse it.")
+                  "As in the paper, the adjoint runs each step again to reverse it, and two "
+                  "levels do not know the run's length.")
     yield Table(["steps", *counts],
                 [[steps, *(curve[steps] for curve in counts.values())] for steps in lengths])
 
@@ -122,6 +123,7 @@ def table_of_strides(program: Program) -> Iterator[Item]:
     for size, bandwidth, stride, runtime in PUBLISHED:
         plan = program.plan("--steps", 100_000, "--size", f"{size}GB", "--bandwidth",
                             f"{bandwidth}GB/s", "--adjoint-time", PUBLISHED_ADJOINT_STEP,
+                            "--open-ended",
                             *overrides("CHECKPOINT.schedule=revolve", "CHECKPOINT.minStride=1"))
         rows.append([size, bandwidth, stride, plan["stride"], runtime,
                      round(plan["normalized_runtime"], 2)])

@@ -30,6 +30,7 @@ static bool read_workload(CaseFile *file, const Options *options, ckpt_workload 
   const CaseValue step = number(file, options, NUMBER_STEP_TIME, "1");
   const CaseValue bandwidth = number(file, options, NUMBER_BANDWIDTH, NULL);
   workload->reruns = options->rerun;
+  workload->open_ended = options->open_ended;
   if (!read_size(size, &workload->snapshot_bytes, error) ||
       !read_size(tape, &workload->tape_bytes, error))
     return false;

@@ -100,7 +100,7 @@ static bool measure(Trial *trial, const Job *job, Plan *plan, Error *error) {
   plan->replay_seconds = median_seconds(trial, REPLAY, job->comm);
   workload->step_seconds = median_seconds(trial, FIRST_RUN, job->comm);
   workload->adjoint_step_seconds = median_seconds(trial, ADJOINT, job->comm);
-  plan->steps_estimated = stepping_known_steps(&job->settings->stepping) < 0;
+  workload->open_ended = plan->steps_estimated = stepping_known_steps(&job->settings->stepping) < 0;
   if (workload->steps == 0) workload->steps = count_steps(&trial->simulation.sweep);
   if (!trajectory_probe(trial->gradient ? &trial->gradient->trajectory : &trial->forward_only,
                         workload, error))

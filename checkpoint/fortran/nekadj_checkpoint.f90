@@ -91,6 +91,7 @@ module nekadj_checkpoint
     integer(c_int64_t) :: total_snapshot_bytes = 0
     logical(c_bool) :: reruns = .false.
     real(c_double) :: bandwidth = 0
+    logical(c_bool) :: open_ended = .false.
   end type
 
   type, bind(c) :: ckpt_prediction

@@ -238,7 +238,8 @@ ckpt_status ckpt_create(const ckpt_options *options, const ckpt_callbacks *callb
 ckpt_status ckpt_add_region(ckpt_handle *handle, const ckpt_region *region);
 
 /* Collective. Runs from the present state as state 0, and leaves the final state in place.
- * `steps` may be CKPT_UNKNOWN_STEPS. Drops the handle's earlier run, and any of the same name. */
+ * `steps` may be CKPT_UNKNOWN_STEPS, which costs twolevel a stride of replays. Drops the handle's
+ * earlier run, and any of the same name. */
 ckpt_status ckpt_forward(ckpt_handle *handle, int64_t steps);
 
 /* Collective. The same, and also called with state 0 in place, but skips what the files of the
@@ -270,11 +271,12 @@ void ckpt_destroy(ckpt_handle **handle);
 typedef struct {
   int64_t steps;
   double step_seconds, adjoint_step_seconds;
-  /* ckpt_probe fills in the rest. The first three are those of the largest rank. */
+  /* ckpt_probe fills in the next six. The first three are those of the largest rank. */
   int64_t snapshot_bytes, tape_bytes, adjoint_bytes;
   int64_t total_snapshot_bytes; /* all ranks together; 0: `ranks` times the largest */
   bool reruns;                  /* some region is CKPT_ADJOINT_READS_AFTER */
   double bandwidth;             /* of the tiers, uncapped, all ranks together; 0: unlimited */
+  bool open_ended;              /* set by the caller: twolevel will be given CKPT_UNKNOWN_STEPS */
 } ckpt_workload;
 
 typedef struct {

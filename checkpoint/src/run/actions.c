@@ -6,8 +6,7 @@
 #include "run/replay_check.h"
 #include "run/saving.h"
 
-bool ckpt_start_span(ckpt_handle *handle, Span span, int64_t *replayed_steps) {
-  Schedule *schedule = &handle->schedule;
+bool ckpt_start_span(ckpt_handle *handle, Schedule *schedule, Span span, int64_t *replayed_steps) {
   handle->vote_is_due = true;
   if (!ckpt_schedule_start(schedule, span, &handle->failure)) return false;
   const Tally tally = ckpt_schedule_dry_run(schedule, handle->sizes.snapshot, handle->sizes.tape);
@@ -84,8 +83,12 @@ bool ckpt_perform(ckpt_handle *handle, Action action) {
   return true;
 }
 
-bool ckpt_finish_schedule(ckpt_handle *handle) {
-  for (Action action; (action = ckpt_schedule_next(&handle->schedule)).kind != ACTION_DONE;)
+bool ckpt_perform_schedule(ckpt_handle *handle, Schedule *schedule) {
+  for (Action action; (action = ckpt_schedule_next(schedule)).kind != ACTION_DONE;)
     if (!ckpt_perform(handle, action)) return false;
   return true;
+}
+
+bool ckpt_finish_schedule(ckpt_handle *handle) {
+  return ckpt_perform_schedule(handle, &handle->schedule);
 }

@@ -7,7 +7,7 @@
 
 // Dry-runs the span's schedule, reserves its memory, and leaves it started, so that only the
 // application can make it fail. `replayed_steps` may be NULL.
-bool ckpt_start_span(ckpt_handle *handle, Span span, int64_t *replayed_steps);
+bool ckpt_start_span(ckpt_handle *handle, Schedule *schedule, Span span, int64_t *replayed_steps);
 
 // Makes room for everything below this place.
 bool ckpt_reserve(ckpt_handle *handle, Place place);
@@ -18,7 +18,8 @@ bool ckpt_take_step(ckpt_handle *handle, int64_t step);
 // Performs one action, and reports it as an event.
 bool ckpt_perform(ckpt_handle *handle, Action action);
 
-// Performs what is left of handle->schedule.
+// These perform what is left of a schedule, and of handle->schedule.
+bool ckpt_perform_schedule(ckpt_handle *handle, Schedule *schedule);
 bool ckpt_finish_schedule(ckpt_handle *handle);
 
 #endif

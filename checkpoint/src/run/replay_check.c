@@ -7,7 +7,7 @@
 
 bool ckpt_take_check(ckpt_handle *handle, int64_t state) {
   Check check = {.state = state};
-  if (!handle->demand.reversed) return true;
+  if (!handle->demand.reversed || ckpt_checks_find(&handle->checks, state)) return true;
   if (!ckpt_call_norm(handle, &check.norm)) return false;
   handle->vote_is_due = true;
   return ckpt_hash_state(handle, &check.hash) &&

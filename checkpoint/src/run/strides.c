@@ -31,7 +31,7 @@ bool ckpt_strides_create(ckpt_handle *handle) {
   Failure *failure = &handle->failure;
   Strides *strides = handle->strides = calloc(1, sizeof *strides);
   if (!strides) return ckpt_fail_memory(failure, sizeof *strides, "the list of strides");
-  strides->buffered = strides->spare = strides->saves.state = NONE;
+  strides->buffered = strides->spare = strides->tail.first = strides->saves.state = NONE;
   Disk *disk = &strides->disk;
   if (!ckpt_tiers_open(handle, handle->budget.resumable, disk) ||
       !ckpt_record_list_contents(&handle->regions, RECORD_STATE, &disk->state, failure) ||
@@ -72,6 +72,7 @@ void ckpt_strides_destroy(ckpt_handle *handle, Ending ending) {
   free((void *)strides->disk.adjoint.table);
   free(strides->states.buffer);
   free(strides->adjoint.buffer);
+  ckpt_schedule_free(&strides->tail.schedule);
   free(strides->items);
   free(strides);
   handle->strides = NULL;

@@ -28,6 +28,14 @@ typedef struct {
   bool due, failing;
 } Saves;
 
+// See schedule/tail.h.
+typedef struct {
+  Schedule schedule;
+  int64_t first; // state, or NONE
+  int64_t replayed_steps;
+  bool is_decided;
+} Tail;
+
 typedef struct Strides {
   Stride *items; // those whose files have not been released
   int64_t count, capacity;
@@ -48,8 +56,9 @@ typedef struct Strides {
   bool has_final;       // the run was resumed from its final state
 
   // The stride whose snapshot is in, or on its way to, the buffer; and the one at the bottom of the
-  // schedule's memory, which the first sweep does not use. So the last two need not be read back.
+  // schedule's memory, unless a tail has that. So the last two need not be read back.
   int64_t buffered, spare;
+  Tail tail;
   Saves saves;
 } Strides;
 

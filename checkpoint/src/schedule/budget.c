@@ -54,7 +54,7 @@ static bool find_room(const ckpt_options *options, const Demand *demand, Budget 
   Room *room = &budget->rules.room;
   *room = (Room){0, ckpt_max(sizes.snapshot, 1), ckpt_max(sizes.tape, 1), demand->reruns};
   room->bytes = ckpt_min(options->snapshots, BOUNDLESS / room->snapshot_bytes);
-  room->bytes *= room->snapshot_bytes;
+  budget->tail_bytes = room->bytes *= room->snapshot_bytes;
   if (options->memory == 0) return true;
 
   const bool spare_tape = options->strategy != CKPT_TWOLEVEL || demand->reruns;
@@ -62,6 +62,7 @@ static bool find_room(const ckpt_options *options, const Demand *demand, Budget 
   const bool needs_snapshot = demand->reversed && options->strategy != CKPT_ALL;
   const int64_t least = needs_snapshot ? beside + sizes.snapshot : budget->buffer_bytes;
   room->bytes = ckpt_max(ckpt_min(options->memory, BOUNDLESS) - beside, room->snapshot_bytes);
+  budget->tail_bytes = room->bytes - (spare_tape ? 0 : sizes.tape);
   if (options->memory >= least) return true;
   return ckpt_fail(failure, CKPT_ERROR_ARGUMENT,
                    "a memory of %" PRId64 " bytes is too small: this strategy needs %" PRId64

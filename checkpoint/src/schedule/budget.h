@@ -22,6 +22,7 @@ typedef struct {
   Rules rules;
   bool uses_disk, resumable;
   int64_t buffer_bytes;                    // for transfers, outside the schedule's memory
+  int64_t tail_bytes;                      // the room of the schedule of tail.h
   int64_t shortest_stride, longest_stride; // equal for a fixed stride
 } Budget;
 

@@ -5,6 +5,7 @@
 #include "array.h"
 #include "schedule/budget.h"
 #include "schedule/online.h"
+#include "schedule/tail.h"
 
 typedef struct {
   const ckpt_options *options;
@@ -26,12 +27,12 @@ static double excess(double seconds, double hidden) {
   return seconds > hidden ? seconds - hidden : 0;
 }
 
-// Adds `count` runs of the schedule that has just been started, and returns the time of one.
-static double add_schedule(Forecast *forecast, int64_t count) {
+// Adds `count` runs of a schedule that has just been started, and returns the time of one.
+static double add_schedule(Forecast *forecast, Schedule *schedule, int64_t count) {
   const ckpt_workload *workload = forecast->workload;
-  const Span span = forecast->schedule.span;
+  const Span span = schedule->span;
   const Tally tally =
-      ckpt_schedule_dry_run(&forecast->schedule, workload->snapshot_bytes, workload->tape_bytes);
+      ckpt_schedule_dry_run(schedule, workload->snapshot_bytes, workload->tape_bytes);
   int64_t *total = &forecast->prediction->replayed_steps;
   const bool fits = tally.replayed_steps <= (INT64_MAX - *total) / count;
   *total = fits ? *total + count * tally.replayed_steps : INT64_MAX;
@@ -65,6 +66,19 @@ static void keep_files(Forecast *forecast, int64_t count) {
       saturate(((double)count + files_beside_strides(forecast)) * forecast->total_bytes);
 }
 
+// Adds a tail of this many steps, or leaves 0 of them if it would not pay.
+static bool add_tail(Forecast *forecast, int64_t *steps) {
+  Schedule schedule = {0};
+  bool pays = false;
+  const bool started = forecast->workload->open_ended ||
+                       ckpt_tail_start(&schedule, &forecast->budget, (Span){.end = *steps}, &pays,
+                                       &forecast->failure);
+  if (started && pays) add_schedule(forecast, &schedule, 1);
+  if (!pays) *steps = 0;
+  ckpt_schedule_free(&schedule);
+  return started;
+}
+
 static bool predict_twolevel(Forecast *forecast) {
   const ckpt_workload *workload = forecast->workload;
   const Budget *budget = &forecast->budget;
@@ -77,23 +91,34 @@ static bool predict_twolevel(Forecast *forecast) {
   keep_files(forecast, full + 1);
   forecast->prediction->stride = full > 0 ? ckpt_max(stride, last) : last;
   forecast->memory_bytes = (double)workload->snapshot_bytes;
-  if (!start(forecast, last, false)) return false;
-  add_schedule(forecast, 1);
-  if (full == 0) return true;
-  if (!start(forecast, stride, false)) return false;
-  const double seconds = add_schedule(forecast, full);
-  // A stride that follows the disk never waits for it. The last two snapshots are not read.
+  // A stride that follows the disk never waits for it.
   if (stride == budget->longest_stride)
     forecast->forward_wait =
         (double)full * excess(transfer, (double)stride * workload->step_seconds);
+
+  // The tail starts once no more steps are left than a stride is known to have.
+  int64_t tail = workload->steps / 2 >= stride
+                     ? ckpt_max(stride, last / 2)
+                     : ckpt_max(budget->shortest_stride, workload->steps / 2);
+  tail = ckpt_min(tail, workload->steps);
+  if (!add_tail(forecast, &tail)) return false;
+  const int64_t rest = workload->steps - tail;
+  if (rest == 0) return true;
+  const int64_t whole = ckpt_min(full, (rest - 1) / stride);
+  if (!start(forecast, rest - whole * stride, false)) return false;
+  add_schedule(forecast, &forecast->schedule, 1);
+  if (whole == 0) return true;
+  if (!start(forecast, stride, false)) return false;
+  const double seconds = add_schedule(forecast, &forecast->schedule, whole);
+  // The last snapshot is not read, and without a tail neither is the one before.
   forecast->reverse_wait =
-      (double)(full - 1) * excess(transfer * (1 + forecast->adjoint_share), seconds);
+      (double)(full - (tail == 0)) * excess(transfer * (1 + forecast->adjoint_share), seconds);
   return true;
 }
 
 static bool predict_offline(Forecast *forecast) {
   if (!start(forecast, forecast->workload->steps, true)) return false;
-  add_schedule(forecast, 1);
+  add_schedule(forecast, &forecast->schedule, 1);
   return true;
 }
 
@@ -125,7 +150,7 @@ static bool predict_online(Forecast *forecast) {
       ckpt_online_visit(&online, state);
   if (succeeded) {
     ckpt_online_hand_over(&online, &forecast->schedule);
-    add_schedule(forecast, 1);
+    add_schedule(forecast, &forecast->schedule, 1);
   }
   ckpt_online_free(&online);
   return succeeded;

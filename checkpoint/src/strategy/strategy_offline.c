@@ -5,16 +5,16 @@
 
 static bool begin(ckpt_handle *handle) {
   const Span span = {0, handle->demand.steps, .first_sweep = true};
-  return ckpt_start_span(handle, span, &handle->report.predicted_replayed_steps);
+  return ckpt_start_span(handle, &handle->schedule, span, &handle->report.predicted_replayed_steps);
 }
 
 // The first sweep takes the steps itself, so an advance only says where the next action is due. Its
 // last state but one is the last that its replay reaches.
-bool ckpt_follow_first_sweep(ckpt_handle *handle, int64_t state,
+bool ckpt_follow_first_sweep(ckpt_handle *handle, Schedule *schedule, int64_t state,
                              bool (*perform)(ckpt_handle *handle, Action action)) {
   if (state == handle->next_action - 1) return ckpt_take_check(handle, state);
   while (handle->next_action <= state) {
-    const Action action = ckpt_schedule_next(&handle->schedule);
+    const Action action = ckpt_schedule_next(schedule);
     if (action.kind == ACTION_ADVANCE)
       handle->next_action = action.to;
     else if (action.from == state && !perform(handle, action))
@@ -25,7 +25,7 @@ bool ckpt_follow_first_sweep(ckpt_handle *handle, int64_t state,
 
 static bool keep(ckpt_handle *handle, int64_t state, const Vote *vote) {
   (void)vote;
-  return ckpt_follow_first_sweep(handle, state, ckpt_perform);
+  return ckpt_follow_first_sweep(handle, &handle->schedule, state, ckpt_perform);
 }
 
 const Strategy ckpt_strategy_offline = {

@@ -22,7 +22,8 @@ static bool perform(ckpt_handle *handle, Action action) {
 }
 
 static bool keep(ckpt_handle *handle, int64_t state, const Vote *vote) {
-  return ckpt_pushes_judge(handle, vote) && ckpt_follow_first_sweep(handle, state, perform);
+  return ckpt_pushes_judge(handle, vote) &&
+         ckpt_follow_first_sweep(handle, &handle->schedule, state, perform);
 }
 
 static bool prepare(ckpt_handle *handle, int64_t state, Vote *vote) {

@@ -52,5 +52,5 @@ int main() {
 #ifdef HAS_FORTRAN
   if (!module_matches_header()) return 2;
 #endif
-  return prediction.replayed_steps != 448;
+  return prediction.replayed_steps != 199;
 }

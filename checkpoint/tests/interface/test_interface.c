@@ -71,10 +71,10 @@ static void events_tell_the_schedule(void **state) {
   trace = trace_run(*state, CKPT_TWOLEVEL, 3);
   assert_string_equal(
       trace.actions,
-      "store 0-0 m,advance 0-2 ,store 2-2 m,advance 2-3 ,restore 2-2 m,reverse 3-2 ,"
-      "restore 0-0 m,store 0-0 m,advance 0-1 ,reverse 2-1 ,restore 0-0 m,reverse 1-0 ,");
+      "store 0-0 m,advance 0-1 ,store 1-1 m,advance 1-2 ,store 2-2 m,tape 2-2 m,advance 2-3 ,"
+      "untape 2-2 m,reverse 3-2 ,restore 1-1 m,reverse 2-1 ,restore 0-0 m,reverse 1-0 ,");
   trace = trace_run(*state, CKPT_TWOLEVEL, 9);
-  assert_string_equal(trace.reads, "read 4-4 d,read 2-2 d,read 0-0 d,");
+  assert_string_equal(trace.reads, "read 6-6 d,read 4-4 d,read 2-2 d,read 0-0 d,");
 }
 
 // Also readies the model for the next case.

@@ -10,6 +10,7 @@ typedef struct {
   int64_t steps, units, units_per_snapshot;
   bool reruns;
   int64_t stride, max_distance;
+  bool has_tail; // twolevel knows the number of steps
 } Case;
 
 // Gives the schedule room for exactly this many tape entries.
@@ -36,7 +37,7 @@ static int64_t count_steps(const Path *folder, Case run) {
   model.options.max_distance = run.max_distance;
   model.reading = run.reruns ? READS_AFTER : READS_BEFORE;
   model.hides_steps =
-      run.strategy == CKPT_ONLINE || (run.strategy == CKPT_TWOLEVEL && (run.steps + run.units) % 2);
+      run.strategy == CKPT_ONLINE || (run.strategy == CKPT_TWOLEVEL && !run.has_tail);
   size_memory(&model, run);
   model_gradient(&model);
   model_assert_right(&model);
@@ -107,7 +108,51 @@ static void twolevel_is_optimal_at_every_small_size(void **state) {
         // With tape entries as large as snapshots, mixed can do no better.
         run.schedule = (steps + snapshots + stride) % 3 ? CKPT_REVOLVE : CKPT_MIXED;
         assert_int_equal(count_steps(*state, run), least);
+        // The tail has a whole stride's steps, so the rest has the short stride.
+        const int64_t tail = steps < stride ? steps : stride;
+        run.has_tail = true;
+        assert_int_equal(count_steps(*state, run), least - (tail > 0 ? tail - 1 : 0));
       }
+}
+
+// With the default strides, whether the budget is in snapshots or in bytes.
+static void a_run_whose_tape_fits_replays_nothing(void **state) {
+  for (int trial = 0; trial < 120; trial++) {
+    Model model;
+    model_init(&model, *state, 1 + trial / 2);
+    model.options.schedule = ckpt_default_options().schedule;
+    model.reading = (Reading)(trial / 2 % 3);
+    model.padding_words = MODEL_WIDTH;
+    model_open(&model);
+    ckpt_workload sizes = {0};
+    assert_int_equal(ckpt_probe(model.handle, &sizes), CKPT_OK);
+    ckpt_destroy(&model.handle);
+    const int64_t snapshots = (model.steps * sizes.tape_bytes - 1) / sizes.snapshot_bytes + 1;
+    model.options.snapshots = snapshots;
+    if (trial % 2)
+      model.options.memory =
+          snapshots * sizes.snapshot_bytes + sizes.tape_bytes + sizes.total_snapshot_bytes;
+    model_gradient(&model);
+    model_assert_right(&model);
+    assert_int_equal(model.replays, 0);
+    ckpt_destroy(&model.handle);
+  }
+}
+
+// Its extra tape entry would take the place of a snapshot, or not fit at all.
+static void a_tail_never_costs_replays(void **state) {
+  int gains = 0;
+  for (int64_t units = 3; units <= 12; units++)
+    for (int64_t steps = 1; steps <= 61; steps += 6)
+      for (ckpt_schedule schedule = CKPT_MIXED; schedule <= CKPT_REVOLVE; schedule++) {
+        Case run = {CKPT_TWOLEVEL, schedule, steps, units, .units_per_snapshot = 3};
+        const int64_t without = count_steps(*state, run);
+        run.has_tail = true;
+        const int64_t with = count_steps(*state, run);
+        assert_true(with <= without);
+        gains += with < without;
+      }
+  assert_true(gains > 100);
 }
 
 static void online_is_within_two_steps_of_the_optimum(void **state) {
@@ -159,7 +204,7 @@ static void a_huge_budget_is_taken_only_as_needed(void **state) {
       *(trial / 2 ? &model.options.memory : &model.options.snapshots) = INT64_MAX;
       model_gradient(&model);
       model_assert_right(&model);
-      assert_int_equal(model.replays, strategy == CKPT_TWOLEVEL ? 29 : 0);
+      assert_int_equal(model.replays, 0);
       const ckpt_report report = ckpt_get_report(model.handle);
       assert_in_range(report.peak_memory_bytes, 1, 32 * report.snapshot_bytes);
       ckpt_destroy(&model.handle);
@@ -171,6 +216,8 @@ int main(void) {
       FOLDER_TEST(executed_counts_match_the_table),
       FOLDER_TEST(revolve_is_optimal_at_every_small_size),
       FOLDER_TEST(twolevel_is_optimal_at_every_small_size),
+      FOLDER_TEST(a_run_whose_tape_fits_replays_nothing),
+      FOLDER_TEST(a_tail_never_costs_replays),
       FOLDER_TEST(online_is_within_two_steps_of_the_optimum),
       FOLDER_TEST(no_resilient_gap_exceeds_the_distance),
       FOLDER_TEST(all_replays_nothing),

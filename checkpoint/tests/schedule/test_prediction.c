@@ -109,10 +109,11 @@ static void predictions_equal_executed_runs(void **state) {
     model.options.stride = draw(&seed, 10, 90);
     model.options.max_distance = model.steps / model.options.snapshots + draw(&seed, 1, 30);
     model.reading = (Reading)draw(&seed, READS_BEFORE, READS_AFTER);
+    model.hides_steps = trial % 15 == 0;
     model_gradient(&model);
     model_assert_right(&model);
     const ckpt_report report = ckpt_get_report(model.handle);
-    ckpt_workload workload = {.steps = model.steps};
+    ckpt_workload workload = {.steps = model.steps, .open_ended = model.hides_steps};
     assert_int_equal(ckpt_probe(model.handle, &workload), CKPT_OK);
     const ckpt_prediction prediction = predict(model.options, workload);
     assert_int_equal(prediction.replayed_steps, model.replays);
@@ -142,6 +143,7 @@ static void a_disk_limit_allows_the_predicted_strides(void **state) {
     model_gradient(&model);
     const ckpt_prediction prediction = predict(model.options, workload);
     assert_int_equal(prediction.stride_count, ckpt_get_report(model.handle).stride_count);
+    assert_int_equal(prediction.replayed_steps, model.replays);
     assert_int_equal(prediction.disk_bytes / sizeof large, 6);
     model_discard(&model);
     ckpt_destroy(&model.handle);
@@ -164,20 +166,22 @@ static void the_papers_table_is_reproduced(void **state) {
               {754, 1.87, 403, 4.3}, {1507, 2.10, 717, 4.4}, {7533, 2.25, 3348, 4.8}};
   for (size_t i = 0; i < sizeof rows / sizeof *rows; i++) {
     const int64_t bytes = (int64_t)(1e9 * rows[i].gigabytes);
-    const ckpt_prediction prediction = predict(
-        papers_options(CKPT_TWOLEVEL), (ckpt_workload){.steps = 100000,
-                                                       .adjoint_step_seconds = 2.2,
-                                                       .snapshot_bytes = bytes,
-                                                       .tape_bytes = bytes,
-                                                       .bandwidth = 1e9 * rows[i].bandwidth});
+    const ckpt_prediction prediction =
+        predict(papers_options(CKPT_TWOLEVEL), (ckpt_workload){.steps = 100000,
+                                                               .adjoint_step_seconds = 2.2,
+                                                               .snapshot_bytes = bytes,
+                                                               .tape_bytes = bytes,
+                                                               .bandwidth = 1e9 * rows[i].bandwidth,
+                                                               .open_ended = true});
     assert_true(fabs((double)prediction.stride / rows[i].stride - 1) <= 0.01);
     assert_true(fabs(prediction.normalized_runtime / rows[i].runtime - 1) <= 0.07);
   }
 }
 
-// The paper counts the steps that are rerun for their adjoints.
+// The paper counts the steps that are rerun for their adjoints, and does not know the length.
 static double replay_ratio(ckpt_strategy rival, int64_t stride, int64_t steps) {
-  const ckpt_workload workload = {.steps = steps, .snapshot_bytes = 1, .reruns = true};
+  const ckpt_workload workload = {
+      .steps = steps, .snapshot_bytes = 1, .reruns = true, .open_ended = true};
   ckpt_options twolevel = papers_options(CKPT_TWOLEVEL);
   twolevel.stride = stride;
   return (double)predict(twolevel, workload).replayed_steps /
@@ -206,13 +210,15 @@ static void the_crossovers_are_as_documented(void **state) {
 static void waits_and_limits_are_predicted(void **state) {
   (void)state;
   ckpt_options options = papers_options(CKPT_TWOLEVEL);
-  const ckpt_workload workload = {.steps = 100, .snapshot_bytes = 60, .bandwidth = 6};
+  ckpt_workload workload = {.steps = 100, .snapshot_bytes = 60, .bandwidth = 6};
   options.bandwidth = 2;
   assert_int_equal(predict(options, workload).stride, 30);
   options.max_stride = 10;
   ckpt_prediction prediction = predict(options, workload);
   assert_true(prediction.forward_seconds == 100 + 9 * (30 - 10));
-  assert_true(prediction.reverse_seconds == 10 * 9 + 8 * (30 - 9));
+  assert_true(prediction.reverse_seconds == 9 * 9 + 9 * (30 - 9));
+  workload.open_ended = true;
+  assert_true(predict(options, workload).reverse_seconds == 10 * 9 + 8 * (30 - 9));
   assert_int_equal(prediction.disk_bytes, 600);
   options.disk_limit = 200;
   prediction = predict(options, workload);

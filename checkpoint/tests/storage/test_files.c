@@ -39,8 +39,9 @@ static void assert_recovers(Model *model, const Path *file, const char *reason) 
   assert_int_equal(model->warnings, 1);
   assert_non_null(strstr(model->warning, file->text));
   assert_non_null(strstr(model->warning, reason));
-  assert_int_equal(model->replays,
-                   least_advances(2 * STRIDE, SNAPSHOTS) + 3 * least_advances(STRIDE, SNAPSHOTS));
+  assert_int_equal(model->replays, least_advances(2 * STRIDE, SNAPSHOTS) +
+                                       2 * least_advances(STRIDE, SNAPSHOTS) +
+                                       least_replays(STRIDE, SNAPSHOTS));
 }
 
 static void a_file_has_the_documented_layout(void **state) {
@@ -157,7 +158,8 @@ static void a_disk_that_is_full_from_the_start_costs_time_only(void **state) {
   model_gradient(&model);
   limit_file_size(RLIM_INFINITY);
   model_assert_right(&model);
-  assert_int_equal(model.replays, least_advances(STEPS, SNAPSHOTS));
+  model_assert_optimal_strides(&model);
+  assert_int_equal(ckpt_get_report(model.handle).stride_count, 1);
   assert_int_equal(model.warnings, 1);
   ckpt_destroy(&model.handle);
 }

@@ -74,10 +74,11 @@ static void a_fixed_stride_does_not_wait_at_the_last_state(void **state) {
   ckpt_destroy(&model.handle);
 }
 
-static void the_last_two_strides_need_no_files(void **state) {
+static void the_last_two_strides_of_an_open_run_need_no_files(void **state) {
   Model model;
   model_init(&model, *state, 8);
   model.options.stride = 5;
+  model.hides_steps = true;
   model_forward(&model);
   Path file;
   assert_true(folder_find(&model.directory, 0, 0, &file));
@@ -112,7 +113,7 @@ int main(void) {
       FOLDER_TEST(an_auto_stride_keeps_to_its_minimum),
       FOLDER_TEST(a_transfer_that_never_ends_gives_one_stride),
       FOLDER_TEST(a_fixed_stride_does_not_wait_at_the_last_state),
-      FOLDER_TEST(the_last_two_strides_need_no_files),
+      FOLDER_TEST(the_last_two_strides_of_an_open_run_need_no_files),
       FOLDER_TEST(the_thread_takes_no_signals),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

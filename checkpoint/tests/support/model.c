@@ -267,13 +267,36 @@ int64_t least_advances(int64_t steps, int64_t snapshots) {
   return t * steps - reach * t / (snapshots + 1);
 }
 
+// The first state from which no more steps are left than one of the two latest strides has had.
+static int64_t start_of_tail(const Model *model, const ckpt_report *report) {
+  const ckpt_options *options = &model->options;
+  int64_t shortest = options->min_stride > 0 ? options->min_stride : options->snapshots + 1;
+  if (options->stride > 0) shortest = options->stride;
+  if (model->hides_steps) return report->steps;
+  for (int64_t i = 0, start = 0; i < report->stride_count; start += report->strides[i++])
+    for (int64_t taken = i > 0; taken <= report->strides[i]; taken++) {
+      const int64_t left = report->steps - start - taken;
+      if (left <= shortest || left <= taken || (i > 0 && left <= report->strides[i - 1]))
+        return start + taken;
+    }
+  return 0;
+}
+
 void model_assert_optimal_strides(const Model *model) {
   const ckpt_report report = ckpt_get_report(model->handle);
-  int64_t replays = 0;
+  const int64_t snapshots = model->options.snapshots;
+  int64_t left = start_of_tail(model, &report);
+  int64_t replays = least_replays(report.steps - left, snapshots);
   for (int64_t i = 0; i < report.stride_count; i++) {
     assert_true(report.strides[i] > 0);
-    replays += least_advances(report.strides[i], model->options.snapshots);
+    const int64_t steps = report.strides[i] < left ? report.strides[i] : left;
+    replays += least_advances(steps, snapshots);
+    left -= steps;
   }
   assert_int_equal(model->replays, replays);
   assert_int_equal(report.predicted_replayed_steps, replays);
+}
+
+int64_t least_replays(int64_t steps, int64_t snapshots) {
+  return steps > 0 ? least_advances(steps, snapshots) - (steps - 1) : 0;
 }

@@ -91,8 +91,11 @@ void model_assert_right(const Model *model);
 // p(n, c), from its closed form.
 int64_t least_advances(int64_t steps, int64_t snapshots);
 
-// Asserts that the replays are the least that revolve allows the strides.
+// Asserts that the replays are the least that revolve allows the strides and the tail.
 void model_assert_optimal_strides(const Model *model);
+
+// Returns revolve's replays where the first sweep has followed its schedule.
+int64_t least_replays(int64_t steps, int64_t snapshots);
 
 // The next of a seeded sequence, from `low` to `high`.
 int64_t draw(uint64_t *seed, int64_t low, int64_t high);

@@ -34,7 +34,7 @@ def test_table_of_the_paper(gigabytes, bandwidth, stride, runtime):
 def test_crossovers_of_the_paper(stride, crossover):
     """The paper's `online` takes the least number of steps, as `offline` does."""
     def saving(steps, rival):
-        table = rows("--steps", steps, "--set", f"CHECKPOINT.stride={stride}")
+        table = rows("--steps", steps, "--open-ended", "--set", f"CHECKPOINT.stride={stride}")
         return 1 - table["twolevel", "revolve"]["replayed_steps"] / table[rival]["replayed_steps"]
 
     least, online = ("offline", "revolve"), ("online", None)
@@ -45,7 +45,7 @@ def test_crossovers_of_the_paper(stride, crossover):
 def test_table_for_people():
     text = plan("--steps", 250, "--set", "CHECKPOINT.stride=250").stdout
     assert [line.split()[2:4] for line in text.splitlines()
-            if line.startswith("twolevel, revolve")] == [["250", "448"]]
+            if line.startswith("twolevel, revolve")] == [["250", "199"]]
     assert all(f"\n{name}" in text for name in ("offline", "online", "resilient", "all"))
 
 
@@ -68,7 +68,7 @@ def test_memory_of_the_papers_fifty_checkpoints(run):
     prediction = json.loads(run(
         "bench7.par", "OBJECTIVE.type=energy", "GENERAL.numSteps=250",
         *checkpoint(memory="900MiB", stride=250), command="plan", flags=["--json"]).stdout)
-    assert prediction["replayed_steps"] <= 1.25 * 250
+    assert prediction["replayed_steps"] <= 0.25 * 250
     assert prediction["peak_memory_bytes"] <= 900 << 20
 
 

@@ -35,7 +35,17 @@ def test_same_bits_and_least_replays(run, case, overrides, ranks):
         assert found == wanted
         assert sum(report["strides"]) == steps
         assert stride == "auto" or max(report["strides"]) == min(stride, steps)
-        assert report["replayed_steps"] == sum(revolve_steps(q, 3) for q in report["strides"])
+        # The first sweep has taken its share of the tail's schedule.
+        without_tail = sum(revolve_steps(q, 3) for q in report["strides"])
+        assert (report["replayed_steps"] < without_tail if stride == "auto" else
+                report["replayed_steps"] == without_tail - (min(stride, steps) - 1))
+
+
+@pytest.mark.parametrize("ranks", [1, 3])
+def test_by_default_a_run_whose_tape_fits_replays_nothing(run, ranks):
+    result = run("mixed2d.par", ranks=ranks)
+    assert result.summary["checkpoint"]["replayed_steps"] == 0
+    assert result.outcome == run("mixed2d.par", *checkpoint(strategy="all"), ranks=ranks).outcome
 
 
 # The mesh has four columns of elements: three ranks share them unevenly, and a fifth gets none.
