@@ -4,7 +4,7 @@
 ! - A handle is a type(c_ptr), and a status an integer(c_int).
 ! - ckpt_create takes the options' texts as optional arguments, and ckpt_add_region takes a region's
 !   members as arguments. Both drop trailing blanks.
-! - ckpt_message returns a string, and ckpt_text makes one from an event's text or tier.
+! - ckpt_message returns a string, and ckpt_text makes one from any other that the library gives.
 ! - Callbacks are bind(c) procedures with the abstract interfaces below, given by c_funloc.
 module nekadj_checkpoint
   use, intrinsic :: iso_c_binding
@@ -15,14 +15,17 @@ module nekadj_checkpoint
             CKPT_ERROR_REPLAY, CKPT_ERROR_MISMATCH, CKPT_SUSPENDED, &
             CKPT_TWOLEVEL, CKPT_OFFLINE, CKPT_ALL, CKPT_ONLINE, CKPT_RESILIENT, &
             CKPT_MIXED, CKPT_REVOLVE, CKPT_UNCOMPRESSED, CKPT_LOSSLESS, &
+            CKPT_TAPE_IN_MEMORY, CKPT_TAPE_ON_DISK, CKPT_DOUBLE, CKPT_SINGLE, &
             CKPT_STEP_READS, CKPT_STEP_WRITES, CKPT_ADJOINT_READS_BEFORE, &
             CKPT_ADJOINT_READS_AFTER, CKPT_ADJOINT_STATE, CKPT_FIRST_RUN_WRITES, &
+            CKPT_HOLDS_DOUBLES, &
             CKPT_EVENT_WARNING, CKPT_EVENT_ACTION, CKPT_EVENT_TRANSFER, &
             CKPT_FORWARD_SWEEP, CKPT_REVERSE_SWEEP, CKPT_UNKNOWN_STEPS
-  public :: ckpt_options, ckpt_callbacks, ckpt_event, ckpt_report, ckpt_workload, ckpt_prediction
+  public :: ckpt_options, ckpt_callbacks, ckpt_event, ckpt_report, ckpt_workload, ckpt_prediction, &
+            ckpt_record, ckpt_region
   public :: ckpt_step_callback, ckpt_reverse_callback, ckpt_finished_callback, &
             ckpt_agree_callback, ckpt_event_callback, ckpt_suspend_callback, ckpt_flush_callback, &
-            ckpt_resumed_callback, ckpt_norm_callback, ckpt_copy_function
+            ckpt_resumed_callback, ckpt_norm_callback, ckpt_deal_callback, ckpt_copy_function
   public :: ckpt_default_options, ckpt_create, ckpt_add_region, ckpt_forward, ckpt_resume, &
             ckpt_reverse, ckpt_discard, ckpt_get_report, ckpt_message, ckpt_destroy, &
             ckpt_predict, ckpt_probe, ckpt_text
@@ -33,8 +36,11 @@ module nekadj_checkpoint
     enumerator :: CKPT_TWOLEVEL = 0, CKPT_OFFLINE, CKPT_ALL, CKPT_ONLINE, CKPT_RESILIENT
     enumerator :: CKPT_MIXED = 0, CKPT_REVOLVE
     enumerator :: CKPT_UNCOMPRESSED = 0, CKPT_LOSSLESS
+    enumerator :: CKPT_TAPE_IN_MEMORY = 0, CKPT_TAPE_ON_DISK
+    enumerator :: CKPT_DOUBLE = 0, CKPT_SINGLE
     enumerator :: CKPT_STEP_READS = 1, CKPT_STEP_WRITES = 2, CKPT_ADJOINT_READS_BEFORE = 4, &
-                  CKPT_ADJOINT_READS_AFTER = 8, CKPT_ADJOINT_STATE = 16, CKPT_FIRST_RUN_WRITES = 32
+                  CKPT_ADJOINT_READS_AFTER = 8, CKPT_ADJOINT_STATE = 16, &
+                  CKPT_FIRST_RUN_WRITES = 32, CKPT_HOLDS_DOUBLES = 64
     enumerator :: CKPT_EVENT_WARNING = 0, CKPT_EVENT_ACTION, CKPT_EVENT_TRANSFER
     enumerator :: CKPT_FORWARD_SWEEP = 0, CKPT_REVERSE_SWEEP
   end enum
@@ -50,9 +56,11 @@ module nekadj_checkpoint
     type(c_ptr) :: name, fingerprint, arithmetic
     real(c_double) :: tolerance
     integer(c_int64_t) :: adjoint_interval
+    integer(c_int) :: tape, tape_precision, levels, ranks_per_file
+    integer(c_int64_t) :: machine
   end type
 
-  type, bind(c) :: region
+  type, bind(c) :: ckpt_region
     type(c_ptr) :: name, data
     integer(c_size_t) :: bytes
     integer(c_int) :: usage
@@ -66,11 +74,19 @@ module nekadj_checkpoint
     real(c_double) :: start, seconds
   end type
 
+  type, bind(c) :: ckpt_record
+    integer(c_int) :: sweep
+    integer(c_int64_t) :: state
+    integer(c_int) :: round, rounds, rank, ranks, region_count
+    type(c_ptr) :: regions ! c_f_pointer makes it an array of ckpt_region
+  end type
+
   type, bind(c) :: ckpt_callbacks
     type(c_ptr) :: context = c_null_ptr
     type(c_funptr) :: step = c_null_funptr, reverse = c_null_funptr, finished = c_null_funptr, &
                       agree = c_null_funptr, event = c_null_funptr, suspend = c_null_funptr, &
-                      flush = c_null_funptr, resumed = c_null_funptr, norm = c_null_funptr
+                      flush = c_null_funptr, resumed = c_null_funptr, norm = c_null_funptr, &
+                      deal = c_null_funptr
   end type
 
   type, bind(c) :: ckpt_report
@@ -82,6 +98,7 @@ module nekadj_checkpoint
     integer(c_int64_t) :: reversed_steps, resumed_state, resumed_adjoint_state
     integer(c_int64_t) :: written_bytes, stored_bytes
     real(c_double) :: compression_seconds
+    integer(c_int64_t) :: tape_entries_written, tape_entries_read
   end type
 
   type, bind(c) :: ckpt_workload
@@ -92,12 +109,15 @@ module nekadj_checkpoint
     logical(c_bool) :: reruns = .false.
     real(c_double) :: bandwidth = 0
     logical(c_bool) :: open_ended = .false.
+    integer(c_int64_t) :: roundable_bytes = 0
+    real(c_double) :: disk_bandwidth = 0
   end type
 
   type, bind(c) :: ckpt_prediction
     integer(c_int64_t) :: stride, stride_count, replayed_steps, memory_bytes, disk_bytes
     real(c_double) :: forward_seconds, reverse_seconds, normalized_runtime
     character(kind=c_char) :: message(256)
+    integer(c_int64_t) :: tape_entries_written, archive_stride, archive_bytes, file_count
   end type
 
   abstract interface
@@ -153,6 +173,12 @@ module nekadj_checkpoint
     real(c_double) function ckpt_norm_callback(context) bind(c)
       import
       type(c_ptr), value :: context
+    end function
+
+    integer(c_int) function ckpt_deal_callback(context, record) bind(c)
+      import
+      type(c_ptr), value :: context
+      type(ckpt_record), intent(in) :: record
     end function
 
     integer(c_int) function ckpt_copy_function(data, offset, bytes, host) bind(c)
@@ -222,7 +248,7 @@ module nekadj_checkpoint
     integer(c_int) function c_add_region(handle, added) bind(c, name="ckpt_add_region")
       import
       type(c_ptr), value :: handle
-      type(region), intent(in) :: added
+      type(ckpt_region), intent(in) :: added
     end function
 
     type(c_ptr) function c_message(handle) bind(c, name="ckpt_message")
@@ -276,8 +302,8 @@ contains
     procedure(ckpt_copy_function), optional :: to_host, from_host
     integer(c_int) :: status
     character(kind=c_char), allocatable, target :: c_name(:)
-    type(region) :: added
-    added = region(c_null_ptr, data, bytes, usage)
+    type(ckpt_region) :: added
+    added = ckpt_region(c_null_ptr, data, bytes, usage)
     call point_at(name, c_name, added%name)
     if (present(to_host)) added%to_host = c_funloc(to_host)
     if (present(from_host)) added%from_host = c_funloc(from_host)

@@ -1,7 +1,7 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
 add_library(checkpoint_test_support STATIC
-            support/folder.c support/model.c support/stored.c support/team.c)
+            support/council.c support/folder.c support/model.c support/stored.c support/team.c)
 target_include_directories(checkpoint_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(checkpoint_test_support PUBLIC nekadj::checkpoint PkgConfig::CMOCKA
                       PkgConfig::NEKADJ_CHECKPOINT_CODECS pthread m)
@@ -21,12 +21,19 @@ endforeach()
 target_link_options(checkpoint_test_durability PRIVATE -Wl,--wrap=fsync)
 target_link_options(checkpoint_test_kills PRIVATE -Wl,--wrap=rename)
 target_link_options(checkpoint_test_shortage PRIVATE -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc)
+target_link_options(checkpoint_test_property PRIVATE -Wl,--wrap=read,--wrap=write)
+target_include_directories(checkpoint_test_levels PRIVATE ../src)
+target_link_options(checkpoint_test_levels PRIVATE -Wl,--wrap=ckpt_transfer_carry_out)
+# This one puts a simulated disk in the place of the I/O threads.
+target_include_directories(checkpoint_test_tape PRIVATE ../src)
+target_link_options(checkpoint_test_tape PRIVATE -Wl,--wrap=ckpt_seconds,--wrap=ckpt_worker_submit
+                    -Wl,--wrap=ckpt_worker_is_done,--wrap=ckpt_worker_wait,--wrap=statvfs)
 set_tests_properties(checkpoint_counts checkpoint_kills checkpoint_prediction checkpoint_property
                      PROPERTIES LABELS slow)
 
 # Those that check-threads runs.
 add_custom_target(checkpoint_thread_tests)
-foreach(name property strides tiers)
+foreach(name levels other_ranks property sharing strides tiers)
   add_dependencies(checkpoint_thread_tests checkpoint_test_${name})
   set_property(TEST checkpoint_${name} APPEND PROPERTY LABELS threads)
 endforeach()

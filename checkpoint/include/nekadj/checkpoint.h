@@ -87,8 +87,15 @@ typedef enum {
 
 typedef enum { CKPT_UNCOMPRESSED = 0, CKPT_LOSSLESS = 1 } ckpt_compression;
 
+typedef enum {
+  CKPT_TAPE_IN_MEMORY = 0,
+  CKPT_TAPE_ON_DISK = 1, /* twolevel: the disk tier's spare bandwidth and room take entries too */
+} ckpt_tape;
+
+typedef enum { CKPT_DOUBLE = 0, CKPT_SINGLE = 1 } ckpt_precision;
+
 /* All ranks give the same values, but for `rank` and, if they like, `directory`, `archive`,
- * `fingerprint` and `arithmetic`. None of them changes the gradient. */
+ * `fingerprint`, `arithmetic` and `machine`. None but `tape_precision` changes the gradient. */
 typedef struct {
   ckpt_strategy strategy;
   ckpt_schedule schedule;
@@ -120,6 +127,16 @@ typedef struct {
   const char *arithmetic;
   double tolerance;
   int64_t adjoint_interval; /* also save the adjoint state at multiples of this step; 0: no */
+
+  ckpt_tape tape;
+  /* CKPT_SINGLE rounds what the adjoint reads of the regions that are CKPT_HOLDS_DOUBLES, which
+   * halves their part of a tape entry. Snapshots, and so the forward run, keep all their bits. */
+  ckpt_precision tape_precision;
+  /* (2) With 3, the disk tier takes snapshots at its own pace and within `disk_limit`, and the
+   * archive copies the newest at its own. A resume then needs only the archive. */
+  int levels;
+  int ranks_per_file; /* (1) so many ranks of one machine share each file */
+  int64_t machine;    /* the same on the ranks of one machine, and no others; 0: by the host name */
 } ckpt_options;
 
 /* How a region is used. The library derives from this what it has to save. */
@@ -131,6 +148,7 @@ enum {
   /* These two serve a resume only, and stand alone. */
   CKPT_ADJOINT_STATE = 16,    /* one reversal hands it to the next; sums of gradients included */
   CKPT_FIRST_RUN_WRITES = 32, /* steps write it unless they are replays: an objective's sum */
+  CKPT_HOLDS_DOUBLES = 64,    /* and nothing else, so that `tape_precision` may round it */
 };
 
 /* The name is copied. The data must stay in place for the life of the handle. Ranks may have
@@ -154,9 +172,9 @@ typedef enum {
 } ckpt_event_kind;
 
 /* Actions are advance, store, restore, tape, untape and reverse, which goes from state n + 1 to n.
- * Transfers are write, read, write_final, read_final, write_adjoint, read_adjoint, move, remove,
- * cancel, fail and wait; each is reported some time after it ended. Every rank gets the same
- * warnings and actions. The strings last only for the call. */
+ * Transfers are write, read, write_final, read_final, write_adjoint, read_adjoint, write_tape,
+ * read_tape, move, copy, remove, cancel, fail and wait; each is reported some time after it ended.
+ * Every rank gets the same warnings and actions. The strings last only for the call. */
 typedef struct {
   ckpt_event_kind kind;
   const char *text; /* the warning, or the name of the action or transfer */
@@ -167,12 +185,23 @@ typedef struct {
 
 typedef enum { CKPT_FORWARD_SWEEP = 0, CKPT_REVERSE_SWEEP = 1 } ckpt_sweep;
 
+/* What one rank saved, in a job that had another number of ranks. Each such rank's record comes to
+ * one present rank, in one of the rounds. It lasts only for the call. */
+typedef struct {
+  ckpt_sweep sweep; /* forward: a snapshot and the first-run sums; reverse: the adjoint state */
+  int64_t state;
+  int round, rounds;
+  int rank, ranks; /* that saved it; `rank` is -1 if this rank has no record in this round */
+  int region_count;
+  const ckpt_region *regions; /* their names, sizes and data, which may be unaligned */
+} ckpt_record;
+
 /* All are called on the caller's thread, in the same order on every rank (`event` apart). Those
  * that return int return 0 for success. Of this library they may call only ckpt_get_report.
  *
- * The ranks agree between any two calls of step, reverse, flush, resumed and norm. So one of these
- * may fail on some ranks only, once its own communication is over; the library's call then fails on
- * all ranks, with one message. `agree` must fail on every rank or on none, and `finished`,
+ * The ranks agree between any two calls of step, reverse, flush, resumed, norm and deal. So one of
+ * these may fail on some ranks only, once its own communication is over; the library's call then
+ * fails on all ranks, with one message. `agree` must fail on every rank or on none, and `finished`,
  * `suspend` and `event` must not communicate. */
 typedef struct {
   void *context;
@@ -201,6 +230,10 @@ typedef struct {
   /* A norm of the forward state, from the regions alone; asked about once a stride. Without it, or
    * where it is 0, a run that was resumed under other arithmetic replays its steps unchecked. */
   double (*norm)(void *context);
+  /* Lets a run resume on another number of ranks. Called once a round, it sends the record's values
+   * to the ranks that now hold them, which put them in their regions. Partial sums are added up,
+   * from zero in round 0. The norm and the fingerprint must then be the same on every rank. */
+  int (*deal)(void *context, const ckpt_record *record);
 } ckpt_callbacks;
 
 /* Of the latest run. Bytes are those of the largest rank. A run without a disk tier is one stride.
@@ -220,6 +253,7 @@ typedef struct {
    * compressing them. */
   int64_t written_bytes, stored_bytes;
   double compression_seconds;
+  int64_t tape_entries_written, tape_entries_read; /* by this rank, on the disk tier */
 } ckpt_report;
 
 #define CKPT_UNKNOWN_STEPS (-1)
@@ -277,6 +311,9 @@ typedef struct {
   bool reruns;                  /* some region is CKPT_ADJOINT_READS_AFTER */
   double bandwidth;             /* of the tiers, uncapped, all ranks together; 0: unlimited */
   bool open_ended;              /* set by the caller: twolevel will be given CKPT_UNKNOWN_STEPS */
+  /* And these two. */
+  int64_t roundable_bytes; /* of tape_bytes, which is in double precision: CKPT_HOLDS_DOUBLES */
+  double disk_bandwidth;   /* with an archive, that of the disk tier alone; 0: unlimited */
 } ckpt_workload;
 
 typedef struct {
@@ -287,6 +324,9 @@ typedef struct {
   double forward_seconds, reverse_seconds; /* waits for the disk included */
   double normalized_runtime;               /* reverse over forward */
   char message[256];                       /* the cause of a failure */
+  int64_t tape_entries_written;            /* to the disk tier */
+  int64_t archive_stride, archive_bytes;   /* with three levels; the latter is part of disk_bytes */
+  int64_t file_count;                      /* the peak, if ranks_per_file ranks fit a machine */
 } ckpt_prediction;
 
 /* Not collective, and touches no file. Predicts a run from a dry run of its schedule. The options

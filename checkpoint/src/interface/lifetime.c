@@ -8,7 +8,9 @@ ckpt_options ckpt_default_options(void) {
                         .schedule = CKPT_MIXED,
                         .snapshots = 50,
                         .ranks = 1,
-                        .tolerance = 1e-6};
+                        .tolerance = 1e-6,
+                        .levels = 2,
+                        .ranks_per_file = 1};
 }
 
 // Points the options at copies of their strings, and returns the block that holds them.
@@ -39,6 +41,7 @@ ckpt_status ckpt_create(const ckpt_options *options, const ckpt_callbacks *callb
   if (!made) return CKPT_ERROR_MEMORY;
   made->options = *options;
   made->callbacks = *callbacks;
+  made->regions.rounds = options->tape_precision == CKPT_SINGLE;
   made->report.resumed_state = made->report.resumed_adjoint_state = NONE;
   made->texts = copy_texts(&made->options);
   if (!made->texts) {

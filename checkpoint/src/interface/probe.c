@@ -11,22 +11,26 @@
 enum { PROBE_BYTES = 64 << 20 };
 
 // Collective. The state itself is written, so that compression takes its real time.
-static bool time_write(ckpt_handle *handle, char *payload, int64_t bytes, double *bandwidth) {
+static bool time_write(ckpt_handle *handle, char *payload, int64_t bytes, ckpt_workload *workload) {
   Disk disk;
   if (!ckpt_regions_pack_start(&handle->regions, SET_SNAPSHOT, payload, (size_t)bytes,
                                &handle->failure) ||
       !ckpt_tiers_open(handle, false, &disk))
     return false;
-  disk.state.payload_bytes = (size_t)bytes;
-  Transfer transfer = {
-      .kind = TRANSFER_WRITE, .disk = &disk, .key = {RECORD_STATE, 1}, .payload = payload};
+  disk.contents[RECORD_STATE].payload_bytes = (size_t)bytes;
+  Transfer transfer = {TRANSFER_WRITE, &disk, {RECORD_STATE, 1}, 1, .payload = payload};
   ckpt_transfer_carry_out(&transfer, (Pacer){0});
-  ckpt_disk_remove(&disk, transfer.key);
+  for (Tier tier = TIER_DISK; tier <= disk.last_tier; tier++)
+    ckpt_layout_remove(&disk, tier, transfer.key);
   handle->failure = transfer.failure.status != CKPT_OK ? transfer.failure : transfer.mishap;
-  Vote vote = {.value = 1 + (int64_t)(1e9 * (transfer.end - transfer.start))};
+  int64_t nanoseconds[] = {1 + (int64_t)(1e9 * (transfer.end - transfer.start)),
+                           1 + (int64_t)(1e9 * (transfer.on_disk - transfer.start))};
   double total;
-  if (!ckpt_vote(handle, &vote) || !ckpt_sum(handle, bytes, &total)) return false;
-  *bandwidth = total / (1e-9 * (double)vote.value);
+  if (!ckpt_vote(handle, NULL) || !ckpt_largest(handle, nanoseconds, 2) ||
+      !ckpt_sum(handle, bytes, &total))
+    return false;
+  workload->bandwidth = total / (1e-9 * (double)nanoseconds[0]);
+  workload->disk_bandwidth = total / (1e-9 * (double)nanoseconds[1]);
   return true;
 }
 
@@ -34,16 +38,20 @@ static bool time_write(ckpt_handle *handle, char *payload, int64_t bytes, double
 static void probe(ckpt_handle *handle, ckpt_workload *workload) {
   const Sizes largest = handle->demand.largest;
   workload->snapshot_bytes = largest.snapshot;
-  workload->tape_bytes = largest.tape;
+  int64_t tapes[] = {ckpt_regions_tape_bytes(&handle->regions, CKPT_DOUBLE),
+                     ckpt_regions_tape_bytes(&handle->regions, CKPT_SINGLE)};
+  if (!ckpt_largest(handle, tapes, 2)) return;
+  workload->tape_bytes = tapes[0];
+  workload->roundable_bytes = 2 * (tapes[0] - tapes[1]);
   workload->adjoint_bytes = largest.adjoint;
   workload->total_snapshot_bytes = (int64_t)handle->total_state_bytes;
   workload->reruns = handle->demand.reruns;
-  workload->bandwidth = 0;
+  workload->bandwidth = workload->disk_bandwidth = 0;
   if (!handle->options.directory[0]) return;
   const int64_t bytes = ckpt_min(handle->sizes.snapshot, PROBE_BYTES);
   char *payload = malloc((size_t)bytes + 1);
   if (payload)
-    time_write(handle, payload, bytes, &workload->bandwidth);
+    time_write(handle, payload, bytes, workload);
   else
     ckpt_fail_memory(&handle->failure, (double)bytes, "the disk's probe");
   free(payload);

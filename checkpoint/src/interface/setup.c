@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "run/actions.h"
+#include "run/events.h"
 #include "run/strides.h"
 #include "strategy/strategy.h"
 
@@ -38,12 +39,17 @@ static int64_t digest_choices(const ckpt_handle *handle, int64_t steps) {
                              options->max_distance,
                              options->adjoint_interval,
                              options->ranks,
+                             options->tape,
+                             options->tape_precision,
+                             options->levels,
+                             options->ranks_per_file,
                              (int64_t)XXH3_64bits(options->name, strlen(options->name)),
                              !options->directory[0],
                              !callbacks->reverse,
                              !callbacks->flush,
                              !callbacks->resumed,
                              !callbacks->norm,
+                             !callbacks->deal,
                              steps};
   return hash_words(choices, sizeof choices);
 }
@@ -54,8 +60,7 @@ static void measure(ckpt_handle *handle) {
   sizes->snapshot = ckpt_regions_bytes(regions, SET_SNAPSHOT);
   sizes->state = sizes->snapshot + ckpt_regions_bytes(regions, SET_FIRST_RUN);
   sizes->adjoint = ckpt_regions_bytes(regions, SET_ADJOINT);
-  sizes->tape =
-      ckpt_regions_bytes(regions, SET_TAPE_BEFORE) + ckpt_regions_bytes(regions, SET_TAPE_AFTER);
+  sizes->tape = ckpt_regions_tape_bytes(regions, handle->options.tape_precision);
 }
 
 // Collective. Ranks that followed different schedules would hang, so that is ruled out here.
@@ -123,6 +128,20 @@ static const char *objection_to_run(const ckpt_handle *handle) {
   return NULL;
 }
 
+static void warn_of_idle_tape(ckpt_handle *handle) {
+  const ckpt_options *options = &handle->options;
+  const Demand *demand = &handle->demand;
+  if (options->tape != CKPT_TAPE_ON_DISK || !demand->reversed || demand->steps == 0 ||
+      ckpt_spools(handle))
+    return;
+  Failure cause;
+  ckpt_fail(&cause, CKPT_ERROR_ARGUMENT, "a tape on disk needs %s",
+            options->strategy != CKPT_TWOLEVEL ? "the twolevel strategy"
+            : demand->largest.tape == 0        ? "something to tape"
+                                               : "the memory for two entries");
+  ckpt_event_warning(handle, 0, &cause, "it stays in memory");
+}
+
 bool ckpt_set_up_run(ckpt_handle *handle, int64_t steps) {
   if (!ckpt_introduce_ranks(handle, steps)) return false;
   handle->report.snapshot_bytes = handle->demand.largest.snapshot;
@@ -130,6 +149,7 @@ bool ckpt_set_up_run(ckpt_handle *handle, int64_t steps) {
   if (!ckpt_budget(&handle->options, &handle->demand, &handle->budget, &handle->failure) ||
       !refuse(handle, objection_to_run(handle)))
     return false;
+  warn_of_idle_tape(handle);
   handle->strategy = choose_strategy(handle);
   handle->schedule.rules = handle->budget.rules;
   if (handle->options.memory > 0)

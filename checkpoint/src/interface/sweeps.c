@@ -52,6 +52,7 @@ static bool begin_run(ckpt_handle *handle, int64_t steps, bool resumes) {
   handle->report = (ckpt_report){.resumed_state = NONE, .resumed_adjoint_state = NONE};
   handle->reported_state = handle->next_action = 0;
   handle->open_tape = NONE;
+  handle->is_untaped = false;
   handle->start_time = ckpt_seconds();
   if (!ckpt_set_up_run(handle, steps)) return false;
   if (handle->budget.resumable && !(resumes ? ckpt_load_run(handle) : ckpt_start_anew(handle)))
@@ -105,7 +106,8 @@ ckpt_status ckpt_discard(ckpt_handle *handle) {
   ckpt_end_run(handle, END_DROPPING);
   handle->callbacks = callbacks;
   ckpt_begin_call(handle);
-  if (ckpt_introduce_ranks(handle, 0) && ckpt_tiers_clear(handle)) ckpt_tiers_close(handle);
+  if (ckpt_introduce_ranks(handle, 0) && ckpt_tiers_clear(handle, NULL, 0))
+    ckpt_tiers_close(handle);
   ckpt_vote(handle, NULL);
   return handle->failure.status;
 }

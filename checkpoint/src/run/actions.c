@@ -6,11 +6,11 @@
 #include "run/replay_check.h"
 #include "run/saving.h"
 
-bool ckpt_start_span(ckpt_handle *handle, Schedule *schedule, Span span, int64_t *replayed_steps) {
+bool ckpt_start_span(ckpt_handle *handle, Schedule *schedule, Span span, Tally *cost) {
   handle->vote_is_due = true;
   if (!ckpt_schedule_start(schedule, span, &handle->failure)) return false;
   const Tally tally = ckpt_schedule_dry_run(schedule, handle->sizes.snapshot, handle->sizes.tape);
-  if (replayed_steps) *replayed_steps = tally.replayed_steps;
+  if (cost) *cost = tally;
   return ckpt_memory_reserve(&handle->memory, tally.bytes, &handle->failure) &&
          ckpt_schedule_start(schedule, span, &handle->failure);
 }
@@ -44,8 +44,11 @@ static bool replay(ckpt_handle *handle, int64_t from, int64_t to) {
   return true;
 }
 
+// The gradient must not depend on which steps went through the tape.
 static bool reverse(ckpt_handle *handle, int64_t step) {
-  if (!ckpt_saving_poll(handle) || !ckpt_call_reverse(handle, step)) return false;
+  if (!ckpt_saving_poll(handle) || !(handle->is_untaped || ckpt_round(handle)) ||
+      !ckpt_call_reverse(handle, step))
+    return false;
   handle->adjoint_state = step;
   handle->report.reversed_steps = handle->report.steps - step;
   return true;
@@ -79,6 +82,7 @@ bool ckpt_perform(ckpt_handle *handle, Action action) {
   if (handle->phase == PHASE_FORWARD) ckpt_event_first_sweep(handle, action.from);
   const double start = ckpt_seconds();
   if (!carry_out(handle, action)) return false;
+  handle->is_untaped = action.kind == ACTION_UNTAPE;
   ckpt_event_action(handle, action, start);
   return true;
 }

@@ -6,8 +6,8 @@
 #include "run/handle.h"
 
 // Dry-runs the span's schedule, reserves its memory, and leaves it started, so that only the
-// application can make it fail. `replayed_steps` may be NULL.
-bool ckpt_start_span(ckpt_handle *handle, Schedule *schedule, Span span, int64_t *replayed_steps);
+// application can make it fail. `cost` may be NULL.
+bool ckpt_start_span(ckpt_handle *handle, Schedule *schedule, Span span, Tally *cost);
 
 // Makes room for everything below this place.
 bool ckpt_reserve(ckpt_handle *handle, Place place);

@@ -49,6 +49,12 @@ bool ckpt_call_norm(ckpt_handle *handle, double *norm) {
   return true;
 }
 
+bool ckpt_call_deal(ckpt_handle *handle, const ckpt_record *record) {
+  return ckpt_vote_if_due(handle) &&
+         check_result(handle, handle->callbacks.deal(handle->callbacks.context, record),
+                      "dealing out state", record->state);
+}
+
 bool ckpt_wants_to_suspend(const ckpt_handle *handle) {
   const ckpt_callbacks *callbacks = &handle->callbacks;
   return handle->budget.resumable && callbacks->suspend && callbacks->suspend(callbacks->context);
@@ -62,6 +68,11 @@ bool ckpt_pack(ckpt_handle *handle, RegionSet set, char *packed) {
 bool ckpt_unpack(ckpt_handle *handle, RegionSet set, const char *packed) {
   handle->vote_is_due |= handle->copies_can_fail;
   return ckpt_regions_unpack(&handle->regions, set, packed, &handle->failure);
+}
+
+bool ckpt_round(ckpt_handle *handle) {
+  handle->vote_is_due |= handle->copies_can_fail && handle->regions.rounds;
+  return ckpt_regions_round(&handle->regions, &handle->failure);
 }
 
 bool ckpt_hash_state(ckpt_handle *handle, uint64_t *hash) {

@@ -16,12 +16,18 @@ bool ckpt_call_flush(ckpt_handle *handle, int64_t state);
 bool ckpt_call_resumed(ckpt_handle *handle, ckpt_sweep sweep, int64_t state);
 bool ckpt_call_norm(ckpt_handle *handle, double *norm);
 
+// Hands it one round of the records of other ranks.
+bool ckpt_call_deal(ckpt_handle *handle, const ckpt_record *record);
+
 // Asks this rank's application whether it wants to stop. This and the rest are not collective.
 bool ckpt_wants_to_suspend(const ckpt_handle *handle);
 
 // These two copy a set of regions to our memory, and back. Every rank makes the same copies.
 bool ckpt_pack(ckpt_handle *handle, RegionSet set, char *packed);
 bool ckpt_unpack(ckpt_handle *handle, RegionSet set, const char *packed);
+
+// Rounds what the adjoint reads, as a tape entry would.
+bool ckpt_round(ckpt_handle *handle);
 
 // Hashes the regions of a snapshot, as they are now.
 bool ckpt_hash_state(ckpt_handle *handle, uint64_t *hash);

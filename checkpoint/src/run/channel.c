@@ -1,49 +1,57 @@
 #include "run/channel.h"
 
+#include <inttypes.h>
+#include <math.h>
+
+#include "array.h"
 #include "clock.h"
 #include "run/events.h"
 
 static void report_write(ckpt_handle *handle, const Transfer *transfer, const char *name) {
-  const int64_t step = transfer->key.step;
   handle->report.written_bytes += ckpt_disk_plain_bytes(transfer->disk, transfer->key.kind);
   handle->report.stored_bytes += transfer->written.bytes;
   handle->report.compression_seconds += transfer->written.compression_seconds;
-  ckpt_event_transfer(handle, name, TIER_DISK, step, transfer->start, transfer->on_disk);
-  if (transfer->disk->last_tier == TIER_DISK) return;
+  ckpt_event_transfer(handle, name, TIER_DISK, transfer->step, transfer->start, transfer->on_disk);
+  if (!ckpt_transfer_moves(transfer)) return;
   const char *failed = transfer->cancelled ? "cancel" : "fail";
-  ckpt_event_transfer(handle, transfer->tier == TIER_ARCHIVE ? "move" : failed, TIER_ARCHIVE, step,
-                      transfer->on_disk, transfer->end);
+  ckpt_event_transfer(handle, transfer->tier == TIER_ARCHIVE ? "move" : failed, TIER_ARCHIVE,
+                      transfer->step, transfer->on_disk, transfer->end);
 }
 
-// The transfer is done.
-static void report(ckpt_handle *handle, Channel *channel) {
-  static const char *const names[][RECORD_ADJOINT + 1] = {
-      [TRANSFER_WRITE] = {NULL, "write", "write_final", "write_adjoint"},
-      [TRANSFER_READ] = {NULL, "read", "read_final", "read_adjoint"},
-      [TRANSFER_REMOVE] = {NULL, "remove", "remove", "remove"}};
-  const Transfer *transfer = &channel->transfer;
-  if (!channel->unreported) return;
-  channel->unreported = false;
+static const char *name_of(const Transfer *transfer) {
+  static const char *const names[][RECORD_KINDS] = {
+      [TRANSFER_WRITE] = {NULL, "write", "write_final", "write_adjoint", "write_tape"},
+      [TRANSFER_READ] = {NULL, "read", "read_final", "read_adjoint", "read_tape"}};
+  if (transfer->failure.status != CKPT_OK) return transfer->cancelled ? "cancel" : "fail";
+  if (transfer->kind >= TRANSFER_REMOVE) return "remove";
+  return transfer->kind == TRANSFER_COPY ? "copy" : names[transfer->kind][transfer->key.kind];
+}
+
+void ckpt_report_transfer(ckpt_handle *handle, const Transfer *transfer) {
   const bool succeeded = transfer->failure.status == CKPT_OK;
-  const char *name = names[transfer->kind][transfer->key.kind];
-  if (!succeeded) name = transfer->cancelled ? "cancel" : "fail";
   if (succeeded && transfer->kind == TRANSFER_WRITE)
-    report_write(handle, transfer, name);
-  else if (succeeded || transfer->kind != TRANSFER_REMOVE)
-    ckpt_event_transfer(handle, name, transfer->tier, transfer->key.step, transfer->start,
+    report_write(handle, transfer, name_of(transfer));
+  else if (succeeded || transfer->kind < TRANSFER_REMOVE)
+    ckpt_event_transfer(handle, name_of(transfer), transfer->tier, transfer->step, transfer->start,
                         transfer->end);
 }
 
+bool ckpt_await(ckpt_handle *handle, Worker *worker, const Transfer *transfer, double deadline) {
+  if (ckpt_worker_is_done(worker, transfer)) return true;
+  const double start = ckpt_seconds();
+  const bool done = ckpt_worker_wait(worker, transfer, deadline);
+  const double end = ckpt_seconds();
+  if (handle->phase == PHASE_FORWARD) handle->report.forward_wait_seconds += end - start;
+  if (handle->phase == PHASE_REVERSE) handle->report.reverse_wait_seconds += end - start;
+  ckpt_event_transfer(handle, "wait", TIER_DISK, transfer->step, start, end);
+  return done;
+}
+
 void ckpt_channel_wait(ckpt_handle *handle, Channel *channel) {
-  if (channel->unreported && !ckpt_worker_is_done(channel->worker, &channel->transfer)) {
-    const double start = ckpt_seconds();
-    ckpt_worker_wait(channel->worker, &channel->transfer);
-    const double end = ckpt_seconds();
-    if (handle->phase == PHASE_FORWARD) handle->report.forward_wait_seconds += end - start;
-    if (handle->phase == PHASE_REVERSE) handle->report.reverse_wait_seconds += end - start;
-    ckpt_event_transfer(handle, "wait", TIER_DISK, channel->transfer.key.step, start, end);
-  }
-  report(handle, channel);
+  if (!channel->unreported) return;
+  ckpt_await(handle, channel->worker, &channel->transfer, INFINITY);
+  channel->unreported = false;
+  ckpt_report_transfer(handle, &channel->transfer);
 }
 
 void ckpt_channel_start(ckpt_handle *handle, Channel *channel, TransferKind kind, Key key,
@@ -52,6 +60,7 @@ void ckpt_channel_start(ckpt_handle *handle, Channel *channel, TransferKind kind
   channel->transfer = (Transfer){.kind = kind,
                                  .disk = channel->transfer.disk,
                                  .key = key,
+                                 .step = key.step,
                                  .header = header,
                                  .payload = channel->buffer};
   channel->unreported = channel->unjudged = true;
@@ -63,33 +72,52 @@ void ckpt_channel_cancel(Channel *channel) {
   channel->unjudged = false;
 }
 
-void ckpt_channel_watch(ckpt_handle *handle, Channel *channel, Vote *vote) {
+void ckpt_channel_watch(ckpt_handle *handle, Channel *channel, Standing *standing) {
   if (!channel->unjudged) return;
-  vote->busy = !ckpt_worker_is_done(channel->worker, &channel->transfer);
-  if (vote->busy) return;
-  report(handle, channel);
-  if (channel->transfer.failure.status != CKPT_OK) vote->lost = ckpt_claim(handle);
-  if (channel->transfer.mishap.status != CKPT_OK) vote->mishap = ckpt_claim(handle);
+  standing->busy = !ckpt_worker_is_done(channel->worker, &channel->transfer);
+  if (standing->busy) return;
+  ckpt_channel_wait(handle, channel);
+  if (channel->transfer.failure.status != CKPT_OK) standing->lost = ckpt_claim(handle);
+  if (channel->transfer.mishap.status != CKPT_OK) standing->mishap = ckpt_claim(handle);
 }
 
-bool ckpt_channel_judge(ckpt_handle *handle, Channel *channel, const Vote *vote, Failure *loss) {
+bool ckpt_channel_judge(ckpt_handle *handle, Channel *channel, Standing standing, Failure *loss) {
   const Transfer *transfer = &channel->transfer;
   const bool is_write = transfer->kind == TRANSFER_WRITE;
   channel->unjudged = false;
-  *loss = vote->lost ? transfer->failure : (Failure){0};
-  if (vote->lost) return ckpt_share_failure(handle, vote->lost, loss);
-  if (!vote->mishap || (is_write && channel->stranded)) return true;
+  *loss = standing.lost ? transfer->failure : (Failure){0};
+  if (standing.lost) return ckpt_share_failure(handle, standing.lost, loss);
+  if (!standing.mishap) ckpt_transfer_conclude(transfer);
+  if (!standing.mishap || (is_write && channel->stranded)) return true;
   channel->stranded |= is_write;
-  return ckpt_warn_together(handle, vote->mishap, transfer->mishap, transfer->key.step,
-                            is_write ? "files that cannot be archived stay on the disk tier"
-                                     : "using its copy in the archive");
+  return ckpt_warn_together(handle, standing.mishap, transfer->mishap, transfer->key.step,
+                            is_write ? UNARCHIVED : "using its copy in the archive");
+}
+
+bool ckpt_compare_jobs(ckpt_handle *handle, const Header *header, int64_t step, int64_t span[2],
+                       Failure *loss) {
+  if (header) {
+    const int64_t job = ckpt_max(header->words[WORD_INEXACT], 0);
+    span[0] = ckpt_max(span[0], job);
+    span[1] = ckpt_max(span[1], -job);
+  }
+  if (!ckpt_largest(handle, span, 2)) return false;
+  if (span[0] != -span[1])
+    ckpt_fail(loss, CKPT_ERROR_IO,
+              "the ranks' checkpoints of state %" PRId64 " are from different jobs", step);
+  return true;
 }
 
 bool ckpt_channel_settle(ckpt_handle *handle, Channel *channel, Failure *loss) {
   Vote vote = {0};
   ckpt_channel_wait(handle, channel);
-  ckpt_channel_watch(handle, channel, &vote);
-  return ckpt_vote(handle, &vote) && ckpt_channel_judge(handle, channel, &vote, loss);
+  ckpt_channel_watch(handle, channel, &vote.transfer);
+  if (!ckpt_vote(handle, &vote) || !ckpt_channel_judge(handle, channel, vote.transfer, loss))
+    return false;
+  const Transfer *transfer = &channel->transfer;
+  return loss->status != CKPT_OK || transfer->kind != TRANSFER_READ || !handle->checks.inexact ||
+         ckpt_compare_jobs(handle, &transfer->header, transfer->step, (int64_t[])CKPT_NO_JOBS,
+                           loss);
 }
 
 bool ckpt_channel_fetch(ckpt_handle *handle, Channel *channel, Key key, Failure *loss) {

@@ -7,6 +7,8 @@
 #include "run/vote.h"
 #include "storage/worker.h"
 
+#define UNARCHIVED "files that cannot be archived stay on the disk tier"
+
 typedef struct {
   Worker *worker; // borrowed
   char *buffer;
@@ -20,18 +22,33 @@ typedef struct {
 void ckpt_channel_start(ckpt_handle *handle, Channel *channel, TransferKind kind, Key key,
                         Header header);
 
+// Waits for any transfer of a worker, at most until the deadline, and reports the wait as an event.
+// Returns whether it has ended.
+bool ckpt_await(ckpt_handle *handle, Worker *worker, const Transfer *transfer, double deadline);
+
+// Reports a transfer that has ended as an event.
+void ckpt_report_transfer(ckpt_handle *handle, const Transfer *transfer);
+
 // Waits for this rank's transfer, and reports it as an event.
 void ckpt_channel_wait(ckpt_handle *handle, Channel *channel);
 
 // Cancels the transfer without waiting. Its outcome is never judged.
 void ckpt_channel_cancel(Channel *channel);
 
-// Puts what this rank knows of an unjudged transfer in the vote, without waiting.
-void ckpt_channel_watch(ckpt_handle *handle, Channel *channel, Vote *vote);
+// Puts what this rank knows of an unjudged transfer in a vote, without waiting.
+void ckpt_channel_watch(ckpt_handle *handle, Channel *channel, Standing *standing);
 
 // Gives every rank the transfer's failure in `loss`, if it had one on any, and warns of mishaps.
 // Collective, after a vote that watched the channel and found no rank busy.
-bool ckpt_channel_judge(ckpt_handle *handle, Channel *channel, const Vote *vote, Failure *loss);
+bool ckpt_channel_judge(ckpt_handle *handle, Channel *channel, Standing standing, Failure *loss);
+
+// Two jobs may have saved one state with other shares of its sums, once the ranks have changed. So
+// this gives every rank a `loss` unless the headers so far are of one job. `span` starts as
+// CKPT_NO_JOBS, and the header may be NULL. Collective.
+#define CKPT_NO_JOBS                                                                               \
+  { -INT64_MAX, -INT64_MAX }
+bool ckpt_compare_jobs(ckpt_handle *handle, const Header *header, int64_t step, int64_t span[2],
+                       Failure *loss);
 
 // Waits for the transfer, votes on it and judges it. Collective.
 bool ckpt_channel_settle(ckpt_handle *handle, Channel *channel, Failure *loss);

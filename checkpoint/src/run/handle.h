@@ -45,6 +45,7 @@ struct ckpt_handle {
   int64_t buffer_bytes;    // held outside `memory`, for transfers
   int64_t next_action;     // the state at which the schedule's first sweep goes on
   int64_t open_tape;       // the offset of an entry that waits for its step
+  bool is_untaped;         // the regions hold a tape entry
   int64_t adjoint_state;   // steps from here on are reversed
 
   // Its record.

@@ -1,11 +1,7 @@
 #include "run/pushes.h"
 
-#include <inttypes.h>
-
 #include "run/events.h"
-
-// A run that is never reversed keeps a second snapshot only in case the latest is damaged.
-enum { FORWARD_ONLY_KEPT = 2 };
+#include "run/room.h"
 
 static void prune(ckpt_handle *handle) {
   Strides *strides = handle->strides;
@@ -15,81 +11,59 @@ static void prune(ckpt_handle *handle) {
     ckpt_strides_remove_files(handle, &strides->items[i]);
 }
 
-bool ckpt_pushes_judge(ckpt_handle *handle, const Vote *vote) {
+static bool take_in(ckpt_handle *handle, const Failure *loss) {
   Strides *strides = handle->strides;
-  if (!strides->states.unjudged || vote->busy) return true;
-  Failure loss;
-  if (!ckpt_channel_judge(handle, &strides->states, vote, &loss)) return false;
   Stride *stride = ckpt_strides_latest(strides);
-  stride->whole = loss.status == CKPT_OK;
-  if (!stride->whole && !strides->failing)
-    ckpt_event_warning(handle, stride->start, &loss, "the stride grows until a write succeeds");
-  strides->failing = !stride->whole;
-  if (!stride->whole) return true;
+  stride->whole = loss->status == CKPT_OK;
+  if (!stride->whole) return false;
   ckpt_strides_count_files(strides, stride, strides->states.transfer.written.bytes);
+  ckpt_archive_offer(handle, (Key){RECORD_STATE, stride->start});
   prune(handle);
   return true;
 }
 
-typedef struct {
-  int64_t step, ranks;
-} Sharers;
-
-static bool count_sharer(void *context, const Directory *directory, FileName name) {
-  (void)directory;
-  Sharers *sharers = context;
-  sharers->ranks += name.key.kind == RECORD_STATE && name.key.step == sharers->step;
+static bool judge(ckpt_handle *handle, Standing standing) {
+  Strides *strides = handle->strides;
+  if (!strides->states.unjudged || standing.busy) return true;
+  Failure loss;
+  if (!ckpt_channel_judge(handle, &strides->states, standing, &loss)) return false;
+  const bool whole = take_in(handle, &loss);
+  if (!whole && !strides->failing)
+    ckpt_event_warning(handle, ckpt_strides_latest(strides)->start, &loss,
+                       "the stride grows until a write succeeds");
+  strides->failing = !whole;
   return true;
 }
 
-// A disk may serve all ranks, or only those of one node. Their files tell.
-static double share_on_this_disk(const Strides *strides) {
-  const Disk *disk = &strides->disk;
-  Sharers sharers = {ckpt_strides_latest(strides)->start, 0};
-  ckpt_files_visit(&disk->tiers[disk->last_tier], disk->tag, count_sharer, &sharers, &(Failure){0});
-  return (double)sharers.ranks / disk->ranks;
+void ckpt_pushes_watch(ckpt_handle *handle, Vote *vote) {
+  ckpt_channel_watch(handle, &handle->strides->states, &vote->transfer);
+  ckpt_archive_watch(handle, vote);
 }
 
-// Whether there is room for another snapshot, and then for the final state and two adjoint states.
-static bool has_room(const ckpt_handle *handle, Failure *cause) {
-  const Strides *strides = handle->strides;
-  const Disk *disk = &strides->disk;
-  const double file = (double)ckpt_disk_plain_bytes(disk, RECORD_STATE);
-  double needed = file * (1 + handle->budget.resumable + (disk->last_tier == TIER_ARCHIVE));
-  if (handle->budget.resumable && handle->demand.reversed)
-    needed += 2 * (double)ckpt_disk_plain_bytes(disk, RECORD_ADJOINT);
-
-  const double to_all_ranks = strides->total_file_bytes / file;
-  const int64_t limit = handle->options.disk_limit;
-  if (limit > 0 && ((double)strides->kept_bytes + needed) * to_all_ranks > (double)limit)
-    return ckpt_fail(cause, CKPT_ERROR_IO,
-                     "another snapshot would exceed the disk limit of %" PRId64 " bytes", limit);
-
-  const Directory *directory = &disk->tiers[disk->last_tier];
-  const double free_bytes = ckpt_directory_free_bytes(directory);
-  needed = needed * to_all_ranks + (double)handle->options.disk_reserve;
-  if (free_bytes >= needed || free_bytes >= needed * share_on_this_disk(strides)) return true;
-  return ckpt_fail(cause, CKPT_ERROR_IO,
-                   "the disk of '%.800s' is nearly full, with %.0f bytes free", directory->path,
-                   free_bytes);
+bool ckpt_pushes_judge(ckpt_handle *handle, const Vote *vote) {
+  return judge(handle, vote->transfer) && ckpt_archive_tend(handle, vote);
 }
 
 bool ckpt_pushes_settle(ckpt_handle *handle) {
   Strides *strides = handle->strides;
   if (strides->count == 0) return true;
-  Vote vote = {0};
   if (strides->states.unjudged) {
+    Vote vote = {0};
     ckpt_channel_wait(handle, &strides->states);
-    ckpt_channel_watch(handle, &strides->states, &vote);
-    if (!ckpt_vote(handle, &vote) || !ckpt_pushes_judge(handle, &vote)) return false;
+    ckpt_channel_watch(handle, &strides->states, &vote.transfer);
+    if (!ckpt_vote(handle, &vote) || !judge(handle, vote.transfer)) return false;
   }
-  if (strides->full) return true;
-  Failure cause = {0};
-  vote = (Vote){.full = has_room(handle, &cause) ? 0 : ckpt_claim(handle)};
-  if (!ckpt_vote(handle, &vote)) return false;
-  strides->full = vote.full != 0;
-  return !strides->full || ckpt_warn_together(handle, vote.full, cause, handle->report.steps,
-                                              "no more are written, and the last stride grows");
+  if (ckpt_pushes_have_ended(handle)) return true;
+  Failure cause;
+  if (!ckpt_room_make(handle, &cause)) return false;
+  strides->full = cause.status != CKPT_OK;
+  if (strides->full && !strides->was_full)
+    ckpt_event_warning(handle, handle->report.steps, &cause,
+                       handle->budget.has_three_levels
+                           ? "the strides grow, at the archive's pace"
+                           : "no more are written, and the last stride grows");
+  strides->was_full |= strides->full;
+  return true;
 }
 
 // If its write failed, the latest stride joins the one before.
@@ -102,8 +76,8 @@ static void drop_if_lost(ckpt_handle *handle) {
 bool ckpt_push(ckpt_handle *handle, int64_t state) {
   Strides *strides = handle->strides;
   drop_if_lost(handle);
-  strides->buffered = strides->count;
-  return ckpt_strides_append(handle, (Stride){.start = state}) &&
+  strides->buffered = state;
+  return ckpt_strides_insert(handle, (Stride){.start = state}) &&
          ckpt_strides_save(handle, &strides->states, (Key){RECORD_STATE, state});
 }
 
@@ -118,6 +92,6 @@ bool ckpt_push_last(ckpt_handle *handle, int64_t state, Failure *loss) {
     return false;
   if (loss->status != CKPT_OK) return true;
   if (replaces) ckpt_strides_remove_files(handle, &replaced);
-  prune(handle);
+  take_in(handle, loss);
   return true;
 }

@@ -5,12 +5,19 @@
 
 #include "run/strides.h"
 
-// Judges the latest write, if it has ended on every rank. Call it after a vote that watched
-// strides->states.
+// Puts how the latest write and the archive's copy stand in a vote. Not collective.
+void ckpt_pushes_watch(ckpt_handle *handle, Vote *vote);
+
+// After that vote, judges each of them that has ended on every rank.
 bool ckpt_pushes_judge(ckpt_handle *handle, const Vote *vote);
 
 // Waits for the latest write, judges it, and sets strides->full if another would not fit.
 bool ckpt_pushes_settle(ckpt_handle *handle);
+
+// Tells whether the disk is full for good. A third level makes room again. Not collective.
+static inline bool ckpt_pushes_have_ended(const ckpt_handle *handle) {
+  return handle->strides->full && !handle->budget.has_three_levels;
+}
 
 // Starts a stride at the working state, and starts to write its snapshot. The latest write must
 // have been judged; if it failed, its stride joins the one before.

@@ -4,10 +4,12 @@
 
 #include "run/application.h"
 #include "run/events.h"
+#include "run/other_ranks.h"
 #include "run/pushes.h"
 
 static bool stop(ckpt_handle *handle, const Failure *loss, const char *sweep, int64_t state) {
   Failure outcome;
+  if (!ckpt_archive_flush(handle)) return false;
   if (loss->status == CKPT_OK)
     ckpt_fail(&outcome, CKPT_SUSPENDED, "suspended at state %" PRId64 " of the %s sweep", state,
               sweep);
@@ -18,13 +20,25 @@ static bool stop(ckpt_handle *handle, const Failure *loss, const char *sweep, in
   return ckpt_fail_together(handle, &outcome);
 }
 
+static bool push_again(ckpt_handle *handle, Failure *loss) {
+  const int64_t state = ckpt_strides_latest(handle->strides)->start;
+  ckpt_strides_release(handle, state);
+  ckpt_strides_finish_removals(handle);
+  return ckpt_vote(handle, NULL) && ckpt_push_last(handle, state, loss);
+}
+
+// A write that fails may have wanted the room of the tape.
 bool ckpt_saving_suspend_forward(ckpt_handle *handle, int64_t state) {
   Strides *strides = handle->strides;
   ckpt_worker_hurry(strides->worker);
+  ckpt_spool_hurry(handle);
   ckpt_event_first_sweep(handle, state);
   Failure loss = {0};
   const bool is_saved = strides->count > 0 && ckpt_strides_latest(strides)->start == state;
   if (!is_saved && !ckpt_push_last(handle, state, &loss)) return false;
+  if (loss.status != CKPT_OK && strides->spool.count > 0 &&
+      !(ckpt_spool_clear(handle) && push_again(handle, &loss)))
+    return false;
   return stop(handle, &loss, "forward", state);
 }
 
@@ -35,6 +49,7 @@ bool ckpt_saving_turn(ckpt_handle *handle) {
   // A first sweep that is run again under other arithmetic may end elsewhere.
   if (saves->state != NONE && saves->steps != steps) {
     ckpt_strides_remove(handle, (Key){RECORD_ADJOINT, saves->state});
+    ckpt_archive_forget_adjoint(handle);
     saves->state = NONE;
   }
   if (saves->state != NONE) {
@@ -49,7 +64,7 @@ bool ckpt_saving_turn(ckpt_handle *handle) {
 }
 
 // After the channel's write has been judged. The older files go only now.
-static void take_in(ckpt_handle *handle, const Failure *loss) {
+static bool take_in(ckpt_handle *handle, const Failure *loss) {
   Strides *strides = handle->strides;
   Saves *saves = &strides->saves;
   const Key key = strides->adjoint.transfer.key;
@@ -57,20 +72,21 @@ static void take_in(ckpt_handle *handle, const Failure *loss) {
   if (lost && !saves->failing)
     ckpt_event_warning(handle, key.step, loss, "a resume would start from an earlier state");
   saves->failing = lost;
-  if (lost) ckpt_strides_remove(handle, key);
-  if (lost || key.kind != RECORD_ADJOINT) return;
+  if (lost) return ckpt_strides_remove_failed(handle, TRANSFER_REMOVE, key);
+  ckpt_archive_offer(handle, key);
+  if (key.kind != RECORD_ADJOINT) return true;
   if (saves->state != NONE) ckpt_strides_remove(handle, (Key){RECORD_ADJOINT, saves->state});
   saves->state = key.step;
+  saves->ranks = 0;
   ckpt_strides_release(handle, key.step);
+  return true;
 }
 
 static bool settle(ckpt_handle *handle, Failure *loss) {
   Channel *channel = &handle->strides->adjoint;
   *loss = (Failure){0};
-  if (!channel->unjudged) return true;
-  if (!ckpt_channel_settle(handle, channel, loss)) return false;
-  take_in(handle, loss);
-  return true;
+  return !channel->unjudged ||
+         (ckpt_channel_settle(handle, channel, loss) && take_in(handle, loss));
 }
 
 static bool save_adjoint(ckpt_handle *handle) {
@@ -80,26 +96,28 @@ static bool save_adjoint(ckpt_handle *handle) {
          ckpt_strides_save(handle, &strides->adjoint, (Key){RECORD_ADJOINT, handle->adjoint_state});
 }
 
+static bool load_adjoint(ckpt_handle *handle, Failure *loss) {
+  Strides *strides = handle->strides;
+  Channel *channel = &strides->adjoint;
+  const Saved saved = {{RECORD_ADJOINT, strides->saves.state}, strides->saves.ranks};
+  if (saved.ranks > 0) return ckpt_other_ranks_deal(handle, saved, loss);
+  // The resume has read it, but a first sweep that was run again has used the buffer since.
+  if (!strides->has_final &&
+      !(settle(handle, loss) && ckpt_channel_fetch(handle, channel, saved.key, loss)))
+    return false;
+  return loss->status != CKPT_OK || ckpt_unpack_record(handle, RECORD_ADJOINT, channel->buffer);
+}
+
 bool ckpt_saving_begin_reverse(ckpt_handle *handle) {
   Strides *strides = handle->strides;
   if (!strides) return true;
   Saves *saves = &strides->saves;
   saves->noted_state = handle->adjoint_state;
-  // A run that ended where it had been suspended has an empty stride there.
-  saves->ahead = strides->count;
-  if (saves->ahead > 0 && ckpt_strides_latest(strides)->start == handle->adjoint_state)
-    saves->ahead--;
   if (saves->state == NONE) return true;
-  Channel *channel = &strides->adjoint;
   Failure loss = {0};
-  // The resume has read it, but a first sweep that was run again has used the buffer since.
-  if (!strides->has_final &&
-      !(settle(handle, &loss) &&
-        ckpt_channel_fetch(handle, channel, (Key){RECORD_ADJOINT, saves->state}, &loss)))
-    return false;
+  if (!load_adjoint(handle, &loss)) return false;
   if (loss.status != CKPT_OK) return ckpt_fail_together(handle, &loss);
-  return ckpt_unpack_record(handle, RECORD_ADJOINT, channel->buffer) &&
-         ckpt_call_resumed(handle, CKPT_REVERSE_SWEEP, saves->state);
+  return ckpt_call_resumed(handle, CKPT_REVERSE_SWEEP, saves->state);
 }
 
 // Returns whether the save is worth waiting for: one that the user placed is, but strides that
@@ -111,9 +129,8 @@ static bool note_progress(ckpt_handle *handle) {
   const int64_t state = handle->adjoint_state;
   if (state == saves->noted_state) return false;
   saves->noted_state = state;
-  const bool ends_stride = saves->ahead > 0 && strides->items[saves->ahead - 1].start == state;
+  const bool ends_stride = ckpt_strides_before(strides, state + 1)->start == state;
   const bool on_interval = options->adjoint_interval > 0 && state % options->adjoint_interval == 0;
-  saves->ahead -= ends_stride;
   saves->due |= ends_stride || on_interval;
   return on_interval || (ends_stride && options->strategy == CKPT_TWOLEVEL && options->stride > 0);
 }
@@ -124,26 +141,38 @@ static bool hurry_adjoint(ckpt_handle *handle) {
   return settle(handle, &loss) && save_adjoint(handle);
 }
 
+// A write that fails may have wanted the room of the tape.
+static bool suspend_reverse(ckpt_handle *handle) {
+  Failure loss;
+  if (!hurry_adjoint(handle) || !settle(handle, &loss)) return false;
+  if (loss.status != CKPT_OK && handle->strides->spool.count > 0 &&
+      !(ckpt_spool_clear(handle) && save_adjoint(handle) && settle(handle, &loss)))
+    return false;
+  return stop(handle, &loss, "reverse", handle->adjoint_state);
+}
+
 bool ckpt_saving_poll(ckpt_handle *handle) {
   Strides *strides = handle->strides;
   if (!handle->budget.resumable) {
-    if (strides) ckpt_strides_release(handle, handle->adjoint_state);
+    if (strides && ckpt_strides_latest(strides)->start >= handle->adjoint_state) {
+      ckpt_strides_release(handle, handle->adjoint_state);
+      ckpt_archive_release(handle, handle->adjoint_state);
+    }
     return true;
   }
   Channel *channel = &strides->adjoint;
   if (note_progress(handle)) ckpt_channel_wait(handle, channel);
   Vote vote = {.suspend = ckpt_wants_to_suspend(handle)};
-  ckpt_channel_watch(handle, channel, &vote);
+  ckpt_channel_watch(handle, channel, &vote.transfer);
+  ckpt_archive_watch(handle, &vote);
   if (!ckpt_vote(handle, &vote)) return false;
   Failure loss;
-  if (channel->unjudged && !vote.busy) {
-    if (!ckpt_channel_judge(handle, channel, &vote, &loss)) return false;
-    take_in(handle, &loss);
-  }
-  if (vote.suspend)
-    return hurry_adjoint(handle) && settle(handle, &loss) &&
-           stop(handle, &loss, "reverse", handle->adjoint_state);
-  return !strides->saves.due || vote.busy || save_adjoint(handle);
+  if (channel->unjudged && !vote.transfer.busy &&
+      !(ckpt_channel_judge(handle, channel, vote.transfer, &loss) && take_in(handle, &loss)))
+    return false;
+  if (!ckpt_archive_tend(handle, &vote)) return false;
+  if (vote.suspend) return suspend_reverse(handle);
+  return !strides->saves.due || vote.transfer.busy || save_adjoint(handle);
 }
 
 bool ckpt_saving_end_reverse(ckpt_handle *handle) {

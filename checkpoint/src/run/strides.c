@@ -5,6 +5,7 @@
 
 #include "array.h"
 #include "run/application.h"
+#include "run/sharing.h"
 #include "run/tiers.h"
 
 static bool open_channel(ckpt_handle *handle, Channel *channel, int64_t bytes) {
@@ -19,7 +20,7 @@ static bool open_channel(ckpt_handle *handle, Channel *channel, int64_t bytes) {
 static bool open_channels(ckpt_handle *handle) {
   Strides *strides = handle->strides;
   const Budget *budget = &handle->budget;
-  if (!ckpt_worker_create(&strides->worker, &handle->failure)) return false;
+  if (!ckpt_worker_create(NULL, &strides->worker, &handle->failure)) return false;
   for (int i = 0; i < REMOVALS; i++)
     strides->removals[i] = (Channel){.worker = strides->worker, .transfer.disk = &strides->disk};
   return open_channel(handle, &strides->states, ckpt_budget_state_buffer(budget, handle->sizes)) &&
@@ -33,19 +34,22 @@ bool ckpt_strides_create(ckpt_handle *handle) {
   if (!strides) return ckpt_fail_memory(failure, sizeof *strides, "the list of strides");
   strides->buffered = strides->spare = strides->tail.first = strides->saves.state = NONE;
   Disk *disk = &strides->disk;
-  if (!ckpt_tiers_open(handle, handle->budget.resumable, disk) ||
-      !ckpt_record_list_contents(&handle->regions, RECORD_STATE, &disk->state, failure) ||
-      !ckpt_record_list_contents(&handle->regions, RECORD_ADJOINT, &disk->adjoint, failure))
-    return false;
-  if (ckpt_record_preamble_bytes(disk->state, disk->notes) + disk->adjoint.table_bytes >
-      PREAMBLE_LIMIT)
-    return ckpt_fail(failure, CKPT_ERROR_ARGUMENT, "the fingerprint is too long");
+  if (!ckpt_tiers_open(handle, handle->budget.resumable, disk)) return false;
+  for (RecordKind kind = RECORD_STATE; kind < RECORD_KINDS; kind++) {
+    if (!ckpt_record_list_contents(&handle->regions, kind, &disk->contents[kind], failure))
+      return false;
+    if (ckpt_record_preamble_bytes(disk->contents[kind], disk->notes) > PREAMBLE_LIMIT)
+      return ckpt_fail(failure, CKPT_ERROR_ARGUMENT, "the fingerprint is too long");
+  }
   // Each rank's share of the cap is in proportion to its snapshot, so that all finish together.
   if (handle->sizes.state > 0)
     disk->bytes_per_second =
         handle->options.bandwidth * ((double)handle->sizes.state / handle->total_state_bytes);
-  return open_channels(handle) && ckpt_vote(handle, NULL) &&
-         ckpt_sum(handle, ckpt_disk_plain_bytes(disk, RECORD_STATE), &strides->total_file_bytes);
+  return open_channels(handle) && ckpt_archive_open(handle) && ckpt_spool_open(handle) &&
+         ckpt_vote(handle, NULL) && ckpt_share_files(handle, disk) &&
+         ckpt_sum(handle, ckpt_disk_plain_bytes(disk, RECORD_STATE), &strides->total_file_bytes) &&
+         (!ckpt_spools(handle) ||
+          ckpt_sum(handle, ckpt_layout_room(disk, RECORD_TAPE), &strides->spool.total_entry_bytes));
 }
 
 static void stop_worker(ckpt_handle *handle, bool finishes_writes) {
@@ -56,7 +60,7 @@ static void stop_worker(ckpt_handle *handle, bool finishes_writes) {
       ckpt_channel_cancel(channels[i]);
   ckpt_worker_hurry(strides->worker);
   for (int i = 0; i < 2; i++) ckpt_channel_wait(handle, channels[i]);
-  for (int i = 0; i < REMOVALS; i++) ckpt_channel_wait(handle, &strides->removals[i]);
+  ckpt_strides_finish_removals(handle);
   ckpt_worker_destroy(&strides->worker);
 }
 
@@ -64,12 +68,16 @@ void ckpt_strides_destroy(ckpt_handle *handle, Ending ending) {
   Strides *strides = handle->strides;
   if (!strides) return;
   const bool named = handle->budget.resumable;
+  const Disk *disk = &strides->disk;
+  ckpt_spool_close(handle);
+  ckpt_archive_close(handle, named && ending == END_KEEPING);
   if (strides->worker) stop_worker(handle, named && ending == END_KEEPING);
-  for (int64_t i = 0; !named && i < strides->count; i++)
-    ckpt_disk_remove(&strides->disk, (Key){RECORD_STATE, strides->items[i].start});
+  for (Tier tier = TIER_DISK; !named && strides->count > 0 && tier <= disk->last_tier; tier++)
+    ckpt_files_remove(&disk->tiers[tier], disk->tag, (Selection){disk->rank, .shares = disk->ranks},
+                      &(Failure){0});
   if (!named) ckpt_tiers_close(handle);
-  free((void *)strides->disk.state.table);
-  free((void *)strides->disk.adjoint.table);
+  for (RecordKind kind = RECORD_STATE; kind < RECORD_KINDS; kind++)
+    free((void *)disk->contents[kind].table);
   free(strides->states.buffer);
   free(strides->adjoint.buffer);
   ckpt_schedule_free(&strides->tail.schedule);
@@ -79,21 +87,42 @@ void ckpt_strides_destroy(ckpt_handle *handle, Ending ending) {
   handle->buffer_bytes = 0;
 }
 
-bool ckpt_strides_append(ckpt_handle *handle, Stride stride) {
+// Most searches end at the last stride.
+static int64_t count_before(const Strides *strides, int64_t state) {
+  int64_t count = strides->count;
+  while (count > 0 && strides->items[count - 1].start >= state) count--;
+  return count;
+}
+
+Stride *ckpt_strides_before(const Strides *strides, int64_t state) {
+  const int64_t count = count_before(strides, state);
+  return count > 0 ? &strides->items[count - 1] : NULL;
+}
+
+bool ckpt_strides_insert(ckpt_handle *handle, Stride stride) {
   Strides *strides = handle->strides;
   handle->vote_is_due = true;
   Stride *items = ckpt_array_reserve(strides->items, &strides->capacity, strides->count + 1,
                                      sizeof stride, &handle->failure);
   if (!items) return false;
   strides->items = items;
-  items[strides->count++] = stride;
+  const int64_t place = count_before(strides, stride.start);
+  memmove(&items[place + 1], &items[place], (size_t)(strides->count++ - place) * sizeof stride);
+  items[place] = stride;
   return true;
 }
 
-// A record names a snapshot before it, so that a resume notices if that one is gone.
+void ckpt_strides_forget(Strides *strides, Stride *stride) {
+  const Stride *end = strides->items + --strides->count;
+  memmove(stride, stride + 1, (size_t)(end - stride) * sizeof *stride);
+}
+
+// A record names a snapshot before it, so that a resume notices if that one is gone. With three
+// levels it may well be.
 static int64_t previous_snapshot(const ckpt_handle *handle, int64_t step) {
   const Strides *strides = handle->strides;
-  for (int64_t i = strides->count - 1; handle->demand.reversed && i >= 0; i--)
+  if (!handle->demand.reversed || handle->budget.has_three_levels) return NONE;
+  for (int64_t i = strides->count - 1; i >= 0; i--)
     if (strides->items[i].whole && strides->items[i].start < step) return strides->items[i].start;
   return NONE;
 }
@@ -107,7 +136,7 @@ void ckpt_strides_write(ckpt_handle *handle, Channel *channel, Key key) {
       [WORD_STEPS_TAKEN] = handle->report.steps,
       [WORD_PREVIOUS] = previous_snapshot(handle, key.step),
       [WORD_ORIGIN_HASH] = (int64_t)handle->strides->origin_hash,
-      [WORD_INEXACT] = checks->inexact,
+      [WORD_INEXACT] = checks->inexact ? handle->run_identity : 0,
       [WORD_CHECK_STATE] = check.state,
       [WORD_CHECK_HASH] = (int64_t)check.hash,
   }};
@@ -125,14 +154,31 @@ bool ckpt_strides_save(ckpt_handle *handle, Channel *channel, Key key) {
   return true;
 }
 
-void ckpt_strides_remove(ckpt_handle *handle, Key key) {
+void ckpt_strides_start_removal(ckpt_handle *handle, TransferKind kind, Key key) {
   Strides *strides = handle->strides;
   Channel *channel = &strides->removals[strides->removal_count++ % REMOVALS];
-  ckpt_channel_start(handle, channel, TRANSFER_REMOVE, key, (Header){0});
+  ckpt_channel_start(handle, channel, kind, key, (Header){0});
+}
+
+void ckpt_strides_finish_removals(ckpt_handle *handle) {
+  for (int i = 0; i < REMOVALS; i++) ckpt_channel_wait(handle, &handle->strides->removals[i]);
+}
+
+void ckpt_strides_remove(ckpt_handle *handle, Key key) {
+  if (handle->budget.has_three_levels)
+    ckpt_archive_remove_from_disk(handle, key);
+  else
+    ckpt_strides_start_removal(handle, TRANSFER_REMOVE, key);
+}
+
+bool ckpt_strides_remove_failed(ckpt_handle *handle, TransferKind kind, Key key) {
+  ckpt_strides_start_removal(handle, kind, key);
+  ckpt_strides_finish_removals(handle);
+  return ckpt_vote(handle, NULL);
 }
 
 void ckpt_strides_count_files(Strides *strides, Stride *stride, int64_t file_bytes) {
-  const bool is_on_both_tiers = stride->start == 0 && strides->disk.last_tier == TIER_ARCHIVE;
+  const bool is_on_both_tiers = stride->start == 0 && strides->disk.moves_files;
   stride->bytes = file_bytes * (1 + is_on_both_tiers);
   strides->kept_bytes += stride->bytes;
 }

@@ -20,7 +20,8 @@ bool ckpt_tiers_open(ckpt_handle *handle, bool named, Disk *disk) {
                  .rank = options->rank,
                  .ranks = options->ranks,
                  .notes = {named ? options->fingerprint : "", named ? options->arithmetic : ""},
-                 .compresses = options->compression == CKPT_LOSSLESS};
+                 .compresses = options->compression == CKPT_LOSSLESS,
+                 .group = ckpt_group_of_one(options->rank)};
   for (Tier tier = TIER_DISK; tier <= disk->last_tier; tier++) {
     Directory *known = &handle->tiers[tier];
     disk->tiers[tier] = ckpt_directory_survey(path_of(handle, tier));
@@ -35,24 +36,26 @@ bool ckpt_tiers_open(ckpt_handle *handle, bool named, Disk *disk) {
   if (disk->last_tier == TIER_ARCHIVE &&
       ckpt_directory_is_same(&disk->tiers[TIER_DISK], &disk->tiers[TIER_ARCHIVE]))
     disk->last_tier = TIER_DISK;
+  disk->moves_files = disk->last_tier == TIER_ARCHIVE;
   return ckpt_vote(handle, NULL);
 }
 
-// Collective. Removes the files whose rank is `share` modulo `shares`.
-static bool clear_share(ckpt_handle *handle, int share, int shares) {
+// Collective.
+static bool clear(ckpt_handle *handle, Selection selection) {
   for (Tier tier = TIER_DISK; handle->options.name[0] && tier < TIERS; tier++) {
     const Directory directory = {.path = path_of(handle, tier)};
     if (directory.path[0] &&
-        !ckpt_files_remove(&directory, name_tag(handle), share, shares, &handle->failure))
+        !ckpt_files_remove(&directory, name_tag(handle), selection, &handle->failure))
       return false;
   }
   return ckpt_vote(handle, NULL);
 }
 
 // Ranks share the work. What is left then lies on a node's own disk, from when it had other ranks.
-bool ckpt_tiers_clear(ckpt_handle *handle) {
-  return clear_share(handle, handle->options.rank, handle->options.ranks) &&
-         clear_share(handle, 0, 1);
+bool ckpt_tiers_clear(ckpt_handle *handle, const Key *keys, int64_t key_count) {
+  const ckpt_options *options = &handle->options;
+  return clear(handle, (Selection){options->rank, options->ranks, keys, key_count}) &&
+         clear(handle, (Selection){0, 1, keys, key_count});
 }
 
 void ckpt_tiers_close(const ckpt_handle *handle) {

@@ -10,8 +10,8 @@
 // adds the contents and the cap.
 bool ckpt_tiers_open(ckpt_handle *handle, bool named, Disk *disk);
 
-// Removes every file of the handle's name.
-bool ckpt_tiers_clear(ckpt_handle *handle);
+// Removes every file of the handle's name; or only those of these keys, if `keys` is not NULL.
+bool ckpt_tiers_clear(ckpt_handle *handle, const Key *keys, int64_t key_count);
 
 // Removes the directories that we made, as far as they are empty. Not collective.
 void ckpt_tiers_close(const ckpt_handle *handle);

@@ -28,23 +28,31 @@ bool ckpt_largest(ckpt_handle *handle, int64_t *values, int count) {
   return ckpt_fail(&handle->failure, CKPT_ERROR_CALLBACK, "the agree callback failed");
 }
 
-// A maximum is a sum when each rank has an entry of its own.
-bool ckpt_sum(ckpt_handle *handle, int64_t size, double *sum) {
-  enum { BATCH = 512 };
+// A maximum is a list when each rank has an entry of its own.
+bool ckpt_gather(ckpt_handle *handle, int64_t value, RankVisitor *visit, void *context) {
   const int64_t rank = handle->options.rank, ranks = handle->options.ranks;
-  *sum = 0;
-  for (int64_t first = 0; first < ranks; first += BATCH) {
-    const int count = (int)ckpt_min(ranks - first, BATCH);
-    int64_t sizes[BATCH];
-    for (int i = 0; i < count; i++) sizes[i] = first + i == rank ? size : -1;
-    if (!ckpt_largest(handle, sizes, count)) return false;
+  for (int64_t first = 0; first < ranks; first += AGREED_VALUES) {
+    const int count = (int)ckpt_min(ranks - first, AGREED_VALUES);
+    int64_t values[AGREED_VALUES];
+    for (int i = 0; i < count; i++) values[i] = first + i == rank ? value : -1;
+    if (!ckpt_largest(handle, values, count)) return false;
     for (int i = 0; i < count; i++) {
-      if (sizes[i] < 0)
+      if (values[i] < 0)
         return ckpt_refuse_together(handle, "the ranks' numbers are not all different");
-      *sum += (double)sizes[i];
+      visit(context, (int)first + i, values[i]);
     }
   }
   return true;
+}
+
+static void add_size(void *sum, int rank, int64_t size) {
+  (void)rank;
+  *(double *)sum += (double)size;
+}
+
+bool ckpt_sum(ckpt_handle *handle, int64_t size, double *sum) {
+  *sum = 0;
+  return ckpt_gather(handle, size, add_size, sum);
 }
 
 // A maximum is a broadcast when all ranks but one offer the least possible value.

@@ -9,15 +9,28 @@
 
 #include "run/handle.h"
 
-// Each member comes back as its largest over the ranks. A claim is that of ckpt_claim.
+// How a transfer stands. A claim is that of ckpt_claim.
 typedef struct {
-  int64_t finished; // this state is the last
-  int64_t suspend;  // the application wants to stop
-  int64_t busy;     // a transfer is under way
-  int64_t lost;     // claims that it failed,
-  int64_t mishap;   // or that it survived something
-  int64_t full;     // claims that there is no room for another snapshot
-  int64_t value;    // anything else that is not negative
+  int64_t busy;   // it is under way
+  int64_t lost;   // claims that it failed,
+  int64_t mishap; // or that it survived something
+} Standing;
+
+// How the writes of the tape stand. Times are in thousandths of a step.
+typedef struct {
+  int64_t entry_time, backlog;
+  int64_t blocked;         // the present step's slot has not been written
+  int64_t lost, lost_step; // claims that a write failed, and that write's step plus 1
+} TapeStanding;
+
+// Each member comes back as its largest over the ranks.
+typedef struct {
+  int64_t finished;           // this state is the last
+  int64_t suspend;            // the application wants to stop
+  Standing transfer, archive; // the latter is a copy to the third level
+  TapeStanding tape;
+  int64_t claim; // of anything else
+  int64_t value; // anything else that is not negative
 } Vote;
 
 // Takes a vote, and returns whether no rank has failed. Otherwise every rank gets the failure of
@@ -32,12 +45,20 @@ bool ckpt_vote_if_due(ckpt_handle *handle);
 // maximum picks one rank. Not collective.
 int64_t ckpt_claim(const ckpt_handle *handle);
 
+// The most values that one call of `agree` gets.
+enum { AGREED_VALUES = 512 };
+
 // The rest may only follow a vote that passed, with nothing between that could fail on one rank.
 
 // Replaces each value by its largest over the ranks.
 bool ckpt_largest(ckpt_handle *handle, int64_t *values, int count);
 
-// Sums a size over the ranks. Fails if two ranks have one number, and so would share their files.
+// Shows every rank's value, which is not negative, to a visitor, in the order of the ranks. Fails
+// if two ranks have one number, and so would share their files.
+typedef void RankVisitor(void *context, int rank, int64_t value);
+bool ckpt_gather(ckpt_handle *handle, int64_t value, RankVisitor *visit, void *context);
+
+// Sums a size over the ranks.
 bool ckpt_sum(ckpt_handle *handle, int64_t size, double *sum);
 
 // Gives every rank the failure of the one whose claim won.

@@ -16,6 +16,12 @@ const char *ckpt_options_objection(const ckpt_options *options, int64_t steps) {
   if ((unsigned)strategy > CKPT_RESILIENT) return "the strategy is unknown";
   if (!ckpt_placement(options->schedule)) return "the schedule is unknown";
   if ((unsigned)options->compression > CKPT_LOSSLESS) return "the compression is unknown";
+  if ((unsigned)options->tape > CKPT_TAPE_ON_DISK) return "the place of the tape is unknown";
+  if ((unsigned)options->tape_precision > CKPT_SINGLE) return "the tape's precision is unknown";
+  if (options->levels != 2 && options->levels != 3) return "there must be 2 or 3 levels";
+  if (options->levels == 3 && !(options->archive && options->archive[0]))
+    return "three levels need an archive";
+  if (options->ranks_per_file < 1) return "a file needs at least one rank";
   if (options->memory < 0) return "the memory cannot be negative";
   if (options->memory == 0 && options->snapshots < 1) return "at least one snapshot is needed";
   if (options->stride < 0 || options->min_stride < 0 || options->max_stride < 0)
@@ -84,6 +90,16 @@ static void bound_strides(const ckpt_options *options, const Demand *demand, Bud
     budget->shortest_stride = budget->longest_stride = ckpt_min(options->stride, BOUNDLESS);
 }
 
+// One slot is filled while another is written.
+static int64_t count_tape_slots(const ckpt_options *options, const Demand *demand,
+                                const Room *room) {
+  const int64_t slots = room->bytes / room->tape_bytes;
+  const bool spools = options->tape == CKPT_TAPE_ON_DISK && options->strategy == CKPT_TWOLEVEL &&
+                      demand->reversed && demand->largest.tape > 0 && slots >= 2;
+  if (!spools) return 0;
+  return demand->steps == CKPT_UNKNOWN_STEPS ? slots : ckpt_min(slots, demand->steps);
+}
+
 static bool allows_steps(const ckpt_options *options, const Demand *demand, const Rules *rules,
                          Failure *failure) {
   const ckpt_strategy strategy = options->strategy;
@@ -117,5 +133,7 @@ bool ckpt_budget(const ckpt_options *options, const Demand *demand, Budget *budg
                          ckpt_budget_adjoint_buffer(budget, demand->largest, demand->reversed);
   if (!find_room(options, demand, budget, failure)) return false;
   bound_strides(options, demand, budget);
+  budget->tape_slots = count_tape_slots(options, demand, &budget->rules.room);
+  budget->has_three_levels = budget->uses_disk && options->levels == 3;
   return !demand->reversed || allows_steps(options, demand, &budget->rules, failure);
 }

@@ -24,6 +24,8 @@ typedef struct {
   int64_t buffer_bytes;                    // for transfers, outside the schedule's memory
   int64_t tail_bytes;                      // the room of the schedule of tail.h
   int64_t shortest_stride, longest_stride; // equal for a fixed stride
+  int64_t tape_slots; // of the ring of spooling.h; 0 if the tape stays in memory
+  bool has_three_levels;
 } Budget;
 
 // Returns why these options make no sense for any run, or NULL if they do.

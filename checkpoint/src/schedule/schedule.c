@@ -136,3 +136,10 @@ Tally ckpt_schedule_dry_run(Schedule *schedule, int64_t snapshot_bytes, int64_t 
   }
   return tally;
 }
+
+bool ckpt_schedule_count_replays(Schedule *schedule, int64_t steps, int64_t *replayed_steps,
+                                 Failure *failure) {
+  if (!ckpt_schedule_start(schedule, (Span){.end = steps}, failure)) return false;
+  *replayed_steps = ckpt_schedule_dry_run(schedule, 0, 0).replayed_steps;
+  return true;
+}

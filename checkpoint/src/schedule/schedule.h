@@ -84,4 +84,8 @@ typedef struct {
 // It uses the schedule up, and performs nothing.
 Tally ckpt_schedule_dry_run(Schedule *schedule, int64_t snapshot_bytes, int64_t tape_bytes);
 
+// Finds the replays of a stride of so many steps, by such a dry run.
+bool ckpt_schedule_count_replays(Schedule *schedule, int64_t steps, int64_t *replayed_steps,
+                                 Failure *failure);
+
 #endif

@@ -69,6 +69,11 @@ static bool check_taken(Stream *stream, const Scratch *scratch, const void *cont
   return false;
 }
 
+size_t ckpt_codec_bound(size_t bytes) {
+  const size_t planes = PLANES * (bytes / CHUNK_BYTES + 1);
+  return bytes + bytes / 256 + planes * (ZSTD_COMPRESSBOUND(PLANES) + RECORD_WORD_BYTES);
+}
+
 bool ckpt_codec_write(Stream *stream, const char *payload, size_t bytes, double *seconds) {
   Scratch *scratch = malloc(sizeof *scratch);
   ZSTD_CCtx *context = ZSTD_createCCtx();

@@ -9,6 +9,9 @@
 // Compresses a payload into the stream, and adds the time spent compressing to `seconds`.
 bool ckpt_codec_write(Stream *stream, const char *payload, size_t bytes, double *seconds);
 
+// Returns the most that a payload can grow to.
+size_t ckpt_codec_bound(size_t bytes);
+
 // Decompresses a payload of `bytes` from the stream.
 bool ckpt_codec_read(Stream *stream, char *payload, size_t bytes);
 

@@ -6,10 +6,25 @@
 #include "storage/directory.h"
 #include "storage/record.h"
 
+// The ranks that share a file: `count` of them, `spacing` apart. That covers the ranks of a machine
+// whether they were placed in blocks or in turns, and fits in a name.
+typedef struct {
+  int first, count, spacing;
+} Group;
+
+static inline Group ckpt_group_of_one(int rank) {
+  return (Group){rank, 1, 1};
+}
+
+// Returns a rank's place in a group, or -1 if it is not in it.
+int ckpt_group_place(Group group, int rank);
+
+bool ckpt_groups_are_same(Group a, Group b);
+
 typedef struct {
   uint64_t tag;
   Key key;
-  int rank;
+  Group ranks;
   bool temporary;
 } FileName;
 
@@ -20,15 +35,22 @@ typedef struct {
 // Returns the path of the file of that name in a directory.
 FilePath ckpt_file_path(const Directory *directory, FileName name);
 
-// Returns false, having filled in a failure of its own choice, to end the search.
+// Returns false to end the search, having filled in a failure of its own choice if that is one.
 typedef bool FileVisitor(void *context, const Directory *directory, FileName name);
 
-// Visits every file with this tag, whatever its rank. A missing directory has none.
+// Visits every file with this tag, whatever its ranks. A missing directory has none.
 bool ckpt_files_visit(const Directory *directory, uint64_t tag, FileVisitor *visit, void *context,
                       Failure *failure);
 
-// Removes the files with this tag whose rank is `share` modulo `shares`.
-bool ckpt_files_remove(const Directory *directory, uint64_t tag, int share, int shares,
+// Those files that have a rank which is `share` modulo `shares`, and one of the keys.
+typedef struct {
+  int share, shares;
+  const Key *keys; // NULL: any
+  int64_t key_count;
+} Selection;
+
+// Removes the selected files with this tag.
+bool ckpt_files_remove(const Directory *directory, uint64_t tag, Selection selection,
                        Failure *failure);
 
 #endif

@@ -9,7 +9,8 @@
 typedef struct {
   Key key;
   bool sound; // its preamble is; the payload has not been read
-  Header header;
+  Tier tier;
+  Header header; // of this rank's record, or of rank 0's if other ranks wrote it
 } Entry;
 
 // What the files must agree with.
@@ -17,6 +18,7 @@ typedef struct {
   const Disk *disk;
   int64_t planned_steps;
   uint64_t origin_hash;
+  bool takes_other_ranks;
 } Expectation;
 
 // A zeroed Inventory is empty.
@@ -26,6 +28,7 @@ typedef struct {
   int64_t run;              // the latest that wrote here; 0 if none
   bool inexact;             // some record was made under other arithmetic, or after a change of it
   Failure other_arithmetic; // says how it differs, if it does
+  bool has_other_groups;    // some file is of ranks that are now divided otherwise
 } Inventory;
 
 // Lists the records, and removes half-written files. Fails with CKPT_ERROR_MISMATCH if a file is of

@@ -28,19 +28,24 @@ static void list_set(const Regions *regions, RegionSet set, Contents *contents,
   for (int64_t i = 0; i < regions->count; i++) {
     const ckpt_region *region = &regions->items[i];
     if (!ckpt_region_in_set(region, set)) continue;
+    const size_t bytes = ckpt_regions_packed_bytes(regions, region, set);
     if (table) {
-      ckpt_record_put_word(table + contents->table_bytes, region->bytes);
+      ckpt_record_put_word(table + contents->table_bytes, bytes);
       put_text(table + contents->table_bytes + RECORD_WORD_BYTES, region->name);
     }
     contents->table_bytes += RECORD_WORD_BYTES + strlen(region->name) + 1;
-    contents->payload_bytes += region->bytes;
+    contents->payload_bytes += bytes;
   }
 }
 
 static Contents list_kind(const Regions *regions, RecordKind kind, unsigned char *table) {
   Contents contents = {.table = table};
-  list_set(regions, kind == RECORD_ADJOINT ? SET_ADJOINT : SET_SNAPSHOT, &contents, table);
-  if (kind != RECORD_ADJOINT) list_set(regions, SET_FIRST_RUN, &contents, table);
+  if (kind == RECORD_ADJOINT) {
+    list_set(regions, SET_ADJOINT, &contents, table);
+  } else {
+    list_set(regions, kind == RECORD_TAPE ? SET_TAPE_BEFORE : SET_SNAPSHOT, &contents, table);
+    list_set(regions, kind == RECORD_TAPE ? SET_TAPE_AFTER : SET_FIRST_RUN, &contents, table);
+  }
   return contents;
 }
 
@@ -98,6 +103,10 @@ static bool table_is_sound(Contents contents) {
   return next == end;
 }
 
+bool ckpt_record_is_readable(const Header *header) {
+  return header->words[WORD_VERSION] >= 1 && header->words[WORD_VERSION] <= RECORD_VERSION;
+}
+
 const char *ckpt_record_parse(Preamble *preamble) {
   const unsigned char *data = preamble->data, *end = data + preamble->bytes - RECORD_WORD_BYTES;
   const size_t bytes = (size_t)(end - data);
@@ -106,7 +115,7 @@ const char *ckpt_record_parse(Preamble *preamble) {
     return "its header's checksum does not match";
   for (size_t i = 0; i < HEADER_WORDS && i < bytes / RECORD_WORD_BYTES; i++)
     words[i] = (int64_t)ckpt_record_get_word(data + i * RECORD_WORD_BYTES);
-  if (words[WORD_VERSION] != RECORD_VERSION) return NULL;
+  if (!ckpt_record_is_readable(&preamble->header)) return NULL;
 
   if (bytes < sizeof(Header) || (uint64_t)words[WORD_TABLE_BYTES] > bytes - sizeof(Header))
     return "its header is malformed";
@@ -118,6 +127,21 @@ const char *ckpt_record_parse(Preamble *preamble) {
     return "its header is malformed";
   preamble->notes = (Notes){(const char *)fingerprint, (const char *)arithmetic};
   return NULL;
+}
+
+int ckpt_record_list_regions(Contents contents, char *payload, ckpt_region *regions) {
+  int count = 0;
+  size_t used = 0;
+  for (size_t offset = 0; offset < contents.table_bytes; count++) {
+    const uint64_t bytes = ckpt_record_get_word(contents.table + offset);
+    const char *name = (const char *)contents.table + offset + RECORD_WORD_BYTES;
+    if (bytes > contents.payload_bytes - used) return -1;
+    if (regions)
+      regions[count] = (ckpt_region){.name = name, .data = payload + used, .bytes = bytes};
+    used += bytes;
+    offset += RECORD_WORD_BYTES + strlen(name) + 1;
+  }
+  return used == contents.payload_bytes ? count : -1;
 }
 
 // Returns the length of the table's entry at this offset; 0 at its end.

@@ -10,9 +10,15 @@
 
 #include "storage/regions.h"
 
-enum { RECORD_VERSION = 1, RECORD_WORD_BYTES = 8, PREAMBLE_LIMIT = 1 << 26 };
+enum { RECORD_VERSION = 2, RECORD_WORD_BYTES = 8, PREAMBLE_LIMIT = 1 << 26 };
 
-typedef enum { RECORD_STATE = 1, RECORD_FINAL = 2, RECORD_ADJOINT = 3 } RecordKind;
+typedef enum {
+  RECORD_STATE = 1,
+  RECORD_FINAL = 2,
+  RECORD_ADJOINT = 3,
+  RECORD_TAPE = 4,
+  RECORD_KINDS,
+} RecordKind;
 
 // Every version starts with the first three, and ends its preamble with a checksum.
 typedef enum {
@@ -44,11 +50,15 @@ typedef struct {
   int64_t words[HEADER_WORDS];
 } Header;
 
-// Which of a rank's records.
+// Which of a rank's files. One of the tape is known by its first entry.
 typedef struct {
   RecordKind kind;
   int64_t step;
 } Key;
+
+static inline bool ckpt_keys_are_same(Key a, Key b) {
+  return a.kind == b.kind && a.step == b.step;
+}
 
 // What a record of one kind holds.
 typedef struct {
@@ -83,12 +93,19 @@ bool ckpt_record_compose(Header header, Contents contents, Notes notes, Preamble
 // or NULL.
 const char *ckpt_record_measure(const unsigned char *start, size_t *bytes);
 
-// Fills in a preamble from its `data` and `bytes`; for another version, only the header's first
+// Tells whether a header is of this version or an earlier one.
+bool ckpt_record_is_readable(const Header *header);
+
+// Fills in a preamble from its `data` and `bytes`; for a later version, only the header's first
 // words. Returns why they are no preamble, or NULL.
 const char *ckpt_record_parse(Preamble *preamble);
 
 // Tells whether two lists of regions differ; if so, `text` says how.
 bool ckpt_record_contents_differ(Contents found, Contents expected, char *text, size_t size);
+
+// Describes the regions of a payload in `regions`, unless that is NULL, and returns their number;
+// or -1 if their sizes are not the payload's.
+int ckpt_record_list_regions(Contents contents, char *payload, ckpt_region *regions);
 
 // These two write and read a little-endian word.
 void ckpt_record_put_word(unsigned char *bytes, uint64_t word);

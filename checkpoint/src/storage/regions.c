@@ -10,12 +10,15 @@ enum {
   ADJOINT_READS = CKPT_ADJOINT_READS_BEFORE | CKPT_ADJOINT_READS_AFTER,
   STANDS_ALONE = CKPT_ADJOINT_STATE | CKPT_FIRST_RUN_WRITES,
   KNOWN_USAGE = CKPT_STEP_READS | CKPT_STEP_WRITES | ADJOINT_READS | STANDS_ALONE,
-  HASHED_BYTES = 1 << 19, // at a time
+  HASHED_BYTES = 1 << 19,   // at a time
+  ROUNDED_VALUES = 1 << 12, // likewise
 };
 
 // Why the region cannot be added, or NULL.
 static const char *objection(const Regions *regions, const ckpt_region *region) {
-  const unsigned usage = region->usage;
+  const unsigned usage = region->usage & ~(unsigned)CKPT_HOLDS_DOUBLES;
+  if (usage != region->usage && region->bytes % sizeof(double) != 0)
+    return "does not hold a whole number of doubles";
   if (!region->to_host != !region->from_host) return "has only one of its two copy functions";
   if (region->bytes > 0 && !region->data && !region->to_host) return "has a size but no data";
   if (usage & ~(unsigned)KNOWN_USAGE) return "has an unknown usage flag";
@@ -70,14 +73,27 @@ bool ckpt_region_in_set(const ckpt_region *region, RegionSet set) {
   return (region->usage & sets[set].writer) && (region->usage & sets[set].readers);
 }
 
-static size_t bytes_in_set(const ckpt_region *region, RegionSet set) {
+static bool is_rounded(const Regions *regions, const ckpt_region *region, RegionSet set) {
+  return regions->rounds && (region->usage & CKPT_HOLDS_DOUBLES) &&
+         (set == SET_TAPE_BEFORE || set == SET_TAPE_AFTER) && ckpt_region_in_set(region, set);
+}
+
+size_t ckpt_regions_packed_bytes(const Regions *regions, const ckpt_region *region, RegionSet set) {
+  if (is_rounded(regions, region, set)) return region->bytes / sizeof(double) * sizeof(float);
   return ckpt_region_in_set(region, set) ? region->bytes : 0;
 }
 
 int64_t ckpt_regions_bytes(const Regions *regions, RegionSet set) {
   size_t bytes = 0;
-  for (int64_t i = 0; i < regions->count; i++) bytes += bytes_in_set(&regions->items[i], set);
+  for (int64_t i = 0; i < regions->count; i++)
+    bytes += ckpt_regions_packed_bytes(regions, &regions->items[i], set);
   return (int64_t)bytes;
+}
+
+int64_t ckpt_regions_tape_bytes(const Regions *regions, ckpt_precision precision) {
+  Regions view = *regions;
+  view.rounds = precision == CKPT_SINGLE;
+  return ckpt_regions_bytes(&view, SET_TAPE_BEFORE) + ckpt_regions_bytes(&view, SET_TAPE_AFTER);
 }
 
 bool ckpt_regions_have(const Regions *regions, RegionSet set) {
@@ -106,20 +122,81 @@ static bool to_host(const ckpt_region *region, size_t offset, size_t bytes, char
   return true;
 }
 
-static bool from_host(const ckpt_region *region, const char *host, Failure *failure) {
+static bool from_host(const ckpt_region *region, size_t offset, size_t bytes, const char *host,
+                      Failure *failure) {
   if (region->from_host)
-    return check_copy(region, region->from_host(region->data, 0, region->bytes, host), "from",
+    return check_copy(region, region->from_host(region->data, offset, bytes, host), "from",
                       failure);
-  memcpy(region->data, host, region->bytes);
+  memcpy((char *)region->data + offset, host, bytes);
+  return true;
+}
+
+// Rounding goes through these, since packed floats are unaligned and a region may be on a device.
+typedef struct {
+  double doubles[ROUNDED_VALUES];
+  float floats[ROUNDED_VALUES];
+  size_t first, count; // of the region's values
+} Batch;
+
+static bool next_batch(const ckpt_region *region, Batch *batch) {
+  batch->first += batch->count;
+  const size_t left = region->bytes / sizeof(double) - batch->first;
+  batch->count = left < ROUNDED_VALUES ? left : ROUNDED_VALUES;
+  return left > 0;
+}
+
+static bool narrow(const ckpt_region *region, Batch *batch, Failure *failure) {
+  if (!to_host(region, batch->first * sizeof(double), batch->count * sizeof(double),
+               (char *)batch->doubles, failure))
+    return false;
+  for (size_t i = 0; i < batch->count; i++) batch->floats[i] = (float)batch->doubles[i];
+  return true;
+}
+
+static bool widen(const ckpt_region *region, Batch *batch, Failure *failure) {
+  for (size_t i = 0; i < batch->count; i++) batch->doubles[i] = batch->floats[i];
+  return from_host(region, batch->first * sizeof(double), batch->count * sizeof(double),
+                   (char *)batch->doubles, failure);
+}
+
+static bool pack_rounded(const ckpt_region *region, char *packed, Failure *failure) {
+  for (Batch batch = {0}; next_batch(region, &batch);) {
+    if (!narrow(region, &batch, failure)) return false;
+    memcpy(packed + batch.first * sizeof(float), batch.floats, batch.count * sizeof(float));
+  }
+  return true;
+}
+
+static bool unpack_rounded(const ckpt_region *region, const char *packed, Failure *failure) {
+  for (Batch batch = {0}; next_batch(region, &batch);) {
+    memcpy(batch.floats, packed + batch.first * sizeof(float), batch.count * sizeof(float));
+    if (!widen(region, &batch, failure)) return false;
+  }
+  return true;
+}
+
+bool ckpt_regions_round(const Regions *regions, Failure *failure) {
+  for (int64_t i = 0; i < regions->count; i++) {
+    const ckpt_region *region = &regions->items[i];
+    if (!is_rounded(regions, region, SET_TAPE_BEFORE) &&
+        !is_rounded(regions, region, SET_TAPE_AFTER))
+      continue;
+    for (Batch batch = {0}; next_batch(region, &batch);)
+      if (!narrow(region, &batch, failure) || !widen(region, &batch, failure)) return false;
+  }
   return true;
 }
 
 bool ckpt_regions_pack_start(const Regions *regions, RegionSet set, char *packed, size_t limit,
                              Failure *failure) {
   for (int64_t i = 0; i < regions->count; i++) {
-    const size_t whole = bytes_in_set(&regions->items[i], set);
+    const ckpt_region *region = &regions->items[i];
+    const size_t whole = ckpt_regions_packed_bytes(regions, region, set);
     const size_t bytes = whole < limit ? whole : limit;
-    if (bytes > 0 && !to_host(&regions->items[i], 0, bytes, packed, failure)) return false;
+    if (bytes > 0 &&
+        !(is_rounded(regions, region, set) ? pack_rounded(region, packed, failure)
+                                           : to_host(region, 0, bytes, packed, failure)))
+      return false;
     packed += bytes;
     limit -= bytes;
   }
@@ -133,8 +210,12 @@ bool ckpt_regions_pack(const Regions *regions, RegionSet set, char *packed, Fail
 bool ckpt_regions_unpack(const Regions *regions, RegionSet set, const char *packed,
                          Failure *failure) {
   for (int64_t i = 0; i < regions->count; i++) {
-    const size_t bytes = bytes_in_set(&regions->items[i], set);
-    if (bytes > 0 && !from_host(&regions->items[i], packed, failure)) return false;
+    const ckpt_region *region = &regions->items[i];
+    const size_t bytes = ckpt_regions_packed_bytes(regions, region, set);
+    if (bytes > 0 &&
+        !(is_rounded(regions, region, set) ? unpack_rounded(region, packed, failure)
+                                           : from_host(region, 0, bytes, packed, failure)))
+      return false;
     packed += bytes;
   }
   return true;
@@ -158,7 +239,7 @@ static bool hash_region(const ckpt_region *region, uint64_t *hash, Failure *fail
 bool ckpt_regions_hash(const Regions *regions, RegionSet set, uint64_t *hash, Failure *failure) {
   *hash = 0;
   for (int64_t i = 0; i < regions->count; i++)
-    if (bytes_in_set(&regions->items[i], set) > 0 &&
+    if (ckpt_regions_packed_bytes(regions, &regions->items[i], set) > 0 &&
         !hash_region(&regions->items[i], hash, failure))
       return false;
   return true;

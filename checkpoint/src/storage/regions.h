@@ -1,6 +1,6 @@
 // The regions of memory that the application has registered, and the sets of them that are saved
 // together. Only this file touches the application's data. A packed set is its regions' bytes, in
-// the order that they were added.
+// the order that they were added. In the sets of a tape entry, doubles may be packed as floats.
 #ifndef CKPT_REGIONS_H
 #define CKPT_REGIONS_H
 
@@ -18,6 +18,7 @@ typedef enum {
 typedef struct {
   ckpt_region *items; // with names of our own
   int64_t count, capacity;
+  bool rounds; // the tape is in single precision
 } Regions;
 
 // Checks a region, and adds a copy of its description.
@@ -29,8 +30,12 @@ void ckpt_regions_free(Regions *regions);
 // Tells whether a region belongs to a set.
 bool ckpt_region_in_set(const ckpt_region *region, RegionSet set);
 
-// Returns the size of a packed set.
+// These two return the size of a region in a packed set, and of the whole set.
+size_t ckpt_regions_packed_bytes(const Regions *regions, const ckpt_region *region, RegionSet set);
 int64_t ckpt_regions_bytes(const Regions *regions, RegionSet set);
+
+// Returns the size of a tape entry, in either precision.
+int64_t ckpt_regions_tape_bytes(const Regions *regions, ckpt_precision precision);
 
 // Tells whether the set has a region, if only an empty one.
 bool ckpt_regions_have(const Regions *regions, RegionSet set);
@@ -44,9 +49,12 @@ bool ckpt_regions_pack(const Regions *regions, RegionSet set, char *packed, Fail
 bool ckpt_regions_unpack(const Regions *regions, RegionSet set, const char *packed,
                          Failure *failure);
 
-// Packs no more than `limit` bytes.
+// Packs no more than `limit` bytes of a set that is not the tape's.
 bool ckpt_regions_pack_start(const Regions *regions, RegionSet set, char *packed, size_t limit,
                              Failure *failure);
+
+// Changes the application's memory as packing and unpacking a tape entry would.
+bool ckpt_regions_round(const Regions *regions, Failure *failure);
 
 // Hashes a set's present bytes.
 bool ckpt_regions_hash(const Regions *regions, RegionSet set, uint64_t *hash, Failure *failure);

@@ -24,7 +24,7 @@ bool ckpt_stream_open(Stream *stream, int flags) {
   return false;
 }
 
-// Errors of a write have shown by now, in fsync.
+// Errors of a write have shown by now, in fsync. Those of a tape entry show when it is read.
 void ckpt_stream_close(Stream *stream) {
   close(stream->descriptor);
   XXH3_freeState(stream->checksum);
@@ -76,21 +76,29 @@ bool ckpt_stream_read(Stream *stream, void *data, size_t bytes) {
   return true;
 }
 
-bool ckpt_stream_seal(Stream *stream) {
-  unsigned char word[RECORD_WORD_BYTES];
-  ckpt_record_put_word(word, XXH3_64bits_digest(stream->checksum));
-  if (!ckpt_stream_write(stream, word, sizeof word)) return false;
-  if (fsync(stream->descriptor) != 0)
-    return ckpt_fail_system(stream->failure, "sync", stream->path);
-  return sleep_until(stream, stream->due);
+bool ckpt_stream_seek(Stream *stream, int64_t offset) {
+  return lseek(stream->descriptor, offset, SEEK_SET) == offset ||
+         ckpt_fail_system(stream->failure, "seek in", stream->path);
 }
 
-bool ckpt_stream_verify(Stream *stream) {
+bool ckpt_stream_sync(Stream *stream) {
+  return fsync(stream->descriptor) == 0 || ckpt_fail_system(stream->failure, "sync", stream->path);
+}
+
+bool ckpt_stream_seal(Stream *stream, bool syncs) {
+  unsigned char word[RECORD_WORD_BYTES];
+  ckpt_record_put_word(word, XXH3_64bits_digest(stream->checksum));
+  return ckpt_stream_write(stream, word, sizeof word) && (!syncs || ckpt_stream_sync(stream)) &&
+         sleep_until(stream, stream->due);
+}
+
+bool ckpt_stream_verify(Stream *stream, bool ends_file) {
   const uint64_t checksum = XXH3_64bits_digest(stream->checksum);
   unsigned char word[RECORD_WORD_BYTES];
   if (!ckpt_stream_read(stream, word, sizeof word)) return false;
   if (ckpt_record_get_word(word) != checksum)
     return ckpt_stream_reject(stream, "its checksum does not match");
-  if (read(stream->descriptor, word, 1) > 0) return ckpt_stream_reject(stream, "it is too long");
+  if (ends_file && read(stream->descriptor, word, 1) > 0)
+    return ckpt_stream_reject(stream, "it is too long");
   return sleep_until(stream, stream->due);
 }

@@ -46,11 +46,17 @@ void ckpt_stream_close(Stream *stream);
 bool ckpt_stream_write(Stream *stream, const void *data, size_t bytes);
 bool ckpt_stream_read(Stream *stream, void *data, size_t bytes);
 
-// Ends a write: appends the checksum, syncs, and waits as long as the cap demands.
-bool ckpt_stream_seal(Stream *stream);
+// Goes to where a record starts, before any of it is moved.
+bool ckpt_stream_seek(Stream *stream, int64_t offset);
 
-// Ends a read: checks the checksum and that the file ends there, and waits likewise.
-bool ckpt_stream_verify(Stream *stream);
+// Makes what has been written durable.
+bool ckpt_stream_sync(Stream *stream);
+
+// Ends a write: appends the checksum, syncs if asked, and waits as long as the cap demands.
+bool ckpt_stream_seal(Stream *stream, bool syncs);
+
+// Ends a read: checks the checksum, and if asked that the file ends there, and waits likewise.
+bool ckpt_stream_verify(Stream *stream, bool ends_file);
 
 // Reports the file as damaged, and returns false.
 bool ckpt_stream_reject(Stream *stream, const char *reason);

@@ -1,31 +1,54 @@
 #include "storage/worker.h"
 
-#include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <time.h>
 
 #include "clock.h"
+#include "thread.h"
+
+// How often a worker that yields looks at its senior.
+static const double YIELD_SECONDS = 5e-4;
 
 struct Worker {
   pthread_t thread;
-  pthread_mutex_t lock;
+  Worker *senior;
+  pthread_mutex_t lock;   // is taken before the senior's
   pthread_cond_t changed; // anything below, or in a queued transfer
   Transfer *queue;        // the first is under way
   bool hurried, stopping;
 };
 
+// Under the lock. Sleeps until something changes, or at most until that time.
+static void doze(Worker *worker, double time) {
+  const double now = ckpt_seconds(), wake = time < now + 3600 ? time : now + 3600; // fits a time_t
+  const time_t seconds = (time_t)wake;
+  const struct timespec deadline = {seconds, (long)((wake - (double)seconds) * 1e9)};
+  pthread_cond_timedwait(&worker->changed, &worker->lock, &deadline);
+}
+
+static bool has_work(Worker *worker) {
+  pthread_mutex_lock(&worker->lock);
+  const bool busy = worker->queue != NULL;
+  pthread_mutex_unlock(&worker->lock);
+  return busy;
+}
+
 static bool sleep_until(void *context, double time) {
   Worker *worker = context;
   pthread_mutex_lock(&worker->lock);
-  for (double now;
-       !worker->queue->cancelled && !worker->hurried && (now = ckpt_seconds()) < time;) {
-    const double wake = time < now + 3600 ? time : now + 3600; // any cap must fit a time_t
-    const time_t seconds = (time_t)wake;
-    const struct timespec deadline = {seconds, (long)((wake - (double)seconds) * 1e9)};
-    pthread_cond_timedwait(&worker->changed, &worker->lock, &deadline);
+  Transfer *transfer = worker->queue;
+  while (!transfer->cancelled && !worker->hurried) {
+    const double now = ckpt_seconds();
+    if (now < time) {
+      doze(worker, time);
+    } else if (worker->senior && has_work(worker->senior)) {
+      doze(worker, now + YIELD_SECONDS);
+      transfer->yielded_seconds += ckpt_seconds() - now;
+    } else {
+      break;
+    }
   }
-  const bool wanted = !worker->queue->cancelled;
+  const bool wanted = !transfer->cancelled;
   pthread_mutex_unlock(&worker->lock);
   return wanted;
 }
@@ -50,32 +73,23 @@ static void *serve(void *context) {
   return NULL;
 }
 
-// A thread inherits its signal mask, so there is no moment at which this one could take a signal.
-static bool start_thread(Worker *worker) {
-  sigset_t every, previous;
-  sigfillset(&every);
-  pthread_sigmask(SIG_SETMASK, &every, &previous);
-  const bool started = pthread_create(&worker->thread, NULL, serve, worker) == 0;
-  pthread_sigmask(SIG_SETMASK, &previous, NULL);
-  return started;
-}
-
 static void free_worker(Worker *worker) {
   pthread_cond_destroy(&worker->changed);
   pthread_mutex_destroy(&worker->lock);
   free(worker);
 }
 
-bool ckpt_worker_create(Worker **worker, Failure *failure) {
+bool ckpt_worker_create(Worker *senior, Worker **worker, Failure *failure) {
   Worker *made = calloc(1, sizeof *made);
   if (!made) return ckpt_fail_memory(failure, sizeof *made, "the I/O thread");
+  made->senior = senior;
   pthread_condattr_t attributes;
   pthread_condattr_init(&attributes);
   pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
   pthread_cond_init(&made->changed, &attributes);
   pthread_condattr_destroy(&attributes);
   pthread_mutex_init(&made->lock, NULL);
-  if (!start_thread(made)) {
+  if (!ckpt_thread_start(&made->thread, serve, made)) {
     free_worker(made);
     return ckpt_fail(failure, CKPT_ERROR_MEMORY, "cannot start the checkpoints' I/O thread");
   }
@@ -91,6 +105,7 @@ static void raise_flag(Worker *worker, bool *flag) {
 }
 
 void ckpt_worker_destroy(Worker **worker) {
+  if (!*worker) return;
   raise_flag(*worker, &(*worker)->stopping);
   pthread_join((*worker)->thread, NULL);
   free_worker(*worker);
@@ -115,10 +130,12 @@ bool ckpt_worker_is_done(Worker *worker, const Transfer *transfer) {
   return done;
 }
 
-void ckpt_worker_wait(Worker *worker, const Transfer *transfer) {
+bool ckpt_worker_wait(Worker *worker, const Transfer *transfer, double deadline) {
   pthread_mutex_lock(&worker->lock);
-  while (transfer->queued) pthread_cond_wait(&worker->changed, &worker->lock);
+  while (transfer->queued && ckpt_seconds() < deadline) doze(worker, deadline);
+  const bool done = !transfer->queued;
   pthread_mutex_unlock(&worker->lock);
+  return done;
 }
 
 void ckpt_worker_cancel(Worker *worker, Transfer *transfer) {

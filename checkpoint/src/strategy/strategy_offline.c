@@ -5,7 +5,10 @@
 
 static bool begin(ckpt_handle *handle) {
   const Span span = {0, handle->demand.steps, .first_sweep = true};
-  return ckpt_start_span(handle, &handle->schedule, span, &handle->report.predicted_replayed_steps);
+  Tally cost;
+  if (!ckpt_start_span(handle, &handle->schedule, span, &cost)) return false;
+  handle->report.predicted_replayed_steps = cost.replayed_steps;
+  return true;
 }
 
 // The first sweep takes the steps itself, so an advance only says where the next action is due. Its

@@ -17,7 +17,7 @@ static bool perform(ckpt_handle *handle, Action action) {
   if (!is_resumed(handle) && !ckpt_perform(handle, action)) return false;
   const bool is_new = strides->count == 0 || (action.kind == ACTION_STORE &&
                                               ckpt_strides_latest(strides)->start < action.from);
-  if (!is_new || strides->full) return true;
+  if (!is_new || ckpt_pushes_have_ended(handle)) return true;
   return ckpt_pushes_settle(handle) && (strides->full || ckpt_push(handle, action.from));
 }
 

@@ -15,6 +15,8 @@ static bool module_matches_header() {
                               sizeof(ckpt_report),
                               sizeof(ckpt_workload),
                               sizeof(ckpt_prediction),
+                              sizeof(ckpt_record),
+                              2,
                               1000000,
                               -1,
                               CKPT_SUSPENDED,

@@ -15,15 +15,6 @@ static ckpt_options tiered_options(bool archives) {
   return options;
 }
 
-static int64_t folder_bytes(const Path *folder) {
-  Path files[FOLDER_LIMIT];
-  struct stat status;
-  int64_t bytes = 0;
-  for (int i = folder_list(folder, "*", files) - 1; i >= 0; i--)
-    if (stat(files[i].text, &status) == 0) bytes += status.st_size;
-  return bytes;
-}
-
 typedef struct {
   int64_t disk_files, archive_files, bytes;
 } Peak;
@@ -38,7 +29,7 @@ static int watch_tiers(Model *model, Call call, int64_t step) {
   if (model->options.rank > 0) return 0;
   raise_to(&peak->disk_files, folder_count(model->directory.text));
   raise_to(&peak->archive_files, folder_count(model->archive.text));
-  raise_to(&peak->bytes, folder_bytes(&model->directory) + folder_bytes(&model->archive));
+  raise_to(&peak->bytes, folder_bytes(&model->directory, "*") + folder_bytes(&model->archive, "*"));
   return 0;
 }
 
@@ -166,7 +157,7 @@ static void a_run_that_is_never_reversed_needs_room_for_four_files(void **state)
   Model *model = &team->ranks[0];
   model->callbacks.reverse = NULL;
   team_suspend(team, 4 * STRIDE);
-  model->options.disk_limit = 2 * folder_bytes(&model->directory);
+  model->options.disk_limit = 2 * folder_bytes(&model->directory, "*");
   team_run(team, model_resume);
   team_assert_result(team);
   assert_int_equal(model->warnings, 0);

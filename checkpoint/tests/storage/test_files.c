@@ -55,7 +55,7 @@ static void a_file_has_the_documented_layout(void **state) {
   // ANY stands for the run's identity and for hashes.
   enum { ANY = 255 };
   const unsigned char words[19] = {
-      ANY, 1, PREAMBLE_BYTES, 1, 8, ANY, 0, 1, TABLE_BYTES, 40, 0, STEPS, 8, 4, 0, 0, 7, ANY, 0};
+      ANY, 2, PREAMBLE_BYTES, 1, 8, ANY, 0, 1, TABLE_BYTES, 40, 0, STEPS, 8, 4, 0, 0, 7, ANY, 0};
   for (int i = 0; i < 19; i++) {
     const unsigned char word[8] = {words[i]};
     if (words[i] != ANY) assert_memory_equal(bytes + 8 * i, word, 8);

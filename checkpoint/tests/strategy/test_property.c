@@ -1,11 +1,50 @@
 // Seeded random runs: each step is reversed once, in order and from the right state, within the
 // budget, whatever the strategy, the sizes, the speed of the disk and the interruptions.
+#include <stdatomic.h>
 #include <stdio.h>
+#include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "support/team.h"
 
 enum { TRIALS = 700 };
+
+// The linker sends the library's calls here, and a wrapper has no other place for its state. In
+// rough weather the disk's speed jumps every few dozen calls, and now and then it stalls.
+static atomic_bool is_rough;
+static atomic_uint_fast64_t calls;
+
+ssize_t real_read(int descriptor, void *data, size_t bytes) __asm__("__real_read");
+ssize_t real_write(int descriptor, const void *data, size_t bytes) __asm__("__real_write");
+ssize_t rough_read(int descriptor, void *data, size_t bytes) __asm__("__wrap_read");
+ssize_t rough_write(int descriptor, const void *data, size_t bytes) __asm__("__wrap_write");
+
+static void pause_for(int64_t microseconds) {
+  if (microseconds > 0) nanosleep(&(struct timespec){.tv_nsec = 1000 * microseconds}, NULL);
+}
+
+static void meet_the_weather(void) {
+  if (!is_rough) return;
+  uint64_t call = calls++, spell = call / 40;
+  pause_for(draw(&call, 0, 150) == 0 ? 4000 : draw(&spell, 0, 2) == 0 ? 100 : 0);
+}
+
+ssize_t rough_read(int descriptor, void *data, size_t bytes) {
+  meet_the_weather();
+  return real_read(descriptor, data, bytes);
+}
+
+ssize_t rough_write(int descriptor, const void *data, size_t bytes) {
+  meet_the_weather();
+  return real_write(descriptor, data, bytes);
+}
+
+// A step has to take some time, for any disk to keep up with its tape.
+static int take_time(Model *model, Call call, int64_t step) {
+  if (call == CALL_STEP && model->options.tape == CKPT_TAPE_ON_DISK) pause_for(50);
+  return model->team->size > 1 ? team_communicate(model, call, step) : 0;
+}
 
 static int64_t sometimes(uint64_t *seed, int64_t low, int64_t high) {
   return draw(seed, 0, 2) == 0 ? draw(seed, low, high) : 0;
@@ -25,9 +64,14 @@ static ckpt_options draw_options(uint64_t *seed, int64_t steps) {
   options.disk_limit = draw(seed, 0, 5) ? 0 : draw(seed, 1, 20000);
   options.bandwidth = (double)sometimes(seed, 100000, 3000000); // a transfer takes 0.01 to 3 ms
   options.name = draw(seed, 0, 1) ? "named" : NULL;
-  // The largest rank below needs at most 544 bytes, and 128 for each step that is taped.
+  const bool spools = options.strategy == CKPT_TWOLEVEL && options.snapshots > 1;
+  options.tape = spools ? (ckpt_tape)draw(seed, 0, 1) : CKPT_TAPE_IN_MEMORY;
+  options.tape_precision = (ckpt_precision)sometimes(seed, 0, 1);
+  options.levels = options.archive ? (int)draw(seed, 2, 3) : 2;
+  options.ranks_per_file = (int)draw(seed, 1, 3);
+  // The largest rank below needs at most 576 bytes, and 136 for each step that is taped.
   if (draw(seed, 0, 1))
-    options.memory = options.strategy == CKPT_ALL ? 128 * steps + 1 : draw(seed, 544, 2500);
+    options.memory = options.strategy == CKPT_ALL ? 136 * steps + 1 : draw(seed, 576, 2500);
   else
     options.max_distance = sometimes(seed, 1, 9) ? steps / options.snapshots + draw(seed, 1, 5) : 0;
   return options;
@@ -38,6 +82,7 @@ static Team *draw_team(uint64_t *seed, const Path *folder) {
   const ckpt_options options = draw_options(seed, steps);
   Team *team = team_create(draw(seed, 0, 4) ? 1 : (int)draw(seed, 2, 4), folder, steps, options);
   const bool needs_steps = options.strategy == CKPT_OFFLINE || options.strategy == CKPT_RESILIENT;
+  const bool has_real = draw(seed, 0, 1);
   const bool hides_steps = !needs_steps && draw(seed, 0, 1);
   for (int rank = 0; rank < team->size; rank++) {
     Model *model = &team->ranks[rank];
@@ -45,9 +90,12 @@ static Team *draw_team(uint64_t *seed, const Path *folder) {
     model->padding_words = (int)draw(seed, 0, MODEL_WIDTH);
     model->reading = (Reading)sometimes(seed, READS_AFTER, READS_BOTH);
     model->on_device = draw(seed, 0, 3) == 0;
+    model->has_real = has_real;
     model->hides_steps = hides_steps;
+    model->options.machine = draw(seed, 1, 2);
   }
-  if (team->size > 1) team_set_hook(team, team_communicate, NULL);
+  team_set_hook(team, take_time, NULL);
+  is_rough = draw(seed, 0, 3) == 0;
   return team;
 }
 
@@ -63,13 +111,15 @@ static void assert_within_budget(const Model *model) {
 static void assert_strides_keep_to_the_options(const Model *model) {
   const ckpt_options *options = &model->options;
   const ckpt_report report = ckpt_get_report(model->handle);
-  if (options->strategy != CKPT_TWOLEVEL || options->stride > 0) return;
+  const bool evicts = options->levels == 3 && options->disk_limit > 0;
+  if (options->strategy != CKPT_TWOLEVEL || options->stride > 0 || evicts) return;
   for (int64_t i = 0; i + 1 < report.stride_count; i++)
     assert_in_range(report.strides[i], options->min_stride,
                     options->max_stride > 0 ? options->max_stride : model->steps);
 }
 
 static void any_run_is_right(void **state) {
+  int64_t entries_read = 0;
   for (uint64_t trial = 0; trial < TRIALS; trial++) {
     uint64_t seed = trial;
     Team *team = draw_team(&seed, *state);
@@ -78,12 +128,19 @@ static void any_run_is_right(void **state) {
     if (model->status != CKPT_OK || model->mistakes > 0) print_error("trial %d\n", (int)trial);
     team_assert_result(team);
     for (int rank = 0; rank < team->size; rank++) model_assert_right(&team->ranks[rank]);
-    assert_int_equal(model->replays, ckpt_get_report(model->handle).predicted_replayed_steps);
-    assert_in_range(model->warnings, 0, model->options.disk_limit > 0);
+    const ckpt_options *options = &model->options;
+    const ckpt_report report = ckpt_get_report(model->handle);
+    entries_read += report.tape_entries_read;
+    // The prediction takes it that there is room for the snapshots which a third level lays again.
+    if (options->levels == 2 || options->disk_limit == 0)
+      assert_int_equal(model->replays, report.predicted_replayed_steps);
+    assert_in_range(model->warnings, 0,
+                    (options->disk_limit > 0) + (options->tape == CKPT_TAPE_ON_DISK));
     assert_within_budget(model);
     assert_strides_keep_to_the_options(model);
     team_finish(team);
   }
+  assert_true(entries_read > 0);
 }
 
 static void any_run_is_right_after_suspensions(void **state) {
@@ -117,7 +174,7 @@ static void any_run_is_right_after_suspensions(void **state) {
 // The last rank fails once it has taken this many steps of any kind.
 static int fail_late(Model *model, Call call, int64_t step) {
   const int64_t *allowed = model->hook_data;
-  team_communicate(model, call, step);
+  take_time(model, call, step);
   return model->options.rank == model->team->size - 1 &&
          model->first_steps + model->replays + model->reversals > *allowed;
 }
@@ -127,9 +184,9 @@ static void harm_a_file(uint64_t *seed, const Path *folder) {
   const int count = folder_list(folder, "*", files);
   if (count == 0) return;
   const Path *file = &files[draw(seed, 0, count - 1) % FOLDER_LIMIT];
-  Bytes content = file_load(file);
-  content.data[draw(seed, 0, (int64_t)content.bytes - 1)] ^= 1;
-  file_save(file, content.data, content.bytes);
+  struct stat status;
+  assert_int_equal(stat(file->text, &status), 0);
+  if (status.st_size > 0) file_flip(file, draw(seed, 0, status.st_size - 1));
   if (draw(seed, 0, 1)) unlink(file->text);
 }
 
@@ -141,6 +198,8 @@ static void change_options(uint64_t *seed, Team *team, const char *archive) {
   options.memory = 0;
   options.name = "named";
   options.archive = archive;
+  options.levels = archive ? (int)draw(seed, 2, 3) : 2;
+  if (is_resilient) options.tape = CKPT_TAPE_IN_MEMORY;
   team_set_options(team, options);
 }
 
@@ -162,7 +221,8 @@ static void any_run_is_right_after_failures_damage_and_other_options(void **stat
         team_assert_result(team);
       else if (model->status != CKPT_SUSPENDED)
         team_assert_failed(team, CKPT_ERROR_CALLBACK, "failed");
-      for (int rank = 0; rank < team->size; rank++) ckpt_destroy(&team->ranks[rank].handle);
+      team_end_job(team);
+      if (archive && draw(&seed, 0, 3) == 0) folder_remove(&model->directory);
       for (int64_t count = draw(&seed, 0, 3); count > 0; count--)
         harm_a_file(&seed, archive && count % 2 ? &model->archive : &model->directory);
     }

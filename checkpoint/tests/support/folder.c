@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 int folder_setup(void **state) {
@@ -48,6 +49,17 @@ int folder_list(const Path *folder, const char *pattern, Path files[FOLDER_LIMIT
   return count;
 }
 
+int64_t folder_bytes(const Path *folder, const char *pattern) {
+  glob_t matches;
+  struct stat status;
+  int64_t bytes = 0;
+  if (glob(folder_join(folder, pattern).text, 0, NULL, &matches) != 0) return 0;
+  for (size_t i = 0; i < matches.gl_pathc; i++)
+    if (stat(matches.gl_pathv[i], &status) == 0) bytes += status.st_size;
+  globfree(&matches);
+  return bytes;
+}
+
 void folder_remove(const Path *folder) {
   Path files[FOLDER_LIMIT];
   while (folder_list(folder, "*", files) > 0 && unlink(files[0].text) == 0) continue;
@@ -66,6 +78,14 @@ Bytes file_load(const Path *file) {
 void file_save(const Path *file, const void *data, size_t bytes) {
   FILE *stream = fopen(file->text, "wb");
   if (!stream || fwrite(data, 1, bytes, stream) != bytes || fclose(stream) != 0) abort();
+}
+
+void file_flip(const Path *file, int64_t offset) {
+  FILE *stream = fopen(file->text, "r+b");
+  if (!stream || fseek(stream, offset, SEEK_SET) != 0) abort();
+  const int byte = getc(stream);
+  if (fseek(stream, offset, SEEK_SET) != 0 || putc(byte ^ 1, stream) == EOF || fclose(stream) != 0)
+    abort();
 }
 
 bool folder_find(const Path *folder, int64_t state, int rank, Path *file) {

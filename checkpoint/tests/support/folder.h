@@ -25,6 +25,9 @@ int folder_count(const char *folder);
 enum { FOLDER_LIMIT = 64 };
 int folder_list(const Path *folder, const char *pattern, Path files[FOLDER_LIMIT]);
 
+// The sum of the sizes of the entries that match a pattern.
+int64_t folder_bytes(const Path *folder, const char *pattern);
+
 // Removes a folder that holds only files.
 void folder_remove(const Path *folder);
 
@@ -36,6 +39,9 @@ typedef struct {
 // Both abort if they cannot.
 Bytes file_load(const Path *file);
 void file_save(const Path *file, const void *data, size_t bytes);
+
+// Flips a bit of the byte at this offset, in a file of any size. Aborts if it cannot.
+void file_flip(const Path *file, int64_t offset);
 
 // Finds the one file that holds a state of a rank.
 bool folder_find(const Path *folder, int64_t state, int rank, Path *file);

@@ -18,6 +18,10 @@ static uint64_t digest(const Model *model, const uint64_t *values) {
   return sum;
 }
 
+static double real_of(uint64_t field) {
+  return (double)(field >> 12 | 1U | UINT64_C(1) << 52);
+}
+
 static void advance(const Model *model, State *state, int64_t step) {
   const uint64_t forcing =
       mix(model->has_one_level ? 0 : state->older, model->constant + (uint64_t)step);
@@ -26,11 +30,13 @@ static void advance(const Model *model, State *state, int64_t step) {
     state->flux[i] = mix(forcing, state->field[i] + 1);
     state->field[i] = mix(state->field[i], forcing);
   }
+  state->real = real_of(digest(model, state->field));
 }
 
 static void set_origin(const Model *model, State *state) {
   for (int i = 0; i < model->width; i++) state->field[i] = mix(model->seed, (uint64_t)i);
   state->older = model->seed;
+  state->real = real_of(digest(model, state->field));
 }
 
 // What the adjoint takes from a step.
@@ -92,6 +98,10 @@ static int reverse_step(void *context, int64_t step) {
   model->mistakes += step != --model->adjoint_position;
   model->mistakes +=
       seen != observe(model, model->trajectory[step].field, model->trajectory[step + 1].flux);
+  const double real = real_of(model->trajectory[step + (model->reading == READS_AFTER)].field);
+  if (model->has_real && model->width > 0)
+    model->mistakes +=
+        model->state.real != (model->options.tape_precision == CKPT_SINGLE ? (float)real : real);
   model->adjoint = mix(model->adjoint, seen);
   spoil(model);
   return run_hook(model, CALL_REVERSE, step);
@@ -153,7 +163,7 @@ static int from_host(void *data, size_t offset, size_t bytes, const void *host) 
 void model_init(Model *model, const Path *folder, int64_t steps) {
   *model = (Model){.options = ckpt_default_options(),
                    .callbacks = {model, take_step, reverse_step, is_finished, NULL, note_warning,
-                                 wants_to_suspend, flush, go_on, norm},
+                                 wants_to_suspend, flush, go_on, norm, NULL},
                    .directory = folder_join(folder, "checkpoints"),
                    .archive = folder_join(folder, "archive"),
                    .width = 3,
@@ -183,13 +193,15 @@ void model_open(Model *model) {
       region("constant", &model->constant, 1, CKPT_STEP_READS | CKPT_ADJOINT_READS_BEFORE),
       region("padding", model->padding, model->padding_words, carried),
       region("adjoint", &model->adjoint, 1, CKPT_ADJOINT_STATE),
+      region("real", &model->state.real, 1,
+             CKPT_STEP_WRITES | CKPT_HOLDS_DOUBLES | (before ? before : after)),
   };
   if (model->on_device) {
     regions[0].data = model;
     regions[0].to_host = to_host;
     regions[0].from_host = from_host;
   }
-  const size_t count = model->width > 0 ? sizeof regions / sizeof *regions : 0;
+  const size_t count = model->width > 0 ? sizeof regions / sizeof *regions - !model->has_real : 0;
   model->status = ckpt_create(&model->options, &model->callbacks, &model->handle);
   for (size_t i = 0; i < count && model->status == CKPT_OK; i++)
     model->status = ckpt_add_region(model->handle, &regions[i]);

@@ -29,6 +29,7 @@ typedef enum { READS_BEFORE, READS_AFTER, READS_BOTH } Reading;
 typedef struct {
   uint64_t field[MODEL_WIDTH], older;
   uint64_t flux[MODEL_WIDTH]; // no step reads it
+  double real;                // nor this, which follows from the field and does not fit a float
 } State;
 
 typedef struct Model {
@@ -41,6 +42,7 @@ typedef struct Model {
   Reading reading;
   bool has_one_level; // so that a snapshot is no larger than a tape entry
   bool on_device;     // the library can reach the field only through copy functions
+  bool has_real;      // the adjoint reads that too, from after the step if it reads only from there
   bool hides_steps;
   uint64_t seed;          // of state 0
   int64_t steps;          // up to MODEL_STEPS

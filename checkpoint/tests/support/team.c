@@ -4,24 +4,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-// Where MPI would hang or corrupt memory on calls that do not match, this aborts.
 static int agree(void *context, int64_t *values, int count) {
   Model *model = context;
-  Team *team = model->team;
-  int64_t largest[512];
-  if (count > 512) abort();
   model->agreements += count >= 0;
-  team->offers[model - team->ranks].values = values;
-  team->offers[model - team->ranks].count = count;
-  pthread_barrier_wait(&team->barrier);
-  for (int i = 0; i < count; i++) largest[i] = INT64_MIN;
-  for (int rank = 0; rank < team->size; rank++) {
-    if (team->offers[rank].count != count) abort();
-    for (int i = 0; i < count; i++)
-      if (team->offers[rank].values[i] > largest[i]) largest[i] = team->offers[rank].values[i];
-  }
-  pthread_barrier_wait(&team->barrier);
-  for (int i = 0; i < count; i++) values[i] = largest[i];
+  council_agree(&model->team->council, (int)(model - model->team->ranks), values, count);
   return 0;
 }
 
@@ -46,7 +32,7 @@ Team *team_create(int size, const Path *folder, int64_t steps, ckpt_options opti
   Team *team = calloc(1, sizeof *team);
   if (!team) abort();
   team->size = size;
-  pthread_barrier_init(&team->barrier, NULL, (unsigned)size);
+  council_init(&team->council, size);
   for (int rank = 0; rank < size; rank++) {
     Model *model = &team->ranks[rank];
     model_init(model, folder, steps);
@@ -59,22 +45,14 @@ Team *team_create(int size, const Path *folder, int64_t steps, ckpt_options opti
   return team;
 }
 
-void team_destroy(Team *team) {
+void team_end_job(Team *team) {
   for (int rank = 0; rank < team->size; rank++) ckpt_destroy(&team->ranks[rank].handle);
-  pthread_barrier_destroy(&team->barrier);
-  free(team);
 }
 
-typedef struct {
-  pthread_t thread;
-  Model *model;
-  void (*function)(Model *model);
-} Member;
-
-static void *run_member(void *context) {
-  Member *member = context;
-  member->function(member->model);
-  return NULL;
+void team_destroy(Team *team) {
+  team_end_job(team);
+  council_free(&team->council);
+  free(team);
 }
 
 void team_set_hook(Team *team, int (*hook)(Model *, Call, int64_t), void *data) {
@@ -84,18 +62,18 @@ void team_set_hook(Team *team, int (*hook)(Model *, Call, int64_t), void *data) 
   }
 }
 
+typedef struct {
+  Team *team;
+  void (*function)(Model *model);
+} Task;
+
+static void run_rank(void *context, int rank) {
+  const Task *task = context;
+  task->function(&task->team->ranks[rank]);
+}
+
 void team_run(Team *team, void (*function)(Model *model)) {
-  if (team->size == 1) {
-    function(&team->ranks[0]);
-    return;
-  }
-  Member members[TEAM_LIMIT];
-  const int size = team->size;
-  for (int rank = 0; rank < size; rank++) {
-    members[rank] = (Member){.model = &team->ranks[rank], .function = function};
-    if (pthread_create(&members[rank].thread, NULL, run_member, &members[rank]) != 0) abort();
-  }
-  for (int rank = 0; rank < size; rank++) pthread_join(members[rank].thread, NULL);
+  council_run(&team->council, run_rank, &(Task){team, function});
 }
 
 void team_suspend_after(Team *team, int64_t steps) {

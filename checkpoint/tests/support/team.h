@@ -2,20 +2,15 @@
 #ifndef CKPT_TESTS_TEAM_H
 #define CKPT_TESTS_TEAM_H
 
-#include <pthread.h>
-
+#include "support/council.h"
 #include "support/model.h"
 
-enum { TEAM_LIMIT = 5 };
+enum { TEAM_LIMIT = COUNCIL_LIMIT };
 
 typedef struct Team {
   int size;
   Model ranks[TEAM_LIMIT];
-  pthread_barrier_t barrier;
-  struct {
-    const int64_t *values;
-    int count; // -1 stands for the application's own communication
-  } offers[TEAM_LIMIT];
+  Council council;
 } Team;
 
 Team *team_create(int size, const Path *folder, int64_t steps, ckpt_options options);
@@ -38,6 +33,9 @@ void team_suspend_after(Team *team, int64_t steps);
 // Resumes the run as new processes would, and asserts that it is suspended after that many steps:
 // in the first sweep if they are fewer than the run's. Returns the team.
 Team *team_suspend(Team *team, int64_t steps);
+
+// Frees the handles, as the end of a job does.
+void team_end_job(Team *team);
 
 // Asserts model_assert_result on every rank, and that all got the same warnings.
 void team_assert_result(const Team *team);
