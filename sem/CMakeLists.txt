@@ -1,5 +1,5 @@
 nekadj_layer(sem element mesh mesh/input space measures operators shape solvers solvers/direct
-             solvers/iterative solvers/planar stepping linear)
+             solvers/iterative solvers/planar stepping linear redistribution)
 target_link_libraries(nekadj_sem PUBLIC nekadj_base
                       PRIVATE $<TARGET_NAME_IF_EXISTS:XSMM::XSMM> MUMPS::MUMPS PkgConfig::LAPACKE
                               PkgConfig::OPENBLAS METIS::METIS HYPRE::HYPRE)

@@ -19,6 +19,17 @@ static unsigned any_unsteady_data(const Operators *operators) {
   return kinds;
 }
 
+// Its arrays lie in this order.
+static void declare_shape(const ShapeLoad *shape, StateParts *parts) {
+  const Slice slices[] = {{PART_ELEMENTS, shape->by.nodes - shape->by.points},
+                          {PART_LOAD, shape->point_masses - shape->by.nodes},
+                          {PART_ELEMENTS, shape->areas - shape->point_masses},
+                          {PART_FACES, shape->periods - shape->areas},
+                          {PART_SUMS, shape->all + shape->size - shape->periods}};
+  parts_add_sliced(parts, "by_shape", shape->all, 1,
+                   (Slices){sizeof slices / sizeof *slices, slices});
+}
+
 Sensitivity sensitivity_plan(const Design *design, StateParts *parts) {
   const Operators *operators = design->flow->operators;
   const size_t size = operators->whole.field_size;
@@ -31,11 +42,11 @@ Sensitivity sensitivity_plan(const Design *design, StateParts *parts) {
   if (design->reaches & REACHES_BOUNDARY)
     self.boundary = parts_add_fields(parts, (PartType){"by_boundary", .kind = PART_LOAD});
   if (design->reaches & REACHES_DIFFUSIVITY)
-    self.diffusivity = parts_add_numbers(parts, "by_viscosity", operators->field_count);
+    self.diffusivity = parts_add_array(parts, "by_viscosity", PART_SUMS, operators->field_count);
   if (design->reaches & REACHES_FLOW_RATE)
-    self.flow_rate = parts_add_numbers(parts, "by_flow_rate", 1);
+    self.flow_rate = parts_add_array(parts, "by_flow_rate", PART_SUMS, 1);
   if (design->reaches & REACHES_DENSITY)
-    self.density = parts_add_numbers(parts, "by_density", operators->field_count);
+    self.density = parts_add_array(parts, "by_density", PART_SUMS, operators->field_count);
   for (int i = 0; design->reaches & REACHES_FLUX && i < operators->field_count; i++) {
     self.flux |= design->flow->data->fields[i].flux.load != NULL;
     self.solution |= design->flow->data->fields[i].flux.rates != NULL;
@@ -43,9 +54,7 @@ Sensitivity sensitivity_plan(const Design *design, StateParts *parts) {
   if (self.flux || goal_resampled(&design->goal) & any_unsteady_data(operators))
     self.unsteady = parts_add_numbers(parts, "by_numbers", design->number_count);
   if (design->reaches & REACHES_MESH) self.shape = shape_load_create(pool, operators->space);
-  if (self.shape)
-    parts_add(parts, (PartType){.name = "by_shape"}, self.shape->all,
-              self.shape->size * sizeof(double));
+  if (self.shape) declare_shape(self.shape, parts);
   return self;
 }
 

@@ -1,11 +1,47 @@
 #include "adjoint/gradient/trajectory.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "base/clock.h"
 #include "base/parallel.h"
+#include "sem/redistribution/redistribute.h"
+
+static const double TOLERANCES_A_STRIDE = 1000;
+
+// Parts that are used alike.
+typedef struct {
+  const char *prefix;
+  const StatePart *first;
+  unsigned usage;
+} Group;
+
+enum { GROUPS = 5 };
+
+typedef struct {
+  char text[64];
+} RegionName;
+
+static Group group_of(const Trajectory *trajectory, int index) {
+  const Sweep *sweep = trajectory->sweep;
+  const StateParts *integrals = trajectory->reversal.integrals, *bars = trajectory->reversal.parts;
+  const Group groups[GROUPS] = {
+      {"", sweep->state.parts.first, CKPT_STEP_READS | CKPT_STEP_WRITES},
+      {"sweep_", sweep->parts.first, CKPT_FIRST_RUN_WRITES},
+      {"mean_", sweep->means.parts.first, CKPT_FIRST_RUN_WRITES},
+      {"objective_", integrals ? integrals->first : NULL, CKPT_FIRST_RUN_WRITES},
+      {"adjoint_", bars ? bars->first : NULL, CKPT_ADJOINT_STATE}};
+  return groups[index];
+}
+
+// The names are in the checkpoint files.
+static RegionName name_of(Group group, const StatePart *part) {
+  RegionName name;
+  snprintf(name.text, sizeof name.text, "%s%s", group.prefix, part->type.name);
+  return name;
+}
 
 static MPI_Comm comm_of(const Trajectory *trajectory) {
   return trajectory->sweep->flow->space->mesh->comm;
@@ -58,6 +94,38 @@ static int step_back(void *context, int64_t step) {
 static int take_up(void *context, ckpt_sweep sweep, int64_t state) {
   (void)state;
   return outcome(context, sweep == CKPT_REVERSE_SWEEP || begin(context));
+}
+
+static bool deal_part(Trajectory *trajectory, const ckpt_record *record, const char *name,
+                      const StatePart *part) {
+  Error *error = trajectory->error;
+  const ckpt_region *region = NULL;
+  for (int i = 0; i < record->region_count; i++)
+    if (strcmp(record->regions[i].name, name) == 0) region = &record->regions[i];
+  const size_t saved = region ? region->bytes : 0;
+  const size_t expected = redistribute_saved_bytes(&trajectory->share, part);
+  const bool fits = saved == expected ||
+                    error_set(error, ERROR_INPUT,
+                              "the checkpoint of rank %d of %d is of another problem: it has %zu "
+                              "bytes of '%s', not %zu",
+                              record->rank, record->ranks, saved, name, expected);
+  return error_agree(comm_of(trajectory), fits, error) &&
+         redistribute_part(&trajectory->share, trajectory->sweep->flow->space, part,
+                           region ? region->data : NULL, error);
+}
+
+static int deal(void *context, const ckpt_record *record) {
+  Trajectory *trajectory = context;
+  const Round round = {record->round, record->rounds, record->rank, record->ranks};
+  bool dealt = share_begin_round(&trajectory->share, trajectory->sweep->flow->space->mesh, round,
+                                 trajectory->error);
+  for (int i = 0; i < GROUPS; i++) {
+    const Group group = group_of(trajectory, i);
+    if ((group.usage == CKPT_ADJOINT_STATE) != (record->sweep == CKPT_REVERSE_SWEEP)) continue;
+    for (const StatePart *part = group.first; part && dealt; part = part->next)
+      dealt = deal_part(trajectory, record, name_of(group, part).text, part);
+  }
+  return outcome(trajectory, dealt);
 }
 
 static bool is_finished(void *context, int64_t state) {
@@ -132,33 +200,37 @@ static ckpt_status create(MPI_Comm comm, ckpt_options options, const ckpt_callba
   return ckpt_create(&options, callbacks, handle);
 }
 
-// The names are in the checkpoint files.
-static ckpt_status add_parts(const Trajectory *trajectory, const char *prefix,
-                             const StateParts *parts, unsigned usage) {
-  const bool tapes = usage & CKPT_STEP_WRITES && trajectory->reversal.parts;
+// Only arrays over the mesh are worth rounding.
+static unsigned usage_of(const Trajectory *trajectory, Group group, const StatePart *part) {
+  if (!(group.usage & CKPT_STEP_WRITES && trajectory->reversal.parts &&
+        part->type.roles & PART_TAPED))
+    return group.usage;
+  return group.usage | CKPT_ADJOINT_READS_BEFORE |
+         (part->type.kind == PART_NUMBERS ? 0 : CKPT_HOLDS_DOUBLES);
+}
+
+static ckpt_status add_regions(const Trajectory *trajectory) {
   ckpt_status status = CKPT_OK;
-  for (const StatePart *part = parts ? parts->first : NULL; part && !status; part = part->next) {
-    char name[64];
-    snprintf(name, sizeof name, "%s%s", prefix, part->type.name);
-    const unsigned taped = tapes && part->type.roles & PART_TAPED ? CKPT_ADJOINT_READS_BEFORE : 0;
-    const ckpt_region region = {
-        .name = name, .data = part->data, .bytes = part->bytes, .usage = usage | taped};
-    status = ckpt_add_region(trajectory->checkpoints, &region);
+  for (int i = 0; i < GROUPS; i++) {
+    const Group group = group_of(trajectory, i);
+    for (const StatePart *part = group.first; part && !status; part = part->next) {
+      const RegionName name = name_of(group, part);
+      const ckpt_region region = {.name = name.text,
+                                  .data = part->data,
+                                  .bytes = part->bytes,
+                                  .usage = usage_of(trajectory, group, part)};
+      status = ckpt_add_region(trajectory->checkpoints, &region);
+    }
   }
   return status;
 }
 
-static ckpt_status add_regions(const Trajectory *trajectory) {
-  const Sweep *sweep = trajectory->sweep;
-  const Reversal *reversal = &trajectory->reversal;
-  ckpt_status status =
-      add_parts(trajectory, "", &sweep->state.parts, CKPT_STEP_READS | CKPT_STEP_WRITES);
-  if (!status) status = add_parts(trajectory, "sweep_", &sweep->parts, CKPT_FIRST_RUN_WRITES);
-  if (!status) status = add_parts(trajectory, "mean_", &sweep->means.parts, CKPT_FIRST_RUN_WRITES);
-  if (!status)
-    status = add_parts(trajectory, "objective_", reversal->integrals, CKPT_FIRST_RUN_WRITES);
-  if (!status) status = add_parts(trajectory, "adjoint_", reversal->parts, CKPT_ADJOINT_STATE);
-  return status;
+// On other ranks an iterative solve stops elsewhere within its tolerance.
+static double replay_tolerance(const Operators *operators) {
+  double loosest = operators->problem.pressure_tolerance;
+  for (int i = 0; i < operators->field_count; i++)
+    loosest = fmax(loosest, operators->fields[i].given->tolerance);
+  return operators->solver->methods->exact ? 0 : TOLERANCES_A_STRIDE * loosest;
 }
 
 bool trajectory_init(Trajectory *trajectory, Sweep *sweep, Reversal reversal, ckpt_options options,
@@ -173,7 +245,9 @@ bool trajectory_init(Trajectory *trajectory, Sweep *sweep, Reversal reversal, ck
                                     .suspend = ask_to_suspend,
                                     .flush = flush,
                                     .resumed = take_up,
-                                    .norm = norm};
+                                    .norm = norm,
+                                    .deal = deal};
+  options.tolerance = fmax(options.tolerance, replay_tolerance(sweep->flow->operators));
   ckpt_status status = create(comm_of(trajectory), options, &callbacks, &trajectory->checkpoints);
   if (!status) status = add_regions(trajectory);
   return error_agree(comm_of(trajectory), judge(trajectory->checkpoints, status, error), error);
@@ -181,6 +255,7 @@ bool trajectory_init(Trajectory *trajectory, Sweep *sweep, Reversal reversal, ck
 
 void trajectory_free(Trajectory *trajectory) {
   ckpt_destroy(&trajectory->checkpoints);
+  share_free(&trajectory->share);
 }
 
 bool trajectory_forward(Trajectory *trajectory, const double *initial, Error *error) {

@@ -6,6 +6,7 @@
 
 #include <nekadj/checkpoint.h>
 
+#include "sem/redistribution/share.h"
 #include "sem/stepping/sweep.h"
 
 // What takes the states in reverse. A zeroed one makes a trajectory that only goes forward.
@@ -33,6 +34,8 @@ typedef struct {
   ckpt_handle *checkpoints;
   double start_seconds; // what the library's events count from
   bool has_stepped;     // in any sweep so far
+
+  Share share; // for checkpoints of other ranks
 
   // Of the call in progress.
   Error *error;

@@ -24,7 +24,8 @@ static size_t weights_size(ArnoldiSizes sizes) {
   return 2 * (size_t)sizes.count * sizes.subspace;
 }
 
-void arnoldi_init(Arnoldi *self, StateParts *parts, size_t size, ArnoldiSizes sizes) {
+void arnoldi_init(Arnoldi *self, StateParts *parts, Slices vector, ArnoldiSizes sizes) {
+  const size_t size = slices_size(vector);
   Pool *pool = parts->pool;
   *self = (Arnoldi){.sizes = sizes,
                     .values = pool_take(pool, sizes.count, sizeof *self->values),
@@ -44,8 +45,7 @@ void arnoldi_init(Arnoldi *self, StateParts *parts, size_t size, ArnoldiSizes si
   parts_add_plain(parts, "arnoldi_rivals", self->rivals, sizeof self->rivals);
   self->weights = parts_add_numbers(parts, "arnoldi_weights", weights_size(sizes));
   self->projection = parts_add_numbers(parts, "arnoldi_projection", projection_size(sizes));
-  parts_add_plain(parts, "arnoldi_basis", self->basis.vectors,
-                  (sizes.subspace + 1) * size * sizeof(double));
+  parts_add_sliced(parts, "arnoldi_basis", self->basis.vectors, sizes.subspace + 1, vector);
 }
 
 static int length_of(const Arnoldi *self) {

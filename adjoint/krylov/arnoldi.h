@@ -62,7 +62,7 @@ int arnoldi_least_subspace(int count);
 
 // For vectors of which this rank has `size` entries. The method lives in the parts' pool, and must
 // not move. Check the pool after.
-void arnoldi_init(Arnoldi *self, StateParts *parts, size_t size, ArnoldiSizes sizes);
+void arnoldi_init(Arnoldi *self, StateParts *parts, Slices vector, ArnoldiSizes sizes);
 
 // Begins a search, and forgets any earlier one.
 void arnoldi_start(Arnoldi *self, const LinearMap *map, const double *start);

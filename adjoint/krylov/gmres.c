@@ -38,12 +38,12 @@ struct Gmres {
   int *pivots;
 };
 
-Gmres *gmres_create(StateParts *parts, size_t size, int subspace, double *room,
+Gmres *gmres_create(StateParts *parts, Slices vector, int subspace, double *room,
                     const Watch *watch) {
   Pool *pool = parts->pool;
   Gmres *self = pool_take(pool, 1, sizeof *self);
   if (!self) return NULL;
-  const size_t rows = (size_t)subspace + 1;
+  const size_t size = slices_size(vector), rows = (size_t)subspace + 1;
   *self = (Gmres){.subspace = subspace,
                   .watch = watch,
                   .matrix = pool_doubles(pool, rows * subspace),
@@ -52,15 +52,17 @@ Gmres *gmres_create(StateParts *parts, size_t size, int subspace, double *room,
   krylov_basis_init(&self->basis, pool, size, subspace + 1, room);
   krylov_basis_init(&self->kept, pool, rows, subspace + 1, NULL);
   schur_init(&self->schur, pool, subspace);
-  self->solution = parts_add_numbers(parts, "gmres_solution", size);
+  self->solution = pool_doubles(pool, size);
+  parts_add_sliced(parts, "gmres_solution", self->solution, 1, vector);
   self->projection = parts_add_numbers(parts, "gmres_projection", rows * subspace);
   self->target = parts_add_numbers(parts, "gmres_target", rows);
   self->weights = parts_add_numbers(parts, "gmres_weights", rows);
   self->residual = parts_add_numbers(parts, "gmres_residual", rows);
   parts_add_plain(parts, "gmres_length", &self->length, sizeof self->length);
-  parts_add_plain(parts, "gmres_progress", &self->progress, sizeof self->progress);
-  if (!room)
-    parts_add_plain(parts, "gmres_basis", self->basis.vectors, rows * size * sizeof(double));
+  // Other ranks get the room as its owner describes it, so there the solve starts again.
+  parts_add(parts, (PartType){"gmres_progress", .roles = room ? PART_LOCAL : 0}, &self->progress,
+            sizeof self->progress);
+  if (!room) parts_add_sliced(parts, "gmres_basis", self->basis.vectors, rows, vector);
   return self;
 }
 

@@ -31,7 +31,8 @@ enum { GMRES_OTHER_VECTORS = 2 };
 // For vectors of which this rank has `size` entries. It lives in the parts' pool, and the watch
 // outlives it. Check the pool after. `room` is NULL, or an array among the parts that is free to
 // hold the basis: `subspace` + 1 vectors.
-Gmres *gmres_create(StateParts *parts, size_t size, int subspace, double *room, const Watch *watch);
+Gmres *gmres_create(StateParts *parts, Slices vector, int subspace, double *room,
+                    const Watch *watch);
 
 // Replaces the right side by the solution, starting from zero.
 bool gmres_solve(Gmres *gmres, const LinearMap *map, GmresLimits limits, double *vector,

@@ -5,11 +5,29 @@
 
 #include "base/vector.h"
 
+static Slices slices_of(Pool *pool, const StateParts *parts) {
+  int count = 0;
+  for (const StatePart *part = parts->first; part; part = part->next) count++;
+  Slice *items = pool_take(pool, count, sizeof *items);
+  count = 0;
+  for (const StatePart *part = parts->first; items && part; part = part->next) {
+    const PartKind kind = part->type.kind;
+    if (part->type.roles & PART_CARRIED)
+      items[count++] = (Slice){kind == PART_FIELD || kind == PART_LOAD ? PART_WEIGHED : kind,
+                               part->bytes / sizeof(double)};
+  }
+  return (Slices){count, items};
+}
+
 bool packing_init(Packing *packing, Pool *pool, const Operators *operators, const StateParts *parts,
                   double dt, Error *error) {
   const Space *space = operators->space;
-  *packing = (Packing){operators, parts, dt, pool_doubles(pool, space->mesh->node_count),
-                       parts_bytes(parts, PART_CARRIED) / sizeof(double)};
+  *packing = (Packing){operators,
+                       parts,
+                       dt,
+                       pool_doubles(pool, space->mesh->node_count),
+                       parts_bytes(parts, PART_CARRIED) / sizeof(double),
+                       slices_of(pool, parts)};
   if (!pool_agree(pool, space->mesh->comm, error)) return false;
   for (LocalIndex i = 0; i < space->mesh->node_count; i++)
     packing->root_mass[i] = sqrt(space->mass[i]);

@@ -12,7 +12,8 @@ typedef struct {
   const StateParts *parts;
   double dt;
   double *root_mass; // [node]
-  size_t size;       // of the vector
+  size_t size;       // of the vector,
+  Slices slices;     // and what it is made of
 } Packing;
 
 // Collective. The packing lives in the pool. The parts outlive it.

@@ -67,8 +67,8 @@ static bool build(ShiftedSolver *self, ShiftedPlan plan, Error *error) {
   if (factors) return true;
   march_init(&self->march, &self->pool, flow, plan.march.steps, plan.is_complex);
   self->vector = pool_doubles(&self->pool, self->rate.packing.size);
-  self->gmres =
-      gmres_create(plan.parts, self->rate.packing.size, plan.march.subspace, plan.room, plan.watch);
+  self->gmres = gmres_create(plan.parts, self->rate.packing.slices, plan.march.subspace, plan.room,
+                             plan.watch);
   return pool_agree(&self->pool, mesh->comm, error) &&
          pool_agree(plan.parts->pool, mesh->comm, error);
 }

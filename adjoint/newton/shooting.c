@@ -25,8 +25,8 @@ static const Space *whole_of(const Shooting *self) {
 }
 
 static void declare(size_t size, StateParts *parts, Shot *shot) {
-  shot->start = parts_add_numbers(parts, "start", size);
-  shot->end = parts_add_numbers(parts, "end", size);
+  shot->start = parts_add_array(parts, "start", PART_FIELD, size);
+  shot->end = parts_add_array(parts, "end", PART_FIELD, size);
   parts_add_plain(parts, "period", &shot->period, sizeof(double));
   parts_add_plain(parts, "residual", &shot->residual, sizeof(double));
   parts_add_plain(parts, "drift", &shot->drift, sizeof shot->drift);
@@ -57,10 +57,13 @@ bool shooting_create(const Flow *flow, NewtonLimits limits, Shooting **created, 
   declare(size, &self->parts, &self->present);
   declare(size, &self->parts, &self->best);
   declare(size, &(StateParts){.pool = pool}, &self->trial);
-  self->gmres = gmres_create(&self->parts, size, limits.march.subspace, NULL, &self->watch);
   self->step = pool_doubles(pool, size);
   self->motion = pool_doubles(pool, size);
-  if (packed_field_init(&self->change, pool, flow->operators, false, error)) return true;
+  if (packed_field_init(&self->change, pool, flow->operators, false, error)) {
+    self->gmres = gmres_create(&self->parts, self->change.packing.slices, limits.march.subspace,
+                               NULL, &self->watch);
+    if (pool_agree(pool, whole->mesh->comm, error)) return true;
+  }
   shooting_destroy(created);
   return false;
 }

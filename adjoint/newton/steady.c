@@ -31,8 +31,9 @@ static const Space *whole_of(const Steady *self) {
 }
 
 static void declare(const Space *whole, StateParts *parts, SteadyIterate *iterate) {
-  iterate->values = parts_add_numbers(parts, "values", whole->field_size);
-  iterate->multipliers.pressure = parts_add_numbers(parts, "pressure", whole->pressure_size);
+  iterate->values = parts_add_array(parts, "values", PART_FIELD, whole->field_size);
+  iterate->multipliers.pressure =
+      parts_add_array(parts, "pressure", PART_PRESSURE, whole->pressure_size);
   parts_add_plain(parts, "force", &iterate->multipliers.force, sizeof(double));
   parts_add_plain(parts, "residual", &iterate->residual, sizeof(double));
   parts_add_plain(parts, "drift", &iterate->drift, sizeof iterate->drift);
@@ -52,7 +53,7 @@ bool steady_create(const Flow *flow, NewtonLimits limits, bool series, Steady **
   declare(whole, &self->parts, &self->present);
   declare(whole, &self->parts, &self->best);
   declare(whole, &(StateParts){.pool = pool}, &self->trial);
-  self->rate = parts_add_numbers(&self->parts, "rate", whole->field_size);
+  self->rate = parts_add_array(&self->parts, "rate", PART_FIELD, whole->field_size);
   if (series) self->anchor = pool_doubles(pool, whole->field_size);
   self->step = pool_doubles(pool, whole->field_size);
   self->trial_rate = pool_doubles(pool, whole->field_size);
@@ -247,7 +248,8 @@ void steady_drop_anchor(Steady *self) {
 
 void steady_declare_anchor(Steady *self, StateParts *parts) {
   parts_add_plain(parts, "is_anchored", &self->is_anchored, sizeof self->is_anchored);
-  parts_add_plain(parts, "anchor", self->anchor, whole_of(self)->field_size * sizeof(double));
+  parts_add(parts, (PartType){"anchor", .kind = PART_FIELD}, self->anchor,
+            whole_of(self)->field_size * sizeof(double));
 }
 
 double steady_duration(const Steady *self) {

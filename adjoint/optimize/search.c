@@ -224,6 +224,24 @@ void search_destroy(Search **search) {
   *search = NULL;
 }
 
+void search_declare_state(const Search *search, StateParts *parts) {
+  const Design *design = design_of(search);
+  const Lbfgs *lbfgs = search->lbfgs;
+  const Feasible *method = &search->method;
+  Slice *slices = pool_take(parts->pool, design->goal.control_count, sizeof *slices);
+  if (!slices) return;
+  for (int i = 0; i < design->goal.control_count; i++)
+    slices[i] = (Slice){control_is_field(&design->goal.controls[i]) ? PART_FIELD : PART_NUMBERS,
+                        design_part_size(design, i)};
+  const Slices point = {design->goal.control_count, slices};
+  parts_add_plain(parts, "progress", lbfgs->state, (char *)lbfgs->point - (char *)lbfgs->state);
+  parts_add_sliced(parts, "points", lbfgs->point, LBFGS_STATE_POINTS, point);
+  if (!search->limited) return;
+  parts_add_plain(parts, "constraints", method->constraints,
+                  (method->reduced - method->constraints) * sizeof(double));
+  parts_add_sliced(parts, "normals", method->reduced, 1 + search->aim.constraint_count, point);
+}
+
 // Downhill from the sphere's center, if that has a slope.
 static bool choose_direction(Search *search, double *part, Error *error) {
   Lbfgs *lbfgs = search->lbfgs;

@@ -40,10 +40,13 @@ typedef struct {
 int search_changes(const Aim *aim);
 
 // The gradient, and what the aim points at, outlive the search. It goes on with search_start, or by
-// loading lbfgs->state.
+// loading its state.
 bool search_create(Gradient *gradient, Aim aim, Search **created, Error *error);
 
 void search_destroy(Search **search);
+
+// Not collective. Declares all that one iteration hands to the next. Check the parts' pool after.
+void search_declare_state(const Search *search, StateParts *parts);
 
 // Starts from the case's controls, or the nearest that keep to the limits. `guess` is the first
 // change to the initial field, or NULL. Fails if they give no gradient, or a constraint cannot be

@@ -64,15 +64,18 @@ bool growth_init(Growth *self, LinearRun *run, KrylovLimits limits, StateParts *
                               false},
                    .vector = complex_field_create(pool, size),
                    .image = complex_field_create(pool, size)};
-  arnoldi_init(&self->arnoldi, parts, size, (ArnoldiSizes){limits.count, limits.subspace, true});
+  if (!packed_field_init(&self->disturbance, pool, run->base->flow.operators, false, error))
+    return false;
+  arnoldi_init(&self->arnoldi, parts, self->disturbance.packing.slices,
+               (ArnoldiSizes){limits.count, limits.subspace, true});
   parts_add_plain(parts, "found", &self->found, sizeof self->found);
   for (GrowthMode *mode = self->modes; mode && mode < self->modes + limits.count; mode++) {
     parts_add_plain(parts, "growth", &mode->growth, sizeof mode->growth);
     parts_add_plain(parts, "residual", &mode->residual, sizeof mode->residual);
-    mode->initial = parts_add_numbers(parts, "initial", size);
-    mode->final = parts_add_numbers(parts, "final", size);
+    mode->initial = parts_add_array(parts, "initial", PART_FIELD, size);
+    mode->final = parts_add_array(parts, "final", PART_FIELD, size);
   }
-  return packed_field_init(&self->disturbance, pool, run->base->flow.operators, false, error);
+  return pool_agree(pool, whole->mesh->comm, error);
 }
 
 static bool begin(Growth *self, Error *error) {

@@ -34,7 +34,7 @@ bool mode_sensitivities_init(ModeSensitivities *self, const Spectrum *spectrum, 
   parts_add_plain(parts, "found", &self->found, sizeof self->found);
   for (ModeSensitivity *mode = self->modes; mode && mode < self->modes + count; mode++) {
     parts_add_plain(parts, "kind", &mode->kind, sizeof mode->kind);
-    mode->wavemaker = parts_add_numbers(parts, "wavemaker", own->mesh->node_count);
+    mode->wavemaker = parts_add_array(parts, "wavemaker", PART_FIELD, own->mesh->node_count);
     mode->by_base = complex_field_declare(parts, "by_base", own->field_size);
     mode->by_force = complex_field_declare(parts, "by_force", own->field_size);
   }

@@ -108,14 +108,16 @@ bool resolvent_init(Resolvent *self, const BaseFlow *base, ResolventPlan plan, S
                       .response = complex_field_declare(parts, "response", size),
                       .vector = pool_doubles(pool, 2 * size)};
   parts_add_plain(parts, "progress", &self->progress, sizeof self->progress);
-  arnoldi_init(&self->arnoldi, parts, 2 * size, (ArnoldiSizes){1, plan.limits.subspace, true});
+  if (!packed_field_init(&self->force, pool, base->flow.operators, true, error)) return false;
+  arnoldi_init(&self->arnoldi, parts, self->force.packing.slices,
+               (ArnoldiSizes){1, plan.limits.subspace, true});
   for (ResolventMode *mode = self->modes; mode && mode < self->modes + plan.count; mode++) {
     parts_add_plain(parts, "gain", &mode->gain, sizeof mode->gain);
     parts_add_plain(parts, "residual", &mode->residual, sizeof mode->residual);
     mode->forcing = complex_field_declare(parts, "forcing", size);
     mode->response = complex_field_declare(parts, "response", size);
   }
-  return packed_field_init(&self->force, pool, base->flow.operators, true, error) &&
+  return pool_agree(pool, whole->mesh->comm, error) &&
          shifted_create(&base->plain,
                         (ShiftedPlan){plan.march, true, parts, plan.watch, NULL, NULL},
                         &self->solver, error);

@@ -258,7 +258,7 @@ static Eigenmode *declare_modes(StateParts *parts, int count, size_t size) {
   return modes;
 }
 
-// The vectors of both sides have the same size.
+// The vectors of both sides are laid out alike.
 bool spectrum_init(Spectrum *self, LinearRun *run, KrylovLimits limits, bool with_adjoint,
                    StateParts *parts, Error *error) {
   const Space *whole = base_flow_space(run->base);
@@ -287,7 +287,8 @@ bool spectrum_init(Spectrum *self, LinearRun *run, KrylovLimits limits, bool wit
     return false;
   self->progress.steps = self->given_steps = run->plan.steps;
   parts_add_plain(parts, "progress", &self->progress, sizeof self->progress);
-  arnoldi_init(&self->arnoldi, parts, size, (ArnoldiSizes){limits.count, limits.subspace, false});
+  arnoldi_init(&self->arnoldi, parts, self->propagators->packing.slices,
+               (ArnoldiSizes){limits.count, limits.subspace, false});
   self->vector = complex_field_create(pool, size);
   self->image = complex_field_create(pool, size);
   self->rough.field = complex_field_create(pool, whole->field_size);

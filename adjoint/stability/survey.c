@@ -45,9 +45,10 @@ bool survey_init(Survey *self, LinearRun *run, int count, StateParts *parts, Err
       run, count,
       fmin(STEP_RATIO * flow->stepping.dt, STEP_CFL / flow_cfl_rate(flow, run->base->values)),
       .work = complex_field_create(parts->pool, size)};
-  arnoldi_init(&self->arnoldi, parts, size,
+  if (!packed_field_init(&self->values, parts->pool, flow->operators, false, error)) return false;
+  arnoldi_init(&self->arnoldi, parts, self->values.packing.slices,
                (ArnoldiSizes){count + OTHER_VALUES, subspace_for(count), false});
-  return packed_field_init(&self->values, parts->pool, flow->operators, false, error);
+  return pool_agree(parts->pool, flow->space->mesh->comm, error);
 }
 
 // The approximant is 1 + 12 z / ((z - p) (z - conj p)), with this p.

@@ -19,20 +19,27 @@ struct StepShape {
   double *factors; // [field]
 };
 
+static double *declare_sums(const Space *whole, StateParts *parts) {
+  size_t sizes[2];
+  operator_shape_sizes(whole, sizes);
+  double *sums = pool_doubles(parts->pool, sizes[0] + sizes[1]);
+  parts_add_sliced(parts, "by_metrics", sums, 1,
+                   (Slices){2, (Slice[]){{PART_ELEMENTS, sizes[0]}, {PART_ELEMENTS, sizes[1]}}});
+  return sums;
+}
+
 StepShape *step_shape_create(const Flow *flow, const ShapeLoad *load, const double *solution,
                              StateParts *parts) {
   Pool *pool = parts->pool;
   const Space *whole = &flow->operators->whole;
   StepShape *self = pool_take(pool, 1, sizeof *self);
   if (!self) return NULL;
-  *self = (StepShape){
-      flow,
-      load,
-      operator_shape_create(pool, whole,
-                            parts_add_numbers(parts, "by_metrics", operator_shape_size(whole))),
-      solution,
-      .projected = pool_doubles(pool, flow->space->field_size),
-      .factors = pool_doubles(pool, flow->operators->field_count)};
+  *self = (StepShape){flow,
+                      load,
+                      operator_shape_create(pool, whole, declare_sums(whole, parts)),
+                      solution,
+                      .projected = pool_doubles(pool, flow->space->field_size),
+                      .factors = pool_doubles(pool, flow->operators->field_count)};
   self->velocity = pool_doubles(pool, flow->space->field_size);
   parts_add(parts, (PartType){"later_velocity", .kind = PART_FIELD}, self->velocity,
             flow->space->field_size * sizeof(double));

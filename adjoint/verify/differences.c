@@ -32,7 +32,7 @@ bool differences_objective(const Differences *differences, const double *directi
     if (control_is_number(control)) *offset = (control->value + *offset) - control->value;
   }
   Journal *journal = differences->journal;
-  if (journal && journal_recall(journal, value)) return true;
+  if (journal && journal_recall(journal, design, differences->trial, value)) return true;
   const bool ran = run(differences, error);
   if (!ran && differences_must_stop(error)) return false;
   if (ran) *value = differences->objective->value;

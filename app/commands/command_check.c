@@ -152,7 +152,17 @@ static void print_zero(Log *log, const char *control, double bound) {
   log_line(log, "  by %s, both are zero to within %.1e", control, bound);
 }
 
-static bool judge(const Check *check, Log *log, Error *error) {
+static const char *advise(const Job *job, const Check *check) {
+  if (check->continuous)
+    return "; the continuous adjoint improves with a smaller dt and a finer mesh, and "
+           "method = discrete is exact";
+  return job->settings->checkpoint.tape_precision == CKPT_SINGLE
+             ? "; tapePrecision = single rounds what the adjoint reads, and double is exact"
+             : "";
+}
+
+static bool judge(const Job *job, const Check *check, Error *error) {
+  Log *log = job->log;
   const ControlCheck *culprit = check_culprit(check);
   switch (check_verdict(check)) {
   case VERDICT_RIGHT:
@@ -167,10 +177,7 @@ static bool judge(const Check *check, Log *log, Error *error) {
   default:
     return error_set(
         error, ERROR_GRADIENT, "FAILED: the gradient by %s is off by %.1e, and the limit is %.0e%s",
-        culprit->control->name, check_worst_error(check), check->tolerance,
-        check->continuous ? "; the continuous adjoint improves with a smaller dt and a "
-                            "finer mesh, and method = discrete is exact"
-                          : "");
+        culprit->control->name, check_worst_error(check), check->tolerance, advise(job, check));
   }
 }
 
@@ -220,7 +227,7 @@ bool command_check(const Job *job, Error *error) {
     summary_add_check(&run.summary, check);
     log_line(job->log, "%s", "");
   }
-  const bool passed = run_end(&run, checked, error) && check && judge(check, job->log, error);
+  const bool passed = run_end(&run, checked, error) && check && judge(job, check, error);
   check_destroy(&check);
   return passed;
 }

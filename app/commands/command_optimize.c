@@ -75,10 +75,9 @@ static void take_over_observers(Optimization *self) {
 
 // With a steady flow, the state also has the flow from which the next search for one starts.
 static bool declare_state(Optimization *self, Error *error) {
-  const Lbfgs *lbfgs = self->search->lbfgs;
   Steady *steady = self->run.steady;
   self->state.pool = &self->pool;
-  parts_add_plain(&self->state, "optimizer", lbfgs->state, lbfgs->state_words * sizeof(double));
+  search_declare_state(self->search, &self->state);
   if (steady) steady_declare_anchor(steady, &self->state);
   return pool_agree(&self->pool, self->run.job->comm, error);
 }
@@ -115,7 +114,7 @@ static bool take_up(Optimization *self, Error *error) {
   const Lbfgs *lbfgs = self->search->lbfgs;
   const Path path = folder_file(&run->folder, SEARCH_STATE);
   StateFound found = STATE_MISSING;
-  if (!state_file_read(run->job->comm, path.text, &self->state, &found, error)) return false;
+  if (!state_file_read(run->simulation.space, path.text, &self->state, &found, error)) return false;
   if (found == STATE_WHOLE) {
     log_line(run->job->log, "resuming after %" PRId64 " iterations", lbfgs->progress->iteration);
     return iterations_open(run, lbfgs->progress->iteration, &self->table, error);

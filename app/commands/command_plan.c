@@ -36,6 +36,7 @@ static bool read_workload(CaseFile *file, const Options *options, ckpt_workload 
     return false;
   if (workload->tape_bytes > workload->snapshot_bytes)
     return case_value_refuse(tape, error, "must not exceed --size");
+  workload->roundable_bytes = workload->tape_bytes;
   return case_value_positive(step, &workload->step_seconds, error) &&
          case_value_positive(number(file, options, NUMBER_ADJOINT_TIME, step.text),
                              &workload->adjoint_step_seconds, error) &&

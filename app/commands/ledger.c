@@ -27,7 +27,7 @@ bool ledger_open(Ledger *ledger, Run *run, const StateParts *parts, Results resu
   if (start != START_RESUMED && start != START_SEARCH_RESUMED) return true;
   const Path path = folder_file(&run->folder, SEARCH_LEDGER);
   StateFound found = STATE_MISSING;
-  if (!state_file_read(run->job->comm, path.text, parts, &found, error)) return false;
+  if (!state_file_read(run->simulation.space, path.text, parts, &found, error)) return false;
   if (found == STATE_DAMAGED)
     log_warning(run->job->log, "%s is damaged, so the work that it held is done again", path.text);
   ledger->resumed = found == STATE_WHOLE;

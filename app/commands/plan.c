@@ -3,10 +3,12 @@
 #include <math.h>
 
 #include "app/json.h"
-#include "base/words.h"
 #include "lib/case/settings_checkpoint.h"
 
-enum { PLAN_FORMAT = 1 };
+enum { PLAN_FORMAT = 1, MANY_FILES = 1000 };
+
+// A setting that saves less than this share of the time is not worth its disk.
+static const double LEAST_GAIN = 0.02;
 
 static const struct {
   ckpt_strategy strategy;
@@ -24,6 +26,13 @@ static void add_costs(const Plan *plan, const ckpt_prediction *costs, json_t *ro
   json_set_count(row, "replayed_steps", costs->replayed_steps);
   json_set_count(row, "peak_memory_bytes", costs->memory_bytes);
   json_set_count(row, "disk_bytes", costs->disk_bytes);
+  json_set_count(row, "file_count", costs->file_count);
+  if (costs->tape_entries_written > 0)
+    json_set_count(row, "tape_entries_written", costs->tape_entries_written);
+  if (costs->archive_stride > 0) {
+    json_set_count(row, "archive_stride", costs->archive_stride);
+    json_set_count(row, "archive_bytes", costs->archive_bytes);
+  }
   json_set_real(row, "normalized_runtime", reverse / costs->forward_seconds);
   json_t *seconds = json_section(row, "seconds");
   json_set_real(seconds, "forward", costs->forward_seconds);
@@ -31,15 +40,13 @@ static void add_costs(const Plan *plan, const ckpt_prediction *costs, json_t *ro
   json_set_real(seconds, "total", plan->other_seconds + costs->forward_seconds + reverse);
 }
 
-static json_t *predict_row(const Plan *plan, ckpt_strategy strategy, ckpt_schedule schedule) {
-  ckpt_options options = plan->options;
-  options.strategy = strategy;
-  options.schedule = schedule;
+static json_t *predict_row(const Plan *plan, ckpt_options options) {
+  const ckpt_strategy strategy = options.strategy;
   options.name = checkpoint_reaches_disk(strategy) ? "plan" : NULL;
   json_t *row = json_object();
   json_set_text(row, "strategy", checkpoint_strategy_name(strategy));
   if (strategy == CKPT_TWOLEVEL || strategy == CKPT_OFFLINE)
-    json_set_text(row, "schedule", ckpt_schedule_name(schedule));
+    json_set_text(row, "schedule", ckpt_schedule_name(options.schedule));
   ckpt_prediction costs = {0};
   if (plan->steps_estimated && checkpoint_needs_step_count(strategy))
     json_set_text(row, "error", "needs the step count ahead");
@@ -50,6 +57,80 @@ static json_t *predict_row(const Plan *plan, ckpt_strategy strategy, ckpt_schedu
   return row;
 }
 
+static ckpt_options with_method(const Plan *plan, ckpt_strategy strategy, ckpt_schedule schedule) {
+  ckpt_options options = plan->options;
+  options.strategy = strategy;
+  options.schedule = schedule;
+  return options;
+}
+
+// The keys are those of [CHECKPOINT].
+static json_t *predict_setting(const Plan *plan, ckpt_options options) {
+  json_t *row = predict_row(plan, options), *keys = json_section(row, "keys");
+  json_set_text(keys, "tape", checkpoint_tape_name(options.tape));
+  json_set_text(keys, "tapePrecision", checkpoint_precision_name(options.tape_precision));
+  json_set_count(keys, "levels", options.levels);
+  return row;
+}
+
+static int most_levels(const Plan *plan) {
+  return plan->options.archive ? 3 : 2;
+}
+
+static void compare_settings(const Plan *plan, json_t *root) {
+  ckpt_options options = with_method(plan, CKPT_TWOLEVEL, CKPT_MIXED);
+  for (options.levels = 2; options.levels <= most_levels(plan); options.levels++)
+    for (int i = 0; i < 4; i++) {
+      options.tape = i / 2 ? CKPT_TAPE_ON_DISK : CKPT_TAPE_IN_MEMORY;
+      options.tape_precision = i % 2 ? CKPT_SINGLE : CKPT_DOUBLE;
+      json_append(root, "settings", predict_setting(plan, options));
+    }
+}
+
+// Infinite where the options cannot work.
+static double total_seconds(const Plan *plan, ckpt_options options) {
+  json_t *row = predict_row(plan, options);
+  const json_t *seconds = json_object_get(row, "seconds");
+  const double total = seconds ? json_number_at(seconds, "total") : INFINITY;
+  json_decref(row);
+  return total;
+}
+
+// Only what can resume and leaves the gradient alone is a candidate, the plainest first.
+static ckpt_options choose(const Plan *plan, double *least) {
+  ckpt_options options = with_method(plan, CKPT_TWOLEVEL, CKPT_MIXED), best = options;
+  *least = INFINITY;
+  for (options.tape = CKPT_TAPE_IN_MEMORY; options.tape <= CKPT_TAPE_ON_DISK; options.tape++)
+    for (options.levels = 2; options.levels <= most_levels(plan); options.levels++)
+      for (int frees_stride = 0; frees_stride <= (plan->options.stride > 0); frees_stride++) {
+        options.stride = frees_stride ? 0 : plan->options.stride;
+        const double seconds = total_seconds(plan, options);
+        if (!(seconds < (1 - LEAST_GAIN) * *least)) continue;
+        *least = seconds;
+        best = options;
+      }
+  return best;
+}
+
+static void recommend(const Plan *plan, json_t *root) {
+  double seconds = 0;
+  ckpt_options best = choose(plan, &seconds);
+  if (!isfinite(seconds)) return;
+  json_t *row = predict_setting(plan, best);
+  if (json_number_at(row, "file_count") > MANY_FILES && plan->machine_ranks > best.ranks_per_file) {
+    best.ranks_per_file = plan->machine_ranks;
+    json_decref(row);
+    row = predict_setting(plan, best);
+  }
+  json_t *keys = json_section(row, "keys");
+  json_set_count(keys, "ranksPerFile", best.ranks_per_file);
+  json_object_set_new(keys, "stride",
+                      best.stride ? json_integer(best.stride) : json_string("auto"));
+  json_set_text(keys, "strategy", checkpoint_strategy_name(best.strategy));
+  json_set_text(keys, "schedule", ckpt_schedule_name(best.schedule));
+  json_object_set_new(root, "recommended", row);
+}
+
 static void describe_workload(const Plan *plan, json_t *root) {
   const ckpt_workload *workload = &plan->workload;
   const double cap = plan->options.bandwidth > 0 ? plan->options.bandwidth : INFINITY;
@@ -58,7 +139,10 @@ static void describe_workload(const Plan *plan, json_t *root) {
   if (plan->steps_estimated) json_object_set_new(root, "steps_estimated", json_true());
   json_set_count(root, "ranks", plan->options.ranks);
   json_set_count(root, "snapshot_bytes", workload->snapshot_bytes);
-  if (!plan->forward_only) json_set_count(root, "tape_bytes", workload->tape_bytes);
+  const bool rounds = plan->options.tape_precision == CKPT_SINGLE;
+  if (!plan->forward_only)
+    json_set_count(root, "tape_bytes",
+                   workload->tape_bytes - (rounds ? workload->roundable_bytes / 2 : 0));
   if (plan->solver_bytes > 0)
     json_set_count(root, "solver_memory_bytes", (int64_t)plan->solver_bytes);
   json_set_real(root, "bandwidth", workload->bandwidth > 0 ? fmin(cap, workload->bandwidth) : cap);
@@ -79,82 +163,15 @@ static void describe_steps(const Plan *plan, json_t *seconds) {
 bool plan_predict(const Plan *plan, json_t **prediction, Error *error) {
   json_t *root = *prediction = json_object();
   describe_workload(plan, root);
-  if (!plan->forward_only)
-    json_object_update_new(root, predict_row(plan, plan->options.strategy, plan->options.schedule));
+  if (!plan->forward_only) json_object_update_new(root, predict_row(plan, plan->options));
   if (json_object_get(root, "error"))
     return error_set(error, ERROR_INPUT, "checkpointing: %s", json_text_at(root, "error"));
   describe_steps(plan, json_section(root, "seconds"));
   if (plan->forward_only) return true;
-  json_t *rows = json_array();
   for (size_t i = 0; i < sizeof RIVALS / sizeof *RIVALS; i++)
-    json_array_append_new(rows, predict_row(plan, RIVALS[i].strategy, RIVALS[i].schedule));
-  json_object_set_new(root, "strategies", rows);
+    json_append(root, "strategies",
+                predict_row(plan, with_method(plan, RIVALS[i].strategy, RIVALS[i].schedule)));
+  compare_settings(plan, root);
+  recommend(plan, root);
   return true;
-}
-
-static Words bytes_at(const json_t *object, const char *key) {
-  return words_of_bytes(json_number_at(object, key), UNITS_DECIMAL);
-}
-
-static Words label_of(const json_t *row) {
-  const char *schedule = json_text_at(row, "schedule");
-  Words words;
-  snprintf(words.text, sizeof words.text, "%s%s%s", json_text_at(row, "strategy"),
-           *schedule ? ", " : "", schedule);
-  return words;
-}
-
-static Words seconds_at(const json_t *row, const char *key) {
-  return words_of_seconds(json_number_at(json_object_get(row, "seconds"), key));
-}
-
-static void print_table(const json_t *root, Log *log) {
-  const double steps = fmax(json_number_at(root, "steps"), 1);
-  log_line(log, "\n%-17s %8s %11s %7s %9s %9s %10s  %s", "strategy", "stride", "replayed", "a step",
-           "memory", "disk", "normalized", "wall time");
-  size_t index = 0;
-  const json_t *row = NULL;
-  json_array_foreach(json_object_get(root, "strategies"), index, row) {
-    const double replayed = json_number_at(row, "replayed_steps");
-    if (json_object_get(row, "error"))
-      log_line(log, "%-17s   %s", label_of(row).text, json_text_at(row, "error"));
-    else
-      log_line(log, "%-17s %8.0f %11.0f %7.2f %9s %9s %10.2f  %s", label_of(row).text,
-               json_number_at(row, "stride"), replayed, replayed / steps,
-               bytes_at(row, "peak_memory_bytes").text, bytes_at(row, "disk_bytes").text,
-               json_number_at(row, "normalized_runtime"), seconds_at(row, "total").text);
-  }
-}
-
-static void print_gradient(const json_t *root, Log *log) {
-  const double strides = json_number_at(root, "stride_count");
-  log_line(log, "\n%s: %.0f stride%s of up to %.0f steps, and %.0f steps replayed",
-           label_of(root).text, strides, strides == 1 ? "" : "s", json_number_at(root, "stride"),
-           json_number_at(root, "replayed_steps"));
-  log_line(log, "checkpoints    %s of memory a rank, and %s on disk",
-           bytes_at(root, "peak_memory_bytes").text, bytes_at(root, "disk_bytes").text);
-  log_line(log, "wall time      %s: %s forward, and %s in reverse", seconds_at(root, "total").text,
-           seconds_at(root, "forward").text, seconds_at(root, "reverse").text);
-  print_table(root, log);
-}
-
-void plan_print(const json_t *prediction, Log *log) {
-  const json_t *seconds = json_object_get(prediction, "seconds");
-  const bool gradient = json_object_get(prediction, "strategies") != NULL;
-  log_line(log, "steps          %s%.0f",
-           json_object_get(prediction, "steps_estimated") ? "about " : "",
-           json_number_at(prediction, "steps"));
-  log_line(log, "forward step   %.3g s", json_number_at(seconds, "forward_step"));
-  if (gradient) log_line(log, "adjoint step   %.3g s", json_number_at(seconds, "adjoint_step"));
-  log_line(log, "snapshot       %s a rank", bytes_at(prediction, "snapshot_bytes").text);
-  if (gradient) log_line(log, "tape entry     %s a rank", bytes_at(prediction, "tape_bytes").text);
-  if (json_object_get(prediction, "solver_memory_bytes"))
-    log_line(log, "solver         %s of memory a rank",
-             bytes_at(prediction, "solver_memory_bytes").text);
-  if (json_object_get(prediction, "bandwidth"))
-    log_line(log, "bandwidth      %s/s", bytes_at(prediction, "bandwidth").text);
-  if (gradient)
-    print_gradient(prediction, log);
-  else
-    log_line(log, "wall time      %s", seconds_at(prediction, "total").text);
 }

@@ -1,5 +1,5 @@
-// The predictions of `nekadj plan`: what a run would cost with its own checkpointing, and with
-// every other strategy. Nothing here is collective.
+// The predictions of `nekadj plan`: what a run would cost with its own checkpointing and with
+// every other, and which to choose. Nothing here is collective.
 #ifndef NEKADJ_APP_COMMANDS_PLAN_H
 #define NEKADJ_APP_COMMANDS_PLAN_H
 
@@ -11,6 +11,7 @@
 typedef struct {
   ckpt_options options;
   ckpt_workload workload;
+  int machine_ranks; // the most on one machine; zero if that is unknown
   bool forward_only;
   bool steps_estimated;  // only the run can tell their number
   double replay_seconds; // less than a first step, which is also measured and checked

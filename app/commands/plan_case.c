@@ -73,6 +73,14 @@ static int64_t count_steps(const Sweep *sweep) {
   return clock->step + (int64_t)fmin(ceil(left / clock->dt[0] - 1e-6), 0x1p53);
 }
 
+static int count_machine_ranks(MPI_Comm comm) {
+  MPI_Comm machine = MPI_COMM_NULL;
+  MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
+  const int ranks = parallel_size(machine);
+  MPI_Comm_free(&machine);
+  return (int)parallel_max(comm, ranks);
+}
+
 static bool build(Trial *trial, const Job *job, Plan *plan, Error *error) {
   const Settings *settings = job->settings;
   if (!simulation_from_case(&trial->simulation, &trial->goal, job->comm, settings, error))
@@ -80,6 +88,7 @@ static bool build(Trial *trial, const Job *job, Plan *plan, Error *error) {
   plan->options = storage_options(job, trial->simulation.mesh, job->options->folder);
   plan->options.ranks = parallel_size(job->comm);
   plan->options.rank = 0;
+  plan->machine_ranks = count_machine_ranks(job->comm);
   plan->forward_only = !settings->has_objective;
   // The table has the strategies with a disk tier, whichever the case's own is.
   ckpt_options probed = plan->options;

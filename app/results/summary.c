@@ -116,6 +116,10 @@ static void add_checkpointing(json_t *root, const Gradient *gradient, double sec
   json_set_count(checkpoint, "snapshot_bytes", report.snapshot_bytes);
   json_set_count(checkpoint, "tape_bytes", report.tape_bytes);
   json_set_count(checkpoint, "peak_memory_bytes", report.peak_memory_bytes);
+  if (report.tape_entries_written > 0 || report.tape_entries_read > 0) {
+    json_set_count(checkpoint, "tape_entries_written", report.tape_entries_written);
+    json_set_count(checkpoint, "tape_entries_read", report.tape_entries_read);
+  }
   const double written = parallel_sum(space->mesh->comm, (double)report.written_bytes);
   const double stored = parallel_sum(space->mesh->comm, (double)report.stored_bytes);
   const double compressing = parallel_max(space->mesh->comm, report.compression_seconds);

@@ -66,16 +66,6 @@ Digest digest_components(const Mesh *mesh, int components, const double *field, 
                   .bits = sum_words(mesh->comm, sums.bits)};
 }
 
-uint64_t digest_partition(const Mesh *mesh) {
-  uint64_t hash = hash_mix(0, (uint64_t)parallel_rank(mesh->comm));
-  const LocalIndex *node = mesh->element_nodes;
-  for (LocalIndex element = 0; element < mesh->element_count; element++) {
-    hash = hash_mix(hash, (uint64_t)mesh->element_ids[element]);
-    for (int i = 0; i < mesh->element_size; i++) hash = hash_mix(hash, (uint64_t)*node++);
-  }
-  return sum_words(mesh->comm, hash);
-}
-
 bool digests_agree(Digest a, Digest b) {
   const double rounding = RELATIVE_ROUNDING * fmax(a.rms, b.rms) + ABSOLUTE_ROUNDING;
   return fabs(a.rms - b.rms) <= rounding && fabs(a.probe - b.probe) <= rounding;

@@ -24,9 +24,6 @@ Digest digest_components(const Mesh *mesh, int components, const double *field, 
 // collective.
 Digest digest_array(size_t count, const double *values);
 
-// Returns a hash of which rank holds which elements, and of where it keeps their nodes.
-uint64_t digest_partition(const Mesh *mesh);
-
 // Tells whether the data are the same but for rounding. Not collective.
 bool digests_agree(Digest a, Digest b);
 

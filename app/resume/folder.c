@@ -8,6 +8,7 @@
 #include "app/results/report_files.h"
 #include "app/results/results.h"
 #include "app/results/summary.h"
+#include "app/resume/partitions.h"
 #include "app/resume/search_files.h"
 #include "app/resume/search_limits.h"
 #include "app/resume/tier.h"
@@ -113,6 +114,13 @@ static bool has_checkpoints(const Record *record, Command command) {
           (command == COMMAND_CHECK && json_object_get(record->identity, IDENTITY_RESUMES)));
 }
 
+static bool refuse_resume(const Folder *folder, Error *error) {
+  return error_prefix(error,
+                      "cannot resume %s, which holds another run; undo these changes, or start "
+                      "anew with --fresh or another --out:",
+                      folder->root);
+}
+
 static bool take_up(Folder *folder, const char *place, const Record *record, const Job *job,
                     Error *error) {
   const Options *options = job->options;
@@ -123,12 +131,10 @@ static bool take_up(Folder *folder, const char *place, const Record *record, con
   const bool stored = !finished && has_checkpoints(record, options->command);
   const bool searching = !finished && !stored &&
                          (options->command == COMMAND_OPTIMIZE || search_files_have_ledger(place));
-  if (!identity_matches(folder->identity, record->identity, stored || searching, finished, error) ||
+  if (!identity_matches(folder->identity, record->identity, finished, error) ||
       (stored && !check_storage(folder, error)))
-    return error_prefix(error,
-                        "cannot resume %s, which holds another run; undo these changes, or start "
-                        "anew with --fresh or another --out:",
-                        folder->root);
+    return refuse_resume(folder, error);
+  folder->earlier_identity = json_incref(record->identity);
   found->start = finished ? START_DONE : stored ? START_RESUMED : START_ANEW;
   if (searching) found->start = START_SEARCH_RESUMED;
   if (finished) found->pending = false;
@@ -194,7 +200,10 @@ bool folder_open(Folder *folder, const Job *job, const Identity *identity, Error
     return false;
   MPI_Bcast(&folder->found, (int)sizeof folder->found, MPI_BYTE, 0, comm);
   folder->path = work_path(folder);
-  return true;
+  const Start start = folder->found.start;
+  return start == START_ANEW || start == START_DONE ||
+         partitions_inherit(identity->mesh, folder->earlier_identity, identity->root, error) ||
+         (error->kind == ERROR_INPUT && refuse_resume(folder, error));
 }
 
 static bool write_record(const Folder *folder, bool abandoned, Error *error) {
@@ -247,4 +256,6 @@ void folder_withdraw(const Folder *folder) {
 
 void folder_close(Folder *folder) {
   lock_release(&folder->lock);
+  json_decref(folder->earlier_identity);
+  folder->earlier_identity = NULL;
 }

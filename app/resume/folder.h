@@ -32,7 +32,8 @@ typedef struct {
   Log *log;
   Lock lock;
   const Identity *identity;
-  bool resumable; // this run
+  json_t *earlier_identity; // of the run that goes on; only the keeper has it
+  bool resumable;           // this run
   Findings found;
   Path path; // where this run writes
 } Folder;

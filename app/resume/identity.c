@@ -1,14 +1,13 @@
 #include "app/resume/identity.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #include "app/json.h"
 #include "app/resume/digest.h"
 #include "app/resume/identity_case.h"
 #include "app/resume/identity_mesh.h"
+#include "app/resume/partitions.h"
 #include "base/hash.h"
-#include "base/parallel.h"
 #include "base/vector.h"
 #include "io/case/case_signals.h"
 #include "io/text/text.h"
@@ -142,12 +141,11 @@ static bool add_data(Identity *identity, const Settings *settings, const Simulat
 bool identity_init(Identity *identity, const char *command, const Settings *settings,
                    const Simulation *simulation, const Goal *goal, Error *error) {
   const Mesh *mesh = simulation->mesh;
-  char partition[17];
-  snprintf(partition, sizeof partition, "%016" PRIx64, digest_partition(mesh));
-  *identity = (Identity){.root = json_pack("{ss so s{} si ss ss}", "command", command, "case",
-                                           identity_of_case(settings->file), "data", "ranks",
-                                           parallel_size(mesh->comm), "partition", partition,
-                                           "solver", simulation->solver->name)};
+  *identity = (Identity){.root = json_pack("{ss so s{} ss}", "command", command, "case",
+                                           identity_of_case(settings->file), "data", "solver",
+                                           simulation->solver->name),
+                         .mesh = mesh};
+  partitions_describe(mesh, identity->root);
   if (strstr(command, "check")) json_object_set_new(identity->root, IDENTITY_RESUMES, json_true());
   Pool pool = {0};
   double *scratch = pool_doubles(&pool, 3 * (size_t)mesh->element_size);
@@ -186,8 +184,7 @@ static void compare_data(json_t *data, const json_t *stored, Error *error) {
   }
 }
 
-bool identity_matches(const Identity *identity, const json_t *stored, bool with_ranks,
-                      bool finished, Error *error) {
+bool identity_matches(const Identity *identity, const json_t *stored, bool finished, Error *error) {
   const json_t *now = identity->root;
   error_set(error, ERROR_INPUT, "%s", "");
   if (strcmp(json_text_at(stored, "command"), json_text_at(now, "command")) != 0)
@@ -196,13 +193,5 @@ bool identity_matches(const Identity *identity, const json_t *stored, bool with_
   identity_compare_cases(json_object_get(stored, "case"), json_object_get(now, "case"),
                          json_text_at(now, "command"), finished, add_changed_key, error);
   compare_data(json_object_get(now, "data"), json_object_get(stored, "data"), error);
-
-  const int was = (int)json_integer_value(json_object_get(stored, "ranks"));
-  const int is = (int)json_integer_value(json_object_get(now, "ranks"));
-  if (with_ranks && was != is)
-    error_suffix(error, "\n  the number of ranks at work was %d, and is now %d", was, is);
-  if (with_ranks && !error->message[0] &&
-      strcmp(json_text_at(stored, "partition"), json_text_at(now, "partition")) != 0)
-    error_suffix(error, "\n  the mesh is dealt out to the ranks in another way");
   return !error->message[0];
 }

@@ -13,6 +13,7 @@
 
 typedef struct {
   json_t *root;
+  const Mesh *mesh;
   uint64_t data_bits; // changes with the last bit of the mesh or of a field
 } Identity;
 
@@ -20,11 +21,9 @@ typedef struct {
 bool identity_init(Identity *identity, const char *command, const Settings *settings,
                    const Simulation *simulation, const Goal *goal, Error *error);
 
-// Compares the identity with a stored one, and fails with a line for each difference. How the mesh
-// is dealt out counts only if `with_ranks`, and the tolerance of Newton's method only if
-// `finished`.
-bool identity_matches(const Identity *identity, const json_t *stored, bool with_ranks,
-                      bool finished, Error *error);
+// Compares the identity with a stored one, and fails with a line for each difference. The
+// tolerance of Newton's method counts only if `finished`. partitions.h compares the partitions.
+bool identity_matches(const Identity *identity, const json_t *stored, bool finished, Error *error);
 
 // Frees the identity, and leaves it zeroed.
 void identity_free(Identity *identity);

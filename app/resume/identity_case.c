@@ -22,7 +22,7 @@ static bool is_harmless(const CaseLine *line, const char *name) {
   for (size_t i = 0; i < sizeof HARMLESS / sizeof *HARMLESS; i++)
     if (text_equal(name, HARMLESS[i])) return true;
   const CaseKey *key = case_keys_find(line->section, line->key);
-  return text_equal(line->section, "CHECKPOINT") ||
+  return (text_equal(line->section, "CHECKPOINT") && !text_equal(line->key, "tapePrecision")) ||
          (key && (key->use == KEY_IGNORED || key->use == KEY_FIXED || key->use == KEY_REPLACED));
 }
 

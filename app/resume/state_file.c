@@ -7,6 +7,7 @@
 #include "base/hash.h"
 #include "base/parallel.h"
 #include "io/system/shared_file.h"
+#include "sem/redistribution/redistribute.h"
 
 enum { FORMAT = 1, WORD = sizeof(uint64_t), BATCH_WORDS = 4096 };
 
@@ -16,8 +17,8 @@ typedef struct {
 } Header;
 
 // Zeros fill each part up to a whole word.
-static size_t padding(const StatePart *part) {
-  return (WORD - part->bytes % WORD) % WORD;
+static size_t padding(size_t bytes) {
+  return (WORD - bytes % WORD) % WORD;
 }
 
 static uint64_t fold(uint64_t checksum, const void *data, size_t bytes) {
@@ -40,12 +41,21 @@ uint64_t state_file_checksum(const StateParts *parts) {
   return checksum;
 }
 
+// On this rank; or with a share, on the rank that it has taken on.
+static size_t saved_bytes(const Share *share, const StatePart *part) {
+  return share ? redistribute_saved_bytes(share, part) : part->bytes;
+}
+
 // All but the checksum.
-static Header header_of(MPI_Comm comm, const StateParts *parts) {
-  Header header = {.format = FORMAT, .rank = parallel_rank(comm), .ranks = parallel_size(comm)};
+static Header header_of(MPI_Comm comm, const Share *share, const StateParts *parts) {
+  Header header = {.format = FORMAT,
+                   .rank = share ? share->round.rank : parallel_rank(comm),
+                   .ranks = share ? share->round.ranks : parallel_size(comm)};
   memcpy(header.magic, "NEKADJOP", WORD);
-  for (const StatePart *part = parts->first; part; part = part->next)
-    header.count += (part->bytes + padding(part)) / WORD;
+  for (const StatePart *part = parts->first; part; part = part->next) {
+    const size_t bytes = saved_bytes(share, part);
+    header.count += (bytes + padding(bytes)) / WORD;
+  }
   return header;
 }
 
@@ -54,7 +64,7 @@ static int64_t block_bytes(size_t count) {
 }
 
 bool state_file_write(MPI_Comm comm, const char *path, const StateParts *parts, Error *error) {
-  Header header = header_of(comm, parts);
+  Header header = header_of(comm, NULL, parts);
   header.checksum = state_file_checksum(parts);
   int64_t offset = shared_file_block_start(comm, block_bytes(header.count));
   SharedFile file;
@@ -64,8 +74,8 @@ bool state_file_write(MPI_Comm comm, const char *path, const StateParts *parts, 
   offset += (int64_t)sizeof header;
   for (const StatePart *part = parts->first; part; part = part->next) {
     shared_file_put(&file, offset, part->data, part->bytes);
-    shared_file_put(&file, offset + (int64_t)part->bytes, &(uint64_t){0}, padding(part));
-    offset += (int64_t)(part->bytes + padding(part));
+    shared_file_put(&file, offset + (int64_t)part->bytes, &(uint64_t){0}, padding(part->bytes));
+    offset += (int64_t)(part->bytes + padding(part->bytes));
   }
   return shared_file_close(&file);
 }
@@ -80,46 +90,113 @@ static bool fold_stream(FILE *stream, size_t count, uint64_t *checksum) {
   return true;
 }
 
-static bool verify(FILE *stream, const char *path, int64_t start, Header expected,
-                   StateFound *found, Error *error) {
+typedef struct {
+  FILE *stream;
+  const char *path;
+  const Space *space;
+  const StateParts *parts;
+  int ranks; // that wrote it
+  StateFound found;
+} Reader;
+
+static bool count_ranks(Reader *reader, Error *error) {
+  if (!reader->stream) {
+    reader->found = STATE_MISSING;
+    return errno == ENOENT || files_fail(error, "read", reader->path, errno);
+  }
   Header header = {0};
-  const bool read = fseeko(stream, start, SEEK_SET) == 0 &&
-                    fread(&header, sizeof header, 1, stream) == 1 &&
-                    fold_stream(stream, expected.count, &expected.checksum);
-  if (ferror(stream)) return files_fail(error, "read", path, errno);
-  *found = read && !memcmp(&header, &expected, sizeof header) ? STATE_WHOLE : STATE_DAMAGED;
-  return memcmp(header.magic, expected.magic, WORD) != 0 || header.format <= FORMAT ||
+  const bool is_ours = fread(&header, sizeof header, 1, reader->stream) == 1 &&
+                       memcmp(header.magic, "NEKADJOP", WORD) == 0;
+  if (ferror(reader->stream)) return files_fail(error, "read", reader->path, errno);
+  if (is_ours && header.ranks > 0 && header.ranks <= (uint64_t)reader->space->mesh->total_elements)
+    reader->ranks = (int)header.ranks;
+  else
+    reader->found = STATE_DAMAGED;
+  return !is_ours || header.format <= FORMAT ||
          error_set(error, ERROR_INPUT,
                    "%s has format %" PRIu64 ", and this release reads up to %d; use a later one, "
                    "or start anew with --fresh",
-                   path, header.format, FORMAT);
+                   reader->path, header.format, FORMAT);
 }
 
-static bool load(FILE *stream, const char *path, int64_t start, const StateParts *parts,
-                 Error *error) {
-  int64_t offset = start + (int64_t)sizeof(Header);
-  for (const StatePart *part = parts->first; part; part = part->next) {
-    if (part->bytes > 0 &&
-        (fseeko(stream, offset, SEEK_SET) != 0 || fread(part->data, part->bytes, 1, stream) != 1))
-      return files_fail(error, "read", path, feof(stream) ? EIO : errno);
-    offset += (int64_t)(part->bytes + padding(part));
+static bool verify(Reader *reader, int64_t start, Header expected, Error *error) {
+  Header header = {0};
+  const bool read = fseeko(reader->stream, start, SEEK_SET) == 0 &&
+                    fread(&header, sizeof header, 1, reader->stream) == 1 &&
+                    fold_stream(reader->stream, expected.count, &expected.checksum);
+  if (!read || memcmp(&header, &expected, sizeof header) != 0) reader->found = STATE_DAMAGED;
+  return !ferror(reader->stream) || files_fail(error, "read", reader->path, errno);
+}
+
+static bool read_at(const Reader *reader, int64_t offset, void *data, size_t bytes, Error *error) {
+  FILE *stream = reader->stream;
+  return bytes == 0 ||
+         (fseeko(stream, offset, SEEK_SET) == 0 && fread(data, bytes, 1, stream) == 1) ||
+         files_fail(error, "read", reader->path, feof(stream) ? EIO : errno);
+}
+
+static bool load_part(const Reader *reader, const Share *share, int64_t offset,
+                      const StatePart *part, Error *error) {
+  const size_t bytes = saved_bytes(share, part);
+  Pool pool = {0};
+  void *saved = share ? pool_take(&pool, bytes, 1) : part->data;
+  const bool read = pool_check(&pool, error) && read_at(reader, offset, saved, bytes, error);
+  const bool loaded = error_agree(reader->space->mesh->comm, read, error) &&
+                      (!share || redistribute_part(share, reader->space, part, saved, error));
+  pool_free(&pool);
+  return loaded;
+}
+
+// The round's blocks begin at `*first`, which moves past them.
+static bool read_round(Reader *reader, const Share *share, bool loads, int64_t *first,
+                       Error *error) {
+  MPI_Comm comm = reader->space->mesh->comm;
+  const Header expected = header_of(comm, share, reader->parts);
+  const bool has_block = !share || share->round.rank != NO_RANK;
+  const int64_t block = has_block ? block_bytes(expected.count) : 0;
+  int64_t offset = *first + shared_file_block_start(comm, block);
+  *first += (int64_t)parallel_sum(comm, (double)block);
+  if (!loads)
+    return error_agree(comm, !has_block || verify(reader, offset, expected, error), error);
+  offset += (int64_t)sizeof expected;
+  for (const StatePart *part = reader->parts->first; part; part = part->next) {
+    if (!load_part(reader, share, offset, part, error)) return false;
+    const size_t bytes = saved_bytes(share, part);
+    offset += (int64_t)(bytes + padding(bytes));
   }
   return true;
 }
 
-// The file is read twice, since no part may change until every rank has found its block whole.
-bool state_file_read(MPI_Comm comm, const char *path, const StateParts *parts, StateFound *found,
-                     Error *error) {
-  Header expected = header_of(comm, parts);
-  const int64_t start = shared_file_block_start(comm, block_bytes(expected.count));
-  FILE *stream = fopen(path, "rb");
-  *found = STATE_MISSING;
-  bool read = stream ? verify(stream, path, start, expected, found, error)
-                     : errno == ENOENT || files_fail(error, "read", path, errno);
-  read = error_agree(comm, read, error);
-  *found = (StateFound)parallel_max(comm, *found);
-  if (read && *found == STATE_WHOLE)
-    read = error_agree(comm, stream && load(stream, path, start, parts, error), error);
-  if (stream) fclose(stream);
+static bool read_rounds(Reader *reader, bool loads, Error *error) {
+  const Mesh *mesh = reader->space->mesh;
+  int64_t first = 0;
+  if (reader->ranks == parallel_size(mesh->comm))
+    return read_round(reader, NULL, loads, &first, error);
+  Share share = {0};
+  bool read = true;
+  for (Round round = round_first(mesh->comm, reader->ranks); read && round.number < round.count;
+       round = round_next(mesh->comm, round))
+    read = share_begin_round(&share, mesh, round, error) &&
+           read_round(reader, &share, loads, &first, error);
+  share_free(&share);
+  return read;
+}
+
+static bool is_whole_so_far(Reader *reader) {
+  reader->found = (StateFound)parallel_max(reader->space->mesh->comm, reader->found);
+  return reader->found == STATE_WHOLE;
+}
+
+// The file is read twice, since no part may change until every block has been found whole.
+bool state_file_read(const Space *space, const char *path, const StateParts *parts,
+                     StateFound *found, Error *error) {
+  MPI_Comm comm = space->mesh->comm;
+  Reader reader = {fopen(path, "rb"), path, space, parts, .found = STATE_WHOLE};
+  bool read = error_agree(comm, count_ranks(&reader, error), error);
+  MPI_Bcast(&reader.ranks, 1, MPI_INT, 0, comm);
+  if (read && is_whole_so_far(&reader) && reader.stream) read = read_rounds(&reader, false, error);
+  if (read && is_whole_so_far(&reader) && reader.stream) read = read_rounds(&reader, true, error);
+  if (reader.stream) fclose(reader.stream);
+  *found = reader.found;
   return read;
 }

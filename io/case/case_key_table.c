@@ -185,6 +185,10 @@ const CaseKey CASE_KEYS[] = {
     {"CHECKPOINT", "compression", KEY_SUPPORTED, "none"},
     {"CHECKPOINT", "maxDistance", KEY_SUPPORTED, NULL},
     {"CHECKPOINT", "adjointInterval", KEY_SUPPORTED, NULL},
+    {"CHECKPOINT", "tape", KEY_SUPPORTED, "memory"},
+    {"CHECKPOINT", "tapePrecision", KEY_SUPPORTED, "double"},
+    {"CHECKPOINT", "levels", KEY_SUPPORTED, "2"},
+    {"CHECKPOINT", "ranksPerFile", KEY_SUPPORTED, "1"},
 
     {"OUTPUT", "format", KEY_SUPPORTED, "hdf5"},
     {"OUTPUT", "fields", KEY_SUPPORTED, NULL},

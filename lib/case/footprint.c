@@ -103,8 +103,10 @@ static double taped_pressure_bytes(const Goal *goal, Sizes sizes) {
 static double checkpoint_bytes(const Settings *settings, Sizes sizes) {
   const ckpt_options *options = &settings->checkpoint;
   const double steps = (double)settings_fewest_steps(settings);
-  const double tape = steps * (state_bytes(settings, sizes, PART_TAPED) +
-                               taped_pressure_bytes(&settings->goal, sizes));
+  const double share = options->tape_precision == CKPT_SINGLE ? 0.5 : 1;
+  const double tape =
+      share * steps *
+      (state_bytes(settings, sizes, PART_TAPED) + taped_pressure_bytes(&settings->goal, sizes));
   if (options->strategy == CKPT_ALL) return fmax(0, tape);
   const double budget = options->memory
                             ? (double)options->memory

@@ -11,6 +11,10 @@ static const Choice STRATEGIES[] = {{"twolevel", CKPT_TWOLEVEL}, {"offline", CKP
 static const Choice COMPRESSIONS[] = {
     {"none", CKPT_UNCOMPRESSED}, {"lossless", CKPT_LOSSLESS}, {NULL, 0}};
 
+static const Choice TAPES[] = {
+    {"memory", CKPT_TAPE_IN_MEMORY}, {"disk", CKPT_TAPE_ON_DISK}, {NULL, 0}};
+static const Choice PRECISIONS[] = {{"double", CKPT_DOUBLE}, {"single", CKPT_SINGLE}, {NULL, 0}};
+
 static const char *name_of(const Choice *choices, int value) {
   while (choices->value != value) choices++;
   return choices->name;
@@ -18,6 +22,14 @@ static const char *name_of(const Choice *choices, int value) {
 
 const char *checkpoint_strategy_name(ckpt_strategy strategy) {
   return name_of(STRATEGIES, (int)strategy);
+}
+
+const char *checkpoint_tape_name(ckpt_tape tape) {
+  return name_of(TAPES, (int)tape);
+}
+
+const char *checkpoint_precision_name(ckpt_precision precision) {
+  return name_of(PRECISIONS, (int)precision);
 }
 
 static bool read_schedule(CaseFile *file, int *schedule, Error *error) {
@@ -107,10 +119,33 @@ static bool read_tiers(CaseFile *file, ckpt_options *options, Error *error) {
          read_bytes(checkpoint(file, "diskLimit"), &options->disk_limit, error);
 }
 
+static bool read_tape(CaseFile *file, ckpt_options *options, Error *error) {
+  int tape = 0, precision = 0;
+  if (!case_value_choice(checkpoint(file, "tape"), TAPES, &tape, error) ||
+      !case_value_choice(checkpoint(file, "tapePrecision"), PRECISIONS, &precision, error))
+    return false;
+  options->tape = (ckpt_tape)tape;
+  options->tape_precision = (ckpt_precision)precision;
+  return true;
+}
+
+static bool read_layout(CaseFile *file, ckpt_options *options, Error *error) {
+  int64_t levels = 0, ranks = 0;
+  if (!case_value_count(checkpoint(file, "levels"), 2, 3, &levels, error) ||
+      !case_value_count(checkpoint(file, "ranksPerFile"), 1, INT32_MAX, &ranks, error))
+    return false;
+  options->levels = (int)levels;
+  options->ranks_per_file = (int)ranks;
+  return levels == 2 || options->archive ||
+         case_value_refuse(checkpoint(file, "levels"), error,
+                           "three levels need an 'archive', a folder that outlasts the job");
+}
+
 bool checkpoint_read(CaseFile *file, ckpt_options *options, Error *error) {
   *options = ckpt_default_options();
   return read_method(file, options, error) && read_memory(file, options, error) &&
-         read_distances(file, options, error) && read_tiers(file, options, error);
+         read_distances(file, options, error) && read_tiers(file, options, error) &&
+         read_tape(file, options, error) && read_layout(file, options, error);
 }
 
 static bool check_step_count(const Settings *settings, Error *error) {

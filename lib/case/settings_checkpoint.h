@@ -11,8 +11,10 @@
 // directory is NULL unless it names one.
 bool checkpoint_read(CaseFile *file, ckpt_options *options, Error *error);
 
-// Returns the keyword by which a case chooses a strategy.
+// These return the keywords by which a case makes its choices.
 const char *checkpoint_strategy_name(ckpt_strategy strategy);
+const char *checkpoint_tape_name(ckpt_tape tape);
+const char *checkpoint_precision_name(ckpt_precision precision);
 
 // Tells whether the strategy writes checkpoints to disk.
 bool checkpoint_reaches_disk(ckpt_strategy strategy);

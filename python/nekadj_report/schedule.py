@@ -1,4 +1,5 @@
 """The section on checkpointing: the schedule as a diagram of step against time."""
+import math
 from typing import Any, Iterator
 
 import numpy as np
@@ -14,7 +15,11 @@ TRANSFERS = [("write", ["write", "write_final"], "v", "black"),
              ("read", ["read", "read_final", "read_adjoint"], "^", style.GREEN),
              ("write of the adjoint", ["write_adjoint"], "D", style.PURPLE),
              ("move to the archive", ["move"], "s", style.ORANGE),
+             ("copy to the archive", ["copy"], "P", style.ORANGE),
              ("failed transfer", ["fail"], "X", "red")]
+# There is one of these for each step, so they are drawn small.
+TAPE_TRANSFERS = [("tape entry written", "write_tape", "black"),
+                  ("tape entry read", "read_tape", style.GREEN)]
 CLOSE_UP_STEPS = 300
 
 
@@ -49,6 +54,8 @@ def draw(axes: style.Axes, table: dict[str, Array], motions: dict[str, Array]) -
             style.draw_segments(axes, segments, color=color, label=label, solid_capstyle="round")
     mark("snapshot in memory", table["action"] == "store", marker=".", markersize=3,
          color=style.GRAY)
+    for label, action, color in TAPE_TRANSFERS:
+        mark(label, table["action"] == action, marker=".", markersize=2, color=color)
     for label, actions, marker, color in TRANSFERS:
         mark(label, np.isin(table["action"], actions), marker=marker, color=color)
     axes.set(xlabel="wall time, s", ylabel="step")
@@ -63,8 +70,9 @@ def diagram(table: dict[str, Array], strides: list[int]) -> Picture:
     figure, panels = style.new_figure(1 + close_up, height=4.4)
     for axes in panels:
         draw(axes, table, motions)
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="upper center", ncol=4)
-    figure.get_layout_engine().set(rect=(0, 0, 1, 0.87))
+    handles, labels = panels[0].get_legend_handles_labels()
+    figure.legend(handles, labels, loc="upper center", ncol=4)
+    figure.get_layout_engine().set(rect=(0, 0, 1, 0.97 - 0.05 * math.ceil(len(labels) / 4)))
     if close_up:
         (start, high), (end, low) = adjoint[-steps - 1, 1], adjoint[-1, 1]
         panels[0].set_title("the whole run")
@@ -86,6 +94,8 @@ def facts(checkpoint: Json) -> Iterator[tuple[str, Any]]:
         yield "longest stride, steps", max(strides)
     for key, label in (("replayed_steps", "steps replayed"),
                        ("predicted_replayed_steps", "replays predicted"),
+                       ("tape_entries_written", "tape entries written"),
+                       ("tape_entries_read", "tape entries read"),
                        ("snapshot_bytes", "snapshot"), ("tape_bytes", "tape entry"),
                        ("peak_memory_bytes", "peak memory"), ("stored_bytes", "written to disk")):
         if key in checkpoint:

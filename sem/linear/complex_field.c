@@ -9,8 +9,8 @@ ComplexField complex_field_create(Pool *pool, size_t size) {
 }
 
 ComplexField complex_field_declare(StateParts *parts, const char *name, size_t size) {
-  double *real = parts_add_numbers(parts, name, size);
-  return (ComplexField){real, parts_add_numbers(parts, name, size)};
+  double *real = parts_add_array(parts, name, PART_FIELD, size);
+  return (ComplexField){real, parts_add_array(parts, name, PART_FIELD, size)};
 }
 
 void complex_field_zero(size_t size, ComplexField x) {

@@ -12,7 +12,7 @@ typedef struct {
   double *real, *imaginary;
 } ComplexField;
 
-// Not collective. These allocate both parts, and the second declares them too. Check the pool
+// Not collective. These allocate both parts, and the second declares them as fields. Check the pool
 // after.
 ComplexField complex_field_create(Pool *pool, size_t size);
 ComplexField complex_field_declare(StateParts *parts, const char *name, size_t size);

@@ -33,6 +33,7 @@ typedef struct {
   int pair;
 } PeriodicFace;
 
+typedef struct InputMesh InputMesh;
 typedef struct Turns Turns;
 
 // A rank's pencil or block of a box. Its nodes and its elements are numbered with x fastest.
@@ -80,6 +81,7 @@ typedef struct {
   // more than the record of how the mesh was made.
   double *element_positions;
   BoxBlock block;
+  const InputMesh *input; // or NULL on a box
   Extrusion extrusion;
   double lobatto[MAX_POINTS]; // the nodes' reference coordinates
 } Mesh;
@@ -94,6 +96,10 @@ bool mesh_check_size(const Mesh *mesh, double elements, Error *error);
 // Creates the mesh of a box. The communicator has box_usable_ranks ranks. It and the box's edges
 // outlive the mesh. Collective.
 bool mesh_create_box(MPI_Comm comm, const Box *box, int order, Mesh **created, Error *error);
+
+// Returns the rank that an element of a box would be on under another grid, and gives the numbers
+// that its nodes would have there, unless `nodes` is NULL.
+int mesh_box_relocate(const Mesh *mesh, BoxGrid grid, LocalIndex element, GlobalIndex *nodes);
 
 // Moves every node to the function's value there. Periodic faces must stay shifted or turned copies
 // of one another. A failure leaves the nodes anywhere, and a space must follow a success.

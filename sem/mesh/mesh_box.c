@@ -10,29 +10,63 @@ static GlobalIndex axis_nodes(const Mesh *mesh, int axis) {
   return (GlobalIndex)box->elements[axis] * mesh->order + !box->periodic[axis];
 }
 
-static bool place_block(Mesh *mesh, Error *error) {
-  BoxBlock *block = &mesh->block;
-  block->grid = box_choose_grid(&block->box, parallel_size(mesh->comm));
-  lattice_split(parallel_rank(mesh->comm), block->grid.ranks, block->position);
-  double own = 1;
-  mesh->total_elements = 1;
+// Fills in the rest of a block from its box, grid and position.
+static void size_block(const Mesh *mesh, BoxBlock *block) {
   for (int axis = 0; axis < 3; axis++) {
     const int count = block->box.elements[axis], ranks = block->grid.ranks[axis];
     block->first_element[axis] = (int)parallel_share_start(count, ranks, block->position[axis]);
     block->elements[axis] = (int)parallel_share_start(count, ranks, block->position[axis] + 1) -
                             block->first_element[axis];
-    own *= block->elements[axis];
-    mesh->total_elements *= count;
+    block->nodes[axis] = (int)(ranks == 1 ? axis_nodes(mesh, axis)
+                                          : (int64_t)block->elements[axis] * mesh->order + 1);
   }
-  if (!mesh_check_size(mesh, own, error)) return false;
-  mesh->element_count = mesh->node_count = 1;
+}
+
+static bool place_block(Mesh *mesh, Error *error) {
+  BoxBlock *block = &mesh->block;
+  block->grid = box_choose_grid(&block->box, parallel_size(mesh->comm));
+  lattice_split(parallel_rank(mesh->comm), block->grid.ranks, block->position);
+  size_block(mesh, block);
+  const int *own = block->elements;
+  if (!mesh_check_size(mesh, (double)own[0] * own[1] * own[2], error)) return false;
+  mesh->total_elements = mesh->element_count = mesh->node_count = 1;
   for (int axis = 0; axis < 3; axis++) {
-    block->nodes[axis] = block->grid.ranks[axis] == 1 ? (int)axis_nodes(mesh, axis)
-                                                      : block->elements[axis] * mesh->order + 1;
+    mesh->total_elements *= block->box.elements[axis];
     mesh->element_count *= block->elements[axis];
     mesh->node_count *= block->nodes[axis];
   }
   return true;
+}
+
+// Of a point of the element at this place in the block.
+static LocalIndex node_in_block(const Mesh *mesh, const BoxBlock *block, const int place[3],
+                                int point) {
+  const int points = mesh->order + 1;
+  int index[3];
+  lattice_split(point, (int[]){points, points, points}, index);
+  LocalIndex node = 0;
+  for (int axis = 2; axis >= 0; axis--)
+    node =
+        node * block->nodes[axis] + (place[axis] * mesh->order + index[axis]) % block->nodes[axis];
+  return node;
+}
+
+int mesh_box_relocate(const Mesh *mesh, BoxGrid grid, LocalIndex element, GlobalIndex *nodes) {
+  BoxBlock other = {mesh->block.box, .grid = grid};
+  int place[3], rank = 0;
+  lattice_split(element, mesh->block.elements, place);
+  for (int axis = 2; axis >= 0; axis--) {
+    const int count = other.box.elements[axis], ranks = grid.ranks[axis];
+    int *position = &other.position[axis];
+    place[axis] += mesh->block.first_element[axis];
+    while (parallel_share_start(count, ranks, *position + 1) <= place[axis]) ++*position;
+    place[axis] -= (int)parallel_share_start(count, ranks, *position);
+    rank = rank * ranks + *position;
+  }
+  size_block(mesh, &other);
+  for (int i = 0; nodes && i < mesh->element_size; i++)
+    nodes[i] = node_in_block(mesh, &other, place, i);
+  return rank;
 }
 
 static void number_nodes(Mesh *mesh) {
@@ -56,7 +90,6 @@ static void number_nodes(Mesh *mesh) {
 
 static void number_element(Mesh *mesh, LocalIndex element) {
   const BoxBlock *block = &mesh->block;
-  const int points = mesh->order + 1;
   int place[3];
   lattice_split(element, block->elements, place);
   for (int axis = 2; axis >= 0; axis--)
@@ -64,13 +97,7 @@ static void number_element(Mesh *mesh, LocalIndex element) {
                                  block->first_element[axis] + place[axis];
 
   LocalIndex *nodes = mesh->element_nodes + (size_t)element * mesh->element_size;
-  for (int i = 0; i < mesh->element_size; i++) {
-    int index[3];
-    lattice_split(i, (int[]){points, points, points}, index);
-    for (int axis = 2; axis >= 0; axis--)
-      nodes[i] = nodes[i] * block->nodes[axis] +
-                 (place[axis] * mesh->order + index[axis]) % block->nodes[axis];
-  }
+  for (int i = 0; i < mesh->element_size; i++) nodes[i] = node_in_block(mesh, block, place, i);
 
   for (int side = 0; side < 2 * mesh->dimension; side++) {
     const int axis = side / 2, end = side % 2 * (block->box.elements[axis] - 1);

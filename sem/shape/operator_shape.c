@@ -32,8 +32,9 @@ static int divergence_size(const Space *space) {
   return space->mesh->dimension * space->mesh->dimension * space->element_pressures;
 }
 
-size_t operator_shape_size(const Space *space) {
-  return (size_t)space->mesh->element_count * (stiffness_size(space) + divergence_size(space));
+void operator_shape_sizes(const Space *space, size_t sizes[2]) {
+  sizes[0] = (size_t)space->mesh->element_count * stiffness_size(space);
+  sizes[1] = (size_t)space->mesh->element_count * divergence_size(space);
 }
 
 // Each component has the layout of a sample's. Its planes do not share the sets of the cache.

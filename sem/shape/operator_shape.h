@@ -7,8 +7,9 @@
 
 typedef struct OperatorShape OperatorShape;
 
-// The doubles that hold the derivatives while they are being summed.
-size_t operator_shape_size(const Space *space);
+// Gives the sizes of the two arrays, [element][any], that hold the derivatives while they are being
+// summed. They lie end to end.
+void operator_shape_sizes(const Space *space, size_t sizes[2]);
 
 // For fields of this space, which starts with a velocity. The caller has those sums, and zeroes
 // them. It lives in the pool; check that after.

@@ -11,8 +11,9 @@
 #include "sem/space/metric.h"
 #include "sem/space/space.h"
 
-// Its arrays are slices of one, and are this rank's parts of the derivatives. Those by a mass are
-// by its logarithm: they are the terms that are proportional to it.
+// Its arrays are slices of one, in this order with `by.points` first, and are this rank's parts of
+// the derivatives. Those by a mass are by its logarithm: they are the terms that are proportional
+// to it.
 typedef struct {
   const Space *space;
   size_t size;

@@ -2,6 +2,12 @@
 
 #include <string.h>
 
+size_t slices_size(Slices slices) {
+  size_t size = 0;
+  for (int i = 0; i < slices.count; i++) size += slices.items[i].size;
+  return size;
+}
+
 static void append(StateParts *parts, StatePart part) {
   StatePart **end = &parts->first;
   while (*end) end = &(*end)->next;
@@ -24,13 +30,28 @@ void parts_add_plain(StateParts *parts, const char *name, void *data, size_t byt
   parts_add(parts, (PartType){.name = name}, data, bytes);
 }
 
+void parts_add_sliced(StateParts *parts, const char *name, double *data, size_t count,
+                      Slices slices) {
+  Slice *items = pool_take(parts->pool, slices.count, sizeof *items);
+  if (!items) return;
+  for (int i = 0; i < slices.count; i++) items[i] = slices.items[i];
+  append(parts, (StatePart){.type = {.name = name},
+                            .data = data,
+                            .bytes = count * slices_size(slices) * sizeof *data,
+                            .slices = {slices.count, items}});
+}
+
 double *parts_add_pressure(StateParts *parts, PartType type) {
   type.kind = PART_PRESSURE;
   return add_doubles(parts, type, parts->layout.pressures);
 }
 
 double *parts_add_numbers(StateParts *parts, const char *name, size_t count) {
-  return add_doubles(parts, (PartType){.name = name}, count);
+  return parts_add_array(parts, name, PART_NUMBERS, count);
+}
+
+double *parts_add_array(StateParts *parts, const char *name, PartKind kind, size_t count) {
+  return add_doubles(parts, (PartType){name, .kind = kind}, count);
 }
 
 double *parts_add_fields(StateParts *parts, PartType type) {
@@ -40,7 +61,7 @@ double *parts_add_fields(StateParts *parts, PartType type) {
   for (int i = 0; whole && i < problem_field_count(layout.problem); i++) {
     const FieldProblem *field = problem_field(layout.problem, i);
     const size_t size = field->components * layout.nodes;
-    StatePart part = {type, i, whole + start, size * sizeof *whole, NULL};
+    StatePart part = {type, i, whole + start, .bytes = size * sizeof *whole};
     if (!type.name)
       part.type.name = field->name;
     else if (i != FIELD_VELOCITY)
@@ -63,7 +84,7 @@ void parts_add_twins(StateParts *twins, const StateParts *other, unsigned roles)
   for (const StatePart *part = other->first; part; part = part->next)
     if (has_roles(part, roles))
       append(twins, (StatePart){part->type, part->field, pool_take(twins->pool, part->bytes, 1),
-                                part->bytes, NULL});
+                                part->bytes, .slices = part->slices});
 }
 
 void parts_copy_to_twins(const StateParts *parts, unsigned roles, const StateParts *twins) {

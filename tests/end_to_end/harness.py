@@ -110,6 +110,21 @@ class Result:
                 found[path.name] = path.read_text() if path.is_file() else "a folder"
         return found
 
+    def distance(self, other):
+        """The largest difference of any field or derivative from another run's, over its size."""
+        def numbers(tree):
+            return [value for item in tree.values()
+                    for value in (numbers(item) if isinstance(item, dict) else [item])]
+        pairs = list(zip(*(numbers({key: result.summary.get(key, {})
+                                    for key in ("objective", "gradient")})
+                           for result in (self, other))))
+        with h5py.File(other.folder / "fields.h5") as fields:
+            pairs += [(self.field(dataset.name), dataset[...])
+                      for group in ("final", "mean", "gradient")
+                      for dataset in fields.get(group, {}).values()]
+        return max(np.abs(np.subtract(found, wanted)).max() / (np.abs(wanted).max() or 1)
+                   for found, wanted in pairs)
+
     def dot(self, a, b):
         return float(np.sum(self.field("/mesh/mass")[:, None] * a * b))
 

@@ -69,7 +69,7 @@ typedef struct {
   bool turned;
 } InputPairs;
 
-typedef struct {
+typedef struct InputMesh {
   InputOutline outline;
   InputElement *elements; // NULL but on rank 0
   FaceRecord *records;    // by list and then by face; every rank gets them

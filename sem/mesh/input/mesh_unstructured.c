@@ -2,9 +2,11 @@
 
 #include <string.h>
 
+#include "base/parallel.h"
 #include "sem/mesh/halo.h"
 #include "sem/mesh/input/input_mesh_deal.h"
 #include "sem/mesh/input/input_mesh_extrude.h"
+#include "sem/mesh/input/input_mesh_partition.h"
 #include "sem/mesh/turns.h"
 
 // A rank's nodes while they are being numbered.
@@ -181,13 +183,34 @@ static bool create(MPI_Comm comm, const InputMesh *input, int order, Mesh **crea
   return made;
 }
 
+static const InputMesh *with_layers(const InputMesh *input, Pool *scratch, Error *error) {
+  return input->outline.extrusion.layers > 0 ? input_mesh_extrude(input, scratch, error) : input;
+}
+
 bool mesh_create_unstructured(MPI_Comm comm, const InputMesh *input, int order, Mesh **created,
                               Error *error) {
   *created = NULL;
   Pool scratch = {0};
-  if (input->outline.extrusion.layers > 0) input = input_mesh_extrude(input, &scratch, error);
-  const bool made = error_agree(comm, input != NULL, error) && input &&
-                    create(comm, input, order, created, error);
+  const InputMesh *whole = with_layers(input, &scratch, error);
+  const bool made = error_agree(comm, whole != NULL, error) && whole &&
+                    create(comm, whole, order, created, error);
+  if (made) (*created)->input = input;
   pool_free(&scratch);
   return made;
+}
+
+bool mesh_unstructured_relocate(const Mesh *mesh, int ranks, int *owners, Error *error) {
+  Pool scratch = {0};
+  int *all = pool_take(&scratch, (size_t)mesh->total_elements, sizeof *all);
+  bool divided = pool_check(&scratch, error);
+  if (divided && parallel_rank(mesh->comm) == 0) {
+    const InputMesh *whole = with_layers(mesh->input, &scratch, error);
+    divided = whole && input_mesh_partition(whole, ranks, all, error);
+  }
+  divided = error_agree(mesh->comm, divided, error);
+  if (divided) MPI_Bcast(all, (int)mesh->total_elements, MPI_INT, 0, mesh->comm);
+  for (LocalIndex element = 0; divided && element < mesh->element_count; element++)
+    owners[element] = all[mesh->element_ids[element]];
+  pool_free(&scratch);
+  return divided;
 }

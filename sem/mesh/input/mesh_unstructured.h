@@ -11,4 +11,8 @@
 bool mesh_create_unstructured(MPI_Comm comm, const InputMesh *input, int order, Mesh **created,
                               Error *error);
 
+// Gives the rank that each of this rank's elements would be on, were there `ranks` of them. The
+// input mesh must still be there. Collective.
+bool mesh_unstructured_relocate(const Mesh *mesh, int ranks, int *owners, Error *error);
+
 #endif

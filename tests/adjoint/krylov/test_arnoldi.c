@@ -16,7 +16,8 @@ typedef struct {
 static void open_search(Search *self, const KnownMap *known, ArnoldiSizes sizes) {
   double start[MOST_ROWS];
   *self = (Search){.parts = {.pool = &self->pool}, .map = &known->map};
-  arnoldi_init(&self->arnoldi, &self->parts, known->map.size, sizes);
+  arnoldi_init(&self->arnoldi, &self->parts, (Slices){1, &(Slice){PART_NUMBERS, known->map.size}},
+               sizes);
   known_map_noise(known, start);
   arnoldi_start(&self->arnoldi, self->map, start);
 }

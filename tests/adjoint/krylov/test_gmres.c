@@ -8,11 +8,16 @@
 
 static const Watch UNWATCHED = {0};
 
+static Gmres *create(Pool *pool, size_t size, int subspace) {
+  return gmres_create(&(StateParts){.pool = pool}, (Slices){1, &(Slice){PART_NUMBERS, size}},
+                      subspace, NULL, &UNWATCHED);
+}
+
 // Solves twice, for the same bits, and checks the reduction that is claimed.
 static GmresResult solve(const KnownMap *known, int subspace, int most_applications) {
   const LinearMap *map = &known->map;
   Pool pool = {0};
-  Gmres *gmres = gmres_create(&(StateParts){.pool = &pool}, map->size, subspace, NULL, &UNWATCHED);
+  Gmres *gmres = create(&pool, map->size, subspace);
   double right_side[MOST_ROWS], solutions[2][MOST_ROWS] = {{0}}, image[MOST_ROWS];
   GmresResult result;
   Error error;
@@ -87,7 +92,7 @@ static void zero_needs_no_application_and_a_failure_is_passed_up(void **state) {
   known_map_init(&known, 5, 2, 1);
   known.fails = true;
   Pool pool = {0};
-  Gmres *gmres = gmres_create(&(StateParts){.pool = &pool}, known.map.size, 4, NULL, &UNWATCHED);
+  Gmres *gmres = create(&pool, known.map.size, 4);
   double vector[MOST_ROWS] = {0};
   GmresResult result;
   Error error;

@@ -42,6 +42,16 @@ def test_crossovers_of_the_paper(stride, crossover):
     assert saving(crossover, online) > 0 and saving(50000, online) > 0.25
 
 
+@pytest.mark.parametrize("bandwidth,keys,tape", [
+    ("100MB/s", [], "memory"), ("2GB/s", [], "disk"),
+    ("2GB/s", ["--set", "CHECKPOINT.diskLimit=250GB"], "memory")])
+def test_the_tape_is_sent_to_a_disk_that_has_the_speed_and_the_room(bandwidth, keys, tape):
+    prediction = json.loads(plan("--steps", 10000, "--size", "10GB", "--tape-size", "1GB",
+                                 "--bandwidth", bandwidth, "--snapshots", 2, *keys,
+                                 "--json").stdout)
+    assert prediction["recommended"]["keys"]["tape"] == tape
+
+
 def test_table_for_people():
     text = plan("--steps", 250, "--set", "CHECKPOINT.stride=250").stdout
     assert [line.split()[2:4] for line in text.splitlines()

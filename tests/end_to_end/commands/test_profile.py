@@ -51,7 +51,7 @@ def test_profile(run):
         assert sum(row[2] for row in flat) == pytest.approx(rows[".TAU application"][3], rel=1e-3)
         assert rows["convection"][0] == 30 + replays
         assert rows[".TAU application => replay => convection"][0] == replays
-        assert sum(rows[f"replay [stride {n}]"][0] for n in (1, 2, 3)) == replays
+        assert sum(rows[f"replay [stride {n}]"][0] for n in (1, 2)) == replays
         assert events["message bytes"][0] > 0
         assert "checkpoint write" in read_tau(result.folder / f"profile.{rank}.0.1")[0]
 

@@ -46,9 +46,14 @@ def limit_files(pid, size):
 
 
 @pytest.mark.parametrize("ranks", [1, 3])
-def test_disk_that_fills_costs_time_only(run, ranks):
-    """No file of the last rank can grow, from the middle of the forward sweep to the results."""
-    with run.start("tiny.par", ranks=ranks, **at_step("15,60", signal.SIGSTOP, ranks - 1)) as full:
+@pytest.mark.parametrize("steps,keys", [
+    ("15,60", {}), ("15,45", {"tape": "disk", "ranksPerFile": 2}), ("15,60", {"levels": 3}),
+    ("42,60", {"levels": 3})], ids=["plain", "tape", "three levels", "in reverse"])
+def test_disk_that_fills_costs_time_only(run, tmp_path, ranks, steps, keys):
+    """No file of the last rank can grow between two steps. Those after the 40th are replays."""
+    keys = checkpoint(**keys, archive=tmp_path / "archive" if "levels" in keys else "none")
+    with run.start("tiny.par", *keys, ranks=ranks,
+                   **at_step(steps, signal.SIGSTOP, ranks - 1)) as full:
         for size in (0, resource.RLIM_INFINITY):
             pid = full.stopped_rank()
             limit_files(pid, size)
@@ -58,13 +63,14 @@ def test_disk_that_fills_costs_time_only(run, ranks):
     assert result.outcome == run("tiny.par", ranks=ranks).outcome
 
 
-def test_checkpoints_leave_room_for_the_output(run, tmp_path):
+@pytest.mark.parametrize("tape", ["memory", "disk"])
+def test_checkpoints_leave_room_for_the_output(run, tmp_path, tape):
     """On a file system of 600 kB, mounted where only this run sees it."""
     mount = ["unshare", "--mount", "--map-root-user", "sh", "-c",
              'mount -t tmpfs -o size=600k none "$0" && "$@"', str(tmp_path)]
     if subprocess.run([*mount, "true"], capture_output=True).returncode:
         pytest.skip("this user cannot mount a file system")
-    keys = ["GENERAL.numSteps=1000", *checkpoint(stride=2, snapshots=50)]
+    keys = ["GENERAL.numSteps=1000", *checkpoint(stride=2, snapshots=50, tape=tape)]
     process = subprocess.run(
         [*mount, *command_line("tiny.par", *keys, flags=["--out", str(tmp_path / "out")])],
         capture_output=True, text=True)

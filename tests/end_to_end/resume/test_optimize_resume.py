@@ -54,7 +54,6 @@ def test_guards_and_damage(run):
     broken = run(*SEARCH, expect=75, **how, **at_step(100))
     assert broken.summary["status"] == "suspended" and broken.summary["optimize"]["iterations"] > 0
     assert "unfinished run" in run(*SEARCH, command="optimize", out=broken.folder, expect=2).stderr
-    assert "ranks at work" in run.resume(broken, *SEARCH, command="optimize", expect=2).stderr
 
     state = broken.folder / "optimizer.state"
     whole = state.read_bytes()
@@ -64,6 +63,23 @@ def test_guards_and_damage(run):
     resumed = run.resume(broken, *SEARCH, **how)
     assert resumed.stderr.count("optimizer.state is damaged") == 1
     assert outcome(resumed) == outcome(run(*SEARCH, **how))
+
+
+@pytest.mark.parametrize("search", [
+    SEARCH,
+    ["bump.par", "ADJOINT.controls=bump, push, shape", "BOUNDS.bump=0, 0.2",
+     "CONSTRAINTS.drag=0.1, 9", "OPTIMIZE.movable=ymin", "OPTIMIZE.iterations=4"],
+    ["steady.par", "OPTIMIZE.flow=steady", "ADJOINT.controls=lift, boundary",
+     "OPTIMIZE.iterations=4"]],
+    ids=["on a sphere", "constrained", "steady"])
+def test_each_job_of_a_search_has_other_ranks(run, tmp_path, search):
+    how = {"command": "optimize", "out": tmp_path / "chain", "flags": ["--resume"]}
+    for ranks in (3, 1, 2):
+        run(*search, "GENERAL.wallTime=1e-6s", ranks=ranks, expect=75, **how)
+    result, whole = run(*search, ranks=3, **how), run(*search, command="optimize")
+    assert "resuming after 2 iterations" in result.stdout
+    assert result.table("iterations.csv")["objective"] == pytest.approx(
+        whole.table("iterations.csv")["objective"], rel=1e-8)
 
 
 def test_fresh_drops_the_search(run):

@@ -117,7 +117,7 @@ def test_other_case_is_refused_with_what_differs(run):
         ([FORWARD_ONLY], 1, ["OBJECTIVE.type was energyRatio, and is now absent"]),
         (checkpoint(strategy="offline"), 1, ["CHECKPOINT.strategy"]),
         (checkpoint(directory=run.folder / "elsewhere"), 1, ["the files are still in"]),
-        ([], 3, ["ranks at work was 1, and is now 3"]),
+        (checkpoint(tapePrecision="single"), 3, ["tapePrecision was double, and is now single"]),
     ]:
         message = run.resume(suspended, "tiny.par", *overrides, ranks=ranks, expect=2).stderr
         assert all(message.count(difference) == 1 for difference in differences), message

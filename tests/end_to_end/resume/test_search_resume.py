@@ -62,6 +62,26 @@ def test_suspended_and_then_killed_it_gives_the_same_result(run, name, ranks):
         assert outcome(run.resume(first, *case, **how)) == outcome(whole)
 
 
+@pytest.mark.parametrize("name", SEARCHES)
+def test_it_goes_on_with_other_ranks(run, name):
+    command, case = SEARCHES[name]
+    chance = random.Random(name)
+    for _ in range(TRIALS):
+        before, after = chance.sample([1, 2, 3], 2)
+        whole, counts = count_events(run, case, command=command, ranks=before)
+        rest = chance.randint(counts["AT_REST"] // 3 + 1, counts["AT_REST"] - 1)
+        first = run(*case, **at_step(rest, event="AT_REST"), command=command, ranks=before,
+                    expect=75)
+        result = run.resume(first, *case, command=command, ranks=after)
+        assert "resuming from" in result.stdout and "damaged" not in result.stderr
+        tolerance = 1e-4 if "by steps" in name else 1e-7
+        for key in ("kinetic_energy", "period", "growths", "eigenvalues", "gains"):
+            assert np.allclose(result.summary.get(key, 0), whole.summary.get(key, 0), rtol=0,
+                               atol=tolerance * np.abs(whole.summary.get(key, 0)).max())
+        for kind, count in whole.summary.get("applications", {}).items():
+            assert result.summary["applications"][kind] <= 1.1 * count
+
+
 def test_a_resume_does_not_take_the_work_again(run):
     case = [*SMALL, "MODES.baseFlow=evolving"]
     _, counts = count_events(run, case, command="eigen")
@@ -107,7 +127,6 @@ def test_another_search_is_not_resumed_and_a_damaged_state_is_done_again(run):
     first = run(*SMALL, **at_step(3, event="AT_REST"), command="eigen", expect=75)
     assert "MODES.spanwise" in run.resume(first, *SMALL, "MODES.spanwise=1", command="eigen",
                                           expect=2).stderr
-    assert "ranks" in run.resume(first, *SMALL, command="eigen", ranks=3, expect=2).stderr
     state = first.folder / "search.state"
     state.write_bytes(state.read_bytes()[:-9])
     resumed = run.resume(first, *SMALL, command="eigen")

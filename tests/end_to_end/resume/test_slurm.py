@@ -44,7 +44,7 @@ def chain(tmp_path):
 
 def test_chain_goes_on_through_both_sweeps(chain, run):
     messages = ""
-    while (end := chain.job(TINY, "--quiet", steps=14)) == "requeued":
+    while (end := chain.job(TINY, "--quiet", steps=10)) == "requeued":
         messages += chain.last.stderr
     assert end == 0, chain.last.stderr
     assert messages.count("forward sweep") >= 2 and messages.count("reverse sweep") >= 3

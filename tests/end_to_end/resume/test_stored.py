@@ -2,7 +2,9 @@
 
 Each folder of stored/ has a case.par, and what version 0.1.0 made of it: `done` is the
 uninterrupted run, and each `forward...` and `reverse...` was suspended in that sweep, on the ranks
-that its run.json gives. The reverse sweep of format1 has compression. stored_searches/ is alike.
+that its run.json gives. The reverse sweep of format1 has compression. format2 is of a later
+version, with a tape on disk and shared files, and strides from jobs of several sizes.
+stored_searches/ is alike.
 """
 import json
 import shutil
@@ -25,11 +27,13 @@ def finished(stored):
     return Result(stored / "done")
 
 
-def resume(run, suspended, **how):
+def resume(run, suspended, moves, **how):
     out = shutil.copytree(suspended, run.folder / "out")
     ranks = json.loads((out / "run.json").read_text())["identity"]["ranks"]
+    if moves:
+        ranks = {1: 3, 2: 1, 3: 2}[ranks]
     result = run(suspended.parent / "case.par", out=out, flags=["--resume"], ranks=ranks, **how)
-    assert all("arithmetic" in line for line in result.stderr.splitlines()), result.stderr
+    assert all("differ by rounding" in line for line in result.stderr.splitlines()), result.stderr
     return result
 
 
@@ -59,10 +63,11 @@ def derivatives(result):
     return {"viscosity": gradient.get("viscosity"), **gradient.get("parameters", {})}
 
 
+@pytest.mark.parametrize("moves", [False, True], ids=["same ranks", "other ranks"])
 @pytest.mark.parametrize("suspended", SUSPENDED, ids=lambda path: f"{path.parent.name}-{path.name}")
-def test_suspended_run_finishes_to_rounding(run, suspended):
+def test_suspended_run_finishes_to_rounding(run, suspended, moves):
     left, expected = Result(suspended).summary, finished(suspended.parent)
-    result = resume(run, suspended)
+    result = resume(run, suspended, moves)
     sweep, steps = suspended.name.partition("_")[0], expected.summary["steps"]
     assert result.summary["resumed"][sweep] == left["steps"] - left.get("reversed_steps", 0)
     assert 0 < result.summary["resumed"][sweep] < steps
@@ -93,9 +98,11 @@ def test_fields_open(run):
                                finished(stored).field("/final/velocity"), rtol=0, atol=1e-14)
 
 
+@pytest.mark.parametrize("moves", [False, True], ids=["same ranks", "other ranks"])
 @pytest.mark.parametrize("stored", SEARCHES, ids=lambda path: path.name)
-def test_suspended_search_finishes(run, stored):
-    result, expected = resume(run, stored / "suspended", command="optimize"), finished(stored)
+def test_suspended_search_finishes(run, stored, moves):
+    result = resume(run, stored / "suspended", moves, command="optimize")
+    expected = finished(stored)
     assert "resuming after 2 iterations" in result.stdout
     found, best = result.summary["optimize"], expected.summary["optimize"]
     assert (found["stop"], found["iterations"]) == (best["stop"], best["iterations"])
