@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <fnmatch.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "support/team.h"
@@ -135,7 +136,7 @@ static void an_adjoint_state_is_of_no_use_to_a_sweep_that_ends_elsewhere(void **
 }
 
 static void a_file_remembers_that_the_arithmetic_has_changed(void **state) {
-  enum { FLAG = 15 * 8 };
+  enum { JOB_WORD = 15 * 8 };
   Team *team = team_create(1, *state, STEPS, named_options());
   const char *const arithmetics[] = {"first", "second", "first"};
   for (int job = 0; job < 3; job++) {
@@ -143,7 +144,7 @@ static void a_file_remembers_that_the_arithmetic_has_changed(void **state) {
     team_suspend(team, STRIDE);
     Path file;
     assert_true(folder_find(&team->ranks[0].directory, (job + 1) * STRIDE, 0, &file));
-    assert_int_equal(file_load(&file).data[FLAG], job > 0);
+    assert_int_equal(memcmp(file_load(&file).data + JOB_WORD, &(int64_t){0}, 8) != 0, job > 0);
   }
   team_finish(team);
 }

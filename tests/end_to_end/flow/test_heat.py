@@ -134,7 +134,7 @@ def test_continuous_adjoint_converges_to_the_discrete_one(run):
     assert fine.max() < 0.03 and fine.max() < coarse.max() / 2.5
 
 
-@pytest.mark.parametrize("step", [7, 20])
+@pytest.mark.parametrize("step", [7, 15])
 def test_resume_gives_the_same_bits(run, step):
     small = checkpoint(snapshots=3, stride=4)
     whole = run("reacting.par", *checkpoint(strategy="all"), ranks=3)
