@@ -144,7 +144,7 @@ static void share_out_squares(const Space *space, Array array) {
 
 static void broadcast_numbers(const Share *share, Array array, const void *saved) {
   if (share->stand_ins[0] == NO_RANK || array.bytes == 0) return;
-  if (share->round.rank == 0) memcpy(array.data, saved, array.bytes);
+  if (saved && share->round.rank == 0) memcpy(array.data, saved, array.bytes);
   MPI_Bcast(array.data, (int)array.bytes, MPI_BYTE, share->stand_ins[0], share->mesh->comm);
 }
 
@@ -159,7 +159,7 @@ static bool redistribute(const Share *share, const Space *space, Array array, co
   if (round.number == 0) vector_zero(array.bytes / sizeof(double), array.data);
   Pool scratch = {0};
   double *aligned = pool_take(&scratch, bytes, 1);
-  if (aligned && bytes > 0) memcpy(aligned, saved, bytes);
+  if (aligned && saved) memcpy(aligned, saved, bytes);
   const bool sent = array.kind == PART_SUMS ? pool_agree(&scratch, share->mesh->comm, error)
                                             : send_elements(share, array, aligned, &scratch, error);
   if (sent && array.kind == PART_SUMS) vector_add(bytes / sizeof(double), 1, aligned, array.data);

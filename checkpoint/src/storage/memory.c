@@ -45,7 +45,8 @@ static void *prefault(void *context) {
 static void stop_prefaulting(Prefaulting *task) {
   task->is_cancelled = true;
   if (task->is_started) pthread_join(task->thread, NULL);
-  task->is_started = task->is_cancelled = false;
+  task->is_started = false;
+  task->is_cancelled = false;
 }
 
 static void start_prefaulting(Memory *memory, size_t needed) {
