@@ -3,6 +3,12 @@ pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 include(ProcessorCount)
 ProcessorCount(NEKADJ_CORES)
 
+# With few cores each test keeps to one, or a rank that yields would wait out another test's turn.
+set(NEKADJ_TEST_LAUNCHER)
+if(NEKADJ_CORES LESS 4 AND CMAKE_SYSTEM_NAME STREQUAL Linux)
+  set(NEKADJ_TEST_LAUNCHER ${CMAKE_CURRENT_SOURCE_DIR}/support/on-one-core ${CMAKE_CURRENT_BINARY_DIR})
+endif()
+
 # nekadj_test_environment(TEST [VARIABLE=VALUE...]) lets Open MPI start quickly, as root, and on
 # more ranks than there are cores. Each test has its own folder for Open MPI's files, since a job
 # that ends removes a shared one from under a job that starts.
@@ -19,10 +25,6 @@ function(nekadj_test_environment test)
          LSAN_OPTIONS=print_suppressions=0:suppressions=${PROJECT_SOURCE_DIR}/tests/support/leaks.txt)
   endif()
   set_property(TEST ${test} PROPERTY ENVIRONMENT ${environment} ${ARGN})
-  # With few cores each test keeps to one, or a rank that yields would wait out another test's turn.
-  if(NEKADJ_CORES LESS 4)
-    set_property(TEST ${test} PROPERTY PROCESSOR_AFFINITY ON)
-  endif()
 endfunction()
 
 add_library(test_support STATIC support/sandbox.c support/support.c)
@@ -39,12 +41,13 @@ function(nekadj_test path)
   target_link_libraries(test_${name} PRIVATE test_support ${TEST_LINK})
   set(runs)
   if(NOT TEST_RANKS)
-    add_test(NAME ${name} COMMAND test_${name})
+    add_test(NAME ${name} COMMAND ${NEKADJ_TEST_LAUNCHER} $<TARGET_FILE:test_${name}>)
     set(runs ${name})
   endif()
   foreach(ranks ${TEST_RANKS})
     add_test(NAME ${name}_on_${ranks}
-             COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:test_${name}>)
+             COMMAND ${NEKADJ_TEST_LAUNCHER} ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
+                     $<TARGET_FILE:test_${name}>)
     list(APPEND runs ${name}_on_${ranks})
   endforeach()
   foreach(run ${runs})

@@ -25,7 +25,8 @@ set(environment PYTHONDONTWRITEBYTECODE=1 MPIEXEC=${MPIEXEC_EXECUTABLE}
 file(GLOB_RECURSE scripts CONFIGURE_DEPENDS test_*.py)
 foreach(script ${scripts})
   string(REGEX REPLACE ".*/test_(.*)\\.py" "end_to_end_\\1" name ${script})
-  add_test(NAME ${name} COMMAND ${NEKADJ_TEST_PYTHON} -m pytest -q -p no:cacheprovider ${script})
+  add_test(NAME ${name} COMMAND ${NEKADJ_TEST_LAUNCHER} ${NEKADJ_TEST_PYTHON} -m pytest -q
+                                -p no:cacheprovider ${script})
   nekadj_test_environment(${name} ${environment})
   if(name STREQUAL end_to_end_stored)
     set_property(TEST ${name} PROPERTY COST 100) # the longest of them then starts first

@@ -4,6 +4,7 @@ import json
 import pytest
 
 from harness import at_step, checkpoint
+from stored_runs import SEARCHES, SUSPENDED, assert_run_finishes, assert_search_finishes, label
 
 STRIDES = checkpoint(strategy="twolevel", snapshots=2, stride=3)
 ITERATIVE = ["GENERAL.solver=iterative", "VELOCITY.residualTol=1e-13", "PRESSURE.residualTol=1e-13"]
@@ -60,3 +61,13 @@ def test_another_partition_is_refused(run, entry):
     (job.folder / "run.json").write_text(json.dumps(record))
     refused = run.resume(job, "tiny.par", expect=2)
     assert f"dealt out to {spoiled['ranks']} ranks in another way" in refused.stderr
+
+
+@pytest.mark.parametrize("suspended", SUSPENDED, ids=label)
+def test_a_run_that_a_release_stored(run, suspended):
+    assert_run_finishes(run, suspended, moves=True)
+
+
+@pytest.mark.parametrize("stored", SEARCHES, ids=lambda path: path.name)
+def test_a_search_that_a_release_stored(run, stored):
+    assert_search_finishes(run, stored, moves=True)
