@@ -119,13 +119,14 @@ static void retire(ckpt_handle *handle, const Transfer *transfer) {
   Spool *spool = &handle->strides->spool;
   ckpt_report_transfer(handle, transfer);
   spool->quiet_steps = 0;
+  handle->report.tape_entries_written +=
+      transfer->kind == TRANSFER_WRITE && transfer->failure.status == CKPT_OK;
   if (transfer->kind >= TRANSFER_REMOVE || transfer->cancelled) return;
   if (transfer->failure.status != CKPT_OK) {
     if (spool->loss.status != CKPT_OK) return;
     spool->loss = transfer->failure;
     spool->lost_step = transfer->step;
   } else if (transfer->kind == TRANSFER_WRITE) {
-    handle->report.tape_entries_written++;
     ckpt_average_add(&spool->entry_seconds,
                      transfer->end - transfer->start - transfer->yielded_seconds, ENTRIES_AVERAGED);
   } else if (spool->loss.status == CKPT_OK) {

@@ -5,7 +5,6 @@ import pytest
 
 from harness import at_step, checkpoint
 
-# Its steps are slow enough for any disk to keep up.
 CASE = ["mixed3d.par", "GENERAL.numSteps=120", "GENERAL.dt=0.01", "ADJOINT.controls=initial, force"]
 SMALL = checkpoint(snapshots=6, stride=40)
 
@@ -22,7 +21,8 @@ def test_no_setting_changes_the_bits(run, tmp_path, ranks):
     assert taped.outcome == plain.outcome
     report = taped.summary["checkpoint"]
     actions = list(taped.table("schedule.csv")["action"])
-    assert report["tape_entries_written"] == actions.count("write_tape") > 0
+    assert report["tape_entries_written"] == actions.count("write_tape")
+    assert actions.index("tape") < actions.index("advance")  # whether or not the disk keeps up
     assert "copy" in actions and not list((tmp_path / "archive").iterdir())
 
 
