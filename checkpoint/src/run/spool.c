@@ -10,10 +10,6 @@
 
 enum { ENTRIES_AVERAGED = 8 };
 
-static Transfer *queued(const Spool *spool, int64_t number) {
-  return &spool->queue[number % SPOOL_QUEUE];
-}
-
 // While the first thread moves a file to the archive, the disk tier has nothing to yield to.
 bool ckpt_spool_open(ckpt_handle *handle) {
   Strides *strides = handle->strides;
@@ -31,7 +27,7 @@ static void drain(ckpt_handle *handle) {
   Spool *spool = &handle->strides->spool;
   ckpt_spool_cancel(spool);
   for (ckpt_spool_tend(handle); spool->retired < spool->submitted; ckpt_spool_tend(handle))
-    ckpt_await(handle, spool->worker, queued(spool, spool->submitted - 1), INFINITY);
+    ckpt_await(handle, spool->worker, ckpt_spool_queued(spool, spool->submitted - 1), INFINITY);
 }
 
 void ckpt_spool_close(ckpt_handle *handle) {
@@ -69,8 +65,8 @@ bool ckpt_spool_discard(ckpt_handle *handle, int64_t index) {
   spool->discarded = discarded;
   discarded[spool->discarded_count++] = segment->first;
   for (int64_t i = spool->retired; i < spool->submitted; i++)
-    if (queued(spool, i)->key.step == segment->first)
-      ckpt_worker_cancel(spool->worker, queued(spool, i));
+    if (ckpt_spool_queued(spool, i)->key.step == segment->first)
+      ckpt_worker_cancel(spool->worker, ckpt_spool_queued(spool, i));
   if (index == --spool->count) spool->is_open = false;
   memmove(segment, segment + 1, (size_t)(spool->count - index) * sizeof *segment);
   return true;
@@ -136,7 +132,7 @@ static void retire(ckpt_handle *handle, const Transfer *transfer) {
 
 static void submit(ckpt_handle *handle, Transfer transfer) {
   Spool *spool = &handle->strides->spool;
-  Transfer *place = queued(spool, spool->submitted++);
+  Transfer *place = ckpt_spool_queued(spool, spool->submitted++);
   transfer.disk = &handle->strides->disk;
   *place = transfer;
   ckpt_worker_submit(spool->worker, place);
@@ -149,8 +145,8 @@ static bool has_room(const Spool *spool) {
 bool ckpt_spool_tend(ckpt_handle *handle) {
   Spool *spool = &handle->strides->spool;
   while (spool->retired < spool->submitted &&
-         ckpt_worker_is_done(spool->worker, queued(spool, spool->retired)))
-    retire(handle, queued(spool, spool->retired++));
+         ckpt_worker_is_done(spool->worker, ckpt_spool_queued(spool, spool->retired)))
+    retire(handle, ckpt_spool_queued(spool, spool->retired++));
   while (spool->discarded_count > 0 && has_room(spool)) {
     const int64_t first = spool->discarded[--spool->discarded_count];
     submit(handle, (Transfer){TRANSFER_REMOVE_FROM_DISK, .key = {RECORD_TAPE, first}, first});
@@ -167,7 +163,7 @@ void ckpt_spool_submit(ckpt_handle *handle, TransferKind kind, int64_t step) {
 
 void ckpt_spool_cancel(Spool *spool) {
   for (int64_t i = spool->retired; i < spool->submitted; i++)
-    ckpt_worker_cancel(spool->worker, queued(spool, i));
+    ckpt_worker_cancel(spool->worker, ckpt_spool_queued(spool, i));
 }
 
 // Removals may go on, since they touch no slot.
@@ -175,8 +171,8 @@ void ckpt_spool_stop(ckpt_handle *handle) {
   Spool *spool = &handle->strides->spool;
   ckpt_spool_cancel(spool);
   for (int64_t i = spool->retired; i < spool->submitted; i++)
-    if (queued(spool, i)->kind < TRANSFER_REMOVE)
-      ckpt_await(handle, spool->worker, queued(spool, i), INFINITY);
+    if (ckpt_spool_queued(spool, i)->kind < TRANSFER_REMOVE)
+      ckpt_await(handle, spool->worker, ckpt_spool_queued(spool, i), INFINITY);
   ckpt_spool_tend(handle);
   spool->loss = (Failure){0};
 }

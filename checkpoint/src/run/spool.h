@@ -62,6 +62,11 @@ static inline bool ckpt_spools(const ckpt_handle *handle) {
   return handle->budget.tape_slots > 0;
 }
 
+// Returns a transfer by its number, while that is in the queue.
+static inline Transfer *ckpt_spool_queued(const Spool *spool, int64_t number) {
+  return &spool->queue[number % SPOOL_QUEUE];
+}
+
 // These start and end the thread, if the run has a tape on disk.
 bool ckpt_spool_open(ckpt_handle *handle);
 void ckpt_spool_close(ckpt_handle *handle);

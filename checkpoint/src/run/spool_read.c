@@ -100,7 +100,7 @@ static Failure await_entry(ckpt_handle *handle, int64_t step, double *patience) 
   const double start = ckpt_seconds();
   Failure late = {0};
   while (spool->arrived > step && spool->loss.status == CKPT_OK) {
-    if (!ckpt_await(handle, spool->worker, &spool->queue[spool->retired % SPOOL_QUEUE],
+    if (!ckpt_await(handle, spool->worker, ckpt_spool_queued(spool, spool->retired),
                     start + *patience)) {
       ckpt_fail(&late, CKPT_ERROR_IO, "the disk is too slow to bring the tape back");
       break;

@@ -40,7 +40,7 @@ static void feed(ckpt_handle *handle, int64_t state) {
   }
   spool->unwritten = ckpt_min(spool->next_write, state);
   for (int64_t i = spool->retired; i < spool->submitted; i++) {
-    const Transfer *transfer = &spool->queue[i % SPOOL_QUEUE];
+    const Transfer *transfer = ckpt_spool_queued(spool, i);
     if (transfer->kind == TRANSFER_WRITE && !transfer->cancelled)
       spool->unwritten = ckpt_min(spool->unwritten, transfer->step);
   }
@@ -50,7 +50,7 @@ static bool is_blocked(const ckpt_handle *handle, int64_t state) {
   const Spool *spool = &handle->strides->spool;
   const int64_t slots = handle->budget.tape_slots;
   for (int64_t i = spool->retired; i < spool->submitted; i++) {
-    const Transfer *transfer = &spool->queue[i % SPOOL_QUEUE];
+    const Transfer *transfer = ckpt_spool_queued(spool, i);
     if (transfer->kind == TRANSFER_WRITE && (state - transfer->step) % slots == 0) return true;
   }
   for (int64_t step = state - slots; step >= spool->next_write; step -= slots)

@@ -21,11 +21,15 @@ double ckpt_forecast_add(Forecast *forecast, Schedule *schedule, int64_t count) 
          (double)(span.end - span.first) * workload->adjoint_step_seconds;
 }
 
+bool ckpt_forecast_moves_files(const Forecast *forecast) {
+  const char *archive = forecast->options->archive;
+  return archive && archive[0] && !forecast->budget.has_three_levels;
+}
+
 // The final state and two adjoint states; and where files move to an archive, state 0 and the file
 // in flight, which are on both tiers. An adjoint state counts for so much.
 static double files_beside_strides(const Forecast *forecast, double adjoint_share) {
-  const char *archive = forecast->options->archive;
-  const bool moves_files = archive && archive[0] && !forecast->budget.has_three_levels;
+  const bool moves_files = ckpt_forecast_moves_files(forecast);
   return (forecast->budget.resumable ? 1 + 2 * adjoint_share : 0) + (moves_files ? 2 : 0);
 }
 

@@ -47,4 +47,7 @@ void ckpt_forecast_count_files(Forecast *forecast, double count);
 
 bool ckpt_predict_twolevel(Forecast *forecast);
 
+// Tells whether each file goes on to an archive as it is written.
+bool ckpt_forecast_moves_files(const Forecast *forecast);
+
 #endif

@@ -75,8 +75,7 @@ static bool reverse_with_spool(Forecast *forecast, Division division) {
   const ckpt_workload *workload = forecast->workload;
   const int64_t slots = forecast->budget.tape_slots;
   const int64_t end = workload->steps - (workload->open_ended ? 0 : slots);
-  const bool yields = !(forecast->options->archive && forecast->options->archive[0]) ||
-                      forecast->budget.has_three_levels;
+  const bool yields = !ckpt_forecast_moves_files(forecast);
   Spooling spooling = {slots, forecast->entry_seconds / workload->step_seconds, 0};
   double room =
       ckpt_forecast_spare_bytes(forecast, division.full + 1) / forecast->total_entry_bytes;
