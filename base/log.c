@@ -12,6 +12,12 @@ static void erase_status(Log *log) {
 
 static void print(Log *log, FILE *stream, const char *before, const char *format, va_list arguments,
                   const char *after) {
+  if (log->divert) {
+    char line[sizeof(Error)];
+    vsnprintf(line, sizeof line, format, arguments);
+    log->divert(log->context, stream == stderr, line);
+    return;
+  }
   erase_status(log);
   fputs(before, stream);
   vfprintf(stream, format, arguments);

@@ -9,6 +9,9 @@ typedef struct {
   bool speaks;      // this is the rank that prints
   bool quiet;       // print warnings and errors only
   bool status_open; // the terminal's last line is a status, to be overwritten
+  // Optional. Takes the lines and the warnings, which are then not printed.
+  void (*divert)(void *context, bool warning, const char *line);
+  void *context;
 } Log;
 
 // Prints a line to standard output, unless the log is quiet.

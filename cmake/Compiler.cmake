@@ -54,6 +54,9 @@ function(nekadj_layer name)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${headers}/${name} SYMBOLIC)
   target_include_directories(nekadj_${name} PUBLIC ${headers})
   target_compile_options(nekadj_${name} PRIVATE ${NEKADJ_TUNING})
+  # The program and the shared library link the same objects, and so give the same bits.
+  set_target_properties(nekadj_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON
+                        C_VISIBILITY_PRESET hidden)
   if(ARGN)
     nekadj_include_order(nekadj_${name} ${CMAKE_CURRENT_SOURCE_DIR} ${name}/ ${ARGN})
   endif()

@@ -45,7 +45,7 @@ double discretization_elements(const Discretization *self) {
 
 static Box box_of(const Discretization *self) {
   Box box = self->box;
-  box.in_blocks = !discretization_solver(self)->suits_box;
+  box.in_blocks = !self->keeps_pencils && !discretization_solver(self)->suits_box;
   return box;
 }
 

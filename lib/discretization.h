@@ -16,6 +16,7 @@ typedef struct {
   bool displaced;              // a field will move them, so that a box is none any more
   bool inseparable;            // the problem keeps a box from separating, as an h that varies does
   const SolverMethods *solver; // NULL for the best that suits
+  bool keeps_pencils;          // a box is dealt out as for the direct solver, whichever it has
   int scalar_count;            // of the problem, since each may need factors of its own
 } Discretization;
 

@@ -44,8 +44,9 @@ void control_volume_from_load(const Design *design, int control, double *part) {
   design_rebase(design, control, part);
 }
 
-double control_volume_product(const Design *design, int control, const double *a, const double *b) {
-  return space_weighted_dot(&design_field(design, control)->space, design->mass, a, b);
+const double *control_volume_weights(const Design *design, int control) {
+  (void)control;
+  return design->mass;
 }
 
 void control_volume_mask(const Design *design, int control, double *part) {

@@ -43,7 +43,7 @@ enum {
 };
 
 // Of a control that is a field. Its *part* is its share of a change or of a gradient. All but
-// `apply` and `mask` are collective.
+// `apply`, `weights` and `mask` are collective.
 typedef struct {
   // Optional. Sets up what the other methods need, in design->own[control].
   bool (*prepare)(Design *design, int control, Error *error);
@@ -53,8 +53,8 @@ typedef struct {
   void (*transpose)(const Sensitivity *sensitivity, int control, double *part);
   // Turns the derivative by the part's own values, a load, into a gradient, in place.
   void (*from_load)(const Design *design, int control, double *part);
-  // The inner product in which those are gradients.
-  double (*product)(const Design *design, int control, const double *a, const double *b);
+  // This rank's part of the weights of the inner product in which those are gradients: [node].
+  const double *(*weights)(const Design *design, int control);
   // Zeroes a part where it has no effect.
   void (*mask)(const Design *design, int control, double *part);
   // Optional. Takes out of a masked part, orthogonally, what an incompressible flow cannot follow.
@@ -104,10 +104,10 @@ static inline bool control_is_number(const Control *control) {
 // Not collective. The size of a number, or the norm of a signal's values.
 double control_given_norm(const Control *control);
 
-// The methods that controls in the volume share: the gradient on the free values, the L2 product,
+// The methods that controls in the volume share: the gradient on the free values, the L2 weights,
 // their mask, and the projection of a velocity onto the divergence-free ones.
 void control_volume_from_load(const Design *design, int control, double *part);
-double control_volume_product(const Design *design, int control, const double *a, const double *b);
+const double *control_volume_weights(const Design *design, int control);
 void control_volume_mask(const Design *design, int control, double *part);
 bool control_volume_project(const Design *design, int control, double *part, Error *error);
 

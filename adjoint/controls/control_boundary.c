@@ -57,9 +57,8 @@ static void transpose(const Sensitivity *sensitivity, int control, double *part)
   from_load(sensitivity->design, control, part);
 }
 
-static double product(const Design *design, int control, const double *a, const double *b) {
-  const Surface *surface = design->own[control];
-  return space_weighted_dot(&design_field(design, control)->space, surface->areas, a, b);
+static const double *weights(const Design *design, int control) {
+  return ((const Surface *)design->own[control])->areas;
 }
 
 static void mask(const Design *design, int control, double *part) {
@@ -71,14 +70,14 @@ static bool project(const Design *design, int control, double *part, Error *erro
   (void)error;
   const double *normal = ((const Surface *)design->own[control])->normal;
   if (!normal) return true;
-  const double square = product(design, control, normal, normal);
-  const double flow = product(design, control, normal, part);
+  const double square = design_part_dot(design, control, normal, normal);
+  const double flow = design_part_dot(design, control, normal, part);
   if (square > 0) vector_add(design_part_size(design, control), -flow / square, normal, part);
   return true;
 }
 
 static const FieldControlMethods METHODS = {prepare, apply, transpose, from_load,
-                                            product, mask,  project};
+                                            weights, mask,  project};
 
 const ControlType BOUNDARY_CONTROL = {"boundary", "velocity", REACHES_BOUNDARY, &METHODS,
                                       .projected_in_search = true};

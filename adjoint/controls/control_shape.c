@@ -28,7 +28,7 @@ static void mask(const Design *design, int control, double *part) {
 static const FieldControlMethods METHODS = {.prepare = prepare,
                                             .transpose = transpose,
                                             .from_load = from_load,
-                                            .product = control_volume_product,
+                                            .weights = control_volume_weights,
                                             .mask = mask};
 
 const ControlType SHAPE_CONTROL = {"shape", "velocity", MOVES_MESH, .methods = &METHODS};

@@ -18,7 +18,7 @@ static void transpose(const Sensitivity *sensitivity, int control, double *part)
 static const FieldControlMethods METHODS = {.apply = apply,
                                             .transpose = transpose,
                                             .from_load = control_volume_from_load,
-                                            .product = control_volume_product,
+                                            .weights = control_volume_weights,
                                             .mask = control_volume_mask,
                                             .project = control_volume_project};
 

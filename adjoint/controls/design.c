@@ -38,6 +38,7 @@ static bool allocate(Design *design, Error *error) {
   design->change = pool_doubles(pool, design->size);
   design->offsets = pool_doubles(pool, design->number_count);
   design->fields = pool_take(pool, operators->field_count, sizeof *design->fields);
+  design->replacements = pool_take(pool, operators->field_count, sizeof *design->replacements);
   return pool_agree(pool, operators->space->mesh->comm, error);
 }
 
@@ -150,10 +151,14 @@ static bool apply_initial(Design *design, Error *error) {
     vector_copy(operators->whole.field_size, design->base, design->changed);
   else if (!flow_data_sample_initial(design->flow->data, design->changed, error))
     return false;
-  for (int i = 0; i < operators->field_count; i++)
-    if (design->fields[i].initial)
-      vector_add(operators->fields[i].space.field_size, 1, design->fields[i].initial,
-                 design->changed + operators->fields[i].start);
+  for (int i = 0; i < operators->field_count; i++) {
+    const size_t size = operators->fields[i].space.field_size;
+    double *values = design->changed + operators->fields[i].start;
+    if (design->replacements[i])
+      vector_copy(size, design->replacements[i], values);
+    else if (design->fields[i].initial)
+      vector_add(size, 1, design->fields[i].initial, values);
+  }
   return true;
 }
 
@@ -199,9 +204,18 @@ bool design_apply(Design *design, const double *change, Error *error) {
                            error));
 }
 
+bool design_withdraw(Design *design, Error *error) {
+  for (int i = 0; i < design->flow->operators->field_count; i++) {
+    design->fields[i] = (FieldChange){0};
+    design->replacements[i] = NULL;
+  }
+  return design_apply(design, NULL, error);
+}
+
 double design_part_dot(const Design *design, int control, const double *a, const double *b) {
   const FieldControlMethods *methods = methods_of(design, control);
-  return methods ? methods->product(design, control, a, b)
+  return methods ? space_weighted_dot(&design_field(design, control)->space,
+                                      methods->weights(design, control), a, b)
                  : vector_dot(design_part_size(design, control), a, b);
 }
 

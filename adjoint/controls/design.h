@@ -25,6 +25,8 @@ struct Design {
   double *change;        // the present one
   double *offsets;       // [number]: its numbers and knots, and zero for the fields
   FieldChange *fields;   // [field]: its fields
+  // [field]: initial values that design_apply takes in place of the case's and its change; or NULL.
+  const double **replacements;
 
   // The inner products stay those of one mesh, while controls move it.
   const double *mass, *inverse_mass; // [node]
@@ -41,6 +43,9 @@ void design_destroy(Design **design);
 
 // Gives the flow's data, and `initial`, the controls of a change; with NULL, those of the case.
 bool design_apply(Design *design, const double *change, Error *error);
+
+// Gives the flow the case's data for good, so that it can outlive the design.
+bool design_withdraw(Design *design, Error *error);
 
 // Makes the inner products those of the mesh as it now is.
 bool design_anchor(Design *design, Error *error);

@@ -29,10 +29,21 @@ typedef struct {
   void *context;
 } Mover;
 
+// A part of the objective that the caller measures: at the final state, or as a sum over the
+// states. A goal without one leaves this zeroed.
+typedef struct {
+  // Collective. Adds the derivative by a state's values to a load of all fields. An adjoint or a
+  // tangent calls it once for each such state.
+  bool (*differentiate)(void *context, const FlowState *state, double *load, Error *error);
+  bool summed;
+  void *context;
+} ExternalObjective;
+
 typedef struct {
   int term_count;
   const Term *terms;         // the objective is the last
   Coefficients coefficients; // its materials are taken from the problem
+  ExternalObjective external;
 
   bool steady; // the terms are taken at a steady flow, and none is a time integral
   AdjointMethod method;
@@ -87,11 +98,11 @@ static inline unsigned goal_resampled(const Goal *goal) {
   return reaches;
 }
 
-// Whether any term is a time integral.
+// Whether any part of the objective is an integral or a sum over time.
 static inline bool goal_is_running(const Goal *goal) {
   for (int i = 0; i < goal->term_count; i++)
     if (goal->terms[i].timing == OVER_TIME) return true;
-  return false;
+  return goal->external.summed;
 }
 
 #endif

@@ -70,15 +70,17 @@ static bool through_function(const Sensitivity *self, const Space *space,
 static bool through_data(const Sensitivity *self, const Field *field, unsigned kind,
                          const double *derivative, double time, Error *error) {
   const Space *space = &field->space;
+  const ptrdiff_t index = field - operators_of(self)->fields;
   derivative += field->start;
   if (kind == REACHES_INITIAL)
-    return through_function(self, space, &field->given->initial, time, derivative, error);
+    return self->design->replacements[index] ||
+           through_function(self, space, &field->given->initial, time, derivative, error);
   if (kind == REACHES_BOUNDARY) {
     if (self->shape)
       boundary_sample_shape(field->boundary, time, derivative, self->shape->by.nodes);
     return boundary_sample_transpose(field->boundary, time, derivative, self->slopes, error);
   }
-  const FieldData *data = &self->design->flow->data->fields[field - operators_of(self)->fields];
+  const FieldData *data = &self->design->flow->data->fields[index];
   if (self->shape && data->source)
     shape_load_add_masses(self->shape, space->components, 1, data->source, derivative);
   space_weigh(space, data->source_factor, derivative, self->weighed);

@@ -31,9 +31,7 @@ static bool step_back(void *gradient, Error *error) {
 
 static bool see(void *context, Error *error) {
   const Gradient *gradient = context;
-  if (objective_see(gradient->objective, &gradient->sweep->state, error)) return true;
-  error->kind = ERROR_RUN; // too late to be refused as bad input
-  return error_mark_inevitable(error);
+  return objective_see(gradient->objective, &gradient->sweep->state, error);
 }
 
 static bool build(Gradient *gradient, const Goal *goal, const double *initial, Error *error) {
@@ -53,8 +51,8 @@ static bool build(Gradient *gradient, const Goal *goal, const double *initial, E
          pool_agree(sweep->pool, flow->space->mesh->comm, error);
 }
 
-static bool create(Sweep *sweep, Steady *steady, const Goal *goal, const double *initial,
-                   Gradient **created, Error *error) {
+bool gradient_create_bare(Sweep *sweep, Steady *steady, const Goal *goal, const double *initial,
+                          Gradient **created, Error *error) {
   Gradient *gradient = *created =
       pool_create_owner(sweep->flow->space->mesh->comm, sizeof *gradient, error);
   if (!gradient) return false;
@@ -65,20 +63,21 @@ static bool create(Sweep *sweep, Steady *steady, const Goal *goal, const double 
   return false;
 }
 
-bool gradient_create(Sweep *sweep, const Goal *goal, const double *initial, ckpt_options options,
-                     Gradient **created, Error *error) {
-  if (!create(sweep, NULL, goal, initial, created, error)) return false;
-  Gradient *gradient = *created;
+bool gradient_keep_states(Gradient *gradient, ckpt_options options, Error *error) {
   const Reversal reversal = {step_back, gradient, &gradient->adjoint->parts, see,
                              &gradient->objective->parts};
-  if (trajectory_init(&gradient->trajectory, sweep, reversal, options, error)) return true;
-  gradient_destroy(created);
+  if (trajectory_init(&gradient->trajectory, gradient->sweep, reversal, options, error))
+    return true;
+  trajectory_free(&gradient->trajectory);
   return false;
 }
 
-bool gradient_create_steady(Sweep *sweep, Steady *steady, const Goal *goal, const double *initial,
-                            Gradient **created, Error *error) {
-  return create(sweep, steady, goal, initial, created, error);
+bool gradient_create(Sweep *sweep, const Goal *goal, const double *initial, ckpt_options options,
+                     Gradient **created, Error *error) {
+  if (!gradient_create_bare(sweep, NULL, goal, initial, created, error)) return false;
+  if (gradient_keep_states(*created, options, error)) return true;
+  gradient_destroy(created);
+  return false;
 }
 
 void gradient_destroy(Gradient **gradient) {

@@ -34,10 +34,12 @@ typedef struct {
 bool gradient_create(Sweep *sweep, const Goal *goal, const double *initial, ckpt_options options,
                      Gradient **created, Error *error);
 
-// The same for a steady flow, which is left in the sweep's state. The goal has no time integrals.
-// The method outlives the gradient.
-bool gradient_create_steady(Sweep *sweep, Steady *steady, const Goal *goal, const double *initial,
-                            Gradient **created, Error *error);
+// The same with no checkpoints. A steady flow needs none, and is left in the sweep's state; its
+// goal has no time integrals, and its method outlives the gradient. For a run, `steady` is NULL,
+// and gradient_keep_states adds the checkpoints before the first gradient_forward.
+bool gradient_create_bare(Sweep *sweep, Steady *steady, const Goal *goal, const double *initial,
+                          Gradient **created, Error *error);
+bool gradient_keep_states(Gradient *gradient, ckpt_options options, Error *error);
 
 void gradient_destroy(Gradient **gradient);
 

@@ -69,7 +69,7 @@ static int step_again(Trajectory *trajectory, int64_t step) {
   const bool stepped =
       flow_step(trajectory->sweep->flow, &trajectory->sweep->state, trajectory->error);
   profiler_leave_step(profiler_of(trajectory), timer, PHASE_REPLAY, step);
-  return outcome(trajectory, stepped);
+  return outcome(trajectory, stepped && watch_poll(&trajectory->watch, trajectory->error));
 }
 
 static int step_forward(void *context, int64_t step, bool replay) {
@@ -88,7 +88,7 @@ static int step_back(void *context, int64_t step) {
   const int timer = profiler_enter(profiler_of(trajectory), PHASE_NAMES[PHASE_ADJOINT]);
   const bool reversed = reversal->step(reversal->context, trajectory->error);
   profiler_leave_step(profiler_of(trajectory), timer, PHASE_ADJOINT, step);
-  return outcome(trajectory, reversed);
+  return outcome(trajectory, reversed && watch_poll(&trajectory->watch, trajectory->error));
 }
 
 static int take_up(void *context, ckpt_sweep sweep, int64_t state) {

@@ -6,6 +6,7 @@
 
 #include <nekadj/checkpoint.h>
 
+#include "base/watch.h"
 #include "sem/redistribution/share.h"
 #include "sem/stepping/sweep.h"
 
@@ -30,6 +31,7 @@ typedef struct {
   Sweep *sweep;
   Reversal reversal;
   TrajectoryObserver observer;
+  Watch watch; // optional: polled after each step that is replayed or reversed
   bool resume; // the next trajectory_forward continues the run that has the options' name
   ckpt_handle *checkpoints;
   double start_seconds; // what the library's events count from

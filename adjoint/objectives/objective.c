@@ -27,6 +27,8 @@ bool objective_create(const Design *design, bool slopes, Objective **created, Er
   objective->sizes = pool_doubles(pool, goal->term_count);
   objective->weights = pool_doubles(pool, goal->term_count);
   objective->slopes = pool_doubles(pool, design->number_count);
+  if (goal->external.summed)
+    objective->load = pool_doubles(pool, design->flow->operators->whole.field_size);
   for (int i = 0; objective->tallies && i < goal->term_count; i++)
     if (goal->terms[i].type)
       tally_init(&objective->tallies[i], design, i, slopes, &objective->parts);
@@ -87,11 +89,7 @@ bool objective_prepare(Objective *objective, Error *error) {
   return start_tallies(objective, error) && close_terms(objective, true, &start, error);
 }
 
-bool objective_start(Objective *objective, const FlowState *state, Error *error) {
-  return objective_prepare(objective, error) && objective_see(objective, state, error);
-}
-
-bool objective_see(Objective *objective, const FlowState *state, Error *error) {
+static bool see(Objective *objective, const FlowState *state, Error *error) {
   for (int i = 0; i < objective->count; i++) {
     Tally *tally = tally_at(objective, i, OVER_TIME);
     if (tally && !tally_see(tally, state, error)) return false;
@@ -99,8 +97,26 @@ bool objective_see(Objective *objective, const FlowState *state, Error *error) {
   return true;
 }
 
+bool objective_start(Objective *objective, const FlowState *state, Error *error) {
+  return objective_prepare(objective, error) && see(objective, state, error);
+}
+
+bool objective_see(Objective *objective, const FlowState *state, Error *error) {
+  if (see(objective, state, error)) return true;
+  error->kind = ERROR_RUN; // too late to be refused as bad input
+  return error_mark_inevitable(error);
+}
+
 bool objective_finish(Objective *objective, const FlowState *state, Error *error) {
   return close_terms(objective, false, state, error);
+}
+
+bool objective_run(Objective *objective, Sweep *sweep, Error *error) {
+  bool running = sweep_start(sweep, objective->design->initial, error) &&
+                 objective_start(objective, &sweep->state, error);
+  while (running && !sweep->finished)
+    running = sweep_step(sweep, error) && objective_see(objective, &sweep->state, error);
+  return running && objective_finish(objective, &sweep->state, error);
 }
 
 bool objective_select(Objective *objective, int term, Error *error) {
@@ -139,17 +155,26 @@ static bool add_instant(const Objective *objective, Timing timing, const FlowSta
   return true;
 }
 
+static bool add_external(const Objective *objective, bool summed, const FlowState *state,
+                         double *load, Error *error) {
+  const ExternalObjective *external = &goal_of(objective)->external;
+  return !external->differentiate || external->summed != summed ||
+         external->differentiate(external->context, state, load, error);
+}
+
 bool objective_add_start(const Objective *objective, StateBars by, Error *error) {
   for (int i = 0; i < objective->count; i++)
     if (objective->tallies[i].term && objective->weights[i] != 0)
       tally_add_divisor(&objective->tallies[i], objective->weights[i], by);
   const FlowState start = initial_state(objective);
-  return add_instant(objective, AT_START, &start, by, error);
+  return add_instant(objective, AT_START, &start, by, error) &&
+         add_external(objective, true, &start, by.values, error);
 }
 
 bool objective_add_end(const Objective *objective, const FlowState *state, StateBars by,
                        Error *error) {
-  return add_instant(objective, AT_END, state, by, error);
+  return add_instant(objective, AT_END, state, by, error) &&
+         add_external(objective, false, state, by.values, error);
 }
 
 bool objective_add_running(const Objective *objective, const FlowState *state, bool final,
@@ -162,7 +187,7 @@ bool objective_add_running(const Objective *objective, const FlowState *state, b
                          (final ? 0 : time_integral_next_step(window, &state->clock).earlier);
     if (!add_term(objective, tally, state, share, by, error)) return false;
   }
-  return true;
+  return state->clock.step == 0 || add_external(objective, true, state, by.values, error);
 }
 
 bool objective_add_rate(const Objective *objective, const FlowState *state, StateBars by,
@@ -176,6 +201,11 @@ bool objective_add_rate(const Objective *objective, const FlowState *state, Stat
                   error))
       return false;
   }
+  if (!goal_of(objective)->external.summed) return true;
+  const size_t size = objective->design->flow->operators->whole.field_size;
+  vector_zero(size, objective->load);
+  if (!add_external(objective, true, state, objective->load, error)) return false;
+  vector_add(size, 1 / state->clock.dt[1], objective->load, by.values);
   return true;
 }
 

@@ -5,6 +5,7 @@
 #define NEKADJ_ADJOINT_OBJECTIVES_OBJECTIVE_H
 
 #include "adjoint/objectives/tally.h"
+#include "sem/stepping/sweep.h"
 
 typedef struct {
   Pool pool;
@@ -12,6 +13,7 @@ typedef struct {
   int count;        // of terms
   Tally *tallies;   // [term]; a formula's is zeroed
   StateParts parts; // what the first sweep hands from state to state
+  double *load;     // scratch, for an external sum
 
   // After objective_finish.
   double value;
@@ -38,10 +40,14 @@ bool objective_start(Objective *objective, const FlowState *state, Error *error)
 bool objective_see(Objective *objective, const FlowState *state, Error *error);
 bool objective_finish(Objective *objective, const FlowState *state, Error *error);
 
+// Runs a sweep from the design's initial values, and takes in all its states.
+bool objective_run(Objective *objective, Sweep *sweep, Error *error);
+
 // Not collective, but the same on every rank. Chooses the term whose derivatives the rest add.
 bool objective_select(Objective *objective, int term, Error *error);
 
-// By the initial state, by the final one, and by any state through the time integrals.
+// By the initial state, by the final one, and by any state through the time integrals. An
+// external objective's are among them.
 bool objective_add_start(const Objective *objective, StateBars by, Error *error);
 bool objective_add_end(const Objective *objective, const FlowState *state, StateBars by,
                        Error *error);

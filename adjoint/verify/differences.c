@@ -14,11 +14,7 @@ static bool run(const Differences *differences, Error *error) {
     return objective_prepare(objective, error) &&
            steady_find(differences->steady, initial, &sweep->state, error) &&
            objective_finish(objective, &sweep->state, error);
-  bool running =
-      sweep_start(sweep, initial, error) && objective_start(objective, &sweep->state, error);
-  while (running && !sweep->finished)
-    running = sweep_step(sweep, error) && objective_see(objective, &sweep->state, error);
-  return running && objective_finish(objective, &sweep->state, error);
+  return objective_run(objective, sweep, error);
 }
 
 bool differences_objective(const Differences *differences, const double *direction, double distance,

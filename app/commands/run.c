@@ -12,7 +12,6 @@
 #include "io/case/case_signals.h"
 #include "io/case/case_stored.h"
 #include "lib/case/settings_checkpoint.h"
-#include "lib/case/settings_fields.h"
 
 static bool build_solver(Run *run, Error *error) {
   const Settings *settings = run->job->settings;
@@ -25,26 +24,13 @@ static bool build_solver(Run *run, Error *error) {
   return instruments_init(&run->instruments, &run->pool, space, settings, error);
 }
 
-static bool check_term(const Run *run, int index, Error *error) {
+static bool check_objective(const Run *run, Error *error) {
   const Settings *settings = run->job->settings;
-  const Term *term = &run->goal.terms[index];
-  const Field *field = &run->simulation.operators->fields[term->field];
-  const bool disturbed = term->field == FIELD_VELOCITY &&
-                         run->job->options->command == COMMAND_OPTIMIZE &&
+  const bool disturbed = run->job->options->command == COMMAND_OPTIMIZE &&
                          (case_file_has(settings->file, "OPTIMIZE", "initialEnergy") ||
                           case_file_has(settings->file, "OPTIMIZE", "initialGuess"));
-  return !term->type || !term->type->relative || disturbed ||
-         space_norm(&field->space, run->simulation.initial + field->start) > 0 ||
-         case_file_refuse(settings->file, settings->term_sources[index].section, "type", error,
-                          "energyRatio divides by the initial energy, which is zero; give "
-                          "[%s] initial, or use type = energy",
-                          settings_field_keys(settings, term->field)->section);
-}
-
-static bool check_objective(const Run *run, Error *error) {
-  for (int i = 0; run->job->settings->has_objective && i < run->goal.term_count; i++)
-    if (!check_term(run, i, error)) return false;
-  return true;
+  return simulation_check_ratios(&run->simulation, settings, run->simulation.initial, disturbed,
+                                 error);
 }
 
 ckpt_options run_checkpoint_options(const Run *run, const Storage *storage, Path *disk,
@@ -78,8 +64,8 @@ static bool prepare_steady(Run *run, Error *error) {
   const bool series = run->job->options->command != COMMAND_STEADY;
   return steady_create(&simulation->flow, settings->newton, series, &run->steady, error) &&
          (!settings->has_objective ||
-          gradient_create_steady(&simulation->sweep, run->steady, &run->goal, simulation->initial,
-                                 &run->gradient, error));
+          gradient_create_bare(&simulation->sweep, run->steady, &run->goal, simulation->initial,
+                               &run->gradient, error));
 }
 
 static bool prepare_trajectory(Run *run, Error *error) {

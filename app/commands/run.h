@@ -5,10 +5,10 @@
 #define NEKADJ_APP_COMMANDS_RUN_H
 
 #include "app/output/recorder.h"
-#include "app/results/datasets.h"
 #include "app/results/summary.h"
 #include "app/resume/arithmetic.h"
 #include "lib/case/case_simulation.h"
+#include "lib/output/datasets.h"
 
 typedef struct {
   Pool pool;

@@ -3,10 +3,10 @@
 #include <math.h>
 #include <unistd.h>
 
-#include "app/results/datasets.h"
 #include "base/clock.h"
 #include "base/parallel.h"
 #include "io/fields/xdmf.h"
+#include "lib/output/datasets.h"
 
 // The user may have taken frames away, to make room.
 static bool write_series(const Frames *frames, Error *error) {

@@ -29,38 +29,11 @@ bool recorder_close(Recorder *recorder, Error *error) {
          frames_finish(&recorder->frames, error);
 }
 
-// Negative if it is unknown.
-static double forward_fraction(const Sweep *sweep) {
-  const Stepping *stepping = &sweep->flow->stepping;
-  const Clock *clock = &sweep->state.clock;
-  const int64_t steps = stepping_known_steps(stepping);
-  if (sweep->finished) return 1;
-  if (stepping->stop == STOP_WHEN_STEADY) return -1;
-  if (steps > 0) return (double)clock->step / (double)steps;
-  return (clock->time - stepping->start_time) / (stepping->end_time - stepping->start_time);
-}
-
-static void report_forward(Recorder *recorder, const Sweep *sweep) {
-  const Stepping *stepping = &sweep->flow->stepping;
-  const Clock *clock = &sweep->state.clock;
-  const bool steady = stepping->stop == STOP_WHEN_STEADY;
-  char extra[32] = "";
-  if (steady && clock->step > 0) snprintf(extra, sizeof extra, "  du/dt %.1e", sweep->change);
-  progress_report(&recorder->progress, forward_fraction(sweep),
-                  "step %" PRId64 "  t %.5g  CFL %.2f%s", clock->step, clock->time, sweep->cfl,
-                  extra);
-  if (steady && sweep->finished && !sweep_is_steady(sweep))
-    log_warning(recorder->log,
-                "the flow is not steady after numSteps = %" PRId64
-                ": the RMS of du/dt is %.3g, and steadyTol is %g",
-                clock->step, sweep->change, stepping->steady_tolerance);
-}
-
 // Collective.
 static bool begin_forward(Recorder *recorder, const Sweep *sweep, Error *error) {
   const int64_t state = sweep->state.clock.step;
   recorder->seen_forward = true;
-  recorder->progress = progress_start(recorder->log, "forward", forward_fraction(sweep));
+  recorder->progress = progress_start(recorder->log, "forward", progress_of_sweep(sweep));
   if (recorder->folder->found.start != START_RESUMED) return true;
   if (!sweep->finished)
     log_line(recorder->log, "resuming the forward sweep at step %" PRId64, state);
@@ -90,7 +63,7 @@ static bool see_state(void *context, const Sweep *sweep, Error *error) {
   tables_add_state(&recorder->tables, sweep);
   if (stepped && !frames_see(&recorder->frames, sweep, error)) return false;
   warnings_see_state(&recorder->warnings, sweep);
-  report_forward(recorder, sweep);
+  progress_report_state(&recorder->progress, sweep);
   if (sweep->finished) recorder->progress = progress_start(recorder->log, "reverse", 0);
   return true;
 }
@@ -104,14 +77,10 @@ static bool see_steady(void *context, const Sweep *sweep, Error *error) {
   return true;
 }
 
-static double reverse_fraction(const Recorder *recorder, int64_t state) {
-  return 1 - (double)state / (double)recorder->steps;
-}
-
 static bool begin_reverse(Recorder *recorder, int64_t state, Error *error) {
   recorder->seen_reverse = true;
   if (recorder->folder->found.start != START_RESUMED) return true;
-  recorder->progress.first_fraction = reverse_fraction(recorder, state);
+  recorder->progress.first_fraction = 1 - (double)state / (double)recorder->steps;
   if (state < recorder->steps)
     log_line(recorder->log, "resuming the reverse sweep at step %" PRId64, state);
   return tables_cut_adjoint(&recorder->tables, state, recorder->steps, &recorder->warnings, error);
@@ -123,8 +92,7 @@ static bool see_reversal(void *context, const Clock *clock, double norm, Error *
   note_step(recorder);
   tables_add_reversal(&recorder->tables, clock, norm);
   warnings_see_adjoint(&recorder->warnings, clock->time, norm);
-  progress_report(&recorder->progress, reverse_fraction(recorder, clock->step),
-                  "step %" PRId64 "  t %.5g  adjoint %.2e", clock->step, clock->time, norm);
+  progress_report_reversal(&recorder->progress, clock, recorder->steps, norm);
   return true;
 }
 

@@ -5,9 +5,9 @@
 
 #include "adjoint/gradient/gradient.h"
 #include "app/output/frames.h"
-#include "app/output/progress.h"
 #include "app/output/tables.h"
 #include "app/resume/suspension.h"
+#include "lib/output/progress.h"
 
 typedef struct {
   const Folder *folder;

@@ -4,10 +4,10 @@
 #ifndef NEKADJ_APP_OUTPUT_TABLES_H
 #define NEKADJ_APP_OUTPUT_TABLES_H
 
-#include "app/output/instruments.h"
-#include "app/output/warnings.h"
 #include "app/resume/folder.h"
 #include "io/tables/table.h"
+#include "lib/output/instruments.h"
+#include "lib/output/warnings.h"
 
 typedef struct {
   const Folder *folder;

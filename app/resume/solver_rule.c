@@ -6,7 +6,7 @@
 #include "app/resume/folder.h"
 #include "app/resume/search_files.h"
 #include "base/parallel.h"
-#include "lib/case/footprint.h"
+#include "lib/case/case_simulation.h"
 
 typedef enum { BEGAN_NEVER, BEGAN_DIRECT, BEGAN_ITERATIVE } Beginning;
 
@@ -29,8 +29,6 @@ void solver_rule_settle(MPI_Comm comm, const Options *options, Settings *setting
   int beginning = BEGAN_NEVER;
   if (options->resume && parallel_rank(comm) == 0) beginning = find_beginning(options->folder);
   MPI_Bcast(&beginning, 1, MPI_INT, 0, comm);
-  Error ignored;
-  if (beginning == BEGAN_ITERATIVE ||
-      (beginning == BEGAN_NEVER && !footprint_check(comm, settings, (Workspace){0}, &ignored)))
-    settings->solver = &ITERATIVE_SOLVER;
+  if (beginning == BEGAN_ITERATIVE) settings->solver = &ITERATIVE_SOLVER;
+  if (beginning == BEGAN_NEVER) simulation_fit_solver(comm, settings);
 }

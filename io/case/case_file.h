@@ -1,6 +1,6 @@
 // A case file in Nek5000's .par dialect, read and checked, with the command line's overrides
 // applied. It holds valid keys and their texts, which lib/case turns into settings through
-// case_value.h. Only case_file_read is collective.
+// case_value.h. Only the first two functions are collective.
 #ifndef NEKADJ_IO_CASE_CASE_FILE_H
 #define NEKADJ_IO_CASE_CASE_FILE_H
 
@@ -10,6 +10,14 @@
 #include "base/pool.h"
 
 typedef struct CaseFile CaseFile;
+
+typedef struct {
+  const char *bytes;
+  size_t size;
+} CaseText;
+
+// Reads a case file's bytes on rank 0, and gives them to every rank, in the pool. Collective.
+bool case_file_load(MPI_Comm comm, const char *path, Pool *pool, CaseText *text, Error *error);
 
 // Reads a case on rank 0 and parses it on every rank. Each override is "SECTION.key=value".
 // Collective.

@@ -54,6 +54,18 @@ bool case_parameter_follows(const CaseFile *file, int parameter) {
   return uses_control(file->parameters[parameter]);
 }
 
+void case_formulas_release(CaseFile *file) {
+  for (int i = 0; i < file->parameter_count; i++) {
+    file->parameters[i]->control = -1;
+    file->scope.active[SCOPE_FIRST_PARAMETER + i] = false;
+  }
+  case_signals_release(file);
+}
+
+void case_parameter_pin(CaseFile *file, int parameter, const double *value) {
+  file->parameters[parameter]->pinned = value;
+}
+
 void case_formulas_choose(CaseFile *file, int control_count, const int *parameters) {
   for (int i = 0; i < control_count; i++)
     if (parameters[i] >= 0) file->parameters[parameters[i]]->control = i;
@@ -68,7 +80,7 @@ void case_formulas_choose(CaseFile *file, int control_count, const int *paramete
 }
 
 static bool update(const CaseFormula *formula, const double *offsets, Error *error) {
-  *formula->target = expression_value(formula->expression) +
+  *formula->target = (formula->pinned ? *formula->pinned : expression_value(formula->expression)) +
                      (offsets && formula->control >= 0 ? offsets[formula->control] : 0);
   return isfinite(*formula->target) ||
          case_value_refuse(formula->source, error, "the value is not finite");
@@ -106,7 +118,7 @@ bool case_formulas_pull_back(CaseValue source, double *slopes, Error *error) {
     const double bar = file->bars[SCOPE_FIRST_PARAMETER + file->active[i]];
     file->bars[SCOPE_FIRST_PARAMETER + file->active[i]] = 0;
     if (bar == 0) continue;
-    case_formula_reverse(formula, 1, NULL, &bar);
+    if (!formula->pinned) case_formula_reverse(formula, 1, NULL, &bar);
     if (formula->control < 0) continue;
     slopes[formula->control] += bar;
     if (!isfinite(bar)) culprit = formula->source.key;
@@ -172,7 +184,7 @@ void case_formulas_warn_of_switches(const CaseFile *file, Log *log) {
 void case_formulas_warn_of_kinks(const CaseFile *file, MPI_Comm comm, Log *log) {
   Warnings warnings = {.log = log};
   // The ranks agree on the next formula that any has found kinked, by its place in the list.
-  const CaseFormula *formula = file->formulas;
+  CaseFormula *formula = file->formulas;
   while (warnings.count < WARNINGS_OF_A_KIND) {
     int distance = 0;
     for (const CaseFormula *ahead = formula; ahead && !ahead->kinked; ahead = ahead->next)
@@ -185,6 +197,7 @@ void case_formulas_warn_of_kinks(const CaseFile *file, MPI_Comm comm, Log *log) 
               "it has a kink where it was differentiated, as abs(a) has at a = 0; the "
               "gradient takes the mean of the slopes on either side");
     warn(&warnings, formula, &cause);
+    formula->kinked = false;
     formula = formula->next;
   }
 }

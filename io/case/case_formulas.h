@@ -23,6 +23,14 @@ void case_parameters_mark(const CaseFile *file, const char *section, const char 
 // Makes parameters[control] a control, for each that is not negative.
 void case_formulas_choose(CaseFile *file, int control_count, const int *parameters);
 
+// Makes no parameter and no signal a control, so that others can be chosen. The last shift must
+// have had no offsets and no pins.
+void case_formulas_release(CaseFile *file);
+
+// From the next shift on, gives a parameter that is a control this value in place of its formula's.
+// NULL takes the pin out.
+void case_parameter_pin(CaseFile *file, int parameter, const double *value);
+
 // Evaluates a number into `target`, and follows it: evaluates it again at each shift.
 bool case_formulas_follow(CaseValue value, double *target, Error *error);
 
@@ -43,7 +51,8 @@ bool case_formulas_differentiate(CaseFile *file, const double *target, double we
 // Warns of each expression with a condition whose outcome depends on a control.
 void case_formulas_warn_of_switches(const CaseFile *file, Log *log);
 
-// Warns of each expression that has been differentiated at a kink, on any rank. Collective.
+// Warns of each expression that has been differentiated at a kink since the last call, on any rank.
+// Collective.
 void case_formulas_warn_of_kinks(const CaseFile *file, MPI_Comm comm, Log *log);
 
 #endif

@@ -24,9 +24,10 @@ typedef struct CaseFormula {
   struct CaseFormula *next, *next_followed;
   CaseValue source;
   Expression *expression;
-  double *target; // where a number's value goes
-  int control;    // the control that this parameter is, or -1
-  bool kinked;    // it has been differentiated at a kink, on this rank
+  double *target;       // where a number's value goes
+  int control;          // the control that this parameter is, or -1
+  const double *pinned; // a parameter's value in place of its formula's, or NULL
+  bool kinked;          // it has been differentiated at a kink, on this rank
 } CaseFormula;
 
 // The scope's columns are x, y and z, and then the names of the state: ux, uy, uz, temp, and
@@ -49,6 +50,7 @@ typedef struct {
   double *values;
   double *given;          // [knot]: a table's values; or NULL
   CaseFormula **formulas; // otherwise [knot], which may all be one
+  const double *pinned;   // [knot]: values in place of either, or NULL
   const char *table;      // its path, or NULL
   bool moves;             // the formulas depend on a control
   int control;            // or -1
@@ -150,7 +152,9 @@ void case_formula_reverse(CaseFormula *formula, size_t count, const double *cons
 // derivative is infinite.
 bool case_formulas_pull_back(CaseValue source, double *slopes, Error *error);
 
-// The signals' parts of case_formulas_choose, of case_formulas_shift, and of the function above.
+// The signals' parts of case_formulas_release, of case_formulas_choose, of case_formulas_shift, and
+// of the function above.
+void case_signals_release(CaseFile *file);
 void case_signals_activate(CaseFile *file);
 bool case_signals_shift(CaseFile *file, const double *offsets, Error *error);
 void case_signals_pull_back(CaseFile *file, double *slopes, const char **culprit);

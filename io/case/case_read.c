@@ -160,21 +160,35 @@ static bool load(const char *path, char *text, int *size, Error *error) {
                    LARGEST_FILE / MEBIBYTE);
 }
 
+bool case_file_load(MPI_Comm comm, const char *path, Pool *pool, CaseText *text, Error *error) {
+  Pool scratch = {0};
+  char *room = pool_take(&scratch, LARGEST_FILE + 1, 1), *bytes = NULL;
+  int size = 0;
+  bool loaded = pool_agree(&scratch, comm, error) &&
+                error_agree(comm, parallel_rank(comm) > 0 || load(path, room, &size, error), error);
+  if (loaded) {
+    MPI_Bcast(&size, 1, MPI_INT, 0, comm);
+    MPI_Bcast(room, size, MPI_CHAR, 0, comm);
+    bytes = pool_take(pool, size + 1, 1);
+    if (bytes) memcpy(bytes, room, size);
+    loaded = pool_agree(pool, comm, error);
+  }
+  pool_free(&scratch);
+  *text = (CaseText){bytes, (size_t)size};
+  return loaded;
+}
+
 bool case_file_read(MPI_Comm comm, const char *path, int override_count,
                     const char *const *overrides, CaseFile **file, Error *error) {
   *file = NULL;
   Pool pool = {0};
-  char *text = pool_take(&pool, LARGEST_FILE + 1, 1);
-  int size = 0;
-  bool ok = pool_agree(&pool, comm, error) &&
-            error_agree(comm, parallel_rank(comm) > 0 || load(path, text, &size, error), error);
-  if (ok) {
-    MPI_Bcast(&size, 1, MPI_INT, 0, comm);
-    MPI_Bcast(text, size, MPI_CHAR, 0, comm);
-    ok = case_file_parse(path, text, (size_t)size, override_count, overrides, file, error);
-    ok = error_agree(comm, ok, error);
-  }
+  CaseText text;
+  const bool read = case_file_load(comm, path, &pool, &text, error) &&
+                    error_agree(comm,
+                                case_file_parse(path, text.bytes, text.size, override_count,
+                                                overrides, file, error),
+                                error);
   pool_free(&pool);
-  if (!ok) case_file_destroy(file);
-  return ok;
+  if (!read) case_file_destroy(file);
+  return read;
 }

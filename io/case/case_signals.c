@@ -104,11 +104,11 @@ static bool read_formulas(CaseSignal *self, Error *error) {
 
 static bool update(const CaseSignal *self, const double *offsets, Error *error) {
   const Knots knots = self->signal.knots;
+  const double *given = self->pinned ? self->pinned : self->given;
   for (int k = 0; k < knots.count; k++) {
     self->source.file->scope.values[SCOPE_TIME] = knots_time(knots, k);
-    self->values[k] =
-        (self->given ? self->given[k] : expression_value(self->formulas[k]->expression)) +
-        (offsets && self->control >= 0 ? offsets[self->first_offset + k] : 0);
+    self->values[k] = (given ? given[k] : expression_value(self->formulas[k]->expression)) +
+                      (offsets && self->control >= 0 ? offsets[self->first_offset + k] : 0);
     if (!isfinite(self->values[k]))
       return case_value_refuse(self->source, error, "it is not finite at t = %g",
                                knots_time(knots, k));
@@ -126,7 +126,7 @@ static void reverse_knot(const CaseSignal *self, int knot, double weight) {
 
 static bool differentiate(void *context, const double *weights, double *slopes, Error *error) {
   const CaseSignal *self = context;
-  for (int k = 0; self->moves && k < self->signal.knots.count; k++)
+  for (int k = 0; self->moves && !self->pinned && k < self->signal.knots.count; k++)
     reverse_knot(self, k, weights[k]);
   return case_formulas_pull_back(self->source, slopes, error);
 }
@@ -173,8 +173,19 @@ void case_signal_choose(CaseFile *file, int signal, int control, size_t first_of
   file->signals[signal].first_offset = first_offset;
 }
 
+void case_signal_pin(CaseFile *file, int signal, const double *values) {
+  file->signals[signal].pinned = values;
+}
+
 bool case_signal_follows(const CaseFile *file, int signal) {
   return file->signals[signal].moves;
+}
+
+void case_signals_release(CaseFile *file) {
+  for (int i = 0; file->signals && i < file->signal_count; i++) {
+    file->signals[i].control = -1;
+    file->signals[i].moves = false;
+  }
 }
 
 void case_signals_activate(CaseFile *file) {
@@ -201,7 +212,7 @@ void case_signals_pull_back(CaseFile *file, double *slopes, const char **culprit
     if (bar == 0) continue;
     if (self->control >= 0) slopes[self->control] += bar;
     if (self->control >= 0 && !isfinite(bar)) *culprit = self->signal.name;
-    if (!self->moves) continue;
+    if (!self->moves || self->pinned) continue;
     const KnotPlace at = knots_locate(self->signal.knots, file->scope.values[SCOPE_TIME]);
     reverse_knot(self, at.knot, (1 - at.share) * bar);
     reverse_knot(self, at.knot + 1, at.share * bar);

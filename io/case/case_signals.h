@@ -24,4 +24,7 @@ void case_signal_choose(CaseFile *file, int signal, int control, size_t first_of
 // After it, tells whether the formulas of its values depend on a control.
 bool case_signal_follows(const CaseFile *file, int signal);
 
+// As case_parameter_pin, for a signal's knots.
+void case_signal_pin(CaseFile *file, int signal, const double *values);
+
 #endif

@@ -9,7 +9,9 @@
 #include "io/system/files.h"
 #include "lib/case/boundaries/scalar_pieces.h"
 #include "lib/case/footprint.h"
+#include "lib/case/settings_fields.h"
 #include "lib/case/stored_fields.h"
+#include "sem/solvers/planar/planar.h"
 #include "sem/stepping/flow_rate.h"
 
 double simulation_points(const Settings *settings) {
@@ -157,4 +159,28 @@ bool simulation_from_case(Simulation *simulation, Goal *goal, MPI_Comm comm,
          simulation_pose(simulation, &problem, &settings->stepping, error) &&
          keep_means(simulation, &settings->output, error) &&
          load_goal(simulation, settings, goal, error);
+}
+
+void simulation_fit_solver(MPI_Comm comm, Settings *settings) {
+  const Discretization discretization = settings_discretization(settings);
+  Error ignored;
+  if (!settings->solver && discretization_solver(&discretization) == &PLANAR_SOLVER &&
+      !footprint_check(comm, settings, (Workspace){0}, &ignored))
+    settings->solver = &ITERATIVE_SOLVER;
+}
+
+bool simulation_check_ratios(const Simulation *simulation, const Settings *settings,
+                             const double *initial, bool disturbed, Error *error) {
+  for (int i = 0; settings->has_objective && i < settings->goal.term_count; i++) {
+    const Term *term = &settings->goal.terms[i];
+    const Field *field = &simulation->operators->fields[term->field];
+    if (!term->type || !term->type->relative || (disturbed && term->field == FIELD_VELOCITY) ||
+        space_norm(&field->space, initial + field->start) > 0)
+      continue;
+    return case_file_refuse(settings->file, settings->term_sources[i].section, "type", error,
+                            "energyRatio divides by the initial energy, which is zero; give "
+                            "[%s] initial, or use type = energy",
+                            settings_field_keys(settings, term->field)->section);
+  }
+  return true;
 }

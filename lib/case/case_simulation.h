@@ -17,4 +17,13 @@ int simulation_usable_ranks(const Settings *settings, int ranks);
 bool simulation_from_case(Simulation *simulation, Goal *goal, MPI_Comm comm,
                           const Settings *settings, Error *error);
 
+// Gives a case that leaves the choice open the iterative solver, if the planar one's factors would
+// not fit. Collective.
+void simulation_fit_solver(MPI_Comm comm, Settings *settings);
+
+// Refuses a ratio to the initial energy of a field that these initial values leave at zero; but not
+// of a velocity that will be `disturbed`. Collective.
+bool simulation_check_ratios(const Simulation *simulation, const Settings *settings,
+                             const double *initial, bool disturbed, Error *error);
+
 #endif

@@ -89,26 +89,31 @@ static bool finish(MPI_Comm comm, FlowChoice flow, Settings *settings, Error *er
                      error);
 }
 
-bool settings_read(MPI_Comm comm, const char *path, int override_count,
-                   const char *const *overrides, FlowChoice flow, Log *log, Settings **settings,
+bool settings_take(MPI_Comm comm, CaseFile **file, FlowChoice flow, Log *log, Settings **settings,
                    Error *error) {
-  *settings = NULL;
-  CaseFile *file = NULL;
-  if (!case_file_read(comm, path, override_count, overrides, &file, error)) return false;
-  if (!error_agree(comm, begin(&file, parallel_rank(comm) == 0, settings, error), error) ||
+  if (!error_agree(comm, begin(file, parallel_rank(comm) == 0, settings, error), error) ||
       !*settings || !finish(comm, flow, *settings, error)) {
     settings_destroy(settings);
     return false;
   }
   case_file_note_ignored((*settings)->file, log);
   case_file_warn_of_nek5000((*settings)->file, log);
-  settings_warn_of_controls(*settings, log);
+  if ((*settings)->has_objective) settings_warn_of_controls(*settings, log);
   for (int i = 0; i < (*settings)->goal.term_count; i++) {
     const TermSource *source = &(*settings)->term_sources[i];
     if (source->gaps)
       log_line(log, "note: the misfit leaves out the gaps of %s (%s)", source->table, source->gaps);
   }
   return true;
+}
+
+bool settings_read(MPI_Comm comm, const char *path, int override_count,
+                   const char *const *overrides, FlowChoice flow, Log *log, Settings **settings,
+                   Error *error) {
+  *settings = NULL;
+  CaseFile *file = NULL;
+  return case_file_read(comm, path, override_count, overrides, &file, error) &&
+         settings_take(comm, &file, flow, log, settings, error);
 }
 
 void settings_destroy(Settings **settings) {

@@ -64,6 +64,7 @@ typedef struct {
   VectorFunction stretch;      // through which controls move a box's edges, or the layers' ends
   VectorFunction displacement; // a stored field, or zeroed
   bool displaced;              // see Discretization
+  bool keeps_pencils;          // likewise
   bool carries_fields;         // stored fields may be from this mesh in another shape
   const Label *boundary_names; // by the mesh's boundary numbers
   const SolverMethods *solver; // NULL for `auto`
@@ -93,7 +94,12 @@ bool settings_read(MPI_Comm comm, const char *path, int override_count,
                    const char *const *overrides, FlowChoice flow, Log *log, Settings **settings,
                    Error *error);
 
-// Makes the settings of a parsed file, which it takes over even if it fails. Not collective.
+// Does the same from a file that every rank has parsed, which it takes over even if it fails.
+// Collective.
+bool settings_take(MPI_Comm comm, CaseFile **file, FlowChoice flow, Log *log, Settings **settings,
+                   Error *error);
+
+// The same on one process, which needs no MPI.
 bool settings_create(CaseFile **file, Settings **settings, Error *error);
 
 // Returns the number of elements, before the mesh is built. Not collective.

@@ -45,7 +45,7 @@ static const struct {
 enum { USE_COUNT = sizeof USES / sizeof *USES };
 
 // A parameter's marks are the data that it reaches, and these.
-enum { SHAPES = 1 << 28, MOVES_PROBES = 1 << 29, IS_LISTED = 1 << 30 };
+enum { SHAPES = 1 << 27, SETS_OUTPUT = 1 << 28, MOVES_PROBES = 1 << 29, IS_LISTED = 1 << 30 };
 
 static void mark_field(const Settings *settings, int field, unsigned *marks) {
   const FieldKeys *keys = settings_field_keys(settings, field);
@@ -67,6 +67,8 @@ static void mark_uses(const Settings *settings, unsigned *marks) {
   for (int i = 0; i < USE_COUNT; i++)
     case_parameters_mark(settings->file, USES[i].section, USES[i].key,
                          USES[i].reaches ? USES[i].reaches : SHAPES, marks);
+  case_parameters_mark(settings->file, "OUTPUT", "probes", SETS_OUTPUT, marks);
+  case_parameters_mark(settings->file, "OUTPUT", "averageFrom", SETS_OUTPUT, marks);
   for (int i = 0; i < settings->goal.term_count; i++)
     if (settings->goal.terms[i].record.probe_count > 0)
       case_parameters_mark(settings->file, "OUTPUT", "probes", MOVES_PROBES, marks);
@@ -207,31 +209,76 @@ static void choose(const Settings *settings) {
   case_formulas_choose(settings->file, goal->control_count, settings->numbers->parameters);
 }
 
-bool settings_read_controls(Settings *settings, Error *error) {
+int settings_find_control(const Settings *settings, const char *name) {
+  for (int i = 0; i < settings->goal.control_count; i++)
+    if (text_equal(name, settings->goal.controls[i].name)) return i;
+  return -1;
+}
+
+// What is written out has been worked out from the case's own value.
+static bool spares_output(CaseValue item, const unsigned *marks, Error *error) {
+  const int parameter = case_parameter_find(item.file, item.text);
+  return parameter < 0 || !(marks[parameter] & SETS_OUTPUT) ||
+         case_value_refuse(item, error, "'%s' cannot change in a call, as [OUTPUT] uses it",
+                           item.text);
+}
+
+static bool take_controls(Settings *settings, Pool *pool, int count, const char *const *names,
+                          Error *error) {
+  CaseFile *file = settings->file;
   Numbers *numbers = settings->numbers;
   Goal *goal = &settings->goal;
-  const CaseValue *items = NULL;
-  const CaseValue list =
-      case_value_or(settings->file, "ADJOINT", "controls", goal->steady ? "force" : "initial");
-  if (!case_value_list(list, &goal->control_count, &items, error)) return false;
-  Control *controls = pool_take(&settings->pool, goal->control_count, sizeof *controls);
-  numbers->parameters = pool_take(&settings->pool, goal->control_count, sizeof(int));
-  unsigned *marks = pool_take(&settings->pool,
-                              case_parameter_count(settings->file) +
-                                  case_signal_count(settings->file) + count_types(),
-                              sizeof *marks);
-  if (!pool_check(&settings->pool, error)) return false;
-  mark_uses(settings, marks);
-  for (int i = 0; i < goal->control_count; i++)
-    if (!read_control(settings, items[i], marks, &controls[i], &numbers->parameters[i], error) ||
-        !accepts(settings, items[i], &controls[i], error))
-      return false;
+  const int most = numbers->listed_count + count;
+  Control *controls = pool_take(pool, most, sizeof *controls);
+  numbers->parameters = pool_take(pool, most, sizeof(int));
+  unsigned *marks = pool_take(
+      pool, case_parameter_count(file) + case_signal_count(file) + count_types(), sizeof *marks);
   goal->controls = controls;
+  goal->control_count = 0;
+  if (!pool_check(pool, error)) return false;
+  mark_uses(settings, marks);
+  for (int i = 0; i < most; i++) {
+    const bool listed = i < numbers->listed_count;
+    const CaseValue item =
+        listed ? numbers->listed[i]
+               : (CaseValue){file, "ADJOINT", "control", names[i - numbers->listed_count]};
+    if (!listed && !spares_output(item, marks, error)) return false;
+    if (!listed && settings_find_control(settings, item.text) >= 0) continue;
+    const int next = goal->control_count;
+    if (!read_control(settings, item, marks, &controls[next], &numbers->parameters[next], error) ||
+        !accepts(settings, item, &controls[next], error))
+      return false;
+    goal->control_count++;
+  }
+  return true;
+}
+
+static bool read_list(Settings *settings, Error *error) {
+  Numbers *numbers = settings->numbers;
+  const char *usual = settings->goal.steady ? "force" : "initial";
+  return numbers->listed ||
+         case_value_list(case_value_or(settings->file, "ADJOINT", "controls", usual),
+                         &numbers->listed_count, &numbers->listed, error);
+}
+
+bool settings_add_controls(Settings *settings, Pool *pool, int count, const char *const *names,
+                           Error *error) {
+  Goal *goal = &settings->goal;
+  case_formulas_release(settings->file);
+  if ((!settings->numbers && !settings_follow_fluid(settings, error)) ||
+      !read_list(settings, error) || !take_controls(settings, pool, count, names, error))
+    return false;
+  Numbers *numbers = settings->numbers;
   goal->parameters = settings_parametrization(numbers);
   numbers->term_count = goal->term_count;
   choose(settings);
-  return (!(goal_reaches(goal) & REACHES_MESH) || settings_follow_edges(settings, error)) &&
+  return (!(goal_reaches(goal) & REACHES_MESH) || settings->stretch.evaluate ||
+          settings_follow_edges(settings, error)) &&
          goal->parameters.shift(numbers, NULL, &goal->coefficients, error);
+}
+
+bool settings_read_controls(Settings *settings, Error *error) {
+  return settings_add_controls(settings, &settings->pool, 0, NULL, error);
 }
 
 static void warn_of_window(const Settings *settings, const double window[2], Log *log) {
@@ -256,7 +303,6 @@ static void warn_of_cost(const Goal *goal, const Term *term, Log *log) {
 }
 
 void settings_warn_of_controls(const Settings *settings, Log *log) {
-  if (!settings->has_objective) return;
   case_formulas_warn_of_switches(settings->file, log);
   for (int i = 0; i < settings->goal.term_count; i++) {
     warn_of_window(settings, settings->numbers->terms[i].window, log);

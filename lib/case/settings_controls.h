@@ -9,7 +9,8 @@
 // As the case gives them.
 typedef struct {
   double conductivity, density;
-  bool reciprocal; // the conductivity is given as minus its reciprocal
+  bool reciprocal;      // the conductivity is given as minus its reciprocal
+  const double *pinned; // a conductivity in its place, or NULL
 } GivenMaterial;
 
 typedef struct Numbers {
@@ -18,7 +19,9 @@ typedef struct Numbers {
   GivenMaterial materials[MAX_FIELDS];
   double flow_rate;
   TermNumbers terms[MAX_TERMS];
-  int *parameters; // [control]: its index among the parameters, or -1
+  int listed_count;
+  const CaseValue *listed; // the controls that the case names
+  int *parameters;         // [control]: its index among the parameters, or -1
 } Numbers;
 
 // Makes settings->numbers, which follows the material of every field, and the flow rate.
@@ -29,6 +32,18 @@ Parametrization settings_parametrization(Numbers *numbers);
 
 // Reads [ADJOINT] controls, and sets the goal's coefficients. Needs the objective.
 bool settings_read_controls(Settings *settings, Error *error);
+
+// Chooses the goal's controls anew: those that the case lists, and then the others of these names.
+// They live in the pool. No control may be changed or pinned at the time.
+bool settings_add_controls(Settings *settings, Pool *pool, int count, const char *const *names,
+                           Error *error);
+
+// Returns the control of a name, or -1.
+int settings_find_control(const Settings *settings, const char *name);
+
+// From the next design_apply on, gives a number or a signal these values in place of the case's,
+// as if the case had them. NULL takes the pin out.
+void settings_pin_control(const Settings *settings, int control, const double *values);
 
 // Warns of the places where the gradient by a parameter cannot be trusted, as far as the case
 // shows.

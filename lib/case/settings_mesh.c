@@ -119,11 +119,17 @@ bool settings_read_mesh(Settings *settings, Error *error) {
 }
 
 Discretization settings_discretization(const Settings *settings) {
-  return (Discretization){settings->order,     settings->input,
-                          settings->box,       settings->map,
-                          settings->stretch,   goal_reaches(&settings->goal) & REACHES_MESH,
-                          settings->displaced, settings->inseparable,
-                          settings->solver,    settings->problem.scalar_count};
+  return (Discretization){settings->order,
+                          settings->input,
+                          settings->box,
+                          settings->map,
+                          settings->stretch,
+                          goal_reaches(&settings->goal) & REACHES_MESH,
+                          settings->displaced,
+                          settings->inseparable,
+                          settings->solver,
+                          settings->keeps_pencils,
+                          settings->problem.scalar_count};
 }
 
 double settings_element_count(const Settings *settings) {

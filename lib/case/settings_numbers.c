@@ -3,11 +3,13 @@
 
 #include "adjoint/controls/design.h"
 #include "base/vector.h"
+#include "io/case/case_signals.h"
 #include "lib/case/settings_controls.h"
 #include "lib/case/settings_fields.h"
 
 // A conductivity that a control takes through zero must not turn into a Reynolds number.
 static double conductivity_of(const GivenMaterial *given) {
+  if (given->pinned) return *given->pinned;
   return given->reciprocal ? -1 / given->conductivity : given->conductivity;
 }
 
@@ -33,7 +35,7 @@ static bool shift(void *context, const double *offsets, Coefficients *coefficien
 
 static bool material_transpose(CaseFile *file, const GivenMaterial *given, Material by,
                                double *slopes, Error *error) {
-  const double stretch = given->reciprocal ? pow(conductivity_of(given), 2) : 1;
+  const double stretch = given->pinned ? 0 : given->reciprocal ? pow(conductivity_of(given), 2) : 1;
   return case_formulas_differentiate(file, &given->conductivity, by.conductivity * stretch, slopes,
                                      error) &&
          case_formulas_differentiate(file, &given->density, by.density, slopes, error);
@@ -95,6 +97,16 @@ bool settings_follow_fluid(Settings *settings, Error *error) {
   }
   return !settings->problem.flow_rate.fixed ||
          case_formulas_follow(settings_flow_rate_value(settings), &numbers->flow_rate, error);
+}
+
+void settings_pin_control(const Settings *settings, int control, const double *values) {
+  const Control *about = &settings->goal.controls[control];
+  if (about->signal)
+    case_signal_pin(settings->file, case_signal_find(settings->file, about->name), values);
+  else if (about->type->coefficient)
+    settings->numbers->materials[about->field].pinned = values;
+  else
+    case_parameter_pin(settings->file, settings->numbers->parameters[control], values);
 }
 
 double settings_control_value(const Settings *settings, const Design *design, int control) {

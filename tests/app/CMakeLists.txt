@@ -6,8 +6,3 @@ target_compile_definitions(test_faults PRIVATE CASES="${PROJECT_SOURCE_DIR}/test
 target_link_options(test_faults PRIVATE LINKER:--wrap=calloc)
 
 nekadj_test(resume/storage LINK nekadj_app)
-nekadj_test(output/warnings LINK nekadj_app)
-
-nekadj_test(output/many_probes LINK nekadj_app RANKS 1 3)
-target_link_options(test_many_probes PRIVATE LINKER:--wrap=calloc,--wrap=MPI_Allreduce
-                    LINKER:--wrap=text_equal_start,--wrap=mesh_element_positions,--wrap=mesh_gather)

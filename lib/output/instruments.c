@@ -1,4 +1,4 @@
-#include "app/output/instruments.h"
+#include "lib/output/instruments.h"
 
 #include <string.h>
 

@@ -3,10 +3,10 @@
 #include <stdio.h>
 
 #include "adjoint/objectives/integrand.h"
-#include "app/output/instruments.h"
 #include "base/parallel.h"
 #include "io/text/text.h"
 #include "lib/case/case_simulation.h"
+#include "lib/output/instruments.h"
 #include "support/sandbox.h"
 
 typedef struct {

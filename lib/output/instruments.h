@@ -1,7 +1,7 @@
 // The probes, forces and fluxes that [OUTPUT] asks for, and the force that holds a fixed flow rate,
 // which the recorder reads at each step for history.csv.
-#ifndef NEKADJ_APP_OUTPUT_INSTRUMENTS_H
-#define NEKADJ_APP_OUTPUT_INSTRUMENTS_H
+#ifndef NEKADJ_LIB_OUTPUT_INSTRUMENTS_H
+#define NEKADJ_LIB_OUTPUT_INSTRUMENTS_H
 
 #include "lib/case/settings.h"
 #include "sem/measures/linear_functional.h"

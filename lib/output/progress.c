@@ -1,5 +1,6 @@
-#include "app/output/progress.h"
+#include "lib/output/progress.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -16,7 +17,7 @@ static const double SHORTEST_LINE_SECONDS = 2, LONGEST_LINE_SECONDS = 300;
 Progress progress_start(Log *log, const char *name, double fraction) {
   const double now = clock_seconds();
   // mpirun makes standard output a pseudo-terminal even when its own goes to a file.
-  const bool terminal = isatty(STDOUT_FILENO) && isatty(STDERR_FILENO);
+  const bool terminal = !log->divert && isatty(STDOUT_FILENO) && isatty(STDERR_FILENO);
   return (Progress){log,     name, terminal, now, now + (terminal ? 0 : SHORTEST_LINE_SECONDS),
                     fraction};
 }
@@ -58,4 +59,34 @@ void progress_report(Progress *progress, double fraction, const char *format, ..
   char bar[BAR_WIDTH + 1] = "";
   for (int i = 0; i < BAR_WIDTH; i++) bar[i] = i + 0.5 < fraction * BAR_WIDTH ? '#' : '.';
   log_status(progress->log, "%s [%s] %s%s", progress->name, bar, state, time);
+}
+
+double progress_of_sweep(const Sweep *sweep) {
+  const Stepping *stepping = &sweep->flow->stepping;
+  const Clock *clock = &sweep->state.clock;
+  const int64_t steps = stepping_known_steps(stepping);
+  if (sweep->finished) return 1;
+  if (stepping->stop == STOP_WHEN_STEADY) return -1;
+  if (steps > 0) return (double)clock->step / (double)steps;
+  return (clock->time - stepping->start_time) / (stepping->end_time - stepping->start_time);
+}
+
+void progress_report_state(Progress *progress, const Sweep *sweep) {
+  const Stepping *stepping = &sweep->flow->stepping;
+  const Clock *clock = &sweep->state.clock;
+  const bool steady = stepping->stop == STOP_WHEN_STEADY;
+  char extra[32] = "";
+  if (steady && clock->step > 0) snprintf(extra, sizeof extra, "  du/dt %.1e", sweep->change);
+  progress_report(progress, progress_of_sweep(sweep), "step %" PRId64 "  t %.5g  CFL %.2f%s",
+                  clock->step, clock->time, sweep->cfl, extra);
+  if (steady && sweep->finished && !sweep_is_steady(sweep))
+    log_warning(progress->log,
+                "the flow is not steady after numSteps = %" PRId64
+                ": the RMS of du/dt is %.3g, and steadyTol is %g",
+                clock->step, sweep->change, stepping->steady_tolerance);
+}
+
+void progress_report_reversal(Progress *progress, const Clock *clock, int64_t steps, double norm) {
+  progress_report(progress, 1 - (double)clock->step / (double)steps,
+                  "step %" PRId64 "  t %.5g  adjoint %.2e", clock->step, clock->time, norm);
 }

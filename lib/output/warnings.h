@@ -1,8 +1,8 @@
 // Warnings that a run will not give what its user wants: a net flow through a closed boundary, a
 // high CFL number, means of no time, an adjoint that grows exponentially. The recorder shows it
 // each step, and each warning is given once.
-#ifndef NEKADJ_APP_OUTPUT_WARNINGS_H
-#define NEKADJ_APP_OUTPUT_WARNINGS_H
+#ifndef NEKADJ_LIB_OUTPUT_WARNINGS_H
+#define NEKADJ_LIB_OUTPUT_WARNINGS_H
 
 #include "base/log.h"
 #include "lib/case/settings.h"

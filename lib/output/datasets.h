@@ -1,7 +1,7 @@
 // The list of arrays that go into a field file. Those of a state follow from its description, so a
 // new field is written without a change here. Nothing here is collective.
-#ifndef NEKADJ_APP_RESULTS_DATASETS_H
-#define NEKADJ_APP_RESULTS_DATASETS_H
+#ifndef NEKADJ_LIB_OUTPUT_DATASETS_H
+#define NEKADJ_LIB_OUTPUT_DATASETS_H
 
 #include "io/fields/dataset.h"
 #include "lib/case/settings.h"

@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "app/output/warnings.h"
+#include "lib/output/warnings.h"
 #include "support/support.h"
 
 // Over 100,000 steps back from t = 1000.

@@ -1,4 +1,4 @@
-#include "app/output/warnings.h"
+#include "lib/output/warnings.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "app/results/datasets.h"
+#include "lib/output/datasets.h"
 
 #include "io/fields/field_name.h"
 
