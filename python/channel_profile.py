@@ -4,20 +4,20 @@ import argparse
 import sys
 from pathlib import Path
 
-import h5py  # type: ignore[import]
 import numpy as np
 
+from nekadj import Folder, InputError
+from nekadj.arrays import Array
 from nekadj_report import style
-from nekadj_report.folder import Array, BadFolder, Folder
 
 KARMAN, INTERCEPT = 0.41, 5.2
 
 
 def profiles(folder: Folder) -> tuple[Array, Array, Array]:
     """By the distance from the nearer wall, y = -1 or 1: the mean of u, and the six stresses."""
-    with h5py.File(folder.path / "fields.h5") as fields:
+    with folder.open() as fields:
         if "mean" not in fields:
-            raise BadFolder(f"{folder.path} holds no means")
+            raise InputError(f"{folder.path} holds no means")
         y, mass = fields["/mesh/points"][:, 1], fields["/mesh/mass"][:]
         velocity, stresses = fields["/mean/velocity"][:], fields["/mean/stresses"][:]
     distance, plane = np.unique((1 - abs(y)).round(10), return_inverse=True)
@@ -82,5 +82,5 @@ def main() -> None:
 if __name__ == "__main__":
     try:
         main()
-    except (BadFolder, OSError) as failure:
+    except (InputError, OSError) as failure:
         sys.exit(f"channel_profile.py: {failure}")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from nekadj_report.folder import BadFolder, Folder
+from nekadj import Folder, InputError
 
 NOISE = 0.1  # its RMS, over that of the readings
 GAPS = 0.2  # the chance that a cell is blank
@@ -17,7 +17,7 @@ def write_table(folder: Folder, seed: int, path: Path) -> None:
     names = [name for name in history
              if name.startswith("probe") and name.endswith(("_u", "_v", "_w"))]
     if not names:
-        raise BadFolder(f"{folder.path} holds no probes")
+        raise InputError(f"{folder.path} holds no probes")
     exact = np.column_stack([history[name] for name in names])
     # Unlike that of default_rng, this stream is the same in every release of NumPy.
     random = np.random.RandomState(seed)
@@ -46,5 +46,5 @@ def main() -> None:
 if __name__ == "__main__":
     try:
         main()
-    except (BadFolder, OSError) as failure:
+    except (InputError, OSError) as failure:
         sys.exit(f"noisy_readings.py: {failure}")

@@ -11,9 +11,10 @@ import tempfile
 from pathlib import Path
 from typing import Iterator, Sequence
 
+from nekadj import Folder, InputError
+from nekadj.folder import Json
 from nekadj_report import bench, check, fields, style
 from nekadj_report.content import Facts, Item, Picture, Table
-from nekadj_report.folder import BadFolder, Folder, Json
 from nekadj_report.page import Page
 from nekadj_report.plane import open_plane
 
@@ -56,7 +57,7 @@ def pointwise(program: Program) -> Iterator[Item]:
     smaller = overrides("MESH.elements=2, 2") if program.quick else []
     folder = program.run("pointwise", "check", ROOT / "cases/one-step.par", "--pointwise", *smaller)
     yield Facts(list(check.facts(folder.summary["check"])))
-    with open_plane(folder.path / "fields.h5") as plane:
+    with open_plane(folder) as plane:
         yield fields.pointwise_check(plane)
 
 
@@ -167,7 +168,7 @@ def parse_arguments() -> argparse.Namespace:
         parser.error(f"there is no {arguments.program}: build it, or name it with --program")
     try:
         arguments.bench = [Folder(path) for path in arguments.bench]
-    except BadFolder as error:
+    except InputError as error:
         parser.error(str(error))
     for folder in arguments.bench:
         if not folder.bench.get("scaling"):
@@ -195,5 +196,5 @@ def main() -> None:
 if __name__ == "__main__":
     try:
         main()
-    except (subprocess.CalledProcessError, OSError, BadFolder) as failure:
+    except (subprocess.CalledProcessError, OSError, InputError) as failure:
         sys.exit(f"paper.py: {failure}")

@@ -8,8 +8,8 @@ from typing import Callable
 
 from figures import (airfoil, cavity, channel_resolvent, least_drag, minimal_seed, mode_a,
                      noisy_recovery, rotating_cylinder, wake)
+from nekadj import Folder, InputError
 from nekadj_report import style
-from nekadj_report.folder import BadFolder, Folder
 
 STUDIES: dict[str, Callable[..., style.Figure]] = {
     "airfoil": airfoil.draw, "cavity": cavity.draw, "least-drag": least_drag.draw,
@@ -36,5 +36,5 @@ def main() -> None:
 if __name__ == "__main__":
     try:
         main()
-    except (BadFolder, OSError) as failure:
+    except (InputError, OSError) as failure:
         sys.exit(f"picture.py: {failure}")

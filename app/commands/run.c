@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "adjoint/controls/walls.h"
 #include "app/results/results.h"
 #include "app/resume/step_rule.h"
 #include "app/resume/storage.h"
@@ -251,17 +250,6 @@ static bool find_steady(Run *run, Error *error) {
   return true;
 }
 
-static bool add_normal_sensitivity(Run *run, Error *error) {
-  const Design *design = run->gradient->design;
-  const int shape = goal_find_control(&design->goal, &SHAPE_CONTROL);
-  if (shape < 0) return true;
-  double *values = pool_doubles(&run->pool, run->simulation.mesh->node_count);
-  datasets_add(&run->datasets, (Dataset){FIELD_GRADIENT_NORMAL, DATASET_SCALAR, values, 1, NULL});
-  return pool_agree(&run->pool, run->job->comm, error) &&
-         walls_normal_sensitivity(design_field(design, shape)->boundary,
-                                  design_part(design, run->gradient->result, shape), values, error);
-}
-
 static bool sweep_back(Run *run, Error *error) {
   if (!run->steady)
     parts_copy_to_twins(&run->simulation.sweep.state.parts, PART_SOLUTION, &run->final);
@@ -273,7 +261,7 @@ static bool sweep_back(Run *run, Error *error) {
     if (control_is_field(&design->goal.controls[i]))
       datasets_add_field(&run->datasets, FIELD_GRADIENT, design->goal.controls[i].name,
                          design_field(design, i), design_part(design, run->gradient->result, i));
-  return add_normal_sensitivity(run, error);
+  return datasets_add_normal(&run->datasets, design, run->gradient->result, error);
 }
 
 bool run_solve(Run *run, Error *error) {

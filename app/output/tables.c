@@ -8,7 +8,7 @@ typedef struct {
   const char *name, *header;
 } Layout;
 
-static const Layout HISTORY = {"history.csv", "step,time,dt,cfl,kinetic_energy"};
+static const Layout HISTORY = {"history.csv", HISTORY_HEADER};
 static const Layout ADJOINT = {"adjoint.csv", "step,time,norm"};
 static const Layout SCHEDULE = {"schedule.csv", "seconds,action,from_step,to_step,tier"};
 

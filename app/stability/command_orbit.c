@@ -2,11 +2,11 @@
 #include "adjoint/newton/shooting.h"
 #include "app/commands/ledger.h"
 #include "app/json.h"
-#include "app/stability/modal_run.h"
 #include "base/clock.h"
 #include "base/vector.h"
 #include "lib/case/footprint.h"
 #include "lib/case/settings_steady.h"
+#include "lib/modes/modal.h"
 
 typedef struct {
   Run run;
@@ -72,7 +72,7 @@ bool command_orbit(const Job *job, Error *error) {
   own_job.settings = &settings;
   NewtonLimits limits = {0};
   if (!error_agree(job->comm,
-                   modal_run_require_steps(job, error) &&
+                   modal_require_steps(job->settings, "orbit", error) &&
                        settings_read_newton(&settings, &limits, error),
                    error))
     return false;

@@ -8,7 +8,8 @@
 enum { SPARE_VECTORS = 12 };
 
 typedef struct {
-  ModalRun modal;
+  ModalRun run;
+  Modal modal;
   ResolventPlan plan;
   Resolvent resolvent;
 } Study;
@@ -16,39 +17,40 @@ typedef struct {
 static bool collect(void *context) {
   Study *self = context;
   const Resolvent *resolvent = &self->resolvent;
-  json_t *root = self->modal.run.summary.root;
-  modal_run_clear(&self->modal, (const char *[]){"frequencies", "gains", "residuals", NULL});
+  Run *run = &self->run.run;
+  json_t *root = run->summary.root;
+  modal_run_clear(&self->run, (const char *[]){"frequencies", "gains", "residuals", NULL});
   json_set_count(json_section(root, "applications"), "resolvent", resolvent->progress.applications);
   for (int i = 0; i < resolvent->progress.found; i++) {
     const ResolventMode *mode = &resolvent->modes[i];
     json_append(root, "frequencies", json_real(self->plan.frequencies[i]));
     json_append(root, "gains", json_real(mode->gain));
     json_append(root, "residuals", json_real(mode->residual));
-    modal_run_add_complex(&self->modal, "forcing", i, true, mode->forcing);
-    modal_run_add_complex(&self->modal, "response", i, true, mode->response);
+    modal_add_complex(&self->modal, &run->datasets, "forcing", i, true, mode->forcing);
+    modal_add_complex(&self->modal, &run->datasets, "response", i, true, mode->response);
   }
   return resolvent->progress.found > 0;
 }
 
 static bool search(Study *self, Error *error) {
-  ModalRun *modal = &self->modal;
-  if (!modal_run_take_base(modal, false, error) ||
+  Modal *modal = &self->modal;
+  if (!modal_run_take_base(&self->run, false, error) ||
       !resolvent_init(&self->resolvent, &modal->base, self->plan, &modal->parts, error) ||
-      !modal_run_open(modal, (Results){collect, self}, error) ||
+      !modal_run_open(&self->run, (Results){collect, self}, error) ||
       !resolvent_find(&self->resolvent, error))
     return false;
-  log_line(modal->job.log, "mode %14s %18s %9s", "frequency", "gain", "residual");
+  log_line(modal->log, "mode %14s %18s %9s", "frequency", "gain", "residual");
   for (int i = 0; i < self->plan.count; i++) {
     const ResolventMode *mode = &self->resolvent.modes[i];
-    log_line(modal->job.log, "%4d %14.8g %18.10e %9.1e", i + 1, self->plan.frequencies[i],
-             mode->gain, mode->residual);
+    log_line(modal->log, "%4d %14.8g %18.10e %9.1e", i + 1, self->plan.frequencies[i], mode->gain,
+             mode->residual);
   }
   return true;
 }
 
 static bool read_frequencies(Study *self, Pool *pool, Error *error) {
   const CaseValue *items = NULL;
-  if (!case_value_list(case_value(self->modal.settings.file, "MODES", "frequencies"),
+  if (!case_value_list(case_value(self->modal.settings->file, "MODES", "frequencies"),
                        &self->plan.count, &items, error))
     return false;
   double *frequencies = pool_doubles(pool, self->plan.count);
@@ -60,9 +62,10 @@ static bool read_frequencies(Study *self, Pool *pool, Error *error) {
 }
 
 static bool accepts(Study *self, const Job *job, Pool *pool, Error *error) {
-  ModalRun *modal = &self->modal;
+  Modal *modal = &self->modal;
   const CaseFile *file = job->settings->file;
-  if (!modal_run_read(modal, job, SPARE_VECTORS, error)) return false;
+  modal_run_init(&self->run, job, modal);
+  if (!modal_read(modal, &self->run.settings, job->log, SPARE_VECTORS, error)) return false;
   if (modal->evolving)
     return case_file_refuse(
         file, "MODES", "baseFlow", error,
@@ -78,17 +81,18 @@ static bool accepts(Study *self, const Job *job, Pool *pool, Error *error) {
 }
 
 static bool study(Study *self, Error *error) {
-  ModalRun *modal = &self->modal;
-  const Workspace workspace = {.velocities = 2 * (RESOLVENT_FIELDS + ARNOLDI_OTHER_VECTORS +
-                                                  modal->limits.subspace + 2 * self->plan.count),
+  ModalRun *run = &self->run;
+  const Workspace workspace = {.velocities =
+                                   2 * (RESOLVENT_FIELDS + ARNOLDI_OTHER_VECTORS +
+                                        self->modal.limits.subspace + 2 * self->plan.count),
                                .shifted_parts = 2,
                                .march = self->plan.march,
                                .advice = "take fewer frequencies, lower subspace in [MODES], or "
                                          "spread the ranks over more memory"};
-  const bool found = modal_run_begin(modal, workspace, error) &&
-                     (modal->run.finished_earlier || search(self, error));
+  const bool found =
+      modal_run_begin(run, workspace, error) && (run->run.finished_earlier || search(self, error));
   resolvent_free(&self->resolvent);
-  return modal_run_end(modal, found, error);
+  return modal_run_end(run, found, error);
 }
 
 bool command_resolvent(const Job *job, Error *error) {

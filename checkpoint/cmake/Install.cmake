@@ -1,16 +1,6 @@
 include(CMakePackageConfigHelpers)
+include(${CMAKE_CURRENT_LIST_DIR}/PkgConfigFile.cmake)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/nekadj-checkpoint)
-
-# Paths are relative to the file itself, so that the prefix can be chosen or moved later.
-function(install_pkg_config pc_name pc_requires pc_libraries pc_headers)
-  set(prefix ${CMAKE_INSTALL_PREFIX})
-  file(RELATIVE_PATH prefix_from_pc ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${prefix})
-  file(RELATIVE_PATH libdir_from_prefix ${prefix} ${CMAKE_INSTALL_FULL_LIBDIR})
-  file(RELATIVE_PATH includedir_from_prefix ${prefix} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-  configure_file(cmake/nekadj-checkpoint.pc.in ${pc_name}.pc @ONLY)
-  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${pc_name}.pc
-          DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
-endfunction()
 
 install(TARGETS nekadj_checkpoint EXPORT nekadj-checkpoint-targets)
 # The module's source goes along for other compilers, which cannot read this one's .mod file.

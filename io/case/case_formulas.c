@@ -55,6 +55,8 @@ bool case_parameter_follows(const CaseFile *file, int parameter) {
 }
 
 void case_formulas_release(CaseFile *file) {
+  Error impossible; // the case's own values have been found before
+  (void)case_formulas_shift(file, NULL, &impossible);
   for (int i = 0; i < file->parameter_count; i++) {
     file->parameters[i]->control = -1;
     file->scope.active[SCOPE_FIRST_PARAMETER + i] = false;

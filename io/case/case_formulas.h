@@ -23,8 +23,8 @@ void case_parameters_mark(const CaseFile *file, const char *section, const char 
 // Makes parameters[control] a control, for each that is not negative.
 void case_formulas_choose(CaseFile *file, int control_count, const int *parameters);
 
-// Makes no parameter and no signal a control, so that others can be chosen. The last shift must
-// have had no offsets and no pins.
+// Goes back to the case's own values, with no parameter and no signal a control, so that others can
+// be chosen. None may be pinned.
 void case_formulas_release(CaseFile *file);
 
 // From the next shift on, gives a parameter that is a control this value in place of its formula's.

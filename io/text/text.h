@@ -1,5 +1,5 @@
-// Small operations on text, for the readers of cases, expressions and tables. The program never
-// sets a locale, so letters are ASCII's.
+// Small operations on text, for the readers of cases, expressions and tables. They run in the
+// C locale, so letters are ASCII's.
 #ifndef NEKADJ_IO_TEXT_TEXT_H
 #define NEKADJ_IO_TEXT_TEXT_H
 

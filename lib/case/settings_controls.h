@@ -34,7 +34,7 @@ Parametrization settings_parametrization(Numbers *numbers);
 bool settings_read_controls(Settings *settings, Error *error);
 
 // Chooses the goal's controls anew: those that the case lists, and then the others of these names.
-// They live in the pool. No control may be changed or pinned at the time.
+// They live in the pool. No control may be pinned at the time.
 bool settings_add_controls(Settings *settings, Pool *pool, int count, const char *const *names,
                            Error *error);
 

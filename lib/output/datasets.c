@@ -1,5 +1,6 @@
 #include "lib/output/datasets.h"
 
+#include "adjoint/controls/walls.h"
 #include "io/fields/field_name.h"
 
 void datasets_add(Datasets *list, Dataset dataset) {
@@ -55,4 +56,16 @@ void datasets_add_means(Datasets *list, const Sweep *sweep) {
   if (means->duration == 0) return;
   add_parts(list, FIELD_MEAN, sweep->flow, &means->parts);
   datasets_add(list, (Dataset){FIELD_MEAN_STRESSES, DATASET_TENSOR, means->stresses, 1, NULL});
+}
+
+bool datasets_add_normal(Datasets *list, const Design *design, const double *gradient,
+                         Error *error) {
+  const Mesh *mesh = design->flow->space->mesh;
+  const int shape = goal_find_control(&design->goal, &SHAPE_CONTROL);
+  if (shape < 0) return true;
+  double *values = pool_doubles(list->pool, mesh->node_count);
+  datasets_add(list, (Dataset){FIELD_GRADIENT_NORMAL, DATASET_SCALAR, values, 1, NULL});
+  return pool_agree(list->pool, mesh->comm, error) &&
+         walls_normal_sensitivity(design_field(design, shape)->boundary,
+                                  design_part(design, gradient, shape), values, error);
 }

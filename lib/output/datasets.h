@@ -1,8 +1,9 @@
 // The list of arrays that go into a field file. Those of a state follow from its description, so a
-// new field is written without a change here. Nothing here is collective.
+// new field is written without a change here. Only the last function is collective.
 #ifndef NEKADJ_LIB_OUTPUT_DATASETS_H
 #define NEKADJ_LIB_OUTPUT_DATASETS_H
 
+#include "adjoint/controls/design.h"
 #include "io/fields/dataset.h"
 #include "lib/case/settings.h"
 #include "sem/stepping/sweep.h"
@@ -33,5 +34,9 @@ void datasets_add_solution(Datasets *list, const OutputRule *output, const Flow 
 
 // Adds a finished sweep's means under /mean, if they cover any time.
 void datasets_add_means(Datasets *list, const Sweep *sweep);
+
+// Adds the walls' normal sensitivity, if a design's gradient has a part for the shape. Collective.
+bool datasets_add_normal(Datasets *list, const Design *design, const double *gradient,
+                         Error *error);
 
 #endif

@@ -7,6 +7,9 @@
 #include "sem/measures/linear_functional.h"
 #include "sem/stepping/sweep.h"
 
+// The columns of a history that come before the instruments'.
+#define HISTORY_HEADER "step,time,dt,cfl,kinetic_energy"
+
 // But for the driving force, a column's value is a factor times a functional of one field, and of
 // the pressure.
 typedef struct {

@@ -1,13 +1,13 @@
 """A run's final flow beside its gradient by the initial field."""
+from nekadj import Folder, InputError
 from nekadj_report import maps, style
-from nekadj_report.folder import BadFolder, Folder
 from nekadj_report.plane import open_plane
 
 
 def draw(run: Folder) -> style.Figure:
-    with open_plane(run.path / "fields.h5") as plane:
+    with open_plane(run) as plane:
         if "/gradient/initial" not in plane.file:
-            raise BadFolder(f"{run.path} holds no gradient by the initial field")
+            raise InputError(f"{run.path} holds no gradient by the initial field")
         figure, (left, right) = maps.new_maps(plane, 2)
         maps.draw_magnitude(left, plane, plane.image("/final/velocity"),
                             f"The flow at time {plane.file.attrs['time']:g}: speed")

@@ -1,20 +1,20 @@
 """The gains of cases/poiseuille-resolvent.par, and the force and response of the largest."""
 import numpy as np
 
+from nekadj import Folder, InputError
 from nekadj_report import maps, style
-from nekadj_report.folder import BadFolder, Folder
 from nekadj_report.plane import open_plane
 
 
 def draw(resolvent: Folder) -> style.Figure:
     if "gains" not in resolvent.summary:
-        raise BadFolder(f"{resolvent.path} holds no gains")
+        raise InputError(f"{resolvent.path} holds no gains")
     frequencies, gains = resolvent.summary["frequencies"], resolvent.summary["gains"]
     best = int(np.argmax(gains))
     figure, (curve, *panels) = style.new_figure(3, 3, 2.4)
     curve.plot(frequencies, gains, "o-", markersize=3)
     curve.set(xlabel="angular frequency", title="The largest gain", ylim=(0, None))
-    with open_plane(resolvent.path / "fields.h5") as plane:
+    with open_plane(resolvent) as plane:
         for axes, name in zip(panels, ("forcing", "response")):
             maps.draw_scalar(axes, plane, plane.image(f"/modes/{name}{best + 1}/real")[..., 0],
                              f"The {name} at {frequencies[best]:g}: x component")

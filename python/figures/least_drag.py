@@ -1,8 +1,8 @@
 """The body that cases/least-drag.par ends with, and the fall of its drag."""
 import numpy as np
 
+from nekadj import Folder
 from nekadj_report import maps, style
-from nekadj_report.folder import Folder
 from nekadj_report.plane import open_plane
 
 VIEW = (-2.2, 2.2, 0, 1.8)
@@ -11,7 +11,7 @@ VIEW = (-2.2, 2.2, 0, 1.8)
 def draw(search: Folder) -> style.Figure:
     figure, (body, drag) = style.new_figure(2, 2, 3)
     body.get_gridspec().set_width_ratios([5, 2])
-    with open_plane(search.path / "fields.h5", view=VIEW) as plane:
+    with open_plane(search, view=VIEW) as plane:
         maps.draw_magnitude(body, plane, plane.image("/final/velocity"),
                             "The speed around the best body, and the first circle")
     angles = np.linspace(0, np.pi)

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
+from nekadj import Folder, InputError
+from nekadj.arrays import Array
 from nekadj_report import maps, style
-from nekadj_report.folder import Array, BadFolder, Folder
 from nekadj_report.plane import open_plane
 
 SPAN = 20  # a time in which at least one crest and one trough pass the probe
@@ -22,7 +23,7 @@ class Fate:
 
 def read_fate(folder: Folder) -> Fate:
     """Of a long run from a seed, which is the initial field less the laminar flow."""
-    with open_plane(folder.path / "fields.h5") as plane:
+    with open_plane(folder) as plane:
         seed = plane.file["/initial/velocity"][:]
         seed[:, 0] -= 1 - plane.file["/mesh/points"][:, 1]**2
         energy = float((plane.file["/mesh/mass"][:] @ seed**2).sum() / 2)
@@ -36,7 +37,7 @@ def draw(*long_runs: Folder) -> style.Figure:
     fates = [read_fate(folder) for folder in long_runs]
     lasting = [fate for fate in fates if fate.amplitude[-1] > LASTING]
     if not lasting:
-        raise BadFolder("no seed leads to a lasting wave")
+        raise InputError("no seed leads to a lasting wave")
     weakest = min(lasting, key=lambda fate: fate.energy)
     figure, (curves, seed, spare, wave) = style.new_figure(4, 2, 2.1)
     spare.remove()
@@ -45,7 +46,7 @@ def draw(*long_runs: Folder) -> style.Figure:
         curves.semilogy(fate.time, fate.amplitude, label=f"{fate.energy:.1e}")
     curves.set(xlabel="time", ylim=(1e-4, 0.4), title="The amplitude of v on the center line")
     curves.legend(title="the seed's energy", loc="lower right")
-    with open_plane(weakest.folder / "fields.h5") as plane:
+    with open_plane(Folder(weakest.folder)) as plane:
         maps.draw_scalar(seed, plane, plane.image("/initial/velocity")[..., 1],
                          f"v of the seed of energy {weakest.energy:.1e}")
         maps.draw_scalar(wave, plane, plane.image("/final/velocity")[..., 1],

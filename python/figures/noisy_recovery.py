@@ -1,8 +1,8 @@
 """The hidden field of cases/noisy-recovery.par beside what two searches recovered."""
 import numpy as np
 
+from nekadj import Folder
 from nekadj_report import maps, style
-from nekadj_report.folder import Folder
 from nekadj_report.plane import open_plane
 
 FIELD = "/initial/velocity"
@@ -11,11 +11,11 @@ FIELD = "/initial/velocity"
 def draw(truth: Folder, regularized: Folder, plain: Folder) -> style.Figure:
     searches = {"Regularized": regularized, "Unregularized": plain}
     figure, panels = style.new_figure(3, 3, 3.1)
-    with open_plane(truth.path / "fields.h5") as plane:
+    with open_plane(truth) as plane:
         mass, hidden = plane.file["/mesh/mass"][:], plane.file[FIELD][:]
         maps.draw_magnitude(panels[0], plane, plane.image(FIELD), "The hidden field: speed")
     for axes, (label, folder) in zip(panels[1:], searches.items()):
-        with open_plane(folder.path / "fields.h5") as plane:
+        with open_plane(folder) as plane:
             error = np.sqrt((mass @ (plane.file[FIELD][:] - hidden)**2).sum()
                             / (mass @ hidden**2).sum())
             maps.draw_magnitude(axes, plane, plane.image(FIELD), f"{label}: {error:.1%} off")

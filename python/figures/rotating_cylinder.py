@@ -1,8 +1,8 @@
 """The best rotation of cases/rotating-cylinder.par, and what it does to the drag and wake."""
 import numpy as np
 
+from nekadj import Folder, InputError
 from nekadj_report import maps, style
-from nekadj_report.folder import BadFolder, Folder
 from nekadj_report.histories import START_UP_STATES
 from nekadj_report.plane import open_plane
 
@@ -13,7 +13,7 @@ VORTICITY = 40  # at the ends of the color scale
 def draw(still: Folder, turning: Folder) -> style.Figure:
     spin = turning.summary.get("optimize", {}).get("signals", {}).get("spin")
     if not spin:
-        raise BadFolder(f"{turning.path} holds no search for the signal 'spin'")
+        raise InputError(f"{turning.path} holds no search for the signal 'spin'")
     figure, (speed, drag, *wakes) = style.new_figure(4, 2, 2.2)
     speed.get_gridspec().set_height_ratios([5, 2])
     speed.plot(np.linspace(0, turning.summary["time"], len(spin)), spin, "o-", markersize=3)
@@ -25,7 +25,7 @@ def draw(still: Folder, turning: Folder) -> style.Figure:
         drag.plot(history["time"][START_UP_STATES:],
                   COEFFICIENT * history["force_cylinder_x"][START_UP_STATES:],
                   color=color, label=label)
-        with open_plane(folder.path / "fields.h5") as plane:
+        with open_plane(folder) as plane:
             maps.draw_scalar(wake, plane, plane.image("/final/vorticity")[..., 2],
                              f"The final vorticity, {label}", limit=VORTICITY)
     drag.legend()

@@ -1,9 +1,11 @@
 """The sections on benchmarks: those of one folder, and weak scaling over several."""
 from typing import Iterator, Sequence
 
+from nekadj import Folder
+from nekadj.folder import Json
+
 from . import style
 from .content import Facts, Item, Picture, Table
-from .folder import Folder, Json
 
 MESH_COLUMNS = {"name": "mesh", "points": "points", "solver": "solver",
                 "ns_per_point": "time a point and step, ns",

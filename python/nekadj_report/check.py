@@ -3,9 +3,11 @@ from typing import Iterator
 
 import numpy as np
 
+from nekadj import Folder
+from nekadj.folder import Json
+
 from . import style
 from .content import Facts, Item, Notice, Picture, Table
-from .folder import Folder, Json
 
 VERDICTS = {
     "passed": Notice("Passed: the gradient agrees with finite differences.", "good"),

@@ -1,22 +1,24 @@
 """The command nekadj-report."""
 import argparse
 import sys
+from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Iterator
+from typing import Callable, Iterator
+
+from nekadj import Folder, InputError, load
 
 from . import (bench, check, fields, histories, optimizer, overview, schedule, signals, spectrum,
                timing)
 from .content import Item, Notice
-from .folder import BadFolder, Folder
 from .page import Page
 
 # Each is a generator, which yields nothing for a folder that has nothing for it.
-SECTIONS = {"Results": overview.section, "Gradient check": check.section,
-            "Optimizer": optimizer.section, "Signals": signals.section,
-            "Spectrum": spectrum.section, "Fields": fields.section,
-            "Histories": histories.section, "Checkpointing": schedule.section,
-            "Time": timing.section, "Benchmarks": bench.section}
+SECTIONS: dict[str, Callable[[Folder], Iterator[Item]]] = {
+    "Results": overview.section, "Gradient check": check.section, "Optimizer": optimizer.section,
+    "Signals": signals.section, "Spectrum": spectrum.section, "Fields": fields.section,
+    "Histories": histories.section, "Checkpointing": schedule.section, "Time": timing.section,
+    "Benchmarks": bench.section}
 FAILED, BAD_INPUT = 1, 2
 
 
@@ -33,7 +35,7 @@ def add_section(page: Page, title: str, items: Iterator[Item], source: object) -
             for item in chain([first], items):
                 page.add(item)
         return True
-    except BadFolder as error:
+    except InputError as error:
         message = str(error)
     except (OSError, LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
         message = f"cannot draw '{title}' from {source}: {type(error).__name__}: {error}"
@@ -60,8 +62,8 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> int:
     arguments = parse_arguments()
     try:
-        folders = [Folder(path, "xyz".index(arguments.plane)) for path in arguments.folders]
-    except (BadFolder, OSError) as error:
+        folders = [load(path) for path in arguments.folders]
+    except (InputError, OSError) as error:
         complain(error)
         return BAD_INPUT
 
@@ -69,10 +71,11 @@ def main() -> int:
     if any(folder.bench.get("scaling") for folder in folders):
         page.add_part("All benchmarks")
         whole &= add_section(page, "Weak scaling", bench.scaling(folders), "bench.json")
+    sections = {**SECTIONS, "Fields": partial(fields.section, normal="xyz".index(arguments.plane))}
     distinct = len({folder.name for folder in folders}) == len(folders)
     for folder in folders:
         page.add_part(folder.name if distinct else str(folder.path))
-        for title, section in SECTIONS.items():
+        for title, section in sections.items():
             whole &= add_section(page, title, section(folder), folder.path)
     try:
         print(page.write(arguments.out or folders[0].path))

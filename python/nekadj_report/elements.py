@@ -5,7 +5,7 @@ from itertools import permutations
 import numpy as np
 from numpy.polynomial import legendre
 
-from .folder import Array
+from nekadj.arrays import Array
 
 
 def refine(values: Array, order: int, dimension: int, count: int) -> Array:

@@ -3,9 +3,10 @@ from typing import Iterator
 
 import numpy as np
 
+from nekadj import Folder
+
 from . import maps, style
 from .content import Item, Notice, Picture
-from .folder import Folder
 from .plane import Plane, open_plane
 
 GRADIENTS = {"initial": "the initial field", "force": "a steady force",
@@ -125,11 +126,11 @@ def leading_first(name: str) -> tuple[bool, int, bool]:
             int("0" + "".join(filter(str.isdecimal, name))), name.startswith("adjoint"))
 
 
-def section(folder: Folder) -> Iterator[Item]:
-    path = folder.path / "fields.h5"
-    if not path.exists():
+def section(folder: Folder, normal: int = 2) -> Iterator[Item]:
+    """`normal` is the axis across which 3D fields are cut."""
+    if not (folder.path / "fields.h5").exists():
         return
-    with open_plane(path, folder.normal) as plane:
+    with open_plane(folder, normal) as plane:
         if "/final/velocity" in plane.file:
             yield flow(plane, "final", f"The flow at time {plane.file.attrs['time']:g}")
         elif "/initial/velocity" in plane.file:

@@ -4,9 +4,11 @@ from typing import Iterator
 
 import numpy as np
 
+from nekadj import Folder
+from nekadj.arrays import Array
+
 from . import style
 from .content import Item, Picture
-from .folder import Array, Folder
 
 LEGEND_ENTRIES = 8
 START_UP_STATES = 5  # their pulse of pressure would flatten the rest of a curve

@@ -3,8 +3,9 @@ from typing import Any, Optional
 
 import numpy as np
 
+from nekadj.arrays import Array
+
 from . import style
-from .folder import Array
 from .plane import Plane
 from .style import Axes, Figure
 

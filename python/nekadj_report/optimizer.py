@@ -3,9 +3,10 @@ import re
 from itertools import islice
 from typing import Iterator
 
+from nekadj import Folder
+
 from . import style
 from .content import Facts, Item, Picture
-from .folder import Folder
 
 FIXED_COLUMNS = ("iteration", "objective", "gradient_norm", "step", "evaluations")
 CURVES_SHOWN = 8  # of the controls, and again of the terms

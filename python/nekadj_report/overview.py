@@ -4,8 +4,10 @@ from typing import Iterator
 
 import numpy as np
 
+from nekadj import Folder
+from nekadj.folder import Json
+
 from .content import Facts, Item, Listing, Notice
-from .folder import Folder, Json
 
 RUN = {"steps": "steps", "time": "final time", "horizon": "horizon",
        "reversed_steps": "steps reversed", "elements": "elements", "order": "order",

@@ -1,13 +1,14 @@
 """The fields of a fields.h5 as images: the whole domain in 2D, and a mid-plane in 3D."""
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Iterator, Optional
 
-import h5py  # type: ignore[import]
+import h5py
 import numpy as np
 
+from nekadj import Folder
+from nekadj.arrays import Array
+
 from . import elements
-from .folder import Array, BadFolder, check_format
 from .raster import Raster, View
 
 LATTICE_POINTS = {2: 40_000, 3: 12_000}  # about how many lie in the plane
@@ -67,12 +68,6 @@ class Plane:
 
 
 @contextmanager
-def open_plane(path: Path, normal: int = 2, view: Optional[View] = None) -> Iterator[Plane]:
-    try:
-        # Files are replaced whole, never changed, and cluster file systems often have no locks.
-        file = h5py.File(path, "r", locking=False)
-    except OSError as error:
-        raise BadFolder(f"cannot read {path}: {error}") from error
-    with file:
-        check_format(path, file.attrs.get("format"))
+def open_plane(folder: Folder, normal: int = 2, view: Optional[View] = None) -> Iterator[Plane]:
+    with folder.open() as file:
         yield Plane(file, normal, view)

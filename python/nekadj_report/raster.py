@@ -3,7 +3,7 @@ from typing import Optional
 
 import numpy as np
 
-from .folder import Array
+from nekadj.arrays import Array
 
 PIXELS = 250_000
 View = tuple[float, float, float, float]  # left, right, bottom, top

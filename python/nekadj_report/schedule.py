@@ -5,9 +5,12 @@ from typing import Any, Iterator
 import numpy as np
 from matplotlib.ticker import EngFormatter  # type: ignore[import]
 
+from nekadj import Folder
+from nekadj.arrays import Array
+from nekadj.folder import Json
+
 from . import style
 from .content import Facts, Item, Picture
-from .folder import Array, Folder, Json
 
 ACTIONS = ["advance", "store", "restore", "tape", "untape", "reverse"]
 # The label, the rows' actions, the marker and its color.

@@ -3,9 +3,10 @@ from typing import Iterator
 
 import numpy as np
 
+from nekadj import Folder
+
 from . import style
 from .content import Item, Notice, Picture
-from .folder import Folder
 
 SIGNALS_SHOWN = 8
 MARKED_KNOTS = 60  # more would hide the curve

@@ -3,9 +3,10 @@ from typing import Iterator
 
 import numpy as np
 
+from nekadj import Folder
+
 from . import style
 from .content import Item, Picture, Table
-from .folder import Folder
 
 
 def gains(frequencies: list[float], values: list[float]) -> Iterator[Item]:

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure  # type: ignore[import]
 from matplotlib.ticker import MaxNLocator  # type: ignore[import]
 from PIL import Image  # type: ignore[import]
 
-from .folder import Array
+from nekadj.arrays import Array
 
 __all__ = ["Axes", "Figure"]
 

@@ -1,9 +1,11 @@
 """The section on where the time went."""
 from typing import Iterator
 
+from nekadj import Folder
+from nekadj.folder import Json
+
 from . import style
 from .content import Facts, Item, Picture, Table
-from .folder import Folder, Json
 
 PROFILE_BARS = 30
 

@@ -1,6 +1,7 @@
 # The first Python that has the tests' packages.
 function(has_test_packages result candidate)
-  execute_process(COMMAND ${candidate} -c "import h5py, matplotlib, meshio, pytest, scipy"
+  execute_process(COMMAND ${candidate} -c
+                  "import cffi, h5py, matplotlib, meshio, mpi4py, pytest, scipy"
                   RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
   if(failed)
     set(${result} FALSE PARENT_SCOPE)
@@ -8,7 +9,8 @@ function(has_test_packages result candidate)
 endfunction()
 find_program(NEKADJ_TEST_PYTHON python3 VALIDATOR has_test_packages)
 if(NOT NEKADJ_TEST_PYTHON)
-  message(STATUS "No Python with h5py, Matplotlib, meshio, pytest and SciPy: the end-to-end tests will not run")
+  message(STATUS "No Python with CFFI, h5py, Matplotlib, meshio, mpi4py, pytest and SciPy: "
+                 "the end-to-end tests will not run")
 endif()
 
 add_executable(nekadj_spoiled ${PROJECT_SOURCE_DIR}/app/main.c spoil.c)
@@ -17,8 +19,9 @@ target_link_options(nekadj_spoiled PRIVATE
                     LINKER:--wrap=gradient_reverse,--wrap=flow_step,--wrap=rename
                     LINKER:--wrap=watch_poll,--wrap=watch_rest)
 
-set(environment PYTHONDONTWRITEBYTECODE=1 MPIEXEC=${MPIEXEC_EXECUTABLE}
-    NEKADJ=$<TARGET_FILE:nekadj> NEKADJ_SPOILED=$<TARGET_FILE:nekadj_spoiled>)
+set(environment PYTHONDONTWRITEBYTECODE=1 PYTHONPATH=${PROJECT_BINARY_DIR}/python
+    MPIEXEC=${MPIEXEC_EXECUTABLE} NEKADJ=$<TARGET_FILE:nekadj>
+    NEKADJ_SPOILED=$<TARGET_FILE:nekadj_spoiled>)
 
 # Each test_NAME.py is one test. Only those that say so are quick enough for the sanitizers, and
 # only the stored runs look for leaks, which adds a second to every start of Open MPI.
@@ -33,7 +36,8 @@ foreach(script ${scripts})
   else()
     set_property(TEST ${name} PROPERTY ENVIRONMENT_MODIFICATION ASAN_OPTIONS=set:detect_leaks=0)
   endif()
-  set_tests_properties(${name} PROPERTIES TIMEOUT 1200)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 1200
+                       SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in ")
   file(STRINGS ${script} quick REGEX "^QUICK = True")
   if(NOT quick)
     set_tests_properties(${name} PROPERTIES LABELS slow)

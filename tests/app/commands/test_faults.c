@@ -5,17 +5,8 @@
 
 #include "app/commands/run.h"
 #include "base/parallel.h"
+#include "support/failing_calloc.h"
 #include "support/support.h"
-
-// The linker sends the project's calls here, and a wrapper has no other place for its state.
-static _Thread_local long allocations_left = -1;
-
-void *real_calloc(size_t count, size_t size) __asm__("__real_calloc");
-void *failing_calloc(size_t count, size_t size) __asm__("__wrap_calloc");
-
-void *failing_calloc(size_t count, size_t size) {
-  return allocations_left-- == 0 ? NULL : real_calloc(count, size);
-}
 
 static bool run_job(const Options *options, Error *error) {
   Log log = {0};
@@ -41,10 +32,9 @@ static void fail_each_allocation(int victim, Options options) {
   int failures = 0;
   for (long allowed = 0;; allowed++) {
     Error error = {0};
-    allocations_left = parallel_rank(MPI_COMM_WORLD) == victim ? allowed : -1;
+    failing_calloc_allow(parallel_rank(MPI_COMM_WORLD) == victim ? allowed : -1);
     const bool succeeded = run_job(&options, &error);
-    const bool unreached = parallel_max(MPI_COMM_WORLD, allocations_left >= 0) > 0;
-    allocations_left = -1;
+    const bool unreached = parallel_max(MPI_COMM_WORLD, failing_calloc_allow(-1) >= 0) > 0;
 
     Error first = error;
     MPI_Bcast(&first, sizeof first, MPI_BYTE, 0, MPI_COMM_WORLD);

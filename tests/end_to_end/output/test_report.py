@@ -16,8 +16,8 @@ from harness import HERE, Runner, at_step, checkpoint
 
 REPORT = HERE.parent.parent / "python"
 sys.path.insert(0, str(REPORT))
+from nekadj import Folder  # noqa: E402
 from nekadj_report import fields, optimizer, schedule, signals, style, timing  # noqa: E402
-from nekadj_report.folder import Folder  # noqa: E402
 from nekadj_report.plane import open_plane  # noqa: E402
 
 MARKUP = '<script>alert("&amp;")</script><img src=x>'
@@ -120,7 +120,7 @@ def test_the_phases_add_up(checked):
 
 
 def test_signed_fields_have_colors_centered_on_zero(checked):
-    with open_plane(checked.folder / "fields.h5") as plane:
+    with open_plane(Folder(checked.folder)) as plane:
         figure = fields.flow(plane, "final", "").figure
     speed, *signed = (axes.images[0] for axes in figure.axes)
     assert speed.get_clim()[0] == 0 and len(signed) == 3
@@ -132,7 +132,7 @@ def test_signed_fields_have_colors_centered_on_zero(checked):
 @pytest.mark.parametrize("width,drawn", [(8, 8), (1000, 10), (0.01, 1 / 3)])
 def test_only_a_slender_domain_is_stretched(run, width, drawn):
     result = run(*SMALL, "GENERAL.numSteps=0", "OBJECTIVE.type=", f"MESH.x=0, {width}")
-    with open_plane(result.folder / "fields.h5") as plane:
+    with open_plane(Folder(result.folder)) as plane:
         axes = fields.flow(plane, "final", "").figure.axes[0]
     assert width / axes.get_aspect() == pytest.approx(drawn)
 
@@ -141,7 +141,7 @@ def test_fields_are_read_without_a_lock(checked):
     """A lock that is held fails other locks, as a file system without any does."""
     with open(checked.folder / "fields.h5") as held:
         fcntl.flock(held, fcntl.LOCK_EX)
-        with open_plane(checked.folder / "fields.h5") as plane:
+        with open_plane(Folder(checked.folder)) as plane:
             assert plane.order == 5
 
 
@@ -196,7 +196,7 @@ def test_curved_elements_are_drawn_curved(run):
     result = run("cavity.par", "GENERAL.numSteps=1", "OBJECTIVE.type=", "MESH.elements=2, 2",
                  "MESH.map=(1 + x)*cos(pi*y), (1 + x)*sin(pi*y)", "BOUNDARY.ymax=wall",
                  "VELOCITY.initial=0, 0", "VELOCITY.force=y, 0")
-    with open_plane(result.folder / "fields.h5") as plane:
+    with open_plane(Folder(result.folder)) as plane:
         drawn = np.isfinite(plane.image("/final/pressure")[..., 0])
     radius = np.hypot(*np.meshgrid(plane.raster.x, plane.raster.y))
     assert drawn[(radius > 1.002) & (radius < 1.998)].all()
@@ -213,7 +213,7 @@ def test_a_mid_plane_is_flat_whatever_the_elements(run, warp):
                  f"MESH.map=x + {bump}, y - {bump}, z + {bump}", "BOUNDARY.ymax=wall",
                  "VELOCITY.initial=sin(pi*x)*sin(pi*y)*sin(pi*z)*(x + 2*y + 3*z), 0, 0")
     for normal in (0, 2):
-        with open_plane(result.folder / "fields.h5", normal) as plane:
+        with open_plane(Folder(result.folder), normal) as plane:
             image = plane.image("/initial/velocity")[..., 0]
         place = np.meshgrid(plane.raster.x, plane.raster.y)
         place.insert(normal, 0.5)

@@ -1,0 +1,12 @@
+# Gives nekadj::nekadj, for C or C++.
+include(CMakeFindDependencyMacro)
+if(CMAKE_CXX_COMPILER_LOADED)
+  set(nekadj_language CXX)
+else()
+  set(nekadj_language C)
+endif()
+find_dependency(MPI COMPONENTS ${nekadj_language})
+if(NOT TARGET nekadj::nekadj)
+  include("${CMAKE_CURRENT_LIST_DIR}/nekadj-targets.cmake")
+  target_link_libraries(nekadj::nekadj INTERFACE MPI::MPI_${nekadj_language})
+endif()

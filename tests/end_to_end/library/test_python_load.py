@@ -1,0 +1,44 @@
+"""nekadj.load on the folders that the program leaves."""
+import numpy as np
+import pytest
+
+import nekadj
+from harness import HERE, at_step
+
+
+def test_a_run_with_frames(run):
+    result = run("controls.par", "GENERAL.numSteps=4", "GENERAL.writeInterval=2",
+                 "OBJECTIVE.type=energy", "ADJOINT.controls=initial,viscosity,Re")
+    folder = nekadj.load(str(result.folder))
+    listed = result.summary["gradient"]
+    assert np.array_equal(folder.gradient["initial"], result.gradient)
+    assert (folder.gradient["viscosity"], folder.gradient["RE"]) == (
+        listed["viscosity"], *listed["parameters"].values())
+    assert list(folder.history["step"]) == [0, 1, 2, 3, 4] and folder.mean == folder.modes == {}
+    assert folder.frames == ["fields00001.h5", "fields00002.h5"]
+    assert np.array_equal(folder.group("final", folder.frames[-1])["velocity"],
+                          folder.final["velocity"])
+    with pytest.raises(nekadj.InputError, match="has no dataset /final"):
+        folder.field("/final")
+
+
+def test_a_suspended_run_has_its_history_and_no_fields(run):
+    folder = nekadj.load(run("cavity.par", expect=75, **at_step(5)).folder)
+    assert folder.summary["status"] == "suspended" and len(folder.history["time"]) > 4
+    assert np.isnan(folder.objective) and folder.final == folder.gradient == {}
+
+
+def test_the_first_releases_folders():
+    folders = [path.parent for path in (HERE / "stored").rglob("run.json")]
+    assert all(nekadj.load(path).holds_run for path in folders)
+    assert any(nekadj.load(path).history for path in folders)
+
+
+def test_what_it_cannot_read(run, tmp_path):
+    folder = nekadj.load(run("cavity.par", "GENERAL.numSteps=1", "OUTPUT.format=nek").folder)
+    assert folder.objective > 0
+    with pytest.raises(nekadj.InputError, match="format = both"):
+        folder.final
+    for path, message in ((tmp_path, "not an output folder"), (tmp_path / "no", "does not exist")):
+        with pytest.raises(nekadj.InputError, match=message):
+            nekadj.load(path)
