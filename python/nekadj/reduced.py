@@ -125,7 +125,7 @@ class ReducedFunctional:
                 for name, part in self.parts.items()]
 
     def __call__(self, vector: ArrayLike) -> tuple[float, Array]:
-        keywords = {"objective": self.objective, **self.controls(vector)}
+        keywords: dict[str, Any] = {"objective": self.objective, **self.controls(vector)}
         result: Union[Gradient, Steady] = (self.case.steady(**keywords) if self.steady
                                            else self.case.gradient(**keywords))
         self.latest = result

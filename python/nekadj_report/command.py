@@ -71,7 +71,8 @@ def main() -> int:
     if any(folder.bench.get("scaling") for folder in folders):
         page.add_part("All benchmarks")
         whole &= add_section(page, "Weak scaling", bench.scaling(folders), "bench.json")
-    sections = {**SECTIONS, "Fields": partial(fields.section, normal="xyz".index(arguments.plane))}
+    sections = dict(SECTIONS)
+    sections["Fields"] = partial(fields.section, normal="xyz".index(arguments.plane))
     distinct = len({folder.name for folder in folders}) == len(folders)
     for folder in folders:
         page.add_part(folder.name if distinct else str(folder.path))

@@ -3,7 +3,7 @@
     PYTHONPATH=build/python python3 tests/end_to_end/bench_python.py build/nekadj
 
 Each round takes a call, with a new initial field, and a run of the program, whose summary has the
-time of its own two sweeps. Those include the checkpoints, and neither start-up nor the fields' file.
+time of its own two sweeps. Those include the checkpoints, but not start-up or output.
 """
 import statistics
 import subprocess

@@ -1,5 +1,4 @@
 """The package as a guest in a Python process. Each test is a program of its own."""
-import os
 import subprocess
 import textwrap
 
