@@ -1,5 +1,5 @@
 // The program's commands, and the Job that `main` gives to the one that was asked for.
-// docs/output.md describes them for users. All are collective.
+// docs/reference/output.md describes them for users. All are collective.
 #ifndef NEKADJ_APP_JOB_H
 #define NEKADJ_APP_JOB_H
 

@@ -1,6 +1,6 @@
 // The benchmarks of `nekadj bench`, and the cases that they time. Each adds its
-// findings to one JSON object; docs/profiling.md describes them. Everything here is collective on
-// the job's ranks.
+// findings to one JSON object; docs/reference/profiling.md describes them. Everything here is
+// collective on the job's ranks.
 #ifndef NEKADJ_APP_BENCH_BENCH_H
 #define NEKADJ_APP_BENCH_BENCH_H
 

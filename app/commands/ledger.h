@@ -1,6 +1,6 @@
 // The ledger of a long search: it keeps the search's parts in search.state, suspends it on SIGUSR1
-// or at its wall time, shows its progress, and puts its results so far on disk. docs/resuming.md
-// has the rules. Everything here is collective.
+// or at its wall time, shows its progress, and puts its results so far on disk.
+// docs/reference/resuming.md has the rules. Everything here is collective.
 #ifndef NEKADJ_APP_COMMANDS_LEDGER_H
 #define NEKADJ_APP_COMMANDS_LEDGER_H
 

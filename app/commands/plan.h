@@ -19,8 +19,8 @@ typedef struct {
   double solver_bytes;   // on the largest rank, without checkpoints; zero if it is unknown
 } Plan;
 
-// Makes the prediction that docs/plan.md describes, for the caller to release. Fails if the plan's
-// own options cannot work.
+// Makes the prediction that docs/reference/plan.md describes, for the caller to release. Fails if
+// the plan's own options cannot work.
 bool plan_predict(const Plan *plan, json_t **prediction, Error *error);
 
 // Prints a prediction for people to read.

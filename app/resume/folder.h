@@ -1,6 +1,7 @@
 // The output folder of a run: who may write in it, what an earlier run left there, and whether that
-// is resumed, kept or replaced. One rank, the keeper, writes its text files. docs/resuming.md has
-// the rules. Everything here is collective, unless it says otherwise.
+// is resumed, kept or replaced. One rank, the keeper, writes its text files.
+// docs/reference/resuming.md has the rules. Everything here is collective, unless it says
+// otherwise.
 #ifndef NEKADJ_APP_RESUME_FOLDER_H
 #define NEKADJ_APP_RESUME_FOLDER_H
 

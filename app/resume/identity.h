@@ -1,6 +1,6 @@
 // The identity of a run: what determines its result, in a form that a later run, release or machine
 // can compare with its own. The folder stores it in run.json, and resumes only a run that matches.
-// docs/resuming.md describes the keys.
+// docs/reference/resuming.md describes the keys.
 #ifndef NEKADJ_APP_RESUME_IDENTITY_H
 #define NEKADJ_APP_RESUME_IDENTITY_H
 

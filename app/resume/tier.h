@@ -1,6 +1,6 @@
-// A look at a run's checkpoint files in one tier, by the names of docs/checkpoint-format.md. With
-// it folder.h notices a resume that has changed `directory` or `archive` and would leave files
-// behind.
+// A look at a run's checkpoint files in one tier, by the names of
+// docs/internals/checkpoint-format.md. With it folder.h notices a resume that has changed
+// `directory` or `archive` and would leave files behind.
 #ifndef NEKADJ_APP_RESUME_TIER_H
 #define NEKADJ_APP_RESUME_TIER_H
 

@@ -1,7 +1,7 @@
 // The reader of a CSV table as people, loggers and spreadsheets save it: with any usual separator
 // and decimal mark, a title above its header, units below it, and anything in the columns that are
-// not asked for. history_read.h and series_read.h are its clients, and docs/tables.md has the
-// forms. Nothing here is collective.
+// not asked for. history_read.h and series_read.h are its clients, and docs/reference/tables.md has
+// the forms. Nothing here is collective.
 #ifndef NEKADJ_IO_TABLES_SHEET_H
 #define NEKADJ_IO_TABLES_SHEET_H
 

@@ -4,7 +4,8 @@ nekadj_test(expression/expression_derivatives LINK nekadj_io PkgConfig::MPFR)
 nekadj_test(case/case_file LINK nekadj_io)
 nekadj_test(case/case_value LINK nekadj_io)
 nekadj_test(case/case_manual LINK nekadj_io)
-target_compile_definitions(test_case_manual PRIVATE MANUAL="${PROJECT_SOURCE_DIR}/docs/case-file.md")
+target_compile_definitions(test_case_manual
+                           PRIVATE MANUAL="${PROJECT_SOURCE_DIR}/docs/reference/case-file.md")
 
 nekadj_test(system/memory_limits LINK nekadj_io)
 nekadj_test(system/files LINK nekadj_io)

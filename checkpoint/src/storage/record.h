@@ -4,7 +4,7 @@
 //   preamble (header, region table, notes, their checksum), payload, checksum of all that.
 //
 // It is made of little-endian 64-bit words and plain bytes, and says how long it is, so that
-// records can follow each other in a file. docs/checkpoint-format.md describes each word.
+// records can follow each other in a file. docs/internals/checkpoint-format.md describes each word.
 #ifndef CKPT_RECORD_H
 #define CKPT_RECORD_H
 

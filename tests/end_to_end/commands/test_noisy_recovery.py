@@ -1,4 +1,4 @@
-"""The twin experiment of docs/noisy-recovery.md, with the shipped table and with other noise."""
+"""The twin experiment of docs/gallery/noisy-recovery.md, with its own noise and with other."""
 import functools
 import subprocess
 import sys

@@ -1,4 +1,4 @@
-"""Runs the commands of docs/first-gradient.md as they are written, and checks what it says."""
+"""Runs the commands of the first tutorial as they are written, and checks what it says."""
 import os
 import re
 import subprocess
@@ -11,7 +11,7 @@ ROOT = HERE.parent.parent
 
 
 def test_the_tutorial(tmp_path):
-    text = (ROOT / "docs/first-gradient.md").read_text()
+    text = (ROOT / "docs/tutorials/first-gradient.md").read_text()
     (tmp_path / "nekadj").symlink_to(os.environ["NEKADJ"])
     (tmp_path / "nekadj-report").symlink_to(ROOT / "python/nekadj-report")
     done = subprocess.run(["sh", "-ec", "".join(re.findall(r"```sh\n(.*?)```", text, re.DOTALL))],
