@@ -44,7 +44,7 @@ const char *nekadj_message(const nekadj_case *flow) {
   return flow ? flow->error.message : "there is no case: it was destroyed, or there was no memory";
 }
 
-static nekadj_status conclude(nekadj_case *flow, bool succeeded, const Error *error) {
+nekadj_status case_conclude(nekadj_case *flow, bool succeeded, const Error *error) {
   if (succeeded) return NEKADJ_OK;
   flow->error = *error;
   return error->kind == ERROR_SUSPENDED ? NEKADJ_STOPPED
@@ -97,7 +97,7 @@ static nekadj_status open_source(nekadj_case *flow, CaseSource source) {
   if (!flow->is_open) close_case(flow);
   flow->is_busy = false;
   host_leave(&flow->host);
-  return conclude(flow, flow->is_open, &error);
+  return case_conclude(flow, flow->is_open, &error);
 }
 
 nekadj_status nekadj_open(nekadj_case *flow, const char *path, int override_count,
@@ -199,7 +199,7 @@ nekadj_status case_call(Call call, Need need, Work *work, nekadj_result **result
   pool_free(&call.pool);
   if (!succeeded) nekadj_free(&call.result);
   *result = call.result;
-  return conclude(flow, succeeded, &error);
+  return case_conclude(flow, succeeded, &error);
 }
 
 static bool poll_host(void *context, Error *error) {

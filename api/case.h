@@ -45,6 +45,9 @@ typedef enum {
 // Collective. Does a call's work. Start with {flow, .request, .arguments}.
 nekadj_status case_call(Call call, Need need, Work *work, nekadj_result **result);
 
+// Not collective. Keeps the error of a call that has failed, and returns its status.
+nekadj_status case_conclude(nekadj_case *flow, bool succeeded, const Error *error);
+
 // A watch that asks the host whether to stop, and passes it the lines of progress.
 Watch case_watch(nekadj_case *flow);
 

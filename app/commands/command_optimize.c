@@ -21,6 +21,7 @@ typedef struct {
   Search *search;
   StateParts state; // of optimizer.state
   Table *table;
+  double *first_mesh; // its positions, if the controls move it
   Suspension suspension;
   // The recorder's observers, which see only the run of the best controls.
   SweepObserver of_states;
@@ -184,11 +185,28 @@ static bool run_best(Optimization *self, SearchStop stop, Error *error) {
     run->trajectory->observer = recorder_of_trajectory(&run->recorder);
     run->trajectory->observer.suspend = NULL;
   }
-  return run_solve(run, error) && optimum_write(run, error);
+  if (!run_solve(run, error)) return false;
+  if (self->first_mesh)
+    datasets_add(&run->datasets,
+                 (Dataset){FIELD_INITIAL_POINTS, DATASET_POSITIONS, self->first_mesh, 1, NULL});
+  return optimum_write(run, error);
+}
+
+// The results are on the best mesh, and a picture of them wants the first one beside it.
+static bool keep_first_mesh(Optimization *self, Error *error) {
+  const Mesh *mesh = self->run.simulation.mesh;
+  const size_t size = (size_t)mesh->dimension * mesh->element_size;
+  if (!(goal_reaches(&self->run.goal) & REACHES_MESH)) return true;
+  double *positions = self->first_mesh = pool_doubles(&self->run.pool, size * mesh->element_count);
+  for (LocalIndex element = 0; positions && element < mesh->element_count; element++)
+    mesh_element_positions(mesh, element, positions + element * size);
+  return pool_agree(&self->run.pool, mesh->comm, error);
 }
 
 static bool optimize(Optimization *self, Error *error) {
-  if (!search_create(self->run.gradient, self->aim, &self->search, error)) return false;
+  if (!keep_first_mesh(self, error) ||
+      !search_create(self->run.gradient, self->aim, &self->search, error))
+    return false;
   take_over_observers(self);
   if (!declare_state(self, error) || !take_up(self, error)) return false;
   SearchStop stop;

@@ -1,6 +1,7 @@
 #include "app/commands/iterations.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "app/json.h"
@@ -89,6 +90,21 @@ bool iterations_add(const Run *run, Search *search, Table *table, Error *error) 
   return added;
 }
 
+// JSON has no infinity, so an open end is left out.
+static void add_range(json_t *root, const char *group, const char *name, Range range) {
+  if (!isfinite(range.lowest) && !isfinite(range.highest)) return;
+  json_t *ends = json_section(json_section(root, group), name);
+  json_set_real(ends, "lowest", range.lowest);
+  json_set_real(ends, "highest", range.highest);
+}
+
+static void add_limits(json_t *root, const Goal *goal, const Aim *aim) {
+  for (int i = 0; aim->bounds && i < goal->control_count; i++)
+    add_range(root, "bounds", goal->controls[i].name, aim->bounds[i]);
+  for (int i = 0; i < aim->constraint_count; i++)
+    add_range(root, "constraints", goal->terms[aim->constrained[i]].name, aim->limits[i]);
+}
+
 void iterations_summarize(Run *run, const Search *search, const char *stop) {
   const LbfgsProgress *progress = search->lbfgs->progress;
   const Goal *goal = &run->gradient->design->goal;
@@ -101,6 +117,7 @@ void iterations_summarize(Run *run, const Search *search, const char *stop) {
   json_set_real(root, "objective", search->sign * progress->value);
   json_set_real(root, "gradient_norm", search_gradient_norm(search));
   json_set_real(root, "gradient_reduction", search_reduction(search));
+  add_limits(root, goal, &run->job->settings->aim);
   for (int i = 0; i < goal->control_count; i++)
     if (control_is_number(&goal->controls[i]))
       json_set_real(json_section(root, "controls"), goal->controls[i].name, control_value(run, i));

@@ -44,6 +44,7 @@ bool fields_have_room(const Settings *settings, const char *folder, Error *error
   } datasets[] = {{"", true},
                   {FIELD_GRADIENT_DIFFERENCES, true},
                   {FIELD_GRADIENT_NORMAL, true},
+                  {FIELD_INITIAL_POINTS, true},
                   {FIELD_OPTIMUM_SHAPE, true},
                   {FIELD_OPTIMUM_FORCE, true},
                   {FIELD_OPTIMUM_BOUNDARY, true},

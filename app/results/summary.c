@@ -146,6 +146,11 @@ void summary_add_gradient(Summary *summary, const Gradient *gradient, double sec
     json_set_real(json_section(root, "terms"), gradient->design->goal.terms[i].name,
                   gradient->objective->values[i]);
   add_derivatives(json_section(root, "gradient"), gradient);
+  for (int i = 0; i < gradient->design->goal.control_count; i++) {
+    const Signal *signal = gradient->design->goal.controls[i].signal;
+    if (signal)
+      json_set_reals(json_section(root, "windows"), signal->name, 2, signal->knots.window);
+  }
   summary_add_seconds(summary, "reverse", seconds);
   if (!gradient->steady) add_checkpointing(root, gradient, seconds);
 }

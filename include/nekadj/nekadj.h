@@ -189,6 +189,12 @@ nekadj_status nekadj_differentiate(nekadj_case *flow, const nekadj_array *field,
 nekadj_status nekadj_interpolate(nekadj_case *flow, const nekadj_array *points,
                                  const nekadj_array *field, bool adjoint, nekadj_result **result);
 
+/* Reads a table of measurements at so many probes, as the objective `tracking` does. Gives `time`,
+ * and `velocities`, whose rows have each probe's components in turn, with NaN for a gap. The case
+ * serves only for the message: it need not be open, nor MPI running. Not collective. */
+nekadj_status nekadj_read_probes(nekadj_case *flow, const char *path, int dimension, int probes,
+                                 nekadj_result **result);
+
 /* ---- Results ----
  *
  * None of these is collective. */

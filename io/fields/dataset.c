@@ -23,6 +23,13 @@ static void gather_tensor(const Space *space, LocalIndex element, const double *
   tensor_gather(space->mesh, element, field, values);
 }
 
+static void copy_positions(const Space *space, LocalIndex element, const double *positions,
+                           double *values) {
+  const size_t size = (size_t)space->mesh->dimension * space->mesh->element_size;
+  vector_zero(3 * (size_t)space->mesh->element_size, values);
+  vector_copy(size, positions + element * size, values);
+}
+
 static const struct {
   int columns;
   void (*evaluate)(const Space *space, LocalIndex element, const double *from, double *values);
@@ -31,7 +38,8 @@ static const struct {
              [DATASET_PRESSURE] = {1, space_element_pressure},
              [DATASET_TENSOR] = {TENSOR_ENTRIES, gather_tensor},
              [DATASET_VORTICITY] = {3, vortex_vorticity},
-             [DATASET_Q] = {1, vortex_q}};
+             [DATASET_Q] = {1, vortex_q},
+             [DATASET_POSITIONS] = {3, copy_positions}};
 
 int dataset_columns(DatasetKind kind) {
   return KINDS[kind].columns;

@@ -12,7 +12,8 @@ typedef enum {
   DATASET_PRESSURE,  // a pressure, interpolated to the velocity nodes and written as P
   DATASET_TENSOR,    // a field of sem/space/tensor.h, written as P x 6
   DATASET_VORTICITY, // a velocity, whose curl is written as P x 3
-  DATASET_Q          // a velocity, whose Q is written as P
+  DATASET_Q,         // a velocity, whose Q is written as P
+  DATASET_POSITIONS  // [element][axis][element_size], written as P x 3
 } DatasetKind;
 
 typedef struct {

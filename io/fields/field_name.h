@@ -8,6 +8,7 @@
 // The datasets of a run, modes aside. Stored files have these names.
 #define FIELD_INITIAL "/initial"
 #define FIELD_INITIAL_VELOCITY FIELD_INITIAL "/velocity"
+#define FIELD_INITIAL_POINTS FIELD_INITIAL "/points" // before a search moved them
 #define FIELD_FINAL "/final"
 #define FIELD_FINAL_VELOCITY FIELD_FINAL "/velocity"
 #define FIELD_FINAL_PRESSURE FIELD_FINAL "/pressure"

@@ -14,6 +14,7 @@ from pathlib import Path
 from .case import Case
 from .errors import Error, InputError, RunError, RunWarning
 from .folder import Folder, load
+from .measurements import read_probes
 from .objectives import AtEnd, OverSteps
 from .reduced import ReducedFunctional
 from .results import Gradient, Growth, Run, Spectrum, Steady, Tangent
@@ -23,4 +24,4 @@ CASES = Path(__file__).parent / "cases"
 
 __all__ = ["CASES", "AtEnd", "Case", "Error", "Folder", "Gradient", "Growth", "InputError",
            "OverSteps", "ReducedFunctional", "Run", "RunError", "RunWarning", "Spectrum", "Steady",
-           "Tangent", "load"]
+           "Tangent", "load", "read_probes"]

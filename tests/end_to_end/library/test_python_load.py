@@ -42,3 +42,14 @@ def test_what_it_cannot_read(run, tmp_path):
     for path, message in ((tmp_path, "not an output folder"), (tmp_path / "no", "does not exist")):
         with pytest.raises(nekadj.InputError, match=message):
             nekadj.load(path)
+
+
+def test_a_spreadsheets_table_of_measurements(tmp_path):
+    table = tmp_path / "tunnel.csv"
+    table.write_text("Run 7\r\nTime (s);Probe 1 U;probe2_v\r\n0;0,12;1\r\n0,5;;2\r\n")
+    time, velocities = nekadj.read_probes(table, 2)
+    assert list(time) == [0, 0.5]
+    assert np.array_equal(velocities, [[[0.12, np.nan], [np.nan, 1]],
+                                       [[np.nan, np.nan], [np.nan, 2]]], equal_nan=True)
+    with pytest.raises(nekadj.InputError, match="tunnel.csv"):
+        nekadj.read_probes(table, 3)

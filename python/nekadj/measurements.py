@@ -1,0 +1,30 @@
+"""Reads a table of measurements with the program's own reader."""
+import os
+from typing import Union
+
+from .arrays import Array
+from .errors import InputError
+from .handle import ONE_THREAD
+from .library import decode, encode, load_library, unpack
+
+
+def read_probes(path: Union[str, "os.PathLike[str]"], probes: int,
+                dimension: int = 2) -> tuple[Array, Array]:
+    """Returns the times, and the velocities as times x probes x components with NaN for a gap.
+
+    The table has the columns `time`, `probe1_u` and so on, in any form that the objective
+    `tracking` takes, such as a spreadsheet's with semicolons and decimal commas.
+    """
+    ffi, library = load_library()
+    result = ffi.new("nekadj_result **")
+    with ONE_THREAD:
+        reader = ffi.new("nekadj_case **", library.nekadj_create_from_handle(ffi.NULL))
+        try:
+            if library.nekadj_read_probes(reader[0], encode(os.fspath(path)), dimension, probes,
+                                          result):
+                raise InputError(decode(library.nekadj_message(reader[0])))
+            table = unpack(result[0])
+        finally:
+            library.nekadj_free(result)
+            library.nekadj_destroy(reader)
+    return table["time"], table["velocities"].reshape(-1, probes, dimension)
