@@ -1,8 +1,8 @@
-nekadj_layer(app . results resume output commands stability bench)
+nekadj_layer(app . identity results resume output commands stability bench)
 target_link_libraries(nekadj_app PUBLIC nekadj_lib PkgConfig::JANSSON
                       PRIVATE PkgConfig::OPENBLAS PkgConfig::XXHASH)
 target_compile_definitions(nekadj_app PUBLIC NEKADJ_VERSION="${PROJECT_VERSION}")
-# app/resume/arithmetic.c tells builds apart by it.
+# app/identity/arithmetic.c tells builds apart by it.
 target_link_options(nekadj_app INTERFACE LINKER:--build-id)
 
 add_executable(nekadj main.c)

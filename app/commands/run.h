@@ -4,9 +4,9 @@
 #ifndef NEKADJ_APP_COMMANDS_RUN_H
 #define NEKADJ_APP_COMMANDS_RUN_H
 
+#include "app/identity/arithmetic.h"
 #include "app/output/recorder.h"
 #include "app/results/summary.h"
-#include "app/resume/arithmetic.h"
 #include "lib/case/case_simulation.h"
 #include "lib/output/datasets.h"
 

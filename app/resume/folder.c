@@ -5,10 +5,10 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "app/identity/partitions.h"
 #include "app/results/report_files.h"
 #include "app/results/results.h"
 #include "app/results/summary.h"
-#include "app/resume/partitions.h"
 #include "app/resume/search_files.h"
 #include "app/resume/search_limits.h"
 #include "app/resume/tier.h"

@@ -5,8 +5,8 @@
 #ifndef NEKADJ_APP_RESUME_FOLDER_H
 #define NEKADJ_APP_RESUME_FOLDER_H
 
+#include "app/identity/identity.h"
 #include "app/job.h"
-#include "app/resume/identity.h"
 #include "app/resume/lock.h"
 #include "app/resume/record.h"
 

@@ -1,4 +1,4 @@
-#include "app/resume/identity_mesh.h"
+#include "app/identity/identity_mesh.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 // A name for everything outside the case that decides how a step rounds. A run gives it to the
 // checkpoint library. If it differs at a resume, the library warns, and checks replays by their
 // norm instead of their bits.
-#ifndef NEKADJ_APP_RESUME_ARITHMETIC_H
-#define NEKADJ_APP_RESUME_ARITHMETIC_H
+#ifndef NEKADJ_APP_IDENTITY_ARITHMETIC_H
+#define NEKADJ_APP_IDENTITY_ARITHMETIC_H
 
 #include <stdint.h>
 

@@ -1,4 +1,4 @@
-#include "app/resume/partitions.h"
+#include "app/identity/partitions.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

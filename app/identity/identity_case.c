@@ -1,4 +1,4 @@
-#include "app/resume/identity_case.h"
+#include "app/identity/identity_case.h"
 
 #include <ctype.h>
 #include <stdlib.h>

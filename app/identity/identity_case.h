@@ -1,7 +1,7 @@
 // The part of a run's identity that comes from its case file: the keys that can alter its result.
 // Nothing here is collective.
-#ifndef NEKADJ_APP_RESUME_IDENTITY_CASE_H
-#define NEKADJ_APP_RESUME_IDENTITY_CASE_H
+#ifndef NEKADJ_APP_IDENTITY_IDENTITY_CASE_H
+#define NEKADJ_APP_IDENTITY_IDENTITY_CASE_H
 
 #include <jansson.h>
 

@@ -1,10 +1,10 @@
 // The part of a run's identity that comes from a mesh file, besides its positions. These digests
 // depend neither on the ranks nor on how the file numbers its nodes. Stored runs hold them, so
 // their definitions cannot change. The first two functions are collective.
-#ifndef NEKADJ_APP_RESUME_IDENTITY_MESH_H
-#define NEKADJ_APP_RESUME_IDENTITY_MESH_H
+#ifndef NEKADJ_APP_IDENTITY_IDENTITY_MESH_H
+#define NEKADJ_APP_IDENTITY_IDENTITY_MESH_H
 
-#include "app/resume/digest.h"
+#include "app/identity/digest.h"
 #include "lib/case/boundaries/scalar_codes.h"
 
 // Returns a digest of which points of the elements are one node. It changes with periodic pairs, or

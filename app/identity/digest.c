@@ -1,4 +1,4 @@
-#include "app/resume/digest.h"
+#include "app/identity/digest.h"
 
 #include <math.h>
 #include <string.h>

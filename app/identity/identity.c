@@ -1,12 +1,12 @@
-#include "app/resume/identity.h"
+#include "app/identity/identity.h"
 
 #include <string.h>
 
+#include "app/identity/digest.h"
+#include "app/identity/identity_case.h"
+#include "app/identity/identity_mesh.h"
+#include "app/identity/partitions.h"
 #include "app/json.h"
-#include "app/resume/digest.h"
-#include "app/resume/identity_case.h"
-#include "app/resume/identity_mesh.h"
-#include "app/resume/partitions.h"
 #include "base/hash.h"
 #include "base/vector.h"
 #include "io/case/case_signals.h"

@@ -1,8 +1,8 @@
 // How the jobs of a run divided the mesh among their ranks. Their files do not say, so the identity
 // keeps a hash for each number of ranks, and a resume makes sure that it would divide the mesh in
 // the same way. Everything here is collective.
-#ifndef NEKADJ_APP_RESUME_PARTITIONS_H
-#define NEKADJ_APP_RESUME_PARTITIONS_H
+#ifndef NEKADJ_APP_IDENTITY_PARTITIONS_H
+#define NEKADJ_APP_IDENTITY_PARTITIONS_H
 
 #include <jansson.h>
 

@@ -1,8 +1,8 @@
 // The identity of a run: what determines its result, in a form that a later run, release or machine
 // can compare with its own. The folder stores it in run.json, and resumes only a run that matches.
 // docs/reference/resuming.md describes the keys.
-#ifndef NEKADJ_APP_RESUME_IDENTITY_H
-#define NEKADJ_APP_RESUME_IDENTITY_H
+#ifndef NEKADJ_APP_IDENTITY_IDENTITY_H
+#define NEKADJ_APP_IDENTITY_IDENTITY_H
 
 #include <jansson.h>
 

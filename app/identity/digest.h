@@ -1,8 +1,8 @@
 // Digests: short fingerprints of distributed data, by which a run's identity tells whether the data
 // have changed. Stored runs hold them, so their definitions cannot change. Everything here is
 // collective, unless it says otherwise.
-#ifndef NEKADJ_APP_RESUME_DIGEST_H
-#define NEKADJ_APP_RESUME_DIGEST_H
+#ifndef NEKADJ_APP_IDENTITY_DIGEST_H
+#define NEKADJ_APP_IDENTITY_DIGEST_H
 
 #include "sem/mesh/mesh.h"
 

@@ -1,7 +1,7 @@
 // For dl_iterate_phdr.
 #define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 
-#include "app/resume/arithmetic.h"
+#include "app/identity/arithmetic.h"
 
 #include <cblas.h>
 #include <inttypes.h>
