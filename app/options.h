@@ -65,7 +65,7 @@ bool options_parse(int count, char **arguments, Pool *pool, Options *options, Er
 // Returns the command's name, such as "nekadj check --pointwise". Stored runs hold it.
 const char *options_command_name(const Options *options);
 
-// Tells whether the command saves all of its work in a ledger, and resumes no sweep.
+// Tells whether the command saves all of its work in search.state, and resumes no sweep.
 bool options_command_searches(const Options *options);
 
 #endif

@@ -66,18 +66,19 @@ static bool run(const Job *job, Benchmark benchmark, json_t *root, Error *error)
 
 bool command_bench(const Job *job, Error *error) {
   const Options *options = job->options;
-  const bool keeper = parallel_rank(job->comm) == 0;
+  const bool is_writer = parallel_rank(job->comm) == 0;
   json_t *root = json_pack("{si ss si}", "format", BENCH_FORMAT, "version", NEKADJ_VERSION, "ranks",
                            job->launched_ranks);
   log_line(job->log, "nekadj bench on %d rank%s", job->launched_ranks,
            job->launched_ranks == 1 ? "" : "s");
-  bool done = error_agree(job->comm, !keeper || files_make_folder(options->folder, error), error);
+  bool done =
+      error_agree(job->comm, !is_writer || files_make_folder(options->folder, error), error);
   for (int i = 0; done && i < BENCHMARKS; i++)
     if (!options->benchmarks || options->benchmarks >> i & 1) done = run(job, i, root, error);
   const Path path = path_join(options->folder, "bench.json");
-  done = done &&
-         error_agree(job->comm, !keeper || files_write(path.text, json_print, root, error), error);
-  if (done && keeper && options->json) (void)json_print(root, stdout);
+  done = done && error_agree(job->comm,
+                             !is_writer || files_write(path.text, json_print, root, error), error);
+  if (done && is_writer && options->json) (void)json_print(root, stdout);
   if (done) log_line(job->log, "\nresults in %s", path.text);
   json_decref(root);
   return done;

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "adjoint/verify/check.h"
-#include "app/commands/ledger.h"
+#include "app/commands/autosave.h"
 #include "lib/case/footprint.h"
 
 // Each value costs two runs.
@@ -186,7 +186,7 @@ static bool judge_again(const Run *run, Error *error) {
   const Summary *summary = &run->summary;
   const bool wrong = summary_has_verdict(summary, VERDICT_WRONG);
   const bool passed =
-      !run->folder.keeper || summary_has_verdict(summary, VERDICT_RIGHT) ||
+      !run->folder.is_writer || summary_has_verdict(summary, VERDICT_RIGHT) ||
       error_set(error, wrong ? ERROR_GRADIENT : ERROR_RUN, "%s; see %s/summary.json",
                 wrong ? "FAILED: the gradient is wrong" : "no verdict", run->folder.root);
   if (!error_agree(run->job->comm, passed, error)) return false;
@@ -200,13 +200,13 @@ static bool judge_again(const Run *run, Error *error) {
 }
 
 // The differences of a steady flow start from it.
-static bool begin_check(Run *run, Ledger *ledger, Check **check, Error *error) {
+static bool begin_check(Run *run, Autosave *autosave, Check **check, Error *error) {
   if (run->steady) steady_drop_anchor(run->steady);
   if (!check_create(run->gradient, run->final_clock.step, run->job->options->pointwise, check,
                     error) ||
-      !ledger_open(ledger, run, &(*check)->journal.parts, (Results){0}, error))
+      !autosave_open(autosave, run, &(*check)->journal.parts, (Collector){0}, error))
     return false;
-  const Watch watch = (*check)->journal.watch = ledger_watch(ledger);
+  const Watch watch = (*check)->journal.watch = autosave_watch(autosave);
   if (run->steady) run->steady->watch = (Watch){watch.poll, .context = watch.context};
   return true;
 }
@@ -216,11 +216,11 @@ bool command_check(const Job *job, Error *error) {
       !footprint_check(job->comm, job->settings, workspace_of(&job->settings->goal), error))
     return false;
   Run run;
-  Ledger ledger;
+  Autosave autosave;
   Check *check = NULL;
   bool checked = run_begin(&run, job, error) && run_solve(&run, error);
   if (run.finished_earlier) return run_end(&run, judge_again(&run, error), error);
-  checked = checked && begin_check(&run, &ledger, &check, error) &&
+  checked = checked && begin_check(&run, &autosave, &check, error) &&
             try_directions(check, job->log, error) && try_taylor(check, job->log, error) &&
             try_discrete(&run, check, error) && try_pointwise(&run, check, error);
   if (checked) {

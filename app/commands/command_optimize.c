@@ -89,8 +89,8 @@ static bool save(Optimization *self, Error *error) {
   const Lbfgs *lbfgs = self->search->lbfgs;
   if ((!lbfgs->progress->stalled && !(search_drop_anchor(self->search, error) &&
                                       iterations_add(run, self->search, self->table, error))) ||
-      !state_file_write(run->job->comm, folder_file(&run->folder, SEARCH_STATE).text, &self->state,
-                        error))
+      !state_file_write(run->job->comm, folder_file(&run->folder, OPTIMIZER_STATE).text,
+                        &self->state, error))
     return false;
   if (!lbfgs->progress->stalled) iterations_summarize(run, self->search, NULL);
   run->has_saved = self->suspension.progressed = true;
@@ -113,7 +113,7 @@ static bool start(Optimization *self, Error *error) {
 static bool take_up(Optimization *self, Error *error) {
   Run *run = &self->run;
   const Lbfgs *lbfgs = self->search->lbfgs;
-  const Path path = folder_file(&run->folder, SEARCH_STATE);
+  const Path path = folder_file(&run->folder, OPTIMIZER_STATE);
   StateFound found = STATE_MISSING;
   if (!state_file_read(run->simulation.space, path.text, &self->state, &found, error)) return false;
   if (found == STATE_WHOLE) {

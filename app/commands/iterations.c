@@ -58,15 +58,15 @@ bool iterations_open(const Run *run, int64_t last, Table **table, Error *error) 
   const char *names = more_columns(&pool, run, NULL);
   const char *header = pool_format(&pool, "iteration,objective,gradient_norm,step,evaluations%s",
                                    names ? names : "");
-  const bool opened =
-      pool_check(&pool, error) &&
-      (!run->folder.keeper || table_continue(folder_file(&run->folder, SEARCH_TABLE).text, header,
-                                             (TableFilter){keep_row, &cut}, table, error));
+  const bool opened = pool_check(&pool, error) &&
+                      (!run->folder.is_writer ||
+                       table_continue(folder_file(&run->folder, OPTIMIZER_TABLE).text, header,
+                                      (TableFilter){keep_row, &cut}, table, error));
   pool_free(&pool);
-  if (opened && run->folder.keeper && cut.kept <= last)
+  if (opened && run->folder.is_writer && cut.kept <= last)
     log_warning(run->job->log,
-                SEARCH_TABLE " has lost %" PRId64
-                             " rows from before the resume; the results do not need them",
+                OPTIMIZER_TABLE " has lost %" PRId64
+                                " rows from before the resume; the results do not need them",
                 last + 1 - cut.kept);
   log_line(run->job->log, "%9s %20s %13s %9s %11s", "iteration", "objective", "gradient norm",
            "step", "evaluations");

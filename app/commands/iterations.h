@@ -6,8 +6,8 @@
 #include "adjoint/optimize/search.h"
 #include "app/commands/run.h"
 
-// Opens the table, and keeps the rows of an earlier one up to the iteration `last`. Only the
-// folder's keeper gets a table, which table_close ends.
+// Opens the table, and keeps the rows of an earlier one up to the iteration `last`. Only rank 0
+// gets a table, which table_close ends.
 bool iterations_open(const Run *run, int64_t last, Table **table, Error *error);
 
 // Adds a row and a line for the search's best controls, and leaves those in the design.

@@ -193,5 +193,5 @@ static bool write_case(const Run *run, Error *error) {
 
 bool optimum_write(Run *run, Error *error) {
   return add_datasets(run, error) &&
-         error_agree(run->job->comm, !run->folder.keeper || write_case(run, error), error);
+         error_agree(run->job->comm, !run->folder.is_writer || write_case(run, error), error);
 }

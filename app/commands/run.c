@@ -133,7 +133,7 @@ static void say_unresumable(const Job *job) {
 static void recall(Run *run) {
   run->finished_earlier = true;
   log_line(run->job->log, "%s has finished already", run->folder.root);
-  if (run->folder.keeper) run->summary = summary_read(run->folder.root);
+  if (run->folder.is_writer) run->summary = summary_read(run->folder.root);
   summary_print(&run->summary, run->job->log);
   storage_discard(&run->folder, &run->folder.found.earlier, run->job->log);
 }

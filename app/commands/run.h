@@ -28,7 +28,7 @@ typedef struct {
   bool owns_folder;      // it has begun to write there
   bool has_saved;        // a command has put work of its own there
   bool has_published;    // and its results so far
-  bool finished_earlier; // --resume found the results, and the keeper has their summary
+  bool finished_earlier; // --resume found the results, and rank 0 has their summary
   Recorder recorder;
   Summary summary;
   Datasets datasets; // of fields.h5; a command may add its own

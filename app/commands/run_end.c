@@ -8,7 +8,7 @@ static bool write_summary(Run *run, const Error *failure, Error *error) {
   const Folder *folder = &run->folder;
   return error_agree(
       folder->comm,
-      !folder->keeper || summary_write(&run->summary, failure, folder->path.text, error), error);
+      !folder->is_writer || summary_write(&run->summary, failure, folder->path.text, error), error);
 }
 
 // The summary is last: once it says "done", the rest is whole.

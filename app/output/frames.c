@@ -49,7 +49,7 @@ static bool frame_is_due(const Frames *frames, const Clock *clock) {
 // A pending run's files end up in the root.
 bool frames_have_room(const Folder *folder, const Settings *settings, Error *error) {
   const bool room =
-      !folder->keeper ||
+      !folder->is_writer ||
       (fields_have_room(settings, folder->root, error) &&
        (!folder->found.pending || fields_have_room(settings, folder->path.text, error)));
   return error_agree(folder->comm, room, error);
@@ -82,7 +82,7 @@ static bool write_frame(Frames *frames, const Sweep *sweep, Error *error) {
 
 bool frames_cut(Frames *frames, int64_t step, Error *error) {
   const Folder *folder = frames->folder;
-  const bool cut = !folder->keeper ||
+  const bool cut = !folder->is_writer ||
                    results_trim_frames(folder->path.text, step, frames->settings->write.every_steps,
                                        folder->log, &frames->last, error);
   MPI_Bcast(&frames->last, (int)sizeof frames->last, MPI_BYTE, 0, folder->comm);
@@ -115,6 +115,6 @@ bool frames_write_final(const Frames *frames, const Space *space, const Clock *c
 bool frames_finish(const Frames *frames, Error *error) {
   const Folder *folder = frames->folder;
   return error_agree(folder->comm,
-                     !folder->keeper || frames->last.number == 0 || write_series(frames, error),
+                     !folder->is_writer || frames->last.number == 0 || write_series(frames, error),
                      error);
 }

@@ -40,7 +40,7 @@ bool tables_open(Tables *tables, const Folder *folder, const Instruments *instru
                  bool with_gradient, Log *log, Error *error) {
   *tables = (Tables){
       .folder = folder, .instruments = instruments, .log = log, .earlier_reversal = INT64_MAX};
-  if (!folder->keeper) return true;
+  if (!folder->is_writer) return true;
   const TableFilter states = {note_step, &tables->earlier_state};
   const TableFilter reversals = {note_step, &tables->earlier_reversal};
   const TableFilter events = {note_seconds, &tables->earlier_seconds};

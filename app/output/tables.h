@@ -1,6 +1,6 @@
 // The tables that the recorder writes as a run goes: history.csv, adjoint.csv and schedule.csv.
-// Nothing here is collective: only the folder's keeper has the files, and on other ranks every
-// function does nothing.
+// Nothing here is collective: only rank 0 has the files, and on other ranks every function does
+// nothing.
 #ifndef NEKADJ_APP_OUTPUT_TABLES_H
 #define NEKADJ_APP_OUTPUT_TABLES_H
 

@@ -130,7 +130,7 @@ static bool take_up(Folder *folder, const char *place, const Record *record, con
   const bool finished = has_result && !found->extends;
   const bool stored = !finished && has_checkpoints(record, options->command);
   const bool searching = !finished && !stored &&
-                         (options->command == COMMAND_OPTIMIZE || search_files_have_ledger(place));
+                         (options->command == COMMAND_OPTIMIZE || search_files_have_state(place));
   if (!identity_matches(folder->identity, record->identity, finished, error) ||
       (stored && !check_storage(folder, error)))
     return refuse_resume(folder, error);
@@ -153,7 +153,7 @@ static bool judge_earlier(Folder *folder, const char *place, const Job *job, Err
   bool allowed = true;
   // A search that did not converge may do so with other limits.
   const bool may_go_on =
-      !record.abandoned || (options_command_searches(options) && search_files_have_ledger(place));
+      !record.abandoned || (options_command_searches(options) && search_files_have_state(place));
   if (options->resume && may_go_on)
     allowed = take_up(folder, place, &record, job, error);
   else if (!finished && !record.abandoned && !options->fresh)
@@ -187,16 +187,16 @@ bool folder_open(Folder *folder, const Job *job, const Identity *identity, Error
   MPI_Comm comm = job->comm;
   const Options *options = job->options;
   *folder = (Folder){.comm = comm,
-                     .keeper = parallel_rank(comm) == 0,
+                     .is_writer = parallel_rank(comm) == 0,
                      .root = options->folder,
                      .log = job->log,
                      .identity = identity,
                      .found = {.storage = new_storage(job)}};
   folder->resumable = options->command != COMMAND_RUN || folder->found.storage.name[0];
-  if (!agree_or_refuse(folder, !folder->keeper || make(folder->root, error), error) ||
+  if (!agree_or_refuse(folder, !folder->is_writer || make(folder->root, error), error) ||
       !agree_or_refuse(folder, lock_take(&folder->lock, comm, folder->root, job->log, error),
                        error) ||
-      !agree_or_refuse(folder, !folder->keeper || inspect(folder, job, error), error))
+      !agree_or_refuse(folder, !folder->is_writer || inspect(folder, job, error), error))
     return false;
   MPI_Bcast(&folder->found, (int)sizeof folder->found, MPI_BYTE, 0, comm);
   folder->path = work_path(folder);
@@ -236,21 +236,21 @@ static bool prepare(const Folder *folder, const CaseFile *file, Error *error) {
 }
 
 bool folder_begin(const Folder *folder, const CaseFile *file, Error *error) {
-  return agree_or_refuse(folder, !folder->keeper || prepare(folder, file, error), error);
+  return agree_or_refuse(folder, !folder->is_writer || prepare(folder, file, error), error);
 }
 
 bool folder_publish(const Folder *folder, Error *error) {
-  return error_agree(folder->comm, !folder->keeper || publish(folder, error), error);
+  return error_agree(folder->comm, !folder->is_writer || publish(folder, error), error);
 }
 
 void folder_abandon(const Folder *folder) {
   Error ignored;
-  if (folder->keeper) (void)write_record(folder, true, &ignored);
+  if (folder->is_writer) (void)write_record(folder, true, &ignored);
 }
 
 void folder_withdraw(const Folder *folder) {
   Error ignored;
-  if (folder->keeper && results_remove(folder->path.text, &ignored) && folder->found.pending)
+  if (folder->is_writer && results_remove(folder->path.text, &ignored) && folder->found.pending)
     rmdir(folder->path.text);
 }
 

@@ -1,5 +1,5 @@
 // The output folder of a run: who may write in it, what an earlier run left there, and whether that
-// is resumed, kept or replaced. One rank, the keeper, writes its text files.
+// is resumed, kept or replaced. Rank 0 writes its text files.
 // docs/reference/resuming.md has the rules. Everything here is collective, unless it says
 // otherwise.
 #ifndef NEKADJ_APP_RESUME_FOLDER_H
@@ -17,7 +17,7 @@ typedef enum {
   START_DONE,           // the earlier run is this one, and has finished
 } Start;
 
-// What the keeper finds, and tells the other ranks.
+// What rank 0 finds, and tells the other ranks.
 typedef struct {
   Start start;
   bool pending;    // the folder has a finished result, so this run writes beside it
@@ -28,12 +28,12 @@ typedef struct {
 
 typedef struct {
   MPI_Comm comm;
-  bool keeper; // this rank writes the text files
+  bool is_writer; // of the text files: rank 0
   const char *root;
   Log *log;
   Lock lock;
   const Identity *identity;
-  json_t *earlier_identity; // of the run that goes on; only the keeper has it
+  json_t *earlier_identity; // of the run that goes on; only rank 0 has it
   bool resumable;           // this run
   Findings found;
   Path path; // where this run writes

@@ -19,7 +19,7 @@ static Beginning find_beginning(const char *folder) {
   if (!record_read(latest.text, &record, &ignored)) return BEGAN_NEVER;
   const bool direct = strcmp(json_text_at(record.identity, "solver"), PLANAR_SOLVER.name) == 0;
   json_decref(record.identity);
-  if (record.abandoned && !search_files_have_ledger(latest.text)) return BEGAN_NEVER;
+  if (record.abandoned && !search_files_have_state(latest.text)) return BEGAN_NEVER;
   return direct ? BEGAN_DIRECT : BEGAN_ITERATIVE;
 }
 

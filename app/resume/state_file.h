@@ -1,6 +1,6 @@
-// The files in which `optimize` and a ledger save their states: each rank's parts, as an array of
-// 64-bit words. docs/reference/resuming.md has the format. Everything here is collective, unless it
-// says otherwise.
+// The files in which `optimize` and the other searches save their states: each rank's parts, as an
+// array of 64-bit words. docs/reference/resuming.md has the format. Everything here is collective,
+// unless it says otherwise.
 #ifndef NEKADJ_APP_RESUME_STATE_FILE_H
 #define NEKADJ_APP_RESUME_STATE_FILE_H
 

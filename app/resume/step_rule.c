@@ -17,7 +17,7 @@ static bool read_rule(const Folder *folder, Identity *identity, const char *key,
 static bool settle(const Folder *folder, Identity *identity, const char *key, bool *predates,
                    Error *error) {
   bool holds = true;
-  const bool settled = !folder->keeper || read_rule(folder, identity, key, &holds, error);
+  const bool settled = !folder->is_writer || read_rule(folder, identity, key, &holds, error);
   MPI_Bcast(&holds, 1, MPI_C_BOOL, 0, folder->comm);
   *predates = !holds;
   return error_agree(folder->comm, settled, error);

@@ -94,5 +94,6 @@ void storage_discard(const Folder *folder, const Storage *storage, Log *log) {
   const Storage second = storage_of_second(storage);
   discard(folder, storage, log);
   discard(folder, &second, &(Log){0}); // a tier that fails has been warned of
-  if (folder->keeper && !storage->directory.text[0]) rmdir(folder_disk_tier(folder, storage).text);
+  if (folder->is_writer && !storage->directory.text[0])
+    rmdir(folder_disk_tier(folder, storage).text);
 }

@@ -40,7 +40,7 @@ static bool search(Study *self, Error *error) {
   return modal_run_take_base(&self->run, true, error) &&
          modal_run_linearize(&self->run, true, error) &&
          eigen_analysis_prepare(&self->analysis, error) &&
-         modal_run_open(&self->run, (Results){collect, self}, error) &&
+         modal_run_open(&self->run, (Collector){collect, self}, error) &&
          eigen_analysis_find(&self->analysis, error);
 }
 

@@ -28,7 +28,7 @@ static bool search(Study *self, Error *error) {
   return modal_run_take_base(&self->run, false, error) &&
          modal_run_linearize(&self->run, false, error) &&
          growth_analysis_prepare(&self->analysis, error) &&
-         modal_run_open(&self->run, (Results){collect, self}, error) &&
+         modal_run_open(&self->run, (Collector){collect, self}, error) &&
          growth_analysis_find(&self->analysis, error);
 }
 

@@ -1,6 +1,6 @@
 // nekadj orbit CASE.par
 #include "adjoint/newton/shooting.h"
-#include "app/commands/ledger.h"
+#include "app/commands/autosave.h"
 #include "app/json.h"
 #include "base/clock.h"
 #include "base/vector.h"
@@ -10,7 +10,7 @@
 
 typedef struct {
   Run run;
-  Ledger ledger;
+  Autosave autosave;
   Shooting *shooting;
 } Cycle;
 
@@ -48,11 +48,12 @@ static bool search(Cycle *self, NewtonLimits limits, Error *error) {
   Run *run = &self->run;
   const double start = clock_seconds();
   if (!shooting_create(&run->simulation.flow, limits, &self->shooting, error)) return false;
-  self->shooting->watch = ledger_watch(&self->ledger);
-  if (!ledger_open(&self->ledger, run, &self->shooting->parts, (Results){collect, self}, error))
+  self->shooting->watch = autosave_watch(&self->autosave);
+  if (!autosave_open(&self->autosave, run, &self->shooting->parts, (Collector){collect, self},
+                     error))
     return false;
   if (!shooting_find(self->shooting, run->simulation.initial, error)) {
-    ledger_salvage(&self->ledger, error);
+    autosave_salvage(&self->autosave, error);
     return false;
   }
   summary_add_seconds(&run->summary, "orbit", clock_seconds() - start);

@@ -36,7 +36,7 @@ static bool search(Study *self, Error *error) {
   Modal *modal = &self->modal;
   if (!modal_run_take_base(&self->run, false, error) ||
       !resolvent_init(&self->resolvent, &modal->base, self->plan, &modal->parts, error) ||
-      !modal_run_open(&self->run, (Results){collect, self}, error) ||
+      !modal_run_open(&self->run, (Collector){collect, self}, error) ||
       !resolvent_find(&self->resolvent, error))
     return false;
   log_line(modal->log, "mode %14s %18s %9s", "frequency", "gain", "residual");

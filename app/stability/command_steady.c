@@ -1,5 +1,5 @@
 // nekadj steady CASE.par
-#include "app/commands/ledger.h"
+#include "app/commands/autosave.h"
 
 static bool collect(void *context) {
   Run *run = context;
@@ -9,20 +9,20 @@ static bool collect(void *context) {
   return true;
 }
 
-static bool solve(Run *run, Ledger *ledger, Error *error) {
+static bool solve(Run *run, Autosave *autosave, Error *error) {
   Steady *steady = run->steady;
-  steady->watch = ledger_watch(ledger);
-  if (!ledger_open(ledger, run, &steady->parts, (Results){collect, run}, error)) return false;
-  steady->resume = ledger->resumed;
+  steady->watch = autosave_watch(autosave);
+  if (!autosave_open(autosave, run, &steady->parts, (Collector){collect, run}, error)) return false;
+  steady->resume = autosave->resumed;
   if (run_solve(run, error)) return true;
-  ledger_salvage(ledger, error);
+  autosave_salvage(autosave, error);
   return false;
 }
 
 bool command_steady(const Job *job, Error *error) {
   Run run;
-  Ledger ledger;
+  Autosave autosave;
   return run_end(
-      &run, run_begin(&run, job, error) && (run.finished_earlier || solve(&run, &ledger, error)),
+      &run, run_begin(&run, job, error) && (run.finished_earlier || solve(&run, &autosave, error)),
       error);
 }

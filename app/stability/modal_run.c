@@ -20,7 +20,7 @@ static void simplify_output(Settings *settings, Log *log) {
 bool modal_run_begin(ModalRun *self, Workspace workspace, Error *error) {
   simplify_output(&self->settings, self->job.log);
   self->run.job = &self->job;
-  self->modal->watch = ledger_watch(&self->ledger);
+  self->modal->watch = autosave_watch(&self->autosave);
   self->modal->parts.pool = &self->run.pool;
   return modal_check_footprint(self->modal, self->job.comm, workspace, error) &&
          run_begin(&self->run, &self->job, error);
@@ -58,8 +58,8 @@ bool modal_run_linearize(ModalRun *self, bool repeats, Error *error) {
   return true;
 }
 
-bool modal_run_open(ModalRun *self, Results results, Error *error) {
-  return ledger_open(&self->ledger, &self->run, &self->modal->parts, results, error);
+bool modal_run_open(ModalRun *self, Collector collector, Error *error) {
+  return autosave_open(&self->autosave, &self->run, &self->modal->parts, collector, error);
 }
 
 void modal_run_clear(ModalRun *self, const char *const *keys) {
@@ -68,9 +68,9 @@ void modal_run_clear(ModalRun *self, const char *const *keys) {
 }
 
 bool modal_run_end(ModalRun *self, bool succeeded, Error *error) {
-  const Results *results = &self->ledger.results;
-  if (!succeeded) ledger_salvage(&self->ledger, error);
-  if (succeeded && results->collect) results->collect(results->context);
+  const Collector *collector = &self->autosave.collector;
+  if (!succeeded) autosave_salvage(&self->autosave, error);
+  if (succeeded && collector->collect) collector->collect(collector->context);
   if (self->run.summary.started)
     summary_add_seconds(&self->run.summary, "modes", clock_seconds() - self->start_seconds);
   modal_free(self->modal);

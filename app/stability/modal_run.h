@@ -1,10 +1,10 @@
-// The output folder and the ledger of the commands `growth`, `eigen` and `resolvent`, around their
-// analysis. Each calls these in the order of this file. Everything here is collective, unless it
-// says otherwise.
+// The output folder and the autosave of the commands `growth`, `eigen` and `resolvent`, around
+// their analysis. Each calls these in the order of this file. Everything here is collective, unless
+// it says otherwise.
 #ifndef NEKADJ_APP_STABILITY_MODAL_RUN_H
 #define NEKADJ_APP_STABILITY_MODAL_RUN_H
 
-#include "app/commands/ledger.h"
+#include "app/commands/autosave.h"
 #include "lib/modes/modal.h"
 
 typedef struct {
@@ -12,7 +12,7 @@ typedef struct {
   Job job;
   Modal *modal;
   Run run;
-  Ledger ledger;
+  Autosave autosave;
   int base_datasets;
   double start_seconds;
 } ModalRun;
@@ -27,8 +27,8 @@ bool modal_run_begin(ModalRun *self, Workspace workspace, Error *error);
 bool modal_run_take_base(ModalRun *self, bool warns, Error *error);
 bool modal_run_linearize(ModalRun *self, bool repeats, Error *error);
 
-// Opens the ledger, once the search has declared its parts.
-bool modal_run_open(ModalRun *self, Results results, Error *error);
+// Opens the autosave, once the search has declared its parts.
+bool modal_run_open(ModalRun *self, Collector collector, Error *error);
 
 // Not collective. Before results are collected, drops the datasets of the last time, and these keys
 // of the summary, which end with NULL.

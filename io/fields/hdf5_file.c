@@ -2,7 +2,7 @@
 
 #include <hdf5.h>
 
-#include "io/system/draft.h"
+#include "io/system/temporary_file.h"
 
 enum {
   BATCH_VALUES = 1 << 19, // 4 MiB a rank; the largest element has 54,872
@@ -14,7 +14,7 @@ enum {
 typedef struct {
   const FileContents *contents;
   MPI_Comm comm;
-  Draft draft;
+  TemporaryFile temporary;
   Number *batch;
   hid_t file;
   bool sound;
@@ -31,7 +31,7 @@ static hid_t note(Writer *writer, hid_t result) {
   if (result >= 0 || !writer->sound) return result;
   error_set(writer->error, ERROR_RUN, "HDF5 gave no reason");
   H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_innermost, writer->error);
-  writer->sound = error_prefix(writer->error, "cannot write %s: ", writer->draft.path);
+  writer->sound = error_prefix(writer->error, "cannot write %s: ", writer->temporary.path);
   return result;
 }
 
@@ -120,7 +120,8 @@ static off_t largest_size(const FileContents *contents) {
 // Collective. MPI-IO loses the reason for a failed write, and HDF5 does not survive a file that it
 // cannot close, so a full disk has to show here.
 static bool reserve(Writer *writer) {
-  writer->sound = draft_reserve(&writer->draft, largest_size(writer->contents), writer->error);
+  writer->sound =
+      temporary_file_reserve(&writer->temporary, largest_size(writer->contents), writer->error);
   return writer->sound;
 }
 
@@ -135,7 +136,7 @@ static bool create(Writer *writer) {
   note(writer, H5Pget_mdc_config(parallel, &cache));
   cache.metadata_write_strategy = H5AC_METADATA_WRITE_STRATEGY__PROCESS_0_ONLY;
   note(writer, H5Pset_mdc_config(parallel, &cache));
-  const Path name = draft_name_for_mpi(&writer->draft);
+  const Path name = temporary_file_name_for_mpi(&writer->temporary);
   writer->file = note(writer, H5Fcreate(name.text, H5F_ACC_TRUNC, H5P_DEFAULT, parallel));
   H5Pclose(parallel);
   return agree(writer);
@@ -160,9 +161,9 @@ bool hdf5_file_write(const char *path, const FileContents *contents, Error *erro
   Pool pool = {0};
   Writer writer = {.contents = contents, .comm = contents->mesh->comm, .error = error};
   writer.batch = pool_take(&pool, BATCH_VALUES, sizeof(Number));
-  const bool whole = draft_create(&writer.draft, writer.comm, path, error) &&
+  const bool whole = temporary_file_create(&writer.temporary, writer.comm, path, error) &&
                      pool_agree(&pool, writer.comm, error) && reserve(&writer) && create(&writer) &&
                      write_and_close(&writer);
   pool_free(&pool);
-  return draft_finish(&writer.draft, whole, error);
+  return temporary_file_finish(&writer.temporary, whole, error);
 }

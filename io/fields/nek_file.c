@@ -34,14 +34,14 @@ typedef struct {
   const Dataset *dataset;
   int first_column, components;
   int before; // the components of all earlier fields
-} NekField;
+} OutputField;
 
 typedef struct {
   const Space *space;
   const NekFrame *frame;
   SharedFile file;
   int field_count, components;
-  NekField *fields;
+  OutputField *fields;
   char letters[16];
   double *values;        // [DATASET_ARRAYS][element_size]
   float *singles;        // [3][element_size]
@@ -50,7 +50,7 @@ typedef struct {
 
 static void add_field(Writer *writer, const Dataset *dataset, int first_column, int components) {
   writer->fields[writer->field_count++] =
-      (NekField){dataset, first_column, components, writer->components};
+      (OutputField){dataset, first_column, components, writer->components};
   writer->components += components;
 }
 
@@ -102,7 +102,7 @@ static void put_numbers(Writer *writer) {
   }
 }
 
-static const double *evaluate(Writer *writer, NekField field, LocalIndex element) {
+static const double *evaluate(Writer *writer, OutputField field, LocalIndex element) {
   const Mesh *mesh = writer->space->mesh;
   if (field.dataset)
     dataset_evaluate(field.dataset, writer->space, element, writer->values);
@@ -131,7 +131,7 @@ static void find_ranges(const double *values, int components, int size, float ra
   }
 }
 
-static int64_t blocks_before(const Mesh *mesh, NekField field, LocalIndex element) {
+static int64_t blocks_before(const Mesh *mesh, OutputField field, LocalIndex element) {
   return field.before * mesh->total_elements + mesh->element_ids[element] * field.components;
 }
 
@@ -144,7 +144,7 @@ static void put_fields(Writer *writer) {
   shared_file_reserve(&writer->file, end + blocks * range);
   put_numbers(writer);
   for (int i = 0; i < writer->field_count; i++) {
-    const NekField field = writer->fields[i];
+    const OutputField field = writer->fields[i];
     for (LocalIndex element = 0; element < mesh->element_count; element++) {
       const double *values = evaluate(writer, field, element);
       put_values(writer, values, field.components,

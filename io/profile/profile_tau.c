@@ -10,7 +10,7 @@ typedef struct {
   const Profiler *profiler;
   Strides strides;
   int thread;
-} Sheet;
+} ThreadProfile;
 
 typedef struct {
   int64_t calls, subroutines;
@@ -38,12 +38,12 @@ static int print_row(FILE *stream, const char *name, Row row, const char *group)
 }
 
 // A name's row sums all the paths that end in it, and stands where the first of them does.
-static int print_flat_row(const Sheet *sheet, int index, FILE *stream) {
-  const Profiler *profiler = sheet->profiler;
+static int print_flat_row(const ThreadProfile *profile, int index, FILE *stream) {
+  const Profiler *profiler = profile->profiler;
   const char *name = profiler->timers[index].name;
   Row row = {0};
   for (int other = THREADS; other < profiler->timer_count; other++) {
-    if (profiler->timers[other].thread != sheet->thread ||
+    if (profiler->timers[other].thread != profile->thread ||
         strcmp(profiler->timers[other].name, name) != 0)
       continue;
     if (other < index) return 0;
@@ -54,10 +54,12 @@ static int print_flat_row(const Sheet *sheet, int index, FILE *stream) {
 
 // The strides divide the phases' time in another way, so they have none that is theirs alone.
 // In the group TAU_PHASE, ParaProf would open on one of them and hide all else.
-static int print_strides(const Sheet *sheet, FILE *stream) {
+static int print_strides(const ThreadProfile *profile, FILE *stream) {
   int rows = 0;
-  for (int64_t i = 0, first = 0; i < sheet->strides.count; first += sheet->strides.lengths[i++]) {
-    const PhaseTimes times = profiler_sum_steps(sheet->profiler, first, sheet->strides.lengths[i]);
+  for (int64_t i = 0, first = 0; i < profile->strides.count;
+       first += profile->strides.lengths[i++]) {
+    const PhaseTimes times =
+        profiler_sum_steps(profile->profiler, first, profile->strides.lengths[i]);
     for (int phase = 0; phase < PHASES; phase++) {
       char name[64];
       snprintf(name, sizeof name, "%s [stride %" PRId64 "]", PHASE_NAMES[phase], i + 1);
@@ -69,34 +71,34 @@ static int print_strides(const Sheet *sheet, FILE *stream) {
   return rows;
 }
 
-static int print_rows(const Sheet *sheet, FILE *stream) {
-  const Profiler *profiler = sheet->profiler;
+static int print_rows(const ThreadProfile *profile, FILE *stream) {
+  const Profiler *profiler = profile->profiler;
   Row root = {0};
-  add_timer(profiler, sheet->thread, &root);
+  add_timer(profiler, profile->thread, &root);
   int rows = print_row(stream, ROOT, root, "TAU_DEFAULT");
   for (int index = THREADS; index < profiler->timer_count; index++) {
-    if (profiler->timers[index].thread != sheet->thread) continue;
+    if (profiler->timers[index].thread != profile->thread) continue;
     char path[1024] = ROOT " => ";
     profiler_path(profiler, index, " => ", path + strlen(path), sizeof path - strlen(path));
     Row row = {0};
     add_timer(profiler, index, &row);
-    rows += print_flat_row(sheet, index, stream);
+    rows += print_flat_row(profile, index, stream);
     rows += print_row(stream, path, row, "TAU_CALLPATH");
   }
-  return rows + (sheet->thread == THREAD_MAIN ? print_strides(sheet, stream) : 0);
+  return rows + (profile->thread == THREAD_MAIN ? print_strides(profile, stream) : 0);
 }
 
-static bool print_sheet(const void *context, FILE *stream) {
-  const Sheet *sheet = context;
-  const Profiler *profiler = sheet->profiler;
+static bool print_profile(const void *context, FILE *stream) {
+  const ThreadProfile *profile = context;
+  const Profiler *profiler = profile->profiler;
   fprintf(stream,
           "%d templated_functions_MULTI_TIME\n# Name Calls Subrs Excl Incl ProfileCalls # "
           "<metadata><attribute>"
           "<name>Metric Name</name><value>TIME</value></attribute></metadata>\n",
-          print_rows(sheet, NULL));
-  print_rows(sheet, stream);
+          print_rows(profile, NULL));
+  print_rows(profile, stream);
   fputs("0 aggregates\n", stream);
-  if (sheet->thread != THREAD_MAIN || profiler->counter_count == 0) return true;
+  if (profile->thread != THREAD_MAIN || profiler->counter_count == 0) return true;
   fprintf(stream, "%d userevents\n# eventname numevents max min mean sumsqr\n",
           profiler->counter_count);
   for (const Counter *counter = profiler->counters;
@@ -110,8 +112,8 @@ bool profile_write_tau(const Profiler *profiler, Strides strides, const char *fo
                        Error *error) {
   for (int thread = 0; thread < THREADS; thread++)
     if (profiler->timers[thread].first_child &&
-        !files_write(path_format("%s/profile.%d.0.%d", folder, rank, thread).text, print_sheet,
-                     &(Sheet){profiler, strides, thread}, error))
+        !files_write(path_format("%s/profile.%d.0.%d", folder, rank, thread).text, print_profile,
+                     &(ThreadProfile){profiler, strides, thread}, error))
       return false;
   return true;
 }

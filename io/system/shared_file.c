@@ -15,32 +15,32 @@ static void note(SharedFile *file, int code) {
   const int cause = errno;
   char reason[MPI_MAX_ERROR_STRING] = "";
   MPI_Error_string(code, reason, &(int){0});
-  file->sound = error_set(file->error, ERROR_RUN, "cannot write %s: %s", file->draft.path,
+  file->sound = error_set(file->error, ERROR_RUN, "cannot write %s: %s", file->temporary.path,
                           cause ? strerror(cause) : reason);
 }
 
 static bool agree(SharedFile *file) {
-  file->sound = error_agree(file->draft.comm, file->sound, file->error);
+  file->sound = error_agree(file->temporary.comm, file->sound, file->error);
   return file->sound;
 }
 
-static bool open_draft(SharedFile *file) {
-  const Path name = draft_name_for_mpi(&file->draft);
+static bool open_temporary(SharedFile *file) {
+  const Path name = temporary_file_name_for_mpi(&file->temporary);
   errno = 0;
   // On NFS, ROMIO needs to read as well.
   note(file,
-       MPI_File_open(file->draft.comm, name.text, MPI_MODE_RDWR, MPI_INFO_NULL, &file->handle));
+       MPI_File_open(file->temporary.comm, name.text, MPI_MODE_RDWR, MPI_INFO_NULL, &file->handle));
   return agree(file);
 }
 
 bool shared_file_open(SharedFile *file, MPI_Comm comm, const char *path, Error *error) {
   *file = (SharedFile){.sound = true, .error = error};
   file->batch = pool_take(&file->pool, BATCH_BYTES, 1);
-  if (draft_create(&file->draft, comm, path, error) && pool_agree(&file->pool, comm, error) &&
-      open_draft(file))
+  if (temporary_file_create(&file->temporary, comm, path, error) &&
+      pool_agree(&file->pool, comm, error) && open_temporary(file))
     return true;
   pool_free(&file->pool);
-  return draft_finish(&file->draft, false, error);
+  return temporary_file_finish(&file->temporary, false, error);
 }
 
 // Open MPI's aggregated writes hang when one of them fails, so each rank writes its own bytes.
@@ -78,8 +78,8 @@ void shared_file_put(SharedFile *file, int64_t offset, const void *data, size_t 
 
 void shared_file_reserve(SharedFile *file, int64_t end) {
   write_batch(file);
-  const int64_t bytes = (int64_t)parallel_max(file->draft.comm, (double)end);
-  if (agree(file)) file->sound = draft_reserve(&file->draft, bytes, file->error);
+  const int64_t bytes = (int64_t)parallel_max(file->temporary.comm, (double)end);
+  if (agree(file)) file->sound = temporary_file_reserve(&file->temporary, bytes, file->error);
 }
 
 bool shared_file_close(SharedFile *file) {
@@ -91,7 +91,7 @@ bool shared_file_close(SharedFile *file) {
   errno = 0;
   note(file, MPI_File_close(&file->handle));
   pool_free(&file->pool);
-  return draft_finish(&file->draft, agree(file), file->error);
+  return temporary_file_finish(&file->temporary, agree(file), file->error);
 }
 
 int64_t shared_file_block_start(MPI_Comm comm, int64_t bytes) {

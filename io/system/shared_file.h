@@ -5,11 +5,11 @@
 #define NEKADJ_IO_SYSTEM_SHARED_FILE_H
 
 #include "base/pool.h"
-#include "io/system/draft.h"
+#include "io/system/temporary_file.h"
 
 typedef struct {
   Pool pool;
-  Draft draft;
+  TemporaryFile temporary;
   MPI_File handle;
   char *batch; // pieces that follow one another, and are yet to be written
   int64_t batch_start;

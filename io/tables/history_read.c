@@ -48,46 +48,46 @@ static bool is_header(int count, char *const *headings) {
   return time && velocity;
 }
 
-static bool has_any(const SheetClaim *claims, int count) {
+static bool has_any(const ColumnMatch *matches, int count) {
   for (int i = 0; i < count; i++)
-    if (claims[i].found) return true;
+    if (matches[i].found) return true;
   return false;
 }
 
 // How many probes the table has, of `most`. It has more than the case only if the next ones give
 // the first component that the case's do; stray columns are just not used.
-static int count_probes(const Reader *reader, const SheetClaim *claims, int most) {
+static int count_probes(const Reader *reader, const ColumnMatch *matches, int most) {
   const int dimension = reader->dimension;
   int count = reader->probe_count, first = count > 0 ? dimension - 1 : 0;
   for (int i = 0; i < reader->readings; i++)
-    if (claims[i].found && i % dimension < first) first = i % dimension;
-  while (count < most && claims[(size_t)count * dimension + first].found) count++;
-  while (count > 0 && !has_any(claims + (size_t)(count - 1) * dimension, dimension)) count--;
+    if (matches[i].found && i % dimension < first) first = i % dimension;
+  while (count < most && matches[(size_t)count * dimension + first].found) count++;
+  while (count > 0 && !has_any(matches + (size_t)(count - 1) * dimension, dimension)) count--;
   return count;
 }
 
 static bool find_columns(Reader *reader, Error *error) {
   const Sheet *sheet = &reader->sheet;
   const int dimension = reader->dimension, most = reader->probe_count + sheet->column_count;
-  SheetClaim time = {0}, *claims = pool_take(&reader->pool, most, dimension * sizeof *claims);
+  ColumnMatch time = {0}, *matches = pool_take(&reader->pool, most, dimension * sizeof *matches);
   reader->columns = pool_take(&reader->pool, 1 + reader->readings, sizeof *reader->columns);
   if (!pool_check(&reader->pool, error)) return false;
   for (int column = 0; column < sheet->column_count; column++) {
-    sheet_offer(sheet, column, "time", &time);
+    sheet_try_column(sheet, column, "time", &time);
     const int64_t reading = find_reading(sheet->headings[column], dimension);
     if (reading >= 0 && reading / dimension < most)
-      sheet_offer(sheet, column, name_reading(reading, dimension).text, &claims[reading]);
+      sheet_try_column(sheet, column, name_reading(reading, dimension).text, &matches[reading]);
   }
-  const int count = count_probes(reader, claims, most);
+  const int count = count_probes(reader, matches, most);
   if (count != reader->probe_count || count == 0)
     return sheet_refuse(sheet, sheet->header_line, error,
                         "expected the columns of a probe for each of the %d points of [OUTPUT] "
                         "probes, from probe1 on, but the table has %d probes",
                         reader->probe_count, count);
-  if (!sheet_settle(sheet, time, "time", &reader->columns[0], error)) return false;
+  if (!sheet_matched_column(sheet, time, "time", &reader->columns[0], error)) return false;
   for (int i = 0; i < reader->readings; i++)
-    if (!sheet_settle(sheet, claims[i], name_reading(i, dimension).text, &reader->columns[1 + i],
-                      error))
+    if (!sheet_matched_column(sheet, matches[i], name_reading(i, dimension).text,
+                              &reader->columns[1 + i], error))
       return false;
   return true;
 }

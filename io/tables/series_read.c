@@ -20,10 +20,10 @@ static bool find_column(const Sheet *sheet, const char *const names[2], int take
                         Error *error) {
   *found = -1;
   for (int i = 0; i < 2 && *found < 0; i++) {
-    SheetClaim claim = {0};
+    ColumnMatch match = {0};
     for (int column = 0; column < sheet->column_count; column++)
-      if (column != taken) sheet_offer(sheet, column, names[i], &claim);
-    if (!sheet_settle(sheet, claim, names[i], found, error)) return false;
+      if (column != taken) sheet_try_column(sheet, column, names[i], &match);
+    if (!sheet_matched_column(sheet, match, names[i], found, error)) return false;
   }
   return true;
 }

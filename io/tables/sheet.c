@@ -118,24 +118,24 @@ bool sheet_heading_has(const char *heading, const char *name) {
   return measure_fit(heading, name) != FIT_NONE;
 }
 
-void sheet_offer(const Sheet *sheet, int column, const char *name, SheetClaim *claim) {
+void sheet_try_column(const Sheet *sheet, int column, const char *name, ColumnMatch *match) {
   const Fit fit = measure_fit(sheet->headings[column], name);
   if (fit == FIT_NONE) return;
-  const Fit held = claim->found ? measure_fit(sheet->headings[claim->column], name) : FIT_NONE;
+  const Fit held = match->found ? measure_fit(sheet->headings[match->column], name) : FIT_NONE;
   // "u (rms)" after "u m/s" is no better than it, so only the bare name displaces another.
   if (held == FIT_NONE || (fit == FIT_EXACT && held != FIT_EXACT))
-    *claim = (SheetClaim){.found = true, .column = column};
-  else if (fit >= held && !claim->rival)
-    claim->rival = column;
+    *match = (ColumnMatch){.found = true, .column = column};
+  else if (fit >= held && !match->rival)
+    match->rival = column;
 }
 
-bool sheet_settle(const Sheet *sheet, SheetClaim claim, const char *name, int *column,
-                  Error *error) {
-  *column = claim.found ? claim.column : -1;
-  if (!claim.rival) return true;
-  const char *first = sheet->headings[claim.column], *second = sheet->headings[claim.rival];
+bool sheet_matched_column(const Sheet *sheet, ColumnMatch match, const char *name, int *column,
+                          Error *error) {
+  *column = match.found ? match.column : -1;
+  if (!match.rival) return true;
+  const char *first = sheet->headings[match.column], *second = sheet->headings[match.rival];
   return sheet_refuse(sheet, sheet->header_line, error,
                       "columns %d and %d, '%.*s' and '%.*s', could both be %s; rename one",
-                      claim.column + 1, claim.rival + 1, text_excerpt(first), first,
+                      match.column + 1, match.rival + 1, text_excerpt(first), first,
                       text_excerpt(second), second, name);
 }

@@ -29,7 +29,7 @@ typedef struct {
   bool found;
   int column;
   int rival; // a later column that fits as well, or zero
-} SheetClaim;
+} ColumnMatch;
 
 typedef struct {
   int64_t row_count;
@@ -47,13 +47,13 @@ bool sheet_open(Sheet *sheet, Pool *pool, const char *path, const char *data, si
 // Tells whether a heading spells a name, as "Probe1 U (m/s)" spells "probe1_u".
 bool sheet_heading_has(const char *heading, const char *name);
 
-// Makes a column the claim's if its heading fits the name best so far. Offer the columns from left
-// to right.
-void sheet_offer(const Sheet *sheet, int column, const char *name, SheetClaim *claim);
+// Makes a column the match if its heading fits the name best so far. Try the columns from left to
+// right.
+void sheet_try_column(const Sheet *sheet, int column, const char *name, ColumnMatch *match);
 
-// Gives the claim's column, or -1 for none. Refuses two that fit equally well.
-bool sheet_settle(const Sheet *sheet, SheetClaim claim, const char *name, int *column,
-                  Error *error);
+// Gives the column that matched, or -1 for none. Refuses two that fit equally well.
+bool sheet_matched_column(const Sheet *sheet, ColumnMatch match, const char *name, int *column,
+                          Error *error);
 
 // Reads some columns, of which -1 is missing throughout. The values go into `pool`; the lines live
 // with the sheet.

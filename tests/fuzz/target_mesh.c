@@ -7,22 +7,22 @@
 
 const bool TARGET_USES_MPI = true;
 
-static bool join(InputMesh *coarse, Error *error) {
+static bool join(InputMesh *input, Error *error) {
   int boundaries[MOST_LABELS];
-  for (int i = 0; i < coarse->outline.label_count; i++) {
-    const char *name = coarse->outline.labels[i].name;
+  for (int i = 0; i < input->outline.label_count; i++) {
+    const char *name = input->outline.labels[i].name;
     const bool periodic = !strcmp(name, "P") || !strcmp(name, "front") || !strcmp(name, "back");
     boundaries[i] = periodic ? LABEL_PERIODIC : !strcmp(name, "ends") ? LABEL_UNSET : i;
   }
-  return input_mesh_join(coarse, boundaries, error);
+  return input_mesh_join(input, boundaries, error);
 }
 
 bool target_read(const char *data, size_t size, Error *error) {
   Pool pool = {0};
-  InputMesh coarse = {0};
+  InputMesh input = {0};
   Mesh *mesh = NULL;
-  const bool read = mesh_file_parse(data, size, &pool, &coarse, error) && join(&coarse, error) &&
-                    mesh_create_unstructured(MPI_COMM_SELF, &coarse, 3, &mesh, error);
+  const bool read = mesh_file_parse(data, size, &pool, &input, error) && join(&input, error) &&
+                    mesh_create_unstructured(MPI_COMM_SELF, &input, 3, &mesh, error);
   mesh_destroy(&mesh);
   pool_free(&pool);
   return read;

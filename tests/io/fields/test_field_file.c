@@ -10,8 +10,8 @@
 #include "io/fields/field_file.h"
 #include "io/fields/hdf5_read.h"
 #include "io/fields/xdmf.h"
-#include "io/system/draft.h"
 #include "io/system/files.h"
+#include "io/system/temporary_file.h"
 #include "support/sandbox.h"
 
 static const double EDGES[] = {1, 1.5, 2.5, 3, 4, 6};
@@ -204,13 +204,14 @@ static void full_disk_fails_all_and_keeps_the_old_file(void **state) {
 static void disk_that_cannot_allocate_is_not_filled_block_by_block(void **state) {
   cannot_allocate = true;
   Error error;
-  Draft draft;
-  assert_succeeds(draft_create(&draft, MPI_COMM_WORLD, "draft", &error), &error);
-  sandbox_expect_failure(draft_reserve(&draft, INT64_MAX, &error), &error, "write draft", ENOSPC);
-  assert_succeeds(draft_reserve(&draft, 1 << 24, &error), &error);
-  assert_succeeds(draft_finish(&draft, true, &error), &error);
+  TemporaryFile temporary;
+  assert_succeeds(temporary_file_create(&temporary, MPI_COMM_WORLD, "temporary", &error), &error);
+  sandbox_expect_failure(temporary_file_reserve(&temporary, INT64_MAX, &error), &error,
+                         "write temporary", ENOSPC);
+  assert_succeeds(temporary_file_reserve(&temporary, 1 << 24, &error), &error);
+  assert_succeeds(temporary_file_finish(&temporary, true, &error), &error);
   struct stat status;
-  assert_int_equal(stat("draft", &status), 0);
+  assert_int_equal(stat("temporary", &status), 0);
   assert_in_range(status.st_blocks, 0, 8);
   full_disk_fails_all_and_keeps_the_old_file(state);
   cannot_allocate = false;

@@ -43,16 +43,16 @@ static Point turned(Point point, unsigned turns) {
 }
 
 // Unit cubes that fill a box, which is periodic along every axis.
-static void make_torus(Pool *pool, const int counts[3], unsigned seed, InputMesh *coarse) {
+static void make_torus(Pool *pool, const int counts[3], unsigned seed, InputMesh *input) {
   Error error;
   const int elements = counts[0] * counts[1] * counts[2];
-  assert_succeeds(input_mesh_allocate(coarse, pool, 3, elements, &error), &error);
+  assert_succeeds(input_mesh_allocate(input, pool, 3, elements, &error), &error);
   for (int e = 0; e < elements; e++) {
     const int cell[3] = {e % counts[0], e / counts[0] % counts[1], e / counts[0] / counts[1]};
     seed = seed * 1664525 + 1013904223;
     for (int i = 0; i < 27; i++) {
       const int lattice[3] = {i % 3 - 1, i / 3 % 3 - 1, i / 9 - 1};
-      coarse->elements[e].shape.points[i] =
+      input->elements[e].shape.points[i] =
           point_add((Point){{cell[0] + 0.5, cell[1] + 0.5, cell[2] + 0.5}}, 0.5,
                     turned((Point){{lattice[0], lattice[1], lattice[2]}}, seed >> 20));
     }
@@ -60,9 +60,9 @@ static void make_torus(Pool *pool, const int counts[3], unsigned seed, InputMesh
   for (int axis = 0; axis < 3; axis++) {
     Point period = {{0}};
     period.x[axis] = counts[axis];
-    input_mesh_add_translation(coarse, period);
+    input_mesh_add_translation(input, period);
   }
-  assert_succeeds(input_mesh_join(coarse, NULL, &error), &error);
+  assert_succeeds(input_mesh_join(input, NULL, &error), &error);
 }
 
 // Each place is one node, which lies at the lower end of each period.
@@ -90,10 +90,10 @@ static void turned_elements_share_their_nodes(void **state) {
   for (unsigned seed = 0; seed < 20; seed++) {
     Pool pool = {0};
     Error error;
-    InputMesh coarse = {0};
+    InputMesh input = {0};
     Mesh *mesh = NULL;
-    make_torus(&pool, shapes[seed % 4], seed, &coarse);
-    assert_succeeds(mesh_create_unstructured(MPI_COMM_WORLD, &coarse, 4, &mesh, &error), &error);
+    make_torus(&pool, shapes[seed % 4], seed, &input);
+    assert_succeeds(mesh_create_unstructured(MPI_COMM_WORLD, &input, 4, &mesh, &error), &error);
     const double share = (double)mesh->total_elements / parallel_size(MPI_COMM_WORLD);
     assert_near(mesh->element_count, share, 1);
     assert_int_equal(mesh->face_count, 0);
