@@ -4,7 +4,7 @@
 #include "app/bench/bench.h"
 #include "base/clock.h"
 #include "base/vector.h"
-#include "sem/element/contraction.h"
+#include "sem/element/product.h"
 #include "sem/operators/divergence.h"
 #include "sem/operators/stiffness.h"
 

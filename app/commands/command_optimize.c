@@ -7,7 +7,6 @@
 #include "app/resume/search_files.h"
 #include "app/resume/search_limits.h"
 #include "app/resume/state_file.h"
-#include "io/case/case_value.h"
 #include "lib/case/footprint.h"
 #include "lib/case/stored_fields.h"
 

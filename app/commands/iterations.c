@@ -63,11 +63,8 @@ bool iterations_open(const Run *run, int64_t last, Table **table, Error *error) 
                        table_continue(folder_file(&run->folder, OPTIMIZER_TABLE).text, header,
                                       (TableFilter){keep_row, &cut}, table, error));
   pool_free(&pool);
-  if (opened && run->folder.is_writer && cut.kept <= last)
-    log_warning(run->job->log,
-                OPTIMIZER_TABLE " has lost %" PRId64
-                                " rows from before the resume; the results do not need them",
-                last + 1 - cut.kept);
+  if (opened && run->folder.is_writer)
+    tables_warn_of_lost_rows(run->job->log, OPTIMIZER_TABLE, last + 1 - cut.kept);
   log_line(run->job->log, "%9s %20s %13s %9s %11s", "iteration", "objective", "gradient norm",
            "step", "evaluations");
   return error_agree(run->job->comm, opened, error);

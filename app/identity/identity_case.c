@@ -97,8 +97,8 @@ static bool mean_the_same(const char *a, const char *b) {
   if (read_number(a, &x) && read_number(b, &y)) return x == y;
   if (text_truth(a) >= 0 && text_truth(a) == text_truth(b)) return true;
   for (;; a++, b++) {
-    while (text_is_blank(*a)) a++;
-    while (text_is_blank(*b)) b++;
+    a = text_skip_blanks(a);
+    b = text_skip_blanks(b);
     if (tolower((unsigned char)*a) != tolower((unsigned char)*b)) return false;
     if (!*a) return true;
   }

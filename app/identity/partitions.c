@@ -1,7 +1,7 @@
 #include "app/identity/partitions.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "app/json.h"

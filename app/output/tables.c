@@ -71,11 +71,11 @@ static bool keep_reversal(void *context, const char *row) {
   return true;
 }
 
-static void say_if_lost(const Tables *tables, Layout layout, int64_t rows) {
+void tables_warn_of_lost_rows(Log *log, const char *name, int64_t rows) {
   if (rows > 0)
-    log_warning(tables->log,
+    log_warning(log,
                 "%s has lost %" PRId64 " rows from before the resume; the results do not need them",
-                layout.name, rows);
+                name, rows);
 }
 
 // A checkpoint that is gone leaves no other trace.
@@ -91,7 +91,7 @@ bool tables_cut_history(Tables *tables, int64_t state, Error *error) {
   if (!tables->history) return true;
   if (!open_table(tables, HISTORY, (TableFilter){keep_state, &cut}, &tables->history, error))
     return false;
-  say_if_lost(tables, HISTORY, state - cut.kept);
+  tables_warn_of_lost_rows(tables->log, HISTORY.name, state - cut.kept);
   if (tables->earlier_state > state) say_redone(tables, "forward", tables->earlier_state, state);
   return true;
 }
@@ -102,7 +102,7 @@ bool tables_cut_adjoint(Tables *tables, int64_t state, int64_t steps, Warnings *
   if (!tables->adjoint) return true;
   if (!open_table(tables, ADJOINT, (TableFilter){keep_reversal, &cut}, &tables->adjoint, error))
     return false;
-  say_if_lost(tables, ADJOINT, steps - state - cut.kept);
+  tables_warn_of_lost_rows(tables->log, ADJOINT.name, steps - state - cut.kept);
   if (tables->earlier_reversal < state)
     say_redone(tables, "reverse", tables->earlier_reversal, state);
   return true;

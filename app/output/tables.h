@@ -31,6 +31,9 @@ bool tables_cut_history(Tables *tables, int64_t state, Error *error);
 bool tables_cut_adjoint(Tables *tables, int64_t state, int64_t steps, Warnings *warnings,
                         Error *error);
 
+// Warns that a resume has found so many rows of a table missing, if that is more than none.
+void tables_warn_of_lost_rows(Log *log, const char *name, int64_t rows);
+
 // These three add a row to history.csv, to adjoint.csv and to schedule.csv.
 void tables_add_state(const Tables *tables, const Sweep *sweep);
 void tables_add_reversal(const Tables *tables, const Clock *clock, double norm);

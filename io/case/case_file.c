@@ -3,8 +3,8 @@
 
 #include <search.h>
 #include <stdarg.h>
-#include <stdint.h>
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
 #include "io/case/case_private.h"
@@ -14,8 +14,8 @@
 
 static int compare_entries(const void *left, const void *right) {
   const CaseEntry *a = left, *b = right;
-  const int order = text_compare_start(a->key, b->key, SIZE_MAX);
-  return order != 0 ? order : text_compare_start(a->section, b->section, SIZE_MAX);
+  const int order = strcasecmp(a->key, b->key);
+  return order != 0 ? order : strcasecmp(a->section, b->section);
 }
 
 CaseEntry *case_entry_find(const CaseFile *file, const char *section, const char *key) {
@@ -128,7 +128,7 @@ bool case_file_refuse(const CaseFile *file, const char *section, const char *key
 void case_file_note_ignored(const CaseFile *file, Log *log) {
   char list[1024] = "";
   for (const CaseEntry *entry = file->entries; entry; entry = entry->next) {
-    const CaseKey *key = case_keys_find(entry->section, entry->key);
+    const CaseKey *key = entry->known;
     const bool unserved = !key->fallback && case_file_is_dormant(file, entry->section, entry->key);
     if (key->use == KEY_IGNORED || unserved)
       text_append(list, sizeof list, "%s%s.%s", list[0] ? ", " : "",

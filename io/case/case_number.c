@@ -51,8 +51,7 @@ bool case_value_count(CaseValue value, int64_t least, int64_t most, int64_t *cou
 }
 
 static bool read_end(CaseValue value, double *end, Error *error) {
-  const char *word = value.text + (value.text[0] == '-' || value.text[0] == '+');
-  while (text_is_blank(*word)) word++;
+  const char *word = text_skip_blanks(value.text + (value.text[0] == '-' || value.text[0] == '+'));
   *end = value.text[0] == '-' ? -INFINITY : INFINITY;
   return text_equal(word, "inf") || text_equal(word, "infinity") ||
          case_value_number(value, end, error);

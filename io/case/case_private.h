@@ -8,7 +8,6 @@
 #include "io/case/case_keys.h"
 #include "io/case/case_value.h"
 #include "io/expression/expression.h"
-#include "io/fields/field_name.h"
 
 // A key and its text. It comes from a line, from an override, or from neither: a default.
 typedef struct CaseEntry {

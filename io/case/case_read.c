@@ -83,7 +83,7 @@ static bool check_entry(const CaseEntry *entry, Error *error) {
       !case_keys_check_name(entry->section, entry->key, error))
     return false;
   if (!entry->text[0]) return error_set(error, ERROR_INPUT, "%s: a value is missing", entry->key);
-  return case_keys_check_value(case_keys_find(entry->section, entry->key), entry->text, error);
+  return case_keys_check_value(entry->known, entry->text, error);
 }
 
 static void name_briefly(const CaseEntry *entry, char *list, size_t size) {

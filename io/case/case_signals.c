@@ -49,8 +49,7 @@ static bool find_table(CaseValue value, const char **path, Error *error) {
     return !case_text_names_table(value.text) || case_value_path(value, path, error);
   if (call.start > 0 || !call.closed || value.text[call.end])
     return case_value_refuse(value, error, "a table must stand alone, as in file(gust.csv)");
-  const char *start = value.text + call.argument;
-  while (text_is_blank(*start)) start++;
+  const char *start = text_skip_blanks(value.text + call.argument);
   const size_t offset = (size_t)(start - value.text);
   FieldName name = {0};
   value.text = text_trimmed(&value.file->pool, start, call.end - 1 - offset);

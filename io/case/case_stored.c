@@ -29,11 +29,6 @@ const CaseStored *case_stored_first(const CaseFile *file) {
   return file->stored;
 }
 
-static const char *skip_blanks(const char *text) {
-  while (text_is_blank(*text)) text++;
-  return text;
-}
-
 // Passes over a field, a number, a name, a call, or a group in parentheses.
 static const char *skip_operand(const char *text) {
   if (*text == FIELD_MARK) return text + 1;
@@ -42,8 +37,8 @@ static const char *skip_operand(const char *text) {
     const bool exponent = number && strchr("eEdD", *text) && (text[1] == '+' || text[1] == '-');
     text += exponent ? 2 : 1;
   }
-  if (*skip_blanks(text) != '(') return text;
-  text = skip_blanks(text) + 1;
+  if (*text_skip_blanks(text) != '(') return text;
+  text = text_skip_blanks(text) + 1;
   for (int depth = 1; depth > 0 && *text; text++) depth += (*text == '(') - (*text == ')');
   return text;
 }
@@ -57,7 +52,7 @@ static bool is_linear(const char *text) {
   for (char before = '*';; text++) {
     const char *operand = text + strspn(text, "+- \t"), *end = skip_operand(operand);
     const bool is_field = memchr(operand, FIELD_MARK, (size_t)(end - operand)) != NULL;
-    text = skip_blanks(end);
+    text = text_skip_blanks(end);
     char after = *text;
     if (after == '*' && text[1] == '*') after = '^', text++;
     if (is_field && (before != '*' || after == '^' ||
@@ -105,7 +100,7 @@ static bool read_factors(CaseStored *stored, const char *marked, Error *error) {
 static bool read_name(CaseValue value, size_t offset, FileCall call, FieldName *name,
                       Error *error) {
   Pool *pool = &value.file->pool;
-  const char *start = skip_blanks(value.text + call.argument);
+  const char *start = text_skip_blanks(value.text + call.argument);
   offset += (size_t)(start - value.text);
   if (!call.closed) return case_value_refuse(value, error, "a ')' is missing after 'file('");
   value.text = text_trimmed(pool, start, (size_t)(value.text + call.end - 1 - start));

@@ -99,10 +99,9 @@ static bool read_line(Reader *reader) {
 }
 
 static bool parse_header(Reader *reader) {
-  const char *name = reader->line + 1, *close = strchr(name, ']');
+  const char *name = text_skip_blanks(reader->line + 1), *close = strchr(name, ']');
   if (!close) return refuse(reader, "the section's name lacks its ']'");
   if (close[1]) return refuse(reader, "unexpected text after the section's name");
-  while (text_is_blank(*name)) name++;
   while (close > name && text_is_blank(close[-1])) close--;
   if (close - name > LONGEST_SECTION) return refuse(reader, "the section's name is too long");
   snprintf(reader->section, sizeof reader->section, "%.*s", (int)(close - name), name);

@@ -53,8 +53,7 @@ static int refuse(Parser *parser, const char *expected) {
 }
 
 static void advance(Parser *parser, size_t length) {
-  parser->next += length;
-  while (text_is_blank(*parser->next)) parser->next++;
+  parser->next = text_skip_blanks(parser->next + length);
 }
 
 static bool accept(Parser *parser, const char *token) {

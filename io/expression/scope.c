@@ -2,8 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
-
-#include "io/text/text.h"
+#include <strings.h>
 
 typedef struct {
   const char *text;
@@ -13,7 +12,7 @@ typedef struct {
 static int compare_to_entry(const void *key, const void *entry) {
   const Name *name = key;
   const char *known = **(const char *const *const *)entry;
-  const int order = text_compare_start(name->text, known, name->length);
+  const int order = strncasecmp(name->text, known, name->length);
   return order != 0 ? order : -(known[name->length] != '\0');
 }
 

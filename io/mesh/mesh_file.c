@@ -1,10 +1,8 @@
 #include "io/mesh/mesh_file.h"
 
-#include <errno.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 
+#include "io/system/files.h"
 #include "io/text/text.h"
 
 bool mesh_file_parse(const char *data, size_t size, Pool *pool, InputMesh *mesh, Error *error) {
@@ -19,25 +17,13 @@ bool mesh_file_parse(const char *data, size_t size, Pool *pool, InputMesh *mesh,
   return true;
 }
 
-static bool load(FILE *stream, Pool *scratch, char **data, size_t *size, Error *error) {
-  struct stat status;
-  if (fstat(fileno(stream), &status) != 0)
-    return error_set(error, ERROR_INPUT, "%s", strerror(errno));
-  *data = pool_take(scratch, (size_t)status.st_size + 1, 1);
-  if (!*data) return pool_check(scratch, error);
-  *size = fread(*data, 1, (size_t)status.st_size + 1, stream);
-  return !ferror(stream) || error_set(error, ERROR_INPUT, "%s", strerror(errno));
-}
-
 bool mesh_file_read(const char *path, Pool *pool, InputMesh *mesh, Error *error) {
-  FILE *stream = fopen(path, "rb");
-  if (!stream) return error_set(error, ERROR_INPUT, "%s: %s", path, strerror(errno));
   Pool scratch = {0};
-  char *data = NULL;
+  const char *data = NULL;
   size_t size = 0;
   const bool read =
-      load(stream, &scratch, &data, &size, error) && mesh_file_parse(data, size, pool, mesh, error);
-  fclose(stream);
+      files_read(path, &scratch, &data, &size, error) &&
+      (mesh_file_parse(data, size, pool, mesh, error) || error_prefix(error, "%s: ", path));
   pool_free(&scratch);
-  return read || error_prefix(error, "%s: ", path);
+  return read;
 }

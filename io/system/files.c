@@ -113,6 +113,20 @@ bool files_write(const char *path, bool (*print)(const void *context, FILE *stre
   return written;
 }
 
+bool files_read(const char *path, Pool *pool, const char **data, size_t *size, Error *error) {
+  FILE *stream = fopen(path, "rb");
+  if (!stream) return error_set(error, ERROR_INPUT, "%s: %s", path, strerror(errno));
+  struct stat status;
+  int cause = fstat(fileno(stream), &status) != 0 ? errno : S_ISDIR(status.st_mode) ? EISDIR : 0;
+  char *bytes = cause ? NULL : pool_take(pool, (size_t)status.st_size, 1);
+  *data = bytes;
+  *size = bytes ? fread(bytes, 1, (size_t)status.st_size, stream) : 0;
+  if (ferror(stream)) cause = errno;
+  fclose(stream);
+  return cause ? error_set(error, ERROR_INPUT, "%s: %s", path, strerror(cause))
+               : pool_check(pool, error);
+}
+
 bool files_remove(const char *path, Error *error) {
   return unlink(path) == 0 || errno == ENOENT || files_fail(error, "remove", path, errno);
 }

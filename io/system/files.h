@@ -1,12 +1,13 @@
-// Paths, folders and the atomic replacement of files, for all code that writes results. Nothing
-// here is collective. A failure is an ERROR_RUN that names the path and the system's reason.
+// Paths, folders and the atomic replacement of files, for all code that writes results; and the
+// reading of a whole file. Nothing here is collective. A failure names the path and the system's
+// reason, and is an ERROR_RUN unless the function says otherwise.
 #ifndef NEKADJ_IO_SYSTEM_FILES_H
 #define NEKADJ_IO_SYSTEM_FILES_H
 
 #include <limits.h>
 #include <stdio.h>
 
-#include "base/error.h"
+#include "base/pool.h"
 
 // Added to the name of a file while it is being written.
 #define FILES_TEMPORARY_SUFFIX ".part"
@@ -40,6 +41,9 @@ bool files_replace(const char *temporary, const char *path, Error *error);
 // The stream is checked afterwards: `print` need only return false for failures of its own.
 bool files_write(const char *path, bool (*print)(const void *context, FILE *stream),
                  const void *context, Error *error);
+
+// Reads a whole file that the user gave into the pool. One that cannot be read is an ERROR_INPUT.
+bool files_read(const char *path, Pool *pool, const char **data, size_t *size, Error *error);
 
 // Removes a file. One that is missing is fine.
 bool files_remove(const char *path, Error *error);

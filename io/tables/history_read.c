@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "io/system/files.h"
 #include "io/tables/sheet.h"
 #include "io/text/text.h"
 
@@ -164,7 +165,7 @@ bool history_read(const char *path, int dimension, int probe_count, Pool *pool,
   Pool file = {0};
   const char *data = NULL;
   size_t size = 0;
-  const bool read = sheet_load(path, &file, &data, &size, error) &&
+  const bool read = files_read(path, &file, &data, &size, error) &&
                     history_parse(path, data, size, dimension, probe_count, pool, history, error);
   pool_free(&file);
   return read;

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/vector.h"
+#include "io/system/files.h"
 #include "io/tables/sheet.h"
 
 static bool is_header(int count, char *const *headings) {
@@ -70,7 +71,7 @@ bool series_read(const char *path, const char *name, Pool *pool, Series *series,
   Sheet sheet;
   int columns[2];
   SheetNumbers numbers;
-  if (!sheet_load(path, pool, &data, &size, error) ||
+  if (!files_read(path, pool, &data, &size, error) ||
       !sheet_open(&sheet, pool, path, data, size, (SheetHeader){is_header, "time and value"},
                   error) ||
       !find_columns(&sheet, name, columns, error) ||

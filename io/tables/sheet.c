@@ -1,11 +1,9 @@
 // Finding a sheet's header, and columns in it.
 #include "io/tables/sheet.h"
 
-#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "io/tables/numeral.h"
 #include "io/text/text.h"
@@ -22,20 +20,6 @@ bool sheet_refuse(const Sheet *sheet, long line, Error *error, const char *forma
   vsnprintf(cause, sizeof cause, format, arguments);
   va_end(arguments);
   return error_set(error, ERROR_INPUT, "%s:%ld: %s", sheet->path, line, cause);
-}
-
-bool sheet_load(const char *path, Pool *pool, const char **data, size_t *size, Error *error) {
-  FILE *stream = fopen(path, "rb");
-  if (!stream) return error_set(error, ERROR_INPUT, "cannot open %s: %s", path, strerror(errno));
-  struct stat status;
-  int cause = fstat(fileno(stream), &status) != 0 ? errno : S_ISDIR(status.st_mode) ? EISDIR : 0;
-  char *bytes = cause ? NULL : pool_take(pool, (size_t)status.st_size, 1);
-  *data = bytes;
-  *size = bytes ? fread(bytes, 1, (size_t)status.st_size, stream) : 0;
-  if (ferror(stream)) cause = errno;
-  fclose(stream);
-  return cause ? error_set(error, ERROR_INPUT, "cannot read %s: %s", path, strerror(cause))
-               : pool_check(pool, error);
 }
 
 static bool has_number(const Cells *cells) {

@@ -37,9 +37,6 @@ typedef struct {
   long *lines;    // [row]
 } SheetNumbers;
 
-// Reads a whole file into the pool.
-bool sheet_load(const char *path, Pool *pool, const char **data, size_t *size, Error *error);
-
 // Finds the header, and with it the separator. The sheet lives in the pool and points to the data.
 bool sheet_open(Sheet *sheet, Pool *pool, const char *path, const char *data, size_t size,
                 SheetHeader header, Error *error);

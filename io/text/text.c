@@ -20,12 +20,8 @@ bool text_is_letter(char c) {
   return isalpha((unsigned char)c);
 }
 
-int text_compare_start(const char *a, const char *b, size_t length) {
-  return strncasecmp(a, b, length);
-}
-
 bool text_equal_start(const char *a, const char *b, size_t length) {
-  return text_compare_start(a, b, length) == 0;
+  return strncasecmp(a, b, length) == 0;
 }
 
 bool text_equal(const char *a, const char *b) {
@@ -38,6 +34,11 @@ void text_append(char *text, size_t size, const char *format, ...) {
   va_start(arguments, format);
   vsnprintf(text + used, size - used, format, arguments);
   va_end(arguments);
+}
+
+const char *text_skip_blanks(const char *text) {
+  while (text_is_blank(*text)) text++;
+  return text;
 }
 
 size_t text_name_length(const char *text) {
@@ -58,8 +59,7 @@ char *text_trimmed(Pool *pool, const char *text, size_t length) {
 
 char *text_lowered(Pool *pool, const char *text) {
   char *copy = pool_format(pool, "%s", text);
-  for (char *c = copy; c && *c; c++)
-    if (*c >= 'A' && *c <= 'Z') *c += 'a' - 'A';
+  for (char *c = copy; c && *c; c++) *c = (char)tolower((unsigned char)*c);
   return copy;
 }
 

@@ -14,11 +14,11 @@ bool text_is_letter(char c);
 bool text_equal(const char *a, const char *b);
 bool text_equal_start(const char *a, const char *b, size_t length);
 
-// Orders two texts as strncmp does, but ignores letter case.
-int text_compare_start(const char *a, const char *b, size_t length);
-
 // Adds to a text in a buffer of `size` bytes, as far as there is room.
 void text_append(char *text, size_t size, const char *format, ...) PRINTF_LIKE(3);
+
+// Returns the text after the blanks that start it.
+const char *text_skip_blanks(const char *text);
 
 // Returns the length of the name that starts the text: a letter or '_', then those or digits.
 size_t text_name_length(const char *text);

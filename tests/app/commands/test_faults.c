@@ -1,9 +1,8 @@
 // Fails each of the program's allocations in turn, on one rank. The job must end with one error on
 // every rank, or with the right gradient; a hang runs into the test's time limit.
-#include <stdlib.h>
 #include <string.h>
 
-#include "app/commands/run.h"
+#include "app/job.h"
 #include "base/parallel.h"
 #include "support/failing_calloc.h"
 #include "support/support.h"

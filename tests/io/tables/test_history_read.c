@@ -139,7 +139,7 @@ static void refuses_with_the_line_the_value_and_the_cause(void **state) {
     assert_int_equal(error.kind, ERROR_INPUT);
   }
   assert_false(history_read(".", 2, 1, *state, &history, &error));
-  assert_string_equal(error.message, "cannot read .: Is a directory");
+  assert_string_equal(error.message, ".: Is a directory");
   assert_false(history_parse("h.csv", "\xFF\xFEt\0i\0", 6, 2, 1, *state, &history, &error));
   assert_non_null(strstr(error.message, "UTF-16"));
 }
