@@ -1,4 +1,5 @@
-// The paper's weak scaling: a cavity of order 12, with 24 elements, or 52,728 points, a rank.
+// The weak scaling of Schanen, Marin, Zhang and Anitescu: a cavity of order 12, with 24 elements,
+// or 52,728 points, a rank.
 #include <limits.h>
 
 #include "adjoint/gradient/gradient.h"

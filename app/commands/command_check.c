@@ -5,7 +5,7 @@
 #include "app/commands/autosave.h"
 #include "lib/case/footprint.h"
 
-// Each value costs two runs.
+// --pointwise runs the case twice for each nodal value.
 static const double MAX_POINTWISE_POINTS = 20000;
 
 static bool accepts(const Job *job, Error *error) {

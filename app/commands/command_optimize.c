@@ -138,7 +138,8 @@ static SearchStop find_stop(const Optimization *self) {
   "the run's length changes with the controls, which the objective feels and its gradient leaves " \
   "out; stop at an endTime instead"
 
-// A search that gets anywhere despite that is only warned of it.
+// Refuses a search whose first step stalls because the run's length varies. One that gets further
+// only has the warning of warn_of_steps.
 static bool check_headway(const Optimization *self, Error *error) {
   const LbfgsProgress *progress = self->search->lbfgs->progress;
   if (!self->search->duration_varies || !progress->stalled || progress->iteration > 0) return true;

@@ -11,7 +11,7 @@
 #include "lib/case/settings_controls.h"
 #include "lib/case/settings_fields.h"
 
-// The path is relative, so that the folder can move.
+// A dataset of the results, as optimum.par names it. The path is relative, so the folder can move.
 #define STORED(dataset) "fields.h5:" dataset
 
 static bool refuse(const Settings *settings, const Control *control, const char *cause,

@@ -121,7 +121,8 @@ static bool is_in(const char *name, const char *section) {
   return text_equal_start(name, section, strlen(section)) && name[strlen(section)] == '.';
 }
 
-// Unlike harmless keys, these are in the records.
+// Whether a key may differ at a resume: a search's limits, and the sections of other commands.
+// Unlike the harmless keys, these are stored in run.json.
 static bool may_change(const char *name, const char *command, bool finished) {
   if (is_in(name, "MODES"))
     return text_equal(name, "MODES.iterations") ||

@@ -1,4 +1,4 @@
-// The names and the signature are those of report/nekadj_report/page.py.
+// The names and the signature are those of python/nekadj_report/page.py.
 #include "app/results/report_files.h"
 
 #include <fnmatch.h>

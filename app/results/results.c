@@ -17,6 +17,7 @@ static const char *const NAMES[] = {RESULTS_RECORD, RESULTS_SUMMARY,  "case.par"
                                     "trace.json"};
 static const char *const FRAME_ENDINGS[] = {".h5", ".xdmf"};
 
+// Whether a name is the wanted one, or that of its temporary file.
 static bool is_or_will_be(const char *name, const char *wanted) {
   const size_t length = strlen(wanted);
   return !strncmp(name, wanted, length) &&
@@ -171,7 +172,8 @@ static bool trim_nek(const char *folder, const char *name, NekName nek, Trim *tr
   return remove_ours(folder, index, error) && files_remove(path_join(folder, name).text, error);
 }
 
-// The series needs the time. A file that may not be read is not known to be damaged.
+// A frame is whole if it gives its step, and the time that series.xdmf needs. One that we have no
+// permission to read may still be whole, so it fails the run instead of being removed.
 static bool trim_hdf5(const char *path, int number, Trim *trim, Error *error) {
   if (access(path, R_OK) != 0) return files_fail(error, "read", path, errno);
   double step = 0, time = 0;

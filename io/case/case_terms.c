@@ -72,7 +72,8 @@ static bool vanishes(const CaseTermFormula *self, int term, const double *values
          fabs(values[self->places[term]]) <= ROUNDING * sizes[self->places[term]];
 }
 
-// With one vanishing term at zero and the others at 1; or for -1, with all at zero.
+// Whether the value is not finite once the terms that vanish are replaced: `term` by zero and the
+// others by 1, which finds the one to blame; or, if `term` is -1, all by zero.
 static bool fails_at_zero(const CaseTermFormula *self, int term, const double *values,
                           const double *sizes) {
   double *terms = take_values(self, values);
@@ -99,7 +100,8 @@ static bool refuse(const CaseTermFormula *self, const double *values, const doub
   return blame(self, error);
 }
 
-// What the terms' rounding does to the value, over that share.
+// The size by which the value's rounding is judged: the change that ROUNDING of each term's size
+// makes in it, divided by ROUNDING.
 static double size_of(const CaseTermFormula *self, const double *values, const double *sizes,
                       double value) {
   double size = 0;

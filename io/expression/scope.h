@@ -1,5 +1,5 @@
-// The symbol table of expressions: the variables that they may name, with their present values. A
-// case has one scope, for its coordinates, the time and its parameters. Nothing here is collective.
+// The symbol table of expressions: the variables that they may name, with their present values.
+// io/case/case_scope.c makes those of a case. Nothing here is collective.
 #ifndef NEKADJ_IO_EXPRESSION_SCOPE_H
 #define NEKADJ_IO_EXPRESSION_SCOPE_H
 

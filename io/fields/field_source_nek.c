@@ -1,5 +1,5 @@
 // The velocity or a scalar of a Nek5000 field, in either precision and either byte order, and in
-// one file or several. There may be thousands, so at most two are open.
+// one file or several. A field may have thousands of files, so at most two are open at a time.
 #include <float.h>
 #include <inttypes.h>
 #include <stdlib.h>

@@ -18,9 +18,9 @@ bool hdf5_read_open(const char *path, hid_t *file, Error *error) {
          error_set(error, ERROR_INPUT, "HDF5 cannot open it: it is truncated or damaged");
 }
 
-bool hdf5_read_attribute(hid_t file, const char *name, double *value, Error *error) {
-  if (H5Aexists(file, name) == 0) return true;
-  const hid_t attribute = H5Aopen(file, name, H5P_DEFAULT), shape = H5Aget_space(attribute);
+bool hdf5_read_attribute(hid_t owner, const char *name, double *value, Error *error) {
+  if (H5Aexists(owner, name) == 0) return true;
+  const hid_t attribute = H5Aopen(owner, name, H5P_DEFAULT), shape = H5Aget_space(attribute);
   const bool read = H5Sget_simple_extent_npoints(shape) == 1 &&
                     H5Aread(attribute, H5T_NATIVE_DOUBLE, value) >= 0 && isfinite(*value);
   H5Sclose(shape);

@@ -1,4 +1,4 @@
-// Opening an HDF5 file on one rank and reading the attributes of its root, for the readers of
+// Opening an HDF5 file on one rank and reading its attributes, for the readers of
 // fields and of a folder's earlier results. Nothing here is collective.
 #ifndef NEKADJ_IO_FIELDS_HDF5_READ_H
 #define NEKADJ_IO_FIELDS_HDF5_READ_H
@@ -14,9 +14,9 @@ typedef int64_t Hdf5Id;
 // the caller.
 bool hdf5_read_open(const char *path, Hdf5Id *file, Error *error);
 
-// Reads an attribute of the root, and leaves the value alone if there is none. It fails as
-// hdf5_read_open does.
-bool hdf5_read_attribute(Hdf5Id file, const char *name, double *value, Error *error);
+// Reads an attribute of a file's root or of a dataset, and leaves the value alone if there is none.
+// It fails as hdf5_read_open does.
+bool hdf5_read_attribute(Hdf5Id owner, const char *name, double *value, Error *error);
 
 // Reads an attribute of the root of a run's own file. It must be there, and a failure is an
 // ERROR_RUN.

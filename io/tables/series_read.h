@@ -12,7 +12,8 @@ typedef struct {
 } Series;
 
 // Reads the column `time` or `t`; and that of the name, or else `value`, or else the only other
-// one. Rows that lack either are skipped. The series lives in the pool.
+// one. A row without a value is skipped, and a value without a time is refused. The series lives
+// in the pool.
 bool series_read(const char *path, const char *name, Pool *pool, Series *series, Error *error);
 
 // It is straight between its rows, and constant outside them.
