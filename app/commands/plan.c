@@ -1,5 +1,6 @@
 #include "app/commands/plan.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 #include "app/json.h"
@@ -40,7 +41,7 @@ static void add_costs(const Plan *plan, const ckpt_prediction *costs, json_t *ro
   json_set_real(seconds, "total", plan->other_seconds + costs->forward_seconds + reverse);
 }
 
-static json_t *predict_row(const Plan *plan, ckpt_options options) {
+static json_t *dry_run(const Plan *plan, ckpt_options options) {
   const ckpt_strategy strategy = options.strategy;
   options.name = checkpoint_reaches_disk(strategy) ? "plan" : NULL;
   json_t *row = json_object();
@@ -57,6 +58,17 @@ static json_t *predict_row(const Plan *plan, ckpt_options options) {
   return row;
 }
 
+// A dry run goes through every step, and the tables and the recommendation share many of theirs.
+// `known` keeps each row under the options that this file varies.
+static json_t *predict_row(const Plan *plan, json_t *known, ckpt_options options) {
+  char key[128];
+  snprintf(key, sizeof key, "%d %d %d %d %d %d %" PRId64, options.strategy, options.schedule,
+           options.tape, options.tape_precision, options.levels, options.ranks_per_file,
+           options.stride);
+  if (!json_object_get(known, key)) json_object_set_new(known, key, dry_run(plan, options));
+  return json_deep_copy(json_object_get(known, key));
+}
+
 static ckpt_options with_method(const Plan *plan, ckpt_strategy strategy, ckpt_schedule schedule) {
   ckpt_options options = plan->options;
   options.strategy = strategy;
@@ -65,8 +77,8 @@ static ckpt_options with_method(const Plan *plan, ckpt_strategy strategy, ckpt_s
 }
 
 // The keys are those of [CHECKPOINT].
-static json_t *predict_setting(const Plan *plan, ckpt_options options) {
-  json_t *row = predict_row(plan, options), *keys = json_section(row, "keys");
+static json_t *predict_setting(const Plan *plan, json_t *known, ckpt_options options) {
+  json_t *row = predict_row(plan, known, options), *keys = json_section(row, "keys");
   json_set_text(keys, "tape", checkpoint_tape_name(options.tape));
   json_set_text(keys, "tapePrecision", checkpoint_precision_name(options.tape_precision));
   json_set_count(keys, "levels", options.levels);
@@ -77,19 +89,19 @@ static int most_levels(const Plan *plan) {
   return plan->options.archive ? 3 : 2;
 }
 
-static void compare_settings(const Plan *plan, json_t *root) {
+static void compare_settings(const Plan *plan, json_t *known, json_t *root) {
   ckpt_options options = with_method(plan, CKPT_TWOLEVEL, CKPT_MIXED);
   for (options.levels = 2; options.levels <= most_levels(plan); options.levels++)
     for (int i = 0; i < 4; i++) {
       options.tape = i / 2 ? CKPT_TAPE_ON_DISK : CKPT_TAPE_IN_MEMORY;
       options.tape_precision = i % 2 ? CKPT_SINGLE : CKPT_DOUBLE;
-      json_append(root, "settings", predict_setting(plan, options));
+      json_append(root, "settings", predict_setting(plan, known, options));
     }
 }
 
 // Infinite where the options cannot work.
-static double total_seconds(const Plan *plan, ckpt_options options) {
-  json_t *row = predict_row(plan, options);
+static double total_seconds(const Plan *plan, json_t *known, ckpt_options options) {
+  json_t *row = predict_row(plan, known, options);
   const json_t *seconds = json_object_get(row, "seconds");
   const double total = seconds ? json_number_at(seconds, "total") : INFINITY;
   json_decref(row);
@@ -97,14 +109,14 @@ static double total_seconds(const Plan *plan, ckpt_options options) {
 }
 
 // Only what can resume and leaves the gradient alone is a candidate, the plainest first.
-static ckpt_options choose(const Plan *plan, double *least) {
+static ckpt_options choose(const Plan *plan, json_t *known, double *least) {
   ckpt_options options = with_method(plan, CKPT_TWOLEVEL, CKPT_MIXED), best = options;
   *least = INFINITY;
   for (options.tape = CKPT_TAPE_IN_MEMORY; options.tape <= CKPT_TAPE_ON_DISK; options.tape++)
     for (options.levels = 2; options.levels <= most_levels(plan); options.levels++)
       for (int frees_stride = 0; frees_stride <= (plan->options.stride > 0); frees_stride++) {
         options.stride = frees_stride ? 0 : plan->options.stride;
-        const double seconds = total_seconds(plan, options);
+        const double seconds = total_seconds(plan, known, options);
         if (!(seconds < (1 - LEAST_GAIN) * *least)) continue;
         *least = seconds;
         best = options;
@@ -112,15 +124,15 @@ static ckpt_options choose(const Plan *plan, double *least) {
   return best;
 }
 
-static void recommend(const Plan *plan, json_t *root) {
+static void recommend(const Plan *plan, json_t *known, json_t *root) {
   double seconds = 0;
-  ckpt_options best = choose(plan, &seconds);
+  ckpt_options best = choose(plan, known, &seconds);
   if (!isfinite(seconds)) return;
-  json_t *row = predict_setting(plan, best);
+  json_t *row = predict_setting(plan, known, best);
   if (json_number_at(row, "file_count") > MANY_FILES && plan->machine_ranks > best.ranks_per_file) {
     best.ranks_per_file = plan->machine_ranks;
     json_decref(row);
-    row = predict_setting(plan, best);
+    row = predict_setting(plan, known, best);
   }
   json_t *keys = json_section(row, "keys");
   json_set_count(keys, "ranksPerFile", best.ranks_per_file);
@@ -160,18 +172,26 @@ static void describe_steps(const Plan *plan, json_t *seconds) {
   json_set_real(seconds, "adjoint_step", plan->workload.adjoint_step_seconds);
 }
 
-bool plan_predict(const Plan *plan, json_t **prediction, Error *error) {
-  json_t *root = *prediction = json_object();
+static bool predict(const Plan *plan, json_t *known, json_t *root, Error *error) {
   describe_workload(plan, root);
-  if (!plan->forward_only) json_object_update_new(root, predict_row(plan, plan->options));
+  if (!plan->forward_only) json_object_update_new(root, predict_row(plan, known, plan->options));
   if (json_object_get(root, "error"))
     return error_set(error, ERROR_INPUT, "checkpointing: %s", json_text_at(root, "error"));
   describe_steps(plan, json_section(root, "seconds"));
   if (plan->forward_only) return true;
   for (size_t i = 0; i < sizeof RIVALS / sizeof *RIVALS; i++)
-    json_append(root, "strategies",
-                predict_row(plan, with_method(plan, RIVALS[i].strategy, RIVALS[i].schedule)));
-  compare_settings(plan, root);
-  recommend(plan, root);
+    json_append(
+        root, "strategies",
+        predict_row(plan, known, with_method(plan, RIVALS[i].strategy, RIVALS[i].schedule)));
+  compare_settings(plan, known, root);
+  recommend(plan, known, root);
   return true;
+}
+
+bool plan_predict(const Plan *plan, json_t **prediction, Error *error) {
+  json_t *known = json_object();
+  *prediction = json_object();
+  const bool predicted = predict(plan, known, *prediction, error);
+  json_decref(known);
+  return predicted;
 }
