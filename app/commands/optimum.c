@@ -61,15 +61,11 @@ static const double *change_in(const Design *design, const Term *term) {
   return control < 0 ? NULL : design_part(design, design->change, control);
 }
 
-static const char *name_target(Pool *pool, const Term *term) {
-  return pool_format(pool, "%s_target", term->name ? term->name : "objective");
-}
-
 static bool add_target(Run *run, const Term *term, Error *error) {
   const Design *design = run->gradient->design;
   const Field *field = &design->flow->operators->fields[term->field];
   double *target = pool_doubles(&run->pool, field->space.field_size);
-  const char *name = name_target(&run->pool, term);
+  const char *name = fields_target_name(&run->pool, term);
   if (!pool_agree(&run->pool, run->job->comm, error) ||
       !space_sample(&field->space, &term->target, design->flow->stepping.start_time, target, error))
     return false;
@@ -161,7 +157,7 @@ static bool list_overrides(Overrides *overrides, const Settings *settings, const
     if (change_in(design, &goal->terms[i]))
       overrides->texts[overrides->count++] =
           pool_format(pool, "%s.target=file(" STORED(FIELD_OPTIMUM) "/%s)",
-                      settings->term_sources[i].section, name_target(pool, &goal->terms[i]));
+                      settings->term_sources[i].section, fields_target_name(pool, &goal->terms[i]));
   if (overrides->texts && design->reaches & REACHES_MESH &&
       (settings->start.path || case_stored_first(settings->file)))
     overrides->texts[overrides->count++] = "MESH.carryFields=yes";

@@ -34,6 +34,27 @@ static bool is_free(const OutputRule *output, const char *folder, const char *gr
   return results_stem_is_free(folder, nek_stem(output, dataset).text, error);
 }
 
+const char *fields_target_name(Pool *pool, const Term *term) {
+  return pool_format(pool, "%s_target", term->name ? term->name : "objective");
+}
+
+static bool optimum_has_room(const Settings *settings, const char *folder, Error *error) {
+  const OutputRule *output = &settings->output;
+  const Goal *goal = &settings->goal;
+  Pool pool = {0};
+  bool room = true;
+  for (const ControlType *const *type = CONTROL_TYPES; room && *type; type++)
+    room = (*type)->reaches != REACHES_SOURCE ||
+           is_free(output, folder, FIELD_OPTIMUM, (*type)->name, error);
+  for (int i = 0; room && i < goal->term_count; i++) {
+    if (!goal->terms[i].control) continue;
+    const char *name = fields_target_name(&pool, &goal->terms[i]);
+    room = pool_check(&pool, error) && is_free(output, folder, FIELD_OPTIMUM, name, error);
+  }
+  pool_free(&pool);
+  return room;
+}
+
 // Every array that stands alone. The flow's own files have no suffix.
 bool fields_have_room(const Settings *settings, const char *folder, Error *error) {
   const OutputRule *output = &settings->output;
@@ -46,7 +67,6 @@ bool fields_have_room(const Settings *settings, const char *folder, Error *error
                   {FIELD_GRADIENT_NORMAL, true},
                   {FIELD_INITIAL_POINTS, true},
                   {FIELD_OPTIMUM_SHAPE, true},
-                  {FIELD_OPTIMUM_FORCE, true},
                   {FIELD_OPTIMUM_BOUNDARY, true},
                   {FIELD_FINAL_VORTICITY, output->vorticity},
                   {FIELD_FINAL_Q, output->q},
@@ -63,7 +83,7 @@ bool fields_have_room(const Settings *settings, const char *folder, Error *error
   for (const ControlType *const *type = CONTROL_TYPES; room && *type; type++)
     room = !(*type)->methods || (is_free(output, folder, FIELD_GRADIENT, (*type)->name, error) &&
                                  is_free(output, folder, FIELD_CHANGE, (*type)->name, error));
-  return room;
+  return room && optimum_has_room(settings, folder, error);
 }
 
 static bool starts_with(const char *name, const char *start) {

@@ -19,6 +19,10 @@ typedef struct {
   double start_time; // of the run
 } Frame;
 
+// Returns the name, under /optimum, of the target that `optimize` leaves for a term that is the
+// cost of a control; or NULL if there is no memory. Not collective.
+const char *fields_target_name(Pool *pool, const Term *term);
+
 // Fails if someone else's Nek5000 files in the folder have a name that a run of this case could
 // give its own. Not collective.
 bool fields_have_room(const Settings *settings, const char *folder, Error *error);

@@ -21,10 +21,9 @@
 #define FIELD_GRADIENT "/gradient" // has a dataset for each control that is a field
 #define FIELD_GRADIENT_DIFFERENCES FIELD_GRADIENT "/differences"
 #define FIELD_GRADIENT_NORMAL FIELD_GRADIENT "/normal"
-#define FIELD_CHANGE "/change" // likewise, after a search
-#define FIELD_OPTIMUM "/optimum"
+#define FIELD_CHANGE "/change"   // likewise, after a search
+#define FIELD_OPTIMUM "/optimum" // has a dataset for each source, and for the target of each cost
 #define FIELD_OPTIMUM_SHAPE FIELD_OPTIMUM "/shape"
-#define FIELD_OPTIMUM_FORCE FIELD_OPTIMUM "/force"
 #define FIELD_OPTIMUM_BOUNDARY FIELD_OPTIMUM "/boundary"
 
 typedef struct {

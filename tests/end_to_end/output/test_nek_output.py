@@ -205,6 +205,19 @@ def test_somebody_elses_file_is_refused_before_the_first_step(run, tmp_path, nam
     assert (folder / name).read_text() == "theirs"
 
 
+@pytest.mark.parametrize("name", ["source", "cost_target"])
+def test_an_optimum_spares_the_files_of_others(run, tmp_path, name):
+    theirs = tmp_path / "out" / f"tiny_optimum_{name}0.f00001"
+    theirs.parent.mkdir()
+    theirs.write_text("theirs")
+    result = run("tiny.par", *SHORT, BOTH, "TEMPERATURE.conductivity=1", "ADJOINT.controls=source",
+                 "TERM_COST.type=control", "TERM_COST.control=source", "OBJECTIVE.type=",
+                 "OBJECTIVE.value=cost", "OPTIMIZE.iterations=0", command="optimize",
+                 out=theirs.parent, expect=None)
+    assert theirs.read_bytes() == b"theirs"
+    assert result.code == 2 and theirs.name in result.stderr
+
+
 def test_that_refusal_spares_the_run_that_was_to_be_replaced(run):
     suspended = run("tiny.par", *SHORT, **at_step(6), expect=75)
     (suspended.folder / "tiny.nek5000").write_text("theirs")
