@@ -73,6 +73,13 @@ def last_descendants(pid):
     return sorted(set(family[1:]) - set(parents.values()))
 
 
+def assert_exact_gradient(result):
+    """Of a `check` with the discrete adjoint."""
+    errors = {key: result.summary["check"][key] for key in ("relative_error", "dot_product")}
+    print(errors)
+    assert errors["relative_error"] < 1e-6 and errors["dot_product"] < 1e-11, errors
+
+
 class Result:
     def __init__(self, folder, code=None, stdout="", stderr=""):
         self.folder, self.code, self.stdout, self.stderr = folder, code, stdout, stderr

@@ -138,8 +138,8 @@ def test_a_resumed_search_keeps_its_bits(run, ranks, interruption):
     broken = run(*case, expect=None, **how, **interruption)
     resumed, whole = run.resume(broken, *case, **how), run(*case, **how)
     assert broken.code != 0 and "resuming after" in resumed.stdout
-    assert resumed.outcome == whole.outcome and resumed.summary["optimize"] == whole.summary[
-        "optimize"]
+    assert resumed.outcome == whole.outcome
+    assert resumed.summary["optimize"] == whole.summary["optimize"]
 
 
 def test_a_search_goes_on_from_a_guess_at_another_energy(run):

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from numpy.polynomial.legendre import Legendre
 
-from harness import at_step, checkpoint
+from harness import assert_exact_gradient, at_step, checkpoint
 
 
 def general(keys):
@@ -69,18 +69,15 @@ def test_what_the_keys_come_to(run, keys, modes):
     ([*HILL, "GENERAL.numSteps=4", "ADJOINT.controls=boundary, viscosity"], 3)],
     ids=["forced", "variable", "subcycled", "curved", "curved and shared"])
 def test_the_gradient_by_every_control(run, keys, others, ranks):
-    check = run("conveyed.par", *keys, *others, command="check", ranks=ranks).summary["check"]
-    print(check["relative_error"], check["dot_product"])
-    assert check["relative_error"] < 1e-6 and check["dot_product"] < 1e-11
+    assert_exact_gradient(run("conveyed.par", *keys, *others, command="check", ranks=ranks))
 
 
 @both_filters
 def test_the_gradient_in_three_dimensions(run, keys):
-    check = run("mixed3d.par", *keys, *general("numSteps=4 polynomialOrder=3"),
-                "ADJOINT.controls=initial, boundary, viscosity", command="check",
-                ranks=3).summary["check"]
-    print(check["relative_error"], check["dot_product"])
-    assert check["relative_error"] < 1e-6 and check["dot_product"] < 1e-11
+    checked = run("mixed3d.par", *keys, *general("numSteps=4 polynomialOrder=3"),
+                  "ADJOINT.controls=initial, boundary, viscosity", command="check",
+                  ranks=3)
+    assert_exact_gradient(checked)
 
 
 @both_filters

@@ -2,7 +2,7 @@
 import numpy as np
 import pytest
 
-from harness import at_step, checkpoint
+from harness import assert_exact_gradient, at_step, checkpoint
 from nek_formats import REFERENCE, needs_reference
 
 VARIABLE = ["GENERAL.variableDt=yes", "GENERAL.targetCFL=0.15"]
@@ -66,9 +66,7 @@ def test_a_variable_step_foresees_a_start_from_rest(run):
     (["ADJOINT.controls=bulk"], 1)],
     ids=["bdf1", "variable", "subcycled", "curved", "all", "alone"])
 def test_the_gradient_by_every_control(run, keys, ranks):
-    check = run("conveyed.par", *keys, command="check", ranks=ranks).summary["check"]
-    print(check["relative_error"], check["dot_product"])
-    assert check["relative_error"] < 1e-6 and check["dot_product"] < 1e-11
+    assert_exact_gradient(run("conveyed.par", *keys, command="check", ranks=ranks))
 
 
 @pytest.mark.parametrize("keys,ranks", [

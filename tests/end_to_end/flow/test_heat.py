@@ -46,7 +46,7 @@ source = 2
 residualTol = 1e-13
 [TEMPERATURE_BOUNDARY]
 xmin = value(1 + t)
-xmax = convection(H, 2 - 2*y + t + (1 - y)/(H))
+xmax = convection({H}, 2 - 2*y + t + (1 - y)/({H}))
 ymin = flux(x)
 ymax = convection(7, 1 + x^2 - 2*x + t - x/7)
 [OUTPUT]
@@ -59,8 +59,7 @@ fluxes = xmin, ymin
     ("2", "direct", 1), ("2", "direct", 3), ("1e6", "direct", 4), ("1 + y", "iterative", 3),
     ("1e6*(1 + y)", "iterative", 1), ("1 + y", "direct", 3), ("1e6*(1 + y)", "direct", 1)])
 def test_every_condition_holds_an_exact_solution(run, tmp_path, transfer, solver, ranks):
-    result = run(write(tmp_path, EXACT.replace("H", transfer).replace("MES" + transfer, "MESH")),
-                 f"GENERAL.solver={solver}", ranks=ranks)
+    result = run(write(tmp_path, EXACT.format(H=transfer)), f"GENERAL.solver={solver}", ranks=ranks)
     assert result.summary["solver"] == solver
     x, y, _ = result.field("/mesh/points").T
     np.testing.assert_allclose(result.field("/initial/temperature"), 1 + x**2 - 2*x*y, atol=1e-14)

@@ -20,8 +20,8 @@ CURVED = {
 def test_both_solvers_agree_on_boxes(run, case, ranks):
     direct, iterative = (run(case, "OBJECTIVE.type=energy", f"GENERAL.solver={solver}", *TIGHT,
                              ranks=ranks) for solver in ("direct", "iterative"))
-    assert iterative.summary[
-        "solver"] == "iterative" and iterative.summary["iterations"]["pressure"] > 1
+    assert iterative.summary["solver"] == "iterative"
+    assert iterative.summary["iterations"]["pressure"] > 1
     for name in ["/final/velocity", "/gradient/initial"]:
         gap = direct.norm(iterative.field(name) - direct.field(name)) / direct.norm(
             direct.field(name))

@@ -4,7 +4,7 @@ import re
 import numpy as np
 import pytest
 
-from harness import at_step, checkpoint
+from harness import assert_exact_gradient, at_step, checkpoint
 
 OIFS = "GENERAL.extrapolation=oifs"
 TWO = "GENERAL.subCyclingSteps=2"
@@ -76,11 +76,10 @@ def test_order_in_time(run, order, variable):
     ([*BENT, *VARIABLE, "GENERAL.targetCFL=2", "ADJOINT.controls=initial, inflow"], 3)],
     ids=["bdf1", "aliased", "bdf3", "variable", "curved", "all"])
 def test_the_gradient_by_every_control(run, keys, ranks):
-    check = run("controls.par", TWO, "GENERAL.dt=0.15", "GENERAL.numSteps=5",
-                "OBJECTIVE.type=dissipation", "OBJECTIVE.weight=1 + x*sin(pulse*t)", *keys,
-                command="check", ranks=ranks).summary["check"]
-    print(check["relative_error"], check["dot_product"])
-    assert check["relative_error"] < 1e-6 and check["dot_product"] < 1e-11
+    checked = run("controls.par", TWO, "GENERAL.dt=0.15", "GENERAL.numSteps=5",
+                  "OBJECTIVE.type=dissipation", "OBJECTIVE.weight=1 + x*sin(pulse*t)", *keys,
+                  command="check", ranks=ranks)
+    assert_exact_gradient(checked)
 
 
 @pytest.mark.parametrize("keys,ranks", [
@@ -89,18 +88,16 @@ def test_the_gradient_by_every_control(run, keys, ranks):
       "TEMPERATURE_BOUNDARY.ymax=value(inflow*x)",
       "ADJOINT.controls=initial, initialTemperature, boundary, inflow, capacity"], 3)])
 def test_the_gradient_with_scalars_and_reactions(run, keys, ranks):
-    check = run("reacting.par", TWO, "GENERAL.dt=0.08", "GENERAL.numSteps=5", *keys,
-                command="check", ranks=ranks).summary["check"]
-    print(check["relative_error"], check["dot_product"])
-    assert check["relative_error"] < 1e-6 and check["dot_product"] < 1e-11
+    checked = run("reacting.par", TWO, "GENERAL.dt=0.08", "GENERAL.numSteps=5", *keys,
+                  command="check", ranks=ranks)
+    assert_exact_gradient(checked)
 
 
 def test_the_gradient_in_three_dimensions(run):
-    check = run("mixed3d.par", OIFS, "GENERAL.dt=0.1", "GENERAL.numSteps=4",
-                "GENERAL.polynomialOrder=3", "ADJOINT.controls=initial, boundary, viscosity",
-                command="check", ranks=3).summary["check"]
-    print(check["relative_error"], check["dot_product"])
-    assert check["relative_error"] < 1e-6 and check["dot_product"] < 1e-11
+    checked = run("mixed3d.par", OIFS, "GENERAL.dt=0.1", "GENERAL.numSteps=4",
+                  "GENERAL.polynomialOrder=3", "ADJOINT.controls=initial, boundary, viscosity",
+                  command="check", ranks=3)
+    assert_exact_gradient(checked)
 
 
 @pytest.mark.parametrize("keys,ranks", [([], 3), (["GENERAL.timeStepper=bdf2", *ITERATIVE], 1),
@@ -128,17 +125,13 @@ def test_other_substeps_are_another_run(run):
     assert "GENERAL.subCyclingSteps was 2, and is now 3" in message
 
 
-def eigenvalues(result, key="eigenvalues"):
-    return np.array([complex(*pair) for pair in result.summary[key]])
-
-
 @pytest.mark.parametrize("stepper,ranks", [("bdf2", 1), ("bdf3", 3)])
 def test_the_modes_of_a_uniform_stream(run, stepper, ranks):
     result = run("stream.par", TWO, f"GENERAL.timeStepper={stepper}", "GENERAL.dt=0.1",
                  "MODES.count=3", command="eigen", ranks=ranks)
-    direct = eigenvalues(result)
+    direct = result.values()
     assert direct == pytest.approx([0, -0.1, -0.2 + 1j], abs=2e-3)
-    assert eigenvalues(result, "adjoint_eigenvalues") == pytest.approx(direct, abs=1e-7)
+    assert result.values("adjoint_eigenvalues") == pytest.approx(direct, abs=1e-7)
 
 
 def test_poiseuille_growth(run):

@@ -9,7 +9,7 @@ import signal
 
 import pytest
 
-from harness import at_step, checkpoint
+from harness import assert_exact_gradient, at_step, checkpoint
 
 COUNT = int(os.environ.get("COMBINATIONS", 16))
 STEPS = 9
@@ -124,9 +124,7 @@ def test_combination(run, tmp_path, index):
     keys, ranks = describe_flow(drawn) + describe_gradient(drawn, index), drawn["ranks"]
     print(*keys, f"on {ranks}", sep="\n")
 
-    check = run(case, *keys, command="check").summary["check"]
-    print("errors", check["relative_error"], check["dot_product"])
-    assert check["relative_error"] < 1e-6 and check["dot_product"] < 1e-11
+    assert_exact_gradient(run(case, *keys, command="check"))
 
     wanted = run(case, *keys, *checkpoint(strategy="all"), ranks=ranks).outcome
     strides = checkpoint(snapshots=3, stride=4, adjointInterval=2)

@@ -24,12 +24,13 @@ FEATURES = {
     ],
     "3D": ["vortex.par", *CUBE],
 }
+ON_THREE_RANKS = ["heat and an outflow", "a flow rate", "an insulated scalar"]
 
 
 @pytest.mark.parametrize("feature", FEATURES)
 def test_a_run_from_the_steady_flow_stays_there(run, feature):
     case = [*FEATURES[feature], "OUTPUT.probes=(0.9, 0.9" + (", 0.5)" if feature == "3D" else ")")]
-    steady = run(*case, command="steady", ranks=3 if len(feature) % 2 else 1)
+    steady = run(*case, command="steady", ranks=3 if feature in ON_THREE_RANKS else 1)
     assert steady.summary["steady"]["residual"] < 1e-10
     assert f"iteration {steady.summary['steady']['iterations']}  residual" in steady.stdout
     later = run(*case, steady.as_start, "GENERAL.numSteps=1500", "GENERAL.dt=0.02",
