@@ -31,7 +31,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
 add_library(nekadj_checkpoint STATIC ${sources})
 add_library(nekadj::checkpoint ALIAS nekadj_checkpoint)
 nekadj_include_order(nekadj_checkpoint ${CMAKE_CURRENT_SOURCE_DIR}/src ""
-                     . schedule storage run strategy interface)
+                     . schedule storage run levels resume sweep strategy interface)
 set_target_properties(nekadj_checkpoint PROPERTIES EXPORT_NAME checkpoint
                       POSITION_INDEPENDENT_CODE ON)
 target_compile_features(nekadj_checkpoint PRIVATE c_std_11)

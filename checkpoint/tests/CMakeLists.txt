@@ -1,7 +1,7 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
 add_library(checkpoint_test_support STATIC
-            support/council.c support/folder.c support/model.c support/stored.c support/team.c)
+            support/communicator.c support/folder.c support/model.c support/stored.c support/team.c)
 target_include_directories(checkpoint_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(checkpoint_test_support PUBLIC nekadj::checkpoint PkgConfig::CMOCKA
                       PkgConfig::NEKADJ_CHECKPOINT_CODECS pthread m)

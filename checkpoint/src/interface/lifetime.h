@@ -3,7 +3,7 @@
 #ifndef CKPT_LIFETIME_H
 #define CKPT_LIFETIME_H
 
-#include "run/strides.h"
+#include "levels/strides.h"
 
 // Clears the failure of the call before, but not that of a refused region. Every collective call
 // starts with this.

@@ -4,7 +4,7 @@
 #include "array.h"
 #include "interface/lifetime.h"
 #include "interface/setup.h"
-#include "run/tiers.h"
+#include "levels/tiers.h"
 #include "run/vote.h"
 #include "storage/transfer.h"
 
@@ -26,8 +26,8 @@ static bool time_write(ckpt_handle *handle, char *payload, int64_t bytes, ckpt_w
   int64_t nanoseconds[] = {1 + (int64_t)(1e9 * (transfer.end - transfer.start)),
                            1 + (int64_t)(1e9 * (transfer.on_disk - transfer.start))};
   double total;
-  if (!ckpt_vote(handle, NULL) || !ckpt_largest(handle, nanoseconds, 2) ||
-      !ckpt_sum(handle, bytes, &total))
+  if (!ckpt_vote(handle, NULL) || !ckpt_allreduce_max(handle, nanoseconds, 2) ||
+      !ckpt_allreduce_sum(handle, bytes, &total))
     return false;
   workload->bandwidth = total / (1e-9 * (double)nanoseconds[0]);
   workload->disk_bandwidth = total / (1e-9 * (double)nanoseconds[1]);
@@ -40,7 +40,7 @@ static void probe(ckpt_handle *handle, ckpt_workload *workload) {
   workload->snapshot_bytes = largest.snapshot;
   int64_t tapes[] = {ckpt_regions_tape_bytes(&handle->regions, CKPT_DOUBLE),
                      ckpt_regions_tape_bytes(&handle->regions, CKPT_SINGLE)};
-  if (!ckpt_largest(handle, tapes, 2)) return;
+  if (!ckpt_allreduce_max(handle, tapes, 2)) return;
   workload->tape_bytes = tapes[0];
   workload->roundable_bytes = 2 * (tapes[0] - tapes[1]);
   workload->adjoint_bytes = largest.adjoint;

@@ -4,10 +4,10 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "run/actions.h"
+#include "levels/strides.h"
 #include "run/events.h"
-#include "run/strides.h"
 #include "strategy/strategy.h"
+#include "sweep/actions.h"
 
 static bool refuse(ckpt_handle *handle, const char *reason) {
   return !reason || ckpt_fail(&handle->failure, CKPT_ERROR_ARGUMENT, "%s", reason);
@@ -85,7 +85,7 @@ static bool compare_ranks(ckpt_handle *handle, int64_t steps) {
       [AFTER] = ckpt_regions_have(regions, SET_TAPE_AFTER),
       [COPIES] = ckpt_regions_can_fail(regions),
   };
-  if (!ckpt_largest(handle, values, sizeof values / sizeof *values)) return false;
+  if (!ckpt_allreduce_max(handle, values, sizeof values / sizeof *values)) return false;
   if (values[DIGEST] != -values[MINUS_DIGEST])
     return ckpt_refuse_together(handle,
                                 "the ranks differ in their options, callbacks or number of steps");
@@ -105,7 +105,7 @@ bool ckpt_introduce_ranks(ckpt_handle *handle, int64_t steps) {
   measure(handle);
   return refuse(handle, objection(handle, steps)) && ckpt_vote(handle, NULL) &&
          compare_ranks(handle, steps) &&
-         ckpt_sum(handle, handle->sizes.state, &handle->total_state_bytes);
+         ckpt_allreduce_sum(handle, handle->sizes.state, &handle->total_state_bytes);
 }
 
 static const Strategy *choose_strategy(const ckpt_handle *handle) {

@@ -2,14 +2,14 @@
 #include "clock.h"
 #include "interface/lifetime.h"
 #include "interface/setup.h"
-#include "run/actions.h"
+#include "levels/strides.h"
+#include "levels/tiers.h"
+#include "resume/resume.h"
+#include "resume/saving.h"
 #include "run/application.h"
 #include "run/events.h"
-#include "run/resume.h"
-#include "run/saving.h"
-#include "run/strides.h"
-#include "run/tiers.h"
 #include "strategy/strategy.h"
+#include "sweep/actions.h"
 
 static bool is_last(const ckpt_handle *handle, int64_t state) {
   if (handle->strides && handle->strides->has_final) return true;

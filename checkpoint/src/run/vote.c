@@ -20,7 +20,7 @@ bool ckpt_refuse_together(ckpt_handle *handle, const char *reason) {
   return ckpt_fail(&handle->failure, CKPT_ERROR_ARGUMENT, "%s", reason);
 }
 
-bool ckpt_largest(ckpt_handle *handle, int64_t *values, int count) {
+bool ckpt_allreduce_max(ckpt_handle *handle, int64_t *values, int count) {
   const ckpt_callbacks *callbacks = &handle->callbacks;
   if (handle->options.ranks == 1 || !callbacks->agree) return true;
   if (callbacks->agree(callbacks->context, values, count) == 0) return true;
@@ -29,13 +29,13 @@ bool ckpt_largest(ckpt_handle *handle, int64_t *values, int count) {
 }
 
 // A maximum is a list when each rank has an entry of its own.
-bool ckpt_gather(ckpt_handle *handle, int64_t value, RankVisitor *visit, void *context) {
+bool ckpt_allgather(ckpt_handle *handle, int64_t value, RankVisitor *visit, void *context) {
   const int64_t rank = handle->options.rank, ranks = handle->options.ranks;
   for (int64_t first = 0; first < ranks; first += AGREED_VALUES) {
     const int count = (int)ckpt_min(ranks - first, AGREED_VALUES);
     int64_t values[AGREED_VALUES];
     for (int i = 0; i < count; i++) values[i] = first + i == rank ? value : -1;
-    if (!ckpt_largest(handle, values, count)) return false;
+    if (!ckpt_allreduce_max(handle, values, count)) return false;
     for (int i = 0; i < count; i++) {
       if (values[i] < 0)
         return ckpt_refuse_together(handle, "the ranks' numbers are not all different");
@@ -50,9 +50,9 @@ static void add_size(void *sum, int rank, int64_t size) {
   *(double *)sum += (double)size;
 }
 
-bool ckpt_sum(ckpt_handle *handle, int64_t size, double *sum) {
+bool ckpt_allreduce_sum(ckpt_handle *handle, int64_t size, double *sum) {
   *sum = 0;
-  return ckpt_gather(handle, size, add_size, sum);
+  return ckpt_allgather(handle, size, add_size, sum);
 }
 
 // A maximum is a broadcast when all ranks but one offer the least possible value.
@@ -65,7 +65,7 @@ bool ckpt_share_failure(ckpt_handle *handle, int64_t claim, Failure *failure) {
     words[TRANSIENT] = failure->transient;
     memcpy(&words[MESSAGE], failure->message, sizeof failure->message);
   }
-  if (!ckpt_largest(handle, words, WORDS)) return false;
+  if (!ckpt_allreduce_max(handle, words, WORDS)) return false;
   failure->status = (ckpt_status)words[STATUS];
   failure->transient = words[TRANSIENT];
   memcpy(failure->message, &words[MESSAGE], sizeof failure->message);
@@ -88,7 +88,7 @@ bool ckpt_vote(ckpt_handle *handle, Vote *vote) {
       [MEMORY_BYTES] = (int64_t)handle->memory.used_bytes + handle->buffer_bytes,
   };
   if (vote) memcpy(&values[VOTE], vote, sizeof *vote);
-  if (!ckpt_largest(handle, values, COUNT)) return false;
+  if (!ckpt_allreduce_max(handle, values, COUNT)) return false;
   if (values[FAILED]) {
     ckpt_share_failure(handle, values[FAILED], &handle->failure);
     handle->failure_is_agreed = true;

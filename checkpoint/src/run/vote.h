@@ -14,21 +14,21 @@ typedef struct {
   int64_t busy;   // it is under way
   int64_t lost;   // claims that it failed,
   int64_t mishap; // or that it survived something
-} Standing;
+} TransferStatus;
 
 // How the writes of the tape stand. Times are in thousandths of a step.
 typedef struct {
   int64_t entry_time, backlog;
   int64_t blocked;         // the present step's slot has not been written
   int64_t lost, lost_step; // claims that a write failed, and that write's step plus 1
-} TapeStanding;
+} TapeStatus;
 
 // Each member comes back as its largest over the ranks.
 typedef struct {
-  int64_t finished;           // this state is the last
-  int64_t suspend;            // the application wants to stop
-  Standing transfer, archive; // the latter is a copy to the third level
-  TapeStanding tape;
+  int64_t finished;                 // this state is the last
+  int64_t suspend;                  // the application wants to stop
+  TransferStatus transfer, archive; // the latter is a copy to the third level
+  TapeStatus tape;
   int64_t claim; // of anything else
   int64_t value; // anything else that is not negative
 } Vote;
@@ -51,15 +51,15 @@ enum { AGREED_VALUES = 512 };
 // The rest may only follow a vote that passed, with nothing between that could fail on one rank.
 
 // Replaces each value by its largest over the ranks.
-bool ckpt_largest(ckpt_handle *handle, int64_t *values, int count);
+bool ckpt_allreduce_max(ckpt_handle *handle, int64_t *values, int count);
 
 // Shows every rank's value, which is not negative, to a visitor, in the order of the ranks. Fails
 // if two ranks have one number, and so would share their files.
 typedef void RankVisitor(void *context, int rank, int64_t value);
-bool ckpt_gather(ckpt_handle *handle, int64_t value, RankVisitor *visit, void *context);
+bool ckpt_allgather(ckpt_handle *handle, int64_t value, RankVisitor *visit, void *context);
 
 // Sums a size over the ranks.
-bool ckpt_sum(ckpt_handle *handle, int64_t size, double *sum);
+bool ckpt_allreduce_sum(ckpt_handle *handle, int64_t size, double *sum);
 
 // Gives every rank the failure of the one whose claim won.
 bool ckpt_share_failure(ckpt_handle *handle, int64_t claim, Failure *failure);

@@ -13,11 +13,10 @@ void ckpt_forecast_add_replays(Forecast *forecast, int64_t replayed_steps, int64
 double ckpt_forecast_add(Forecast *forecast, Schedule *schedule, int64_t count) {
   const ckpt_workload *workload = forecast->workload;
   const Span span = schedule->span;
-  const Tally tally =
-      ckpt_schedule_dry_run(schedule, workload->snapshot_bytes, forecast->tape_bytes);
-  ckpt_forecast_add_replays(forecast, tally.replayed_steps, count);
-  if (tally.bytes > forecast->memory_bytes) forecast->memory_bytes = tally.bytes;
-  return (double)tally.replayed_steps * workload->step_seconds +
+  const Cost cost = ckpt_schedule_dry_run(schedule, workload->snapshot_bytes, forecast->tape_bytes);
+  ckpt_forecast_add_replays(forecast, cost.replayed_steps, count);
+  if (cost.bytes > forecast->memory_bytes) forecast->memory_bytes = cost.bytes;
+  return (double)cost.replayed_steps * workload->step_seconds +
          (double)(span.end - span.first) * workload->adjoint_step_seconds;
 }
 

@@ -122,19 +122,19 @@ Action ckpt_schedule_next(Schedule *schedule) {
   return copy_snapshot(schedule, ACTION_RESTORE);
 }
 
-Tally ckpt_schedule_dry_run(Schedule *schedule, int64_t snapshot_bytes, int64_t tape_bytes) {
-  Tally tally = {0};
+Cost ckpt_schedule_dry_run(Schedule *schedule, int64_t snapshot_bytes, int64_t tape_bytes) {
+  Cost cost = {0};
   bool replaying = !schedule->span.first_sweep;
   for (Action action; (action = ckpt_schedule_next(schedule)).kind != ACTION_DONE;) {
     if (action.kind == ACTION_REVERSE) replaying = true;
-    if (action.kind == ACTION_ADVANCE && replaying) tally.replayed_steps += action.to - action.from;
+    if (action.kind == ACTION_ADVANCE && replaying) cost.replayed_steps += action.to - action.from;
     if (action.kind == ACTION_ADVANCE || action.kind == ACTION_REVERSE) continue;
     const bool is_tape = action.kind == ACTION_TAPE || action.kind == ACTION_UNTAPE;
     const double bytes = (double)(action.place.snapshots + !is_tape) * (double)snapshot_bytes +
                          (double)(action.place.tapes + is_tape) * (double)tape_bytes;
-    if (bytes > tally.bytes) tally.bytes = bytes;
+    if (bytes > cost.bytes) cost.bytes = bytes;
   }
-  return tally;
+  return cost;
 }
 
 bool ckpt_schedule_count_replays(Schedule *schedule, int64_t steps, int64_t *replayed_steps,

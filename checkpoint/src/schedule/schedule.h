@@ -1,5 +1,5 @@
 // A checkpointing schedule: an iterator over the actions that reverse a span of steps, which
-// run/actions.h performs. It sees no state and no other rank. It addresses memory by what lies
+// sweep/actions.h performs. It sees no state and no other rank. It addresses memory by what lies
 // below a place, so that ranks of any size follow the same schedule.
 #ifndef CKPT_SCHEDULE_H
 #define CKPT_SCHEDULE_H
@@ -78,11 +78,11 @@ void ckpt_schedule_free(Schedule *schedule);
 typedef struct {
   int64_t replayed_steps; // the first sweep's are left out
   double bytes;           // the most memory in use
-} Tally;
+} Cost;
 
 // Returns the cost of what is left of the schedule, for snapshots and tape entries of these sizes.
 // It uses the schedule up, and performs nothing.
-Tally ckpt_schedule_dry_run(Schedule *schedule, int64_t snapshot_bytes, int64_t tape_bytes);
+Cost ckpt_schedule_dry_run(Schedule *schedule, int64_t snapshot_bytes, int64_t tape_bytes);
 
 // Finds the replays of a stride of so many steps, by such a dry run.
 bool ckpt_schedule_count_replays(Schedule *schedule, int64_t steps, int64_t *replayed_steps,

@@ -9,7 +9,7 @@
 static Stream stream_for(const Disk *disk, const Site *site, Pacer pacer, Failure *failure) {
   const RecordKind kind = site->name.key.kind;
   const double payload = (double)disk->contents[kind].payload_bytes;
-  const double file = (double)ckpt_disk_plain_bytes(disk, kind);
+  const double file = (double)ckpt_layout_plain_bytes(disk, kind);
   const bool capped = site->tier == disk->last_tier && payload > 0;
   return (Stream){.pacer = pacer,
                   .bytes_per_second = capped ? disk->bytes_per_second * file / payload : 0,

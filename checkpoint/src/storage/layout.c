@@ -18,7 +18,7 @@ Notes ckpt_layout_notes(const Disk *disk, RecordKind kind) {
   return kind == RECORD_TAPE ? (Notes){"", ""} : disk->notes;
 }
 
-int64_t ckpt_disk_plain_bytes(const Disk *disk, RecordKind kind) {
+int64_t ckpt_layout_plain_bytes(const Disk *disk, RecordKind kind) {
   const Contents contents = disk->contents[kind];
   return (int64_t)(ckpt_record_preamble_bytes(contents, ckpt_layout_notes(disk, kind)) +
                    contents.payload_bytes + RECORD_WORD_BYTES);
@@ -28,7 +28,7 @@ int64_t ckpt_layout_room(const Disk *disk, RecordKind kind) {
   const size_t payload = disk->contents[kind].payload_bytes;
   const size_t growth =
       disk->compresses && kind != RECORD_TAPE ? ckpt_codec_bound(payload) - payload : 0;
-  const int64_t bytes = ckpt_disk_plain_bytes(disk, kind) + (int64_t)growth;
+  const int64_t bytes = ckpt_layout_plain_bytes(disk, kind) + (int64_t)growth;
   return disk->group.count > 1 ? align(bytes) : bytes;
 }
 
@@ -180,7 +180,7 @@ bool ckpt_layout_has(const Disk *disk, Tier tier, Key key, int rank) {
 
 int64_t ckpt_layout_count_entries(const Disk *disk, Key key) {
   Site source = ckpt_layout_source(disk, TIER_DISK, key, key.step, disk->rank);
-  const int64_t entry_bytes = ckpt_disk_plain_bytes(disk, RECORD_TAPE);
+  const int64_t entry_bytes = ckpt_layout_plain_bytes(disk, RECORD_TAPE);
   if (!is_there(disk, &source) || source.bytes < entry_bytes) return 0;
   return (source.bytes - entry_bytes) / disk->row_bytes + 1;
 }

@@ -32,7 +32,7 @@ typedef struct {
 } Disk;
 
 // Returns the size of a record that is not compressed, and the room that one may need in a file.
-int64_t ckpt_disk_plain_bytes(const Disk *disk, RecordKind kind);
+int64_t ckpt_layout_plain_bytes(const Disk *disk, RecordKind kind);
 int64_t ckpt_layout_room(const Disk *disk, RecordKind kind);
 
 // Returns what goes in a record's notes. A tape entry has none.

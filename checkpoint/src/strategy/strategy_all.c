@@ -1,6 +1,6 @@
 // Tapes every step.
-#include "run/actions.h"
 #include "strategy/strategy.h"
+#include "sweep/actions.h"
 
 static bool reserve(ckpt_handle *handle, int64_t steps) {
   return ckpt_budget_allows_tape(&handle->options, handle->sizes.tape, steps, &handle->failure) &&

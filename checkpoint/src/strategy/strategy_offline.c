@@ -1,11 +1,11 @@
 // One schedule, in memory, for a run of known length.
-#include "run/actions.h"
 #include "run/replay_check.h"
 #include "strategy/strategy.h"
+#include "sweep/actions.h"
 
 static bool begin(ckpt_handle *handle) {
   const Span span = {0, handle->demand.steps, .first_sweep = true};
-  Tally cost;
+  Cost cost;
   if (!ckpt_start_span(handle, &handle->schedule, span, &cost)) return false;
   handle->report.predicted_replayed_steps = cost.replayed_steps;
   return true;

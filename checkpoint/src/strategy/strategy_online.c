@@ -1,8 +1,8 @@
 // Snapshots in memory for a run of unknown length, and revolve between them on the way back.
 #include "array.h"
-#include "run/actions.h"
 #include "run/replay_check.h"
 #include "strategy/strategy.h"
+#include "sweep/actions.h"
 
 static bool reserve(ckpt_handle *handle, int64_t steps) {
   return ckpt_reserve(handle, (Place){ckpt_min(steps, handle->online.snapshots), 1});

@@ -1,8 +1,8 @@
 // Walther and Narayanan: revolve in memory, with the first sweep's snapshots on disk as well. Only
 // a resumed run reads them. It has lost its memory, and so reverses them as strides.
-#include "run/actions.h"
-#include "run/pushes.h"
+#include "levels/pushes.h"
 #include "strategy/strategy.h"
+#include "sweep/actions.h"
 
 static bool is_resumed(const ckpt_handle *handle) {
   return handle->report.resumed_state != NONE;

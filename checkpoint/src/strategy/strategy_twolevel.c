@@ -4,14 +4,14 @@
 
 #include "array.h"
 #include "clock.h"
-#include "run/actions.h"
+#include "levels/pushes.h"
 #include "run/events.h"
-#include "run/pushes.h"
 #include "run/replay_check.h"
-#include "run/spool_write.h"
-#include "run/way_back.h"
 #include "schedule/tail.h"
 #include "strategy/strategy.h"
+#include "sweep/actions.h"
+#include "sweep/reverse_strides.h"
+#include "sweep/spool_write.h"
 
 static void begin_stride(ckpt_handle *handle, int64_t state) {
   Strides *strides = handle->strides;
@@ -122,11 +122,11 @@ static bool keep(ckpt_handle *handle, int64_t state, const Vote *vote) {
 }
 
 static bool turn(ckpt_handle *handle) {
-  return ckpt_spool_end_forward(handle) && ckpt_way_back_predict(handle);
+  return ckpt_spool_end_forward(handle) && ckpt_predict_stride_replays(handle);
 }
 
 const Strategy ckpt_strategy_twolevel = {.begin = begin,
                                          .prepare = prepare,
                                          .keep = keep,
                                          .turn = turn,
-                                         .reverse = ckpt_way_back_reverse};
+                                         .reverse = ckpt_reverse_strides};

@@ -7,7 +7,8 @@
 static int agree(void *context, int64_t *values, int count) {
   Model *model = context;
   model->agreements += count >= 0;
-  council_agree(&model->team->council, (int)(model - model->team->ranks), values, count);
+  communicator_allreduce_max(&model->team->communicator, (int)(model - model->team->ranks), values,
+                             count);
   return 0;
 }
 
@@ -32,7 +33,7 @@ Team *team_create(int size, const Path *folder, int64_t steps, ckpt_options opti
   Team *team = calloc(1, sizeof *team);
   if (!team) abort();
   team->size = size;
-  council_init(&team->council, size);
+  communicator_init(&team->communicator, size);
   for (int rank = 0; rank < size; rank++) {
     Model *model = &team->ranks[rank];
     model_init(model, folder, steps);
@@ -51,7 +52,7 @@ void team_end_job(Team *team) {
 
 void team_destroy(Team *team) {
   team_end_job(team);
-  council_free(&team->council);
+  communicator_free(&team->communicator);
   free(team);
 }
 
@@ -73,7 +74,7 @@ static void run_rank(void *context, int rank) {
 }
 
 void team_run(Team *team, void (*function)(Model *model)) {
-  council_run(&team->council, run_rank, &(Task){team, function});
+  communicator_run(&team->communicator, run_rank, &(Task){team, function});
 }
 
 void team_suspend_after(Team *team, int64_t steps) {

@@ -2,15 +2,15 @@
 #ifndef CKPT_TESTS_TEAM_H
 #define CKPT_TESTS_TEAM_H
 
-#include "support/council.h"
+#include "support/communicator.h"
 #include "support/model.h"
 
-enum { TEAM_LIMIT = COUNCIL_LIMIT };
+enum { TEAM_LIMIT = MOST_RANKS };
 
 typedef struct Team {
   int size;
   Model ranks[TEAM_LIMIT];
-  Council council;
+  Communicator communicator;
 } Team;
 
 Team *team_create(int size, const Path *folder, int64_t steps, ckpt_options options);

@@ -1,0 +1,121 @@
+// The disk level of two-level checkpointing. A stride is the steps from one snapshot on disk to the
+// next. This holds where each starts, and the channels and the thread through which pushes, saves
+// and resumes reach their files.
+#ifndef CKPT_STRIDES_H
+#define CKPT_STRIDES_H
+
+#include "levels/archive.h"
+#include "levels/spool.h"
+
+typedef enum {
+  END_KEEPING,  // a named run finishes its writes
+  END_DROPPING, // its files are about to go
+} Ending;
+
+enum {
+  REMOVALS = 8,          // may be queued before the solver waits
+  FORWARD_ONLY_KEPT = 2, // snapshots of a run that is never reversed, in case the latest is damaged
+};
+
+typedef struct {
+  int64_t start;
+  int64_t bytes; // of this rank's files that count against the disk's limit
+  bool whole;    // known to have been written on every rank
+  int ranks;     // that wrote it, if they were not as many as now; or 0
+} Stride;
+
+// The adjoint state's files.
+typedef struct {
+  int64_t state;       // of the latest that is whole on every rank, or NONE
+  int64_t steps;       // of the run that it belongs to
+  int ranks;           // as for a stride
+  int64_t noted_state; // the latest at which `due` was brought up to date
+  bool due, failing;
+} Saves;
+
+// See schedule/tail.h.
+typedef struct {
+  Schedule schedule;
+  int64_t first; // state, or NONE
+  Cost cost;
+  bool is_decided;
+} Tail;
+
+typedef struct Strides {
+  Stride *items; // those whose files have not been released
+  int64_t count, capacity;
+  Disk disk;
+  Worker *worker;
+  Channel states;  // the strides' snapshots pass through this one,
+  Channel adjoint; // and the final and the adjoint state through this
+  Channel removals[REMOVALS];
+  int64_t removal_count;
+  Archive archive;
+  Spool spool;
+
+  // The first sweep.
+  double total_file_bytes; // of one snapshot, on all ranks
+  int64_t kept_bytes;      // on this rank
+  int64_t pushed, next_push;
+  bool failing;         // the latest write to be judged failed, and has been warned of
+  bool full;            // there is no room for a push; with two levels there will be none again
+  bool was_full;        // and that has been warned of
+  uint64_t origin_hash; // of state 0
+  bool has_final;       // the run was resumed from its final state
+
+  // The state whose snapshot is in, or on its way to, the buffer; and the one at the bottom of the
+  // schedule's memory, unless the tape has that. So the last two need not be read back.
+  int64_t buffered, spare;
+  Tail tail;
+  Saves saves;
+} Strides;
+
+// Sets handle->strides; makes the directories and starts the threads. Collective.
+bool ckpt_strides_create(ckpt_handle *handle);
+
+// Ends the transfers and the threads, and removes the files of a run without a name. The handle
+// need not have strides.
+void ckpt_strides_destroy(ckpt_handle *handle, Ending ending);
+
+// Returns the last stride. There must be one.
+static inline Stride *ckpt_strides_latest(const Strides *strides) {
+  return &strides->items[strides->count - 1];
+}
+
+// Returns the last stride that starts before this state, or NULL.
+Stride *ckpt_strides_before(const Strides *strides, int64_t state);
+
+// Adds a stride to the list, in its place; and takes one out of it.
+bool ckpt_strides_insert(ckpt_handle *handle, Stride stride);
+void ckpt_strides_forget(Strides *strides, Stride *stride);
+
+// Starts to write what the channel's buffer holds.
+void ckpt_strides_write(ckpt_handle *handle, Channel *channel, Key key);
+
+// Flushes the application's output, packs a record into the channel's buffer, and starts to write
+// it. Collective.
+bool ckpt_strides_save(ckpt_handle *handle, Channel *channel, Key key);
+
+// Starts to remove a file, if there is one. A third level keeps its copy.
+void ckpt_strides_remove(ckpt_handle *handle, Key key);
+
+// Starts one of the three kinds of removal; and waits for this rank's.
+void ckpt_strides_start_removal(ckpt_handle *handle, TransferKind kind, Key key);
+void ckpt_strides_finish_removals(ckpt_handle *handle);
+
+// Removes what a failed write has left on other ranks, before any can try again. Collective.
+bool ckpt_strides_remove_failed(ckpt_handle *handle, TransferKind kind, Key key);
+
+// Adds a stride's snapshot, which is now on disk in a file of this size, to kept_bytes.
+void ckpt_strides_count_files(Strides *strides, Stride *stride, int64_t file_bytes);
+
+// Starts to remove a stride's files, and takes them out of kept_bytes.
+void ckpt_strides_remove_files(ckpt_handle *handle, Stride *stride);
+
+// Drops the strides that start at this state or later, and their files. State 0 stays.
+void ckpt_strides_release(ckpt_handle *handle, int64_t state);
+
+// Puts the strides' lengths in the report.
+bool ckpt_strides_report(ckpt_handle *handle);
+
+#endif
