@@ -77,7 +77,7 @@ void ckpt_begin_call(ckpt_handle *handle) {
 }
 
 void ckpt_end_run(ckpt_handle *handle, Ending ending) {
-  ckpt_strides_destroy(handle, ending);
+  ckpt_levels_close(handle, ending);
   ckpt_schedule_free(&handle->schedule);
   ckpt_online_free(&handle->online);
   ckpt_checks_free(&handle->checks);

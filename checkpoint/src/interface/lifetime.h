@@ -3,7 +3,7 @@
 #ifndef CKPT_LIFETIME_H
 #define CKPT_LIFETIME_H
 
-#include "levels/strides.h"
+#include "levels/levels.h"
 
 // Clears the failure of the call before, but not that of a refused region. Every collective call
 // starts with this.

@@ -4,7 +4,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "levels/strides.h"
+#include "levels/levels.h"
+#include "levels/spool.h"
 #include "run/events.h"
 #include "strategy/strategy.h"
 #include "sweep/actions.h"
@@ -155,5 +156,5 @@ bool ckpt_set_up_run(ckpt_handle *handle, int64_t steps) {
   if (handle->options.memory > 0)
     handle->memory.limit = (size_t)(handle->options.memory - handle->budget.buffer_bytes);
   return ckpt_reserve(handle, (Place){0, 0}) &&
-         (!handle->budget.uses_disk || ckpt_strides_create(handle));
+         (!handle->budget.uses_disk || ckpt_levels_open(handle));
 }

@@ -82,12 +82,12 @@ void ckpt_archive_remove_from_disk(ckpt_handle *handle, Key key) {
   if (is_copying(archive, key))
     archive->leaves_disk = true;
   else
-    ckpt_strides_start_removal(handle, TRANSFER_REMOVE_FROM_DISK, key);
+    ckpt_removals_start(handle, TRANSFER_REMOVE_FROM_DISK, key);
 }
 
 static void drop(ckpt_handle *handle, Archive *archive, int64_t index) {
   Key *key = &archive->kept[index];
-  ckpt_strides_start_removal(handle, TRANSFER_REMOVE_FROM_ARCHIVE, *key);
+  ckpt_removals_start(handle, TRANSFER_REMOVE_FROM_ARCHIVE, *key);
   memmove(key, key + 1, (size_t)(--archive->count - index) * sizeof *key);
 }
 
@@ -117,7 +117,7 @@ static bool judge(ckpt_handle *handle, Archive *archive, TransferStatus status) 
   if (loss.status != CKPT_OK) {
     if (!channel->stranded) ckpt_event_warning(handle, key.step, &loss, UNARCHIVED);
     channel->stranded = true;
-    return ckpt_strides_remove_failed(handle, TRANSFER_REMOVE_FROM_ARCHIVE, key);
+    return ckpt_remove_failed_write(handle, TRANSFER_REMOVE_FROM_ARCHIVE, key);
   }
   if (!ckpt_archive_adopt(handle, key)) return false;
   if (key.kind == RECORD_ADJOINT) ckpt_archive_release(handle, key.step);

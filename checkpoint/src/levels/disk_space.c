@@ -90,7 +90,7 @@ static bool evict_snapshot(ckpt_handle *handle) {
     const bool is_needed = i == 0 || i == strides->count - 1 || ckpt_archive_wants(handle, key);
     if (stride->bytes == 0 || (is_needed && !is_archived)) continue;
     ckpt_strides_remove_files(handle, stride);
-    ckpt_strides_finish_removals(handle);
+    ckpt_removals_finish(handle);
     if (!is_archived) ckpt_strides_forget(strides, stride);
     return true;
   }
@@ -131,7 +131,7 @@ static bool find_share(ckpt_handle *handle, Request request, double bytes, doubl
 bool ckpt_space_for_snapshots(ckpt_handle *handle, int64_t wanted, int64_t *snapshots) {
   const double bytes = (double)wanted * handle->strides->total_file_bytes;
   double share;
-  ckpt_strides_finish_removals(handle);
+  ckpt_removals_finish(handle);
   if (!ckpt_vote(handle, NULL) ||
       !find_share(handle, (Request){TIER_DISK, bytes, 0}, bytes, &share))
     return false;

@@ -5,17 +5,11 @@
 #define CKPT_STRIDES_H
 
 #include "levels/archive.h"
+#include "levels/removals.h"
 #include "levels/spool.h"
 
-typedef enum {
-  END_KEEPING,  // a named run finishes its writes
-  END_DROPPING, // its files are about to go
-} Ending;
-
-enum {
-  REMOVALS = 8,          // may be queued before the solver waits
-  FORWARD_ONLY_KEPT = 2, // snapshots of a run that is never reversed, in case the latest is damaged
-};
+// A run that is never reversed keeps so many snapshots, in case the latest is damaged.
+enum { FORWARD_ONLY_KEPT = 2 };
 
 typedef struct {
   int64_t start;
@@ -48,8 +42,7 @@ typedef struct Strides {
   Worker *worker;
   Channel states;  // the strides' snapshots pass through this one,
   Channel adjoint; // and the final and the adjoint state through this
-  Channel removals[REMOVALS];
-  int64_t removal_count;
+  Removals removals;
   Archive archive;
   Spool spool;
 
@@ -69,13 +62,6 @@ typedef struct Strides {
   Tail tail;
   Saves saves;
 } Strides;
-
-// Sets handle->strides; makes the directories and starts the threads. Collective.
-bool ckpt_strides_create(ckpt_handle *handle);
-
-// Ends the transfers and the threads, and removes the files of a run without a name. The handle
-// need not have strides.
-void ckpt_strides_destroy(ckpt_handle *handle, Ending ending);
 
 // Returns the last stride. There must be one.
 static inline Stride *ckpt_strides_latest(const Strides *strides) {
@@ -98,13 +84,6 @@ bool ckpt_strides_save(ckpt_handle *handle, Channel *channel, Key key);
 
 // Starts to remove a file, if there is one. A third level keeps its copy.
 void ckpt_strides_remove(ckpt_handle *handle, Key key);
-
-// Starts one of the three kinds of removal; and waits for this rank's.
-void ckpt_strides_start_removal(ckpt_handle *handle, TransferKind kind, Key key);
-void ckpt_strides_finish_removals(ckpt_handle *handle);
-
-// Removes what a failed write has left on other ranks, before any can try again. Collective.
-bool ckpt_strides_remove_failed(ckpt_handle *handle, TransferKind kind, Key key);
 
 // Adds a stride's snapshot, which is now on disk in a file of this size, to kept_bytes.
 void ckpt_strides_count_files(Strides *strides, Stride *stride, int64_t file_bytes);

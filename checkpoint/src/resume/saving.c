@@ -23,7 +23,7 @@ static bool stop(ckpt_handle *handle, const Failure *loss, const char *sweep, in
 static bool push_again(ckpt_handle *handle, Failure *loss) {
   const int64_t state = ckpt_strides_latest(handle->strides)->start;
   ckpt_strides_release(handle, state);
-  ckpt_strides_finish_removals(handle);
+  ckpt_removals_finish(handle);
   return ckpt_vote(handle, NULL) && ckpt_push_last(handle, state, loss);
 }
 
@@ -72,7 +72,7 @@ static bool take_in(ckpt_handle *handle, const Failure *loss) {
   if (lost && !saves->failing)
     ckpt_event_warning(handle, key.step, loss, "a resume would start from an earlier state");
   saves->failing = lost;
-  if (lost) return ckpt_strides_remove_failed(handle, TRANSFER_REMOVE, key);
+  if (lost) return ckpt_remove_failed_write(handle, TRANSFER_REMOVE, key);
   ckpt_archive_offer(handle, key);
   if (key.kind != RECORD_ADJOINT) return true;
   if (saves->state != NONE) ckpt_strides_remove(handle, (Key){RECORD_ADJOINT, saves->state});

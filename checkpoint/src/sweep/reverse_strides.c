@@ -100,7 +100,7 @@ static bool judge_laid(ckpt_handle *handle, bool *is_laid) {
   if (!*is_laid) {
     if (!strides->failing) ckpt_event_warning(handle, transfer->step, &loss, "the stride grows");
     strides->failing = true;
-    return ckpt_strides_remove_failed(handle, TRANSFER_REMOVE_FROM_DISK, transfer->key);
+    return ckpt_remove_failed_write(handle, TRANSFER_REMOVE_FROM_DISK, transfer->key);
   }
   Stride stride = {.start = transfer->step, .whole = true};
   ckpt_strides_count_files(strides, &stride, transfer->written.bytes);
@@ -178,7 +178,7 @@ static bool reverse_stride(ckpt_handle *handle) {
     Stride *lost = ckpt_strides_before(strides, first + 1);
     ckpt_strides_remove_files(handle, lost);
     ckpt_strides_forget(strides, lost);
-    ckpt_strides_finish_removals(handle);
+    ckpt_removals_finish(handle);
     return ckpt_vote(handle, NULL);
   }
   if (!subdivide(handle, &first) || !ckpt_spool_skip_to(handle, first)) return false;
