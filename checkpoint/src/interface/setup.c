@@ -4,6 +4,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "array.h"
 #include "levels/levels.h"
 #include "levels/spool.h"
 #include "run/events.h"
@@ -76,7 +77,7 @@ static bool compare_ranks(ckpt_handle *handle, int64_t steps) {
   int64_t values[] = {
       [DIGEST] = digest,
       [MINUS_DIGEST] = -digest,
-      [TIME] = time > handle->run_identity ? time : handle->run_identity + 1,
+      [TIME] = ckpt_max(time, handle->run_identity + 1),
       [TAG] = hash_words(unique, sizeof unique),
       [SNAPSHOT] = handle->sizes.snapshot,
       [TAPE] = handle->sizes.tape,

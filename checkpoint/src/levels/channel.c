@@ -77,8 +77,8 @@ void ckpt_channel_watch(ckpt_handle *handle, Channel *channel, TransferStatus *s
   status->busy = !ckpt_worker_is_done(channel->worker, &channel->transfer);
   if (status->busy) return;
   ckpt_channel_wait(handle, channel);
-  if (channel->transfer.failure.status != CKPT_OK) status->lost = ckpt_claim(handle);
-  if (channel->transfer.mishap.status != CKPT_OK) status->mishap = ckpt_claim(handle);
+  status->lost = ckpt_claim(handle, &channel->transfer.failure);
+  status->mishap = ckpt_claim(handle, &channel->transfer.mishap);
 }
 
 bool ckpt_channel_judge(ckpt_handle *handle, Channel *channel, TransferStatus status,

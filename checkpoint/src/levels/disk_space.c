@@ -71,8 +71,7 @@ static double shortfall(const ckpt_handle *handle, Request request, Failure *cau
 static bool vote_on(ckpt_handle *handle, Request request, Vote *vote, Failure *cause) {
   *cause = (Failure){0};
   const double lack = shortfall(handle, request, cause);
-  *vote = (Vote){.claim = lack > 0 ? ckpt_claim(handle) : 0,
-                 .value = (int64_t)fmin(ceil(lack), 0x1p62)};
+  *vote = (Vote){.claim = ckpt_claim(handle, cause), .value = (int64_t)fmin(ceil(lack), 0x1p62)};
   return ckpt_vote(handle, vote);
 }
 

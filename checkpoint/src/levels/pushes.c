@@ -3,6 +3,7 @@
 #include "levels/disk_space.h"
 #include "run/events.h"
 
+// A run that is never reversed needs only its latest snapshots.
 static void prune(ckpt_handle *handle) {
   Strides *strides = handle->strides;
   if (handle->demand.reversed) return;
@@ -11,6 +12,7 @@ static void prune(ckpt_handle *handle) {
     ckpt_strides_remove_files(handle, &strides->items[i]);
 }
 
+// Books the latest write, once it has been judged, and returns whether it succeeded.
 static bool take_in(ckpt_handle *handle, const Failure *loss) {
   Strides *strides = handle->strides;
   Stride *stride = ckpt_strides_latest(strides);
@@ -22,17 +24,14 @@ static bool take_in(ckpt_handle *handle, const Failure *loss) {
   return true;
 }
 
-static bool judge(ckpt_handle *handle, TransferStatus status) {
+// A run of failed writes gets one warning.
+static void take_in_or_warn(ckpt_handle *handle, const Failure *loss) {
   Strides *strides = handle->strides;
-  if (!strides->states.unjudged || status.busy) return true;
-  Failure loss;
-  if (!ckpt_channel_judge(handle, &strides->states, status, &loss)) return false;
-  const bool whole = take_in(handle, &loss);
+  const bool whole = take_in(handle, loss);
   if (!whole && !strides->failing)
-    ckpt_event_warning(handle, ckpt_strides_latest(strides)->start, &loss,
+    ckpt_event_warning(handle, ckpt_strides_latest(strides)->start, loss,
                        "the stride grows until a write succeeds");
   strides->failing = !whole;
-  return true;
 }
 
 void ckpt_pushes_watch(ckpt_handle *handle, Vote *vote) {
@@ -41,17 +40,22 @@ void ckpt_pushes_watch(ckpt_handle *handle, Vote *vote) {
 }
 
 bool ckpt_pushes_judge(ckpt_handle *handle, const Vote *vote) {
-  return judge(handle, vote->transfer) && ckpt_archive_tend(handle, vote);
+  Channel *channel = &handle->strides->states;
+  if (channel->unjudged && !vote->transfer.busy) {
+    Failure loss;
+    if (!ckpt_channel_judge(handle, channel, vote->transfer, &loss)) return false;
+    take_in_or_warn(handle, &loss);
+  }
+  return ckpt_archive_tend(handle, vote);
 }
 
 bool ckpt_pushes_settle(ckpt_handle *handle) {
   Strides *strides = handle->strides;
   if (strides->count == 0) return true;
   if (strides->states.unjudged) {
-    Vote vote = {0};
-    ckpt_channel_wait(handle, &strides->states);
-    ckpt_channel_watch(handle, &strides->states, &vote.transfer);
-    if (!ckpt_vote(handle, &vote) || !judge(handle, vote.transfer)) return false;
+    Failure loss;
+    if (!ckpt_channel_settle(handle, &strides->states, &loss)) return false;
+    take_in_or_warn(handle, &loss);
   }
   if (ckpt_pushes_have_ended(handle)) return true;
   Failure cause;

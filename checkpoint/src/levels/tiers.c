@@ -14,7 +14,7 @@ static uint64_t name_tag(const ckpt_handle *handle) {
 
 bool ckpt_tiers_open(ckpt_handle *handle, bool named, Disk *disk) {
   const ckpt_options *options = &handle->options;
-  *disk = (Disk){.last_tier = options->archive[0] ? TIER_ARCHIVE : TIER_DISK,
+  *disk = (Disk){.last_tier = ckpt_has_archive(options) ? TIER_ARCHIVE : TIER_DISK,
                  .tag = named ? name_tag(handle) : handle->unnamed_tag,
                  .run = handle->run_identity,
                  .rank = options->rank,

@@ -108,7 +108,7 @@ static bool load_round(ckpt_handle *handle, Saved saved, ckpt_record shown, bool
   if (shown.rank != NONE) *loss = read_record(handle, saved, shown.rank, &record);
   shown.region_count = record.region_count;
   shown.regions = record.regions;
-  Vote vote = {.claim = loss->status == CKPT_OK ? 0 : ckpt_claim(handle)};
+  Vote vote = {.claim = ckpt_claim(handle, loss)};
   const Header *header = shown.rank == NONE ? NULL : &record.preamble.header;
   const bool loaded =
       ckpt_vote(handle, &vote) &&

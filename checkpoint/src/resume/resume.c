@@ -170,7 +170,7 @@ static bool find_adjoint(ckpt_handle *handle, const CandidateList *list) {
 
 // Collective.
 static bool warn_of_arithmetic(ckpt_handle *handle, const Failure *cause) {
-  Vote vote = {.claim = cause->status == CKPT_OK ? 0 : ckpt_claim(handle)};
+  Vote vote = {.claim = ckpt_claim(handle, cause)};
   if (!ckpt_vote(handle, &vote)) return false;
   return !vote.claim || ckpt_warn_together(handle, vote.claim, *cause, handle->report.steps,
                                            "the result will differ by rounding");

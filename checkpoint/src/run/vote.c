@@ -5,8 +5,12 @@
 #include "array.h"
 #include "run/events.h"
 
-int64_t ckpt_claim(const ckpt_handle *handle) {
+static int64_t own_claim(const ckpt_handle *handle) {
   return (int64_t)INT32_MAX + 1 - handle->options.rank;
+}
+
+int64_t ckpt_claim(const ckpt_handle *handle, const Failure *failure) {
+  return failure->status == CKPT_OK ? 0 : own_claim(handle);
 }
 
 bool ckpt_fail_together(ckpt_handle *handle, const Failure *failure) {
@@ -60,7 +64,7 @@ bool ckpt_share_failure(ckpt_handle *handle, int64_t claim, Failure *failure) {
   enum { STATUS, TRANSIENT, MESSAGE, WORDS = MESSAGE + sizeof failure->message / sizeof(int64_t) };
   int64_t words[WORDS];
   for (int i = 0; i < WORDS; i++) words[i] = INT64_MIN;
-  if (claim == ckpt_claim(handle)) {
+  if (claim == own_claim(handle)) {
     words[STATUS] = failure->status;
     words[TRANSIENT] = failure->transient;
     memcpy(&words[MESSAGE], failure->message, sizeof failure->message);
@@ -84,7 +88,7 @@ bool ckpt_vote(ckpt_handle *handle, Vote *vote) {
   if (handle->failure_is_agreed) return false;
   enum { FAILED, MEMORY_BYTES, VOTE, COUNT = VOTE + sizeof *vote / sizeof(int64_t) };
   int64_t values[COUNT] = {
-      [FAILED] = handle->failure.status == CKPT_OK ? 0 : ckpt_claim(handle),
+      [FAILED] = ckpt_claim(handle, &handle->failure),
       [MEMORY_BYTES] = (int64_t)handle->memory.used_bytes + handle->buffer_bytes,
   };
   if (vote) memcpy(&values[VOTE], vote, sizeof *vote);

@@ -41,9 +41,9 @@ bool ckpt_vote(ckpt_handle *handle, Vote *vote);
 // communicate, and would wait for ever for such a rank.
 bool ckpt_vote_if_due(ckpt_handle *handle);
 
-// Returns this rank's claim: a positive number that is largest for the lowest rank, so that a
-// maximum picks one rank. Not collective.
-int64_t ckpt_claim(const ckpt_handle *handle);
+// Returns this rank's claim to have a failure, or 0 if it has none. A claim is largest for the
+// lowest rank, so a maximum elects one rank to tell the others its failure. Not collective.
+int64_t ckpt_claim(const ckpt_handle *handle, const Failure *failure);
 
 // The most values that one call of `agree` gets.
 enum { AGREED_VALUES = 512 };

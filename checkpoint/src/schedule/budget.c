@@ -19,8 +19,7 @@ const char *ckpt_options_objection(const ckpt_options *options, int64_t steps) {
   if ((unsigned)options->tape > CKPT_TAPE_ON_DISK) return "the place of the tape is unknown";
   if ((unsigned)options->tape_precision > CKPT_SINGLE) return "the tape's precision is unknown";
   if (options->levels != 2 && options->levels != 3) return "there must be 2 or 3 levels";
-  if (options->levels == 3 && !(options->archive && options->archive[0]))
-    return "three levels need an archive";
+  if (options->levels == 3 && !ckpt_has_archive(options)) return "three levels need an archive";
   if (options->ranks_per_file < 1) return "a file needs at least one rank";
   if (options->memory < 0) return "the memory cannot be negative";
   if (options->memory == 0 && options->snapshots < 1) return "at least one snapshot is needed";

@@ -28,6 +28,10 @@ typedef struct {
   bool has_three_levels;
 } Budget;
 
+static inline bool ckpt_has_archive(const ckpt_options *options) {
+  return options->archive && options->archive[0];
+}
+
 // Returns why these options make no sense for any run, or NULL if they do.
 const char *ckpt_options_objection(const ckpt_options *options, int64_t steps);
 

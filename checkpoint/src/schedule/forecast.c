@@ -21,8 +21,7 @@ double ckpt_forecast_add(Forecast *forecast, Schedule *schedule, int64_t count) 
 }
 
 bool ckpt_forecast_moves_files(const Forecast *forecast) {
-  const char *archive = forecast->options->archive;
-  return archive && archive[0] && !forecast->budget.has_three_levels;
+  return ckpt_has_archive(forecast->options) && !forecast->budget.has_three_levels;
 }
 
 // The final state and two adjoint states; and where files move to an archive, state 0 and the file

@@ -96,7 +96,7 @@ static void time_transfers(Forecast *forecast) {
   double slowest = workload->bandwidth > 0 ? workload->bandwidth : INFINITY;
   if (options->bandwidth > 0 && options->bandwidth < slowest) slowest = options->bandwidth;
   double first = slowest;
-  if (options->archive && options->archive[0])
+  if (ckpt_has_archive(options))
     first = workload->disk_bandwidth > 0 ? workload->disk_bandwidth : INFINITY;
   forecast->archive_seconds = forecast->total_bytes / slowest;
   forecast->transfer_seconds =

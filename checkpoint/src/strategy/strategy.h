@@ -23,9 +23,4 @@ typedef struct Strategy {
 extern const Strategy ckpt_strategy_all, ckpt_strategy_offline, ckpt_strategy_online,
     ckpt_strategy_resilient, ckpt_strategy_twolevel;
 
-// Follows a schedule through the first sweep: passes on its actions up to this state's step,
-// and takes the checks. Those of earlier states, which a resume has skipped, are dropped.
-bool ckpt_follow_first_sweep(ckpt_handle *handle, Schedule *schedule, int64_t state,
-                             bool (*perform)(ckpt_handle *handle, Action action));
-
 #endif

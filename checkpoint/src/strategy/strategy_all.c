@@ -23,9 +23,7 @@ static bool keep(ckpt_handle *handle, int64_t state, const Vote *vote) {
 
 static bool reverse(ckpt_handle *handle) {
   for (int64_t step = handle->report.steps - 1; step >= 0; step--)
-    if (!ckpt_perform(handle, (Action){ACTION_UNTAPE, step, step, {0, step}}) ||
-        !ckpt_perform(handle, (Action){ACTION_REVERSE, step + 1, step, {0, 0}}))
-      return false;
+    if (!ckpt_reverse_from_tape(handle, step, step)) return false;
   return true;
 }
 

@@ -1,5 +1,4 @@
 // One schedule, in memory, for a run of known length.
-#include "run/replay_check.h"
 #include "strategy/strategy.h"
 #include "sweep/actions.h"
 
@@ -8,21 +7,6 @@ static bool begin(ckpt_handle *handle) {
   Cost cost;
   if (!ckpt_start_span(handle, &handle->schedule, span, &cost)) return false;
   handle->report.predicted_replayed_steps = cost.replayed_steps;
-  return true;
-}
-
-// The first sweep takes the steps itself, so an advance only says where the next action is due. Its
-// last state but one is the last that its replay reaches.
-bool ckpt_follow_first_sweep(ckpt_handle *handle, Schedule *schedule, int64_t state,
-                             bool (*perform)(ckpt_handle *handle, Action action)) {
-  if (state == handle->next_action - 1) return ckpt_take_check(handle, state);
-  while (handle->next_action <= state) {
-    const Action action = ckpt_schedule_next(schedule);
-    if (action.kind == ACTION_ADVANCE)
-      handle->next_action = action.to;
-    else if (action.from == state && !perform(handle, action))
-      return false;
-  }
   return true;
 }
 

@@ -87,6 +87,26 @@ bool ckpt_perform(ckpt_handle *handle, Action action) {
   return true;
 }
 
+bool ckpt_reverse_from_tape(ckpt_handle *handle, int64_t step, int64_t slot) {
+  return ckpt_perform(handle, (Action){ACTION_UNTAPE, step, step, {0, slot}}) &&
+         ckpt_perform(handle, (Action){ACTION_REVERSE, step + 1, step, {0, 0}});
+}
+
+// The first sweep takes the steps itself, so an advance only says where the next action is due. The
+// state before an advance's end is checked, since a replay of those steps stops there.
+bool ckpt_follow_first_sweep(ckpt_handle *handle, Schedule *schedule, int64_t state,
+                             bool (*perform)(ckpt_handle *handle, Action action)) {
+  if (state == handle->next_action - 1) return ckpt_take_check(handle, state);
+  while (handle->next_action <= state) {
+    const Action action = ckpt_schedule_next(schedule);
+    if (action.kind == ACTION_ADVANCE)
+      handle->next_action = action.to;
+    else if (action.from == state && !perform(handle, action))
+      return false;
+  }
+  return true;
+}
+
 bool ckpt_perform_schedule(ckpt_handle *handle, Schedule *schedule) {
   for (Action action; (action = ckpt_schedule_next(schedule)).kind != ACTION_DONE;)
     if (!ckpt_perform(handle, action)) return false;

@@ -18,6 +18,14 @@ bool ckpt_take_step(ckpt_handle *handle, int64_t step);
 // Performs one action, and reports it as an event.
 bool ckpt_perform(ckpt_handle *handle, Action action);
 
+// Reverses a step from its tape entry, in a memory that holds nothing but entries.
+bool ckpt_reverse_from_tape(ckpt_handle *handle, int64_t step, int64_t slot);
+
+// Follows a schedule through the first sweep: passes on its actions up to this state's step,
+// and takes the checks. Those of earlier states, which a resume has skipped, are dropped.
+bool ckpt_follow_first_sweep(ckpt_handle *handle, Schedule *schedule, int64_t state,
+                             bool (*perform)(ckpt_handle *handle, Action action));
+
 // These perform what is left of a schedule, and of handle->schedule.
 bool ckpt_perform_schedule(ckpt_handle *handle, Schedule *schedule);
 bool ckpt_finish_schedule(ckpt_handle *handle);

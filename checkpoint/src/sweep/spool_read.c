@@ -116,7 +116,7 @@ static Failure await_entry(ckpt_handle *handle, int64_t step, double *patience) 
 static bool fetch(ckpt_handle *handle, int64_t step, double *patience, bool *has_come) {
   Spool *spool = &handle->strides->spool;
   const Failure loss = await_entry(handle, step, patience);
-  Vote vote = {.claim = loss.status == CKPT_OK ? 0 : ckpt_claim(handle)};
+  Vote vote = {.claim = ckpt_claim(handle, &loss)};
   if (!ckpt_vote(handle, &vote)) return false;
   *has_come = !vote.claim;
   handle->report.tape_entries_read += *has_come;
@@ -127,10 +127,7 @@ static bool fetch(ckpt_handle *handle, int64_t step, double *patience, bool *has
 
 static bool reverse(ckpt_handle *handle, int64_t step) {
   const double start = ckpt_seconds();
-  const Place place = {0, ckpt_spool_slot(handle, step)};
-  if (!ckpt_perform(handle, (Action){ACTION_UNTAPE, step, step, place}) ||
-      !ckpt_perform(handle, (Action){ACTION_REVERSE, step + 1, step, {0, 0}}))
-    return false;
+  if (!ckpt_reverse_from_tape(handle, step, ckpt_spool_slot(handle, step))) return false;
   ckpt_average_add(&handle->strides->spool.step_seconds, ckpt_seconds() - start, STEPS_AVERAGED);
   return discard_from(handle, step);
 }

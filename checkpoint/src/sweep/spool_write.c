@@ -93,7 +93,7 @@ void ckpt_spool_watch(ckpt_handle *handle, int64_t state, Vote *vote) {
       .entry_time = (int64_t)(entry_time * PARTS_OF_A_STEP),
       .backlog = (int64_t)(fmin(backlog, NEVER_WRITTEN) * PARTS_OF_A_STEP),
       .blocked = is_blocked(handle, state),
-      .lost = has_lost ? ckpt_claim(handle) : 0,
+      .lost = ckpt_claim(handle, &spool->loss),
       .lost_step = has_lost ? spool->lost_step + 1 : 0,
   };
 }

@@ -1,6 +1,5 @@
 // Three levels: the archive at its own pace, a disk tier that is small or lost, and the snapshots
 // that the reverse sweep lays again.
-#include <stdio.h>
 #include <unistd.h>
 
 #include "storage/transfer.h"

@@ -1,7 +1,6 @@
 // The tape on disk, on a simulated disk and clock, so that every count is exact. A step takes a
 // second, and the disk's speed is in entries a second.
 #include <math.h>
-#include <stdio.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 

@@ -1,7 +1,5 @@
 // The archive, the limits on the disk, compression, and the probe.
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "support/team.h"
 

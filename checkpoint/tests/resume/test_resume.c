@@ -1,6 +1,5 @@
 // Named runs: what a resume accepts, refuses and survives, and which files stay.
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "support/team.h"

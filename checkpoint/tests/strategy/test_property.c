@@ -1,7 +1,6 @@
 // Seeded random runs: each step is reversed once, in order and from the right state, within the
 // budget, whatever the strategy, the sizes, the speed of the disk and the interruptions.
 #include <stdatomic.h>
-#include <stdio.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>

@@ -4,7 +4,8 @@
 #include <sys/stat.h>
 #include <xxhash.h>
 
-void stored_model_init(Model *model, const Path *folder) {
+// The model that wrote the run.
+static void stored_model_init(Model *model, const Path *folder) {
   model_init(model, folder, 16);
   model->options.schedule = CKPT_MIXED;
   model->options.snapshots = 2;

@@ -12,9 +12,6 @@ typedef struct {
   Bytes files[STORED_FILES];
 } StoredRun;
 
-// The model that wrote the run.
-void stored_model_init(Model *model, const Path *folder);
-
 void stored_run_load(StoredRun *run);
 
 // Resumes a copy of the run in the folder, in which one file has other contents, and clears up.
