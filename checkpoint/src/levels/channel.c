@@ -95,15 +95,17 @@ bool ckpt_channel_judge(ckpt_handle *handle, Channel *channel, TransferStatus st
                             is_write ? UNARCHIVED : "using its copy in the archive");
 }
 
-bool ckpt_compare_jobs(ckpt_handle *handle, const Header *header, int64_t step, int64_t span[2],
+bool ckpt_compare_jobs(ckpt_handle *handle, const Header *header, int64_t step, JobRange *jobs,
                        Failure *loss) {
+  int64_t ends[] = {jobs->latest, jobs->minus_earliest};
   if (header) {
     const int64_t job = ckpt_max(header->words[WORD_INEXACT], 0);
-    span[0] = ckpt_max(span[0], job);
-    span[1] = ckpt_max(span[1], -job);
+    ends[0] = ckpt_max(ends[0], job);
+    ends[1] = ckpt_max(ends[1], -job);
   }
-  if (!ckpt_allreduce_max(handle, span, 2)) return false;
-  if (span[0] != -span[1])
+  if (!ckpt_allreduce_max(handle, ends, 2)) return false;
+  *jobs = (JobRange){ends[0], ends[1]};
+  if (jobs->latest != -jobs->minus_earliest)
     ckpt_fail(loss, CKPT_ERROR_IO,
               "the ranks' checkpoints of state %" PRId64 " are from different jobs", step);
   return true;
@@ -116,9 +118,9 @@ bool ckpt_channel_settle(ckpt_handle *handle, Channel *channel, Failure *loss) {
   if (!ckpt_vote(handle, &vote) || !ckpt_channel_judge(handle, channel, vote.transfer, loss))
     return false;
   const Transfer *transfer = &channel->transfer;
+  JobRange jobs = ckpt_no_jobs();
   return loss->status != CKPT_OK || transfer->kind != TRANSFER_READ || !handle->checks.inexact ||
-         ckpt_compare_jobs(handle, &transfer->header, transfer->step, (int64_t[])CKPT_NO_JOBS,
-                           loss);
+         ckpt_compare_jobs(handle, &transfer->header, transfer->step, &jobs, loss);
 }
 
 bool ckpt_channel_fetch(ckpt_handle *handle, Channel *channel, Key key, Failure *loss) {

@@ -43,12 +43,19 @@ void ckpt_channel_watch(ckpt_handle *handle, Channel *channel, TransferStatus *s
 bool ckpt_channel_judge(ckpt_handle *handle, Channel *channel, TransferStatus status,
                         Failure *loss);
 
-// Two jobs may have saved one state with other shares of its sums, once the ranks have changed. So
-// this gives every rank a `loss` unless the headers so far are of one job. `span` starts as
-// CKPT_NO_JOBS, and the header may be NULL. Collective.
-#define CKPT_NO_JOBS                                                                               \
-  { -INT64_MAX, -INT64_MAX }
-bool ckpt_compare_jobs(ckpt_handle *handle, const Header *header, int64_t step, int64_t span[2],
+// The jobs that wrote some records. Both ends are kept as maxima, which one all-reduce gives.
+typedef struct {
+  int64_t latest, minus_earliest;
+} JobRange;
+
+static inline JobRange ckpt_no_jobs(void) {
+  return (JobRange){-INT64_MAX, -INT64_MAX};
+}
+
+// Once the ranks have changed, two jobs may have saved one state with its partial sums divided
+// differently, and their records must not be mixed. This adds every rank's header, which may be
+// NULL, to the range, and gives every rank a `loss` unless that has just one job. Collective.
+bool ckpt_compare_jobs(ckpt_handle *handle, const Header *header, int64_t step, JobRange *jobs,
                        Failure *loss);
 
 // Waits for the transfer, votes on it and judges it. Collective.

@@ -18,7 +18,8 @@ static bool count_sharers(void *context, const Directory *directory, FileName na
   return true;
 }
 
-// A disk may serve all ranks, or only those of one node. Their files tell.
+// Returns the share of the ranks that write to this rank's disk, which may serve all of them or
+// only one node. The names of a snapshot's files there tell.
 static double share_on(const Strides *strides, Tier tier) {
   const Disk *disk = &strides->disk;
   const Stride *latest = ckpt_strides_latest(strides);
@@ -79,7 +80,8 @@ static Tier tier_of_snapshots(const Strides *strides) {
   return strides->disk.moves_files ? TIER_ARCHIVE : TIER_DISK;
 }
 
-// A stride whose snapshot the archive lacks joins the one before.
+// With three levels, removes the disk tier's oldest snapshot that can be spared, and returns
+// whether there was one. If the archive lacks it, its stride joins the one before.
 static bool evict_snapshot(ckpt_handle *handle) {
   Strides *strides = handle->strides;
   for (int64_t i = 0; handle->budget.has_three_levels && i < strides->count; i++) {

@@ -10,7 +10,8 @@
 
 enum { ENTRIES_AVERAGED = 8 };
 
-// While the first thread moves a file to the archive, the disk tier has nothing to yield to.
+// The tape yields to the snapshots' thread, unless that one moves its files to an archive: it then
+// spends its time on the archive, and leaves the disk tier idle.
 bool ckpt_spool_open(ckpt_handle *handle) {
   Strides *strides = handle->strides;
   Spool *spool = &strides->spool;

@@ -1,6 +1,7 @@
-// The tape on disk: which steps it has, and the queue of its transfers. spool_write.h fills it in
-// the first sweep, and spool_read.h empties it on the way back. Entries pass through a ring of
-// slots in the schedule's memory, on a thread that yields the disk to all other transfers.
+// The spool is the tape on disk: the list of the steps that it has, and the queue of its transfers.
+// sweep/spool_write.h fills it in the first sweep, and sweep/spool_read.h empties it in the reverse
+// sweep. Entries pass through a ring buffer in the schedule's memory, with a slot for each, on a
+// thread that yields the disk to all other transfers.
 //
 // The tape is a cache. All ranks have the same list of what it should hold, and an entry that turns
 // out not to be there costs a replay. Nothing here is collective, unless it says so.
@@ -16,7 +17,7 @@ typedef struct {
   int64_t first, end;
 } Segment;
 
-// A mean that follows a quantity which changes. A zeroed one has seen nothing.
+// An exponential moving average. A zeroed one has seen nothing.
 typedef struct {
   double value;
   int64_t count;
@@ -36,20 +37,20 @@ typedef struct {
   int64_t resident;         // the ring has the entries from this step to the sweep's, unless NONE
   Failure loss; // of this rank's first transfer that failed, since that was last voted on
   int64_t lost_step;
-  bool warned;
+  bool warned; // of a loss, which happens once a run
   Average step_seconds, entry_seconds;
 
   // The first sweep.
-  int64_t kept_from;  // from this step on, entries stay in the ring
-  int64_t allowance;  // of entries, for the present stride
-  int64_t next_write; // earlier entries have been submitted,
-  int64_t unwritten;  // and those before this one have been written or given up
-  bool is_open;       // the last segment takes the steps as they come
-  int64_t opened;     // segments so far; the first is a trial of the disk's speed
-  double step_start;
+  int64_t kept_from;   // from this step on, entries stay in the ring
+  int64_t allowance;   // of entries, for the present stride
+  int64_t next_write;  // earlier entries have been submitted,
+  int64_t unwritten;   // and those before this one have been written or given up
+  bool is_open;        // the last segment takes the steps as they come
+  int64_t opened;      // segments so far; the first is a trial of the disk's speed
+  double step_start;   // by ckpt_seconds; 0 before the first
   int64_t quiet_steps; // since a write last ended
 
-  // The way back.
+  // The reverse sweep.
   int64_t next_read; // later entries have been asked for,
   int64_t arrived;   // and those from this one on have come
   // The steps that will be replayed next, and the memory that this takes. The entries before them
@@ -58,6 +59,7 @@ typedef struct {
   double gap_bytes;
 } Spool;
 
+// Tells whether the run has a tape on disk.
 static inline bool ckpt_spools(const ckpt_handle *handle) {
   return handle->budget.tape_slots > 0;
 }
@@ -74,8 +76,10 @@ void ckpt_spool_close(ckpt_handle *handle);
 // Lifts the cap, for the writes that a suspension may still see through.
 void ckpt_spool_hurry(ckpt_handle *handle);
 
-// Adds a segment after the others; and drops one, with its file and its writes.
+// Adds a segment after the others.
 bool ckpt_spool_add(ckpt_handle *handle, Segment segment);
+
+// Drops a segment, cancels its writes, and has its file removed.
 bool ckpt_spool_discard(ckpt_handle *handle, int64_t index);
 
 // Drops all segments, and waits until their files are gone on every rank. Collective.
@@ -99,12 +103,14 @@ bool ckpt_spool_tend(ckpt_handle *handle);
 // Submits the write or the read of a listed step. The queue must have room.
 void ckpt_spool_submit(ckpt_handle *handle, TransferKind kind, int64_t step);
 
-// Cancels the transfers of entries; and also waits, after which the ring is free.
+// Cancels the transfers of entries, without waiting.
 void ckpt_spool_cancel(Spool *spool);
+
+// Cancels them and waits, after which the ring is free.
 void ckpt_spool_stop(ckpt_handle *handle);
 
-// Gives the run's one warning of entries that are lost, late or damaged. Collective. Without a
-// claim, every rank has the cause.
+// Gives the run's one warning of entries that are lost, late or damaged. Collective. `claim` is
+// the one that won a vote, or 0 if every rank has the cause already.
 bool ckpt_spool_warn(ckpt_handle *handle, int64_t claim, const Failure *cause, int64_t step);
 
 // Adds a sample to an average of about the last `memory`.

@@ -24,7 +24,8 @@ typedef struct {
   int64_t steps;       // of the run that it belongs to
   int ranks;           // as for a stride
   int64_t noted_state; // the latest at which `due` was brought up to date
-  bool due, failing;
+  bool due;            // a save is to start as soon as the channel is free
+  bool failing;        // the latest save failed, and has been warned of
 } Saves;
 
 // See schedule/tail.h.
@@ -49,16 +50,19 @@ typedef struct Strides {
   // The first sweep.
   double total_file_bytes; // of one snapshot, on all ranks
   int64_t kept_bytes;      // on this rank
-  int64_t pushed, next_push;
-  bool failing;         // the latest write to be judged failed, and has been warned of
-  bool full;            // there is no room for a push; with two levels there will be none again
-  bool was_full;        // and that has been warned of
-  uint64_t origin_hash; // of state 0
-  bool has_final;       // the run was resumed from its final state
+  int64_t pushed;          // the state at which the latest push was due,
+  int64_t next_push;       // and at which the next is
+  bool failing;            // the latest write to be judged failed, and has been warned of
+  bool full;               // there is no room for a push; with two levels there will be none again
+  bool was_full;           // and that has been warned of
+  uint64_t origin_hash;    // of state 0
+  bool has_final;          // the run was resumed from its final state
 
-  // The state whose snapshot is in, or on its way to, the buffer; and the one at the bottom of the
-  // schedule's memory, unless the tape has that. So the last two need not be read back.
-  int64_t buffered, spare;
+  // Two snapshots that are still in memory, so that the last strides need not be read back. Each is
+  // a state, or NONE.
+  int64_t buffered; // in the buffer of `states`, or on its way there
+  int64_t spare;    // at the bottom of the schedule's memory, until a schedule or the tape needs it
+
   Tail tail;
   Saves saves;
 } Strides;
@@ -71,8 +75,10 @@ static inline Stride *ckpt_strides_latest(const Strides *strides) {
 // Returns the last stride that starts before this state, or NULL.
 Stride *ckpt_strides_before(const Strides *strides, int64_t state);
 
-// Adds a stride to the list, in its place; and takes one out of it.
+// Adds a stride to the list, in its place.
 bool ckpt_strides_insert(ckpt_handle *handle, Stride stride);
+
+// Takes a stride out of the list, so that its steps join the one before. Its files stay.
 void ckpt_strides_forget(Strides *strides, Stride *stride);
 
 // Starts to write what the channel's buffer holds.

@@ -16,7 +16,8 @@ static const int64_t *header_of(const Inventory *inventory, const Disk *disk, Ke
   return usable ? entry->header.words : NULL;
 }
 
-// A hash is of use only if every rank has its own. Of other ranks' checks, only the norm is.
+// Takes over the replay check in a record's header. Its hash is of use only if every rank has its
+// own. If another number of ranks wrote the record, only its norm is.
 static bool adopt_check(ckpt_handle *handle, const int64_t *words, bool is_foreign) {
   const bool tells = words && (!is_foreign || words[WORD_RANKS] != handle->options.ranks);
   const int64_t state = tells ? ckpt_max(words[WORD_CHECK_STATE], 0) : 0;
@@ -43,7 +44,7 @@ static bool describe(ckpt_handle *handle, const Inventory *inventory, Candidate 
   values[ON_DISK] =
       !handle->budget.has_three_levels || ckpt_layout_has(disk, TIER_DISK, key, disk->rank);
   if (!ckpt_allreduce_max(handle, values, COUNT)) return false;
-  candidate->is_only_there = !values[ON_DISK];
+  candidate->is_off_disk = !values[ON_DISK];
   candidate->saved.ranks = values[OTHER_RANKS] > 0 ? (int)values[OTHER_RANKS] : disk->ranks;
   candidate->steps_taken = values[STEPS_TAKEN];
   candidate->entries = -values[MINUS_ENTRIES];

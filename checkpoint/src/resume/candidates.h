@@ -10,8 +10,8 @@ typedef struct {
   Saved saved;
   int64_t steps_taken; // by the first sweep, when it was written; 0 if no rank can tell
   int64_t entries;     // of the tape, that every rank has
-  bool is_archived;    // with three levels,
-  bool is_only_there;  // and no rank has it on the disk tier
+  bool is_archived;    // a third level has it for every rank
+  bool is_off_disk;    // there is a third level, and no rank has it on the disk tier
   bool is_rejected;    // its files are to go
 } Candidate;
 

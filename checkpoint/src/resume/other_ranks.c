@@ -13,7 +13,7 @@ typedef struct {
   int *ranks;
   int64_t count;
   int missing; // one whose record no rank sees, or NONE
-  int64_t jobs[2];
+  JobRange jobs;
 } Assignment;
 
 static bool sees(const Disk *disk, Key key, Tier first, int rank) {
@@ -28,7 +28,8 @@ static int64_t bid_for(const Disk *disk, int rank) {
   return disk->ranks - ((int64_t)disk->rank + disk->ranks - rank % disk->ranks) % disk->ranks;
 }
 
-// On a shared disk the first rank to look finds each, so the others look only for what it has not.
+// In the first pass only the rank with the highest bid looks for each record, which is enough on a
+// shared disk. In the second, every rank looks for those that were not found.
 static bool assign_batch(ckpt_handle *handle, Key key, Tier tier, int first, int count,
                          Assignment *assignment) {
   const Disk *disk = &handle->strides->disk;
@@ -113,7 +114,7 @@ static bool load_round(ckpt_handle *handle, Saved saved, ckpt_record shown, bool
   const bool loaded =
       ckpt_vote(handle, &vote) &&
       (vote.claim ? ckpt_share_failure(handle, vote.claim, loss)
-                  : ckpt_compare_jobs(handle, header, shown.state, assignment->jobs, loss)) &&
+                  : ckpt_compare_jobs(handle, header, shown.state, &assignment->jobs, loss)) &&
       (!deals || loss->status != CKPT_OK || ckpt_call_deal(handle, &shown));
   ckpt_foreign_record_free(&record);
   return loaded;
@@ -148,7 +149,7 @@ static bool load_rounds(ckpt_handle *handle, Saved saved, Assignment *assignment
 static bool load(ckpt_handle *handle, Saved saved, bool deals, Failure *loss) {
   *loss = (Failure){0};
   Assignment assignment = {.ranks = malloc((size_t)saved.ranks * sizeof(int)),
-                           .jobs = CKPT_NO_JOBS};
+                           .jobs = ckpt_no_jobs()};
   if (!assignment.ranks)
     return ckpt_fail_memory(&handle->failure, (double)saved.ranks * sizeof(int), "a list of ranks");
   const bool loaded = load_rounds(handle, saved, &assignment, deals, loss);

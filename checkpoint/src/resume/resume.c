@@ -14,7 +14,7 @@ bool ckpt_start_anew(ckpt_handle *handle) {
          ckpt_tiers_clear(handle, NULL, 0);
 }
 
-// How many ranks wrote it, as strides.h has that.
+// Returns how many ranks wrote it, or 0 if they were as many as now.
 static int other_ranks(const ckpt_handle *handle, const Candidate *candidate) {
   return candidate->saved.ranks == handle->options.ranks ? 0 : candidate->saved.ranks;
 }
@@ -27,7 +27,8 @@ static bool fetch(ckpt_handle *handle, const Candidate *candidate, Channel *chan
              : ckpt_channel_fetch(handle, channel, candidate->saved.key, loss);
 }
 
-// Collective. With three levels the disk tier may vanish, in part or whole, for one warning.
+// Collective. With three levels the disk tier may have vanished, in part or whole. The records that
+// some rank then lacks are rejected together, with one warning.
 static bool reject_vanished(ckpt_handle *handle, Candidates *candidates) {
   int64_t count = 0;
   for (RecordKind kind = RECORD_STATE; kind <= RECORD_ADJOINT; kind++) {
@@ -69,7 +70,8 @@ static bool secure_origin(ckpt_handle *handle, const CandidateList *snapshots, C
          (loss.status == CKPT_OK || ckpt_fail_together(handle, &loss));
 }
 
-// A snapshot that the reverse sweep laid has the first-run sums of the run's end.
+// A snapshot that the reverse sweep wrote has the first-run sums of the run's end, so a first sweep
+// cannot go on from it.
 static bool is_replayed(const Candidate *candidate) {
   const Key key = candidate->saved.key;
   return key.kind == RECORD_STATE && candidate->steps_taken > key.step;
@@ -108,7 +110,7 @@ static bool tell_archive(ckpt_handle *handle, const Candidate *candidate) {
 static bool add_stride(ckpt_handle *handle, const Candidate *candidate, bool has_files) {
   Strides *strides = handle->strides;
   Stride stride = {candidate->saved.key.step, 0, true, other_ranks(handle, candidate)};
-  if (has_files && !candidate->is_only_there)
+  if (has_files && !candidate->is_off_disk)
     ckpt_strides_count_files(strides, &stride,
                              ckpt_layout_plain_bytes(&strides->disk, RECORD_STATE));
   return ckpt_strides_insert(handle, stride) && (!has_files || tell_archive(handle, candidate));

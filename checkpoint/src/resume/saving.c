@@ -27,7 +27,7 @@ static bool push_again(ckpt_handle *handle, Failure *loss) {
   return ckpt_vote(handle, NULL) && ckpt_push_last(handle, state, loss);
 }
 
-// A write that fails may have wanted the room of the tape.
+// A write that fails may have lacked room, so it is tried again after removing the tape on disk.
 bool ckpt_saving_suspend_forward(ckpt_handle *handle, int64_t state) {
   Strides *strides = handle->strides;
   ckpt_worker_hurry(strides->worker);
@@ -141,7 +141,7 @@ static bool hurry_adjoint(ckpt_handle *handle) {
   return settle(handle, &loss) && save_adjoint(handle);
 }
 
-// A write that fails may have wanted the room of the tape.
+// As in the first sweep, a write that fails is tried again without the tape on disk.
 static bool suspend_reverse(ckpt_handle *handle) {
   Failure loss;
   if (!hurry_adjoint(handle) || !settle(handle, &loss)) return false;

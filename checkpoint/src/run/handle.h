@@ -1,5 +1,15 @@
-// The inside of a ckpt_handle: its options, its regions and the state of its present run. The
-// folders run, strategy and interface all work on it.
+// The inside of a ckpt_handle: its options, its regions and the state of its present run. This
+// folder and all above it work on it. They use these words beside those of the public header:
+//
+//   working state  the one that the application's regions hold now
+//   turn           the end of the first sweep, where the adjoint starts
+//   record         one rank's regions at one step, in a file (storage/record.h)
+//   stride         the steps from one snapshot on disk to the next (levels/strides.h)
+//   push           the first sweep's write of such a snapshot (levels/pushes.h)
+//   spool          the tape on disk (levels/spool.h)
+//   vote           an all-reduce by which the ranks agree (run/vote.h)
+//   loss           the failure of a transfer, which costs replays but does not end the run
+//   job            one of the processes, on all its ranks, that a resumed run passes through
 #ifndef CKPT_HANDLE_H
 #define CKPT_HANDLE_H
 
@@ -48,7 +58,7 @@ struct ckpt_handle {
   bool is_untaped;         // the regions hold a tape entry
   int64_t adjoint_state;   // steps from here on are reversed
 
-  // Its record.
+  // Its report and its events.
   double start_time;
   int64_t reported_state; // the first sweep's steps up to here have had their event,
   double reported_time;   // and the others began then

@@ -89,7 +89,7 @@ static void bound_strides(const ckpt_options *options, const Demand *demand, Bud
     budget->shortest_stride = budget->longest_stride = ckpt_min(options->stride, BOUNDLESS);
 }
 
-// One slot is filled while another is written.
+// A tape on disk needs at least two slots, since one is filled while another is written.
 static int64_t count_tape_slots(const ckpt_options *options, const Demand *demand,
                                 const Room *room) {
   const int64_t slots = room->bytes / room->tape_bytes;

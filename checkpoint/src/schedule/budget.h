@@ -11,11 +11,12 @@ typedef struct {
   int64_t state; // a snapshot, and what only first runs write
 } Sizes;
 
+// What the application asks of a run. It is the same on every rank.
 typedef struct {
-  Sizes largest; // over the ranks
-  bool reruns, stages;
-  bool reversed; // false for a run that only goes forward
-  int64_t steps; // or CKPT_UNKNOWN_STEPS
+  Sizes largest;       // over the ranks
+  bool reruns, stages; // as in Room and Rules
+  bool reversed;       // false for a run that only goes forward
+  int64_t steps;       // or CKPT_UNKNOWN_STEPS
 } Demand;
 
 typedef struct {

@@ -36,8 +36,9 @@ typedef struct {
   int64_t max_distance; // between revolve's snapshots; 0: any
 } Rules;
 
-// It starts from the working state `first`. Beyond the room it takes one tape entry if it stages or
-// includes the first sweep, which must go on to state `end`.
+// The steps that one schedule reverses, starting from the working state `first`. If it includes the
+// first sweep, that must go on to state `end`. This takes one tape entry beyond the room, and so
+// does Rules.stages.
 typedef struct {
   int64_t first, end;
   bool first_sweep;

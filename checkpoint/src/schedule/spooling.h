@@ -3,7 +3,7 @@
 //
 // The entries worth writing are a stride's last, since its replay then ends before them. They wait
 // in a ring of slots in the schedule's memory, where each must be written before the sweep comes
-// round again. The way back mirrors that, so entries that are written in time are read in time.
+// round again. The reverse sweep mirrors that, so what is written in time is read in time.
 #ifndef CKPT_SPOOLING_H
 #define CKPT_SPOOLING_H
 

@@ -5,7 +5,8 @@
 
 #include "storage/codec.h"
 
-// The cap is shared out by payload, so a rank that has little must not pay for its header.
+// The cap is shared out by payload, so it is raised by the header's part of the file. Otherwise a
+// rank with a tiny payload would take far longer than the others.
 static Stream stream_for(const Disk *disk, const Site *site, Pacer pacer, Failure *failure) {
   const RecordKind kind = site->name.key.kind;
   const double payload = (double)disk->contents[kind].payload_bytes;

@@ -50,7 +50,7 @@ typedef struct {
   int64_t words[HEADER_WORDS];
 } Header;
 
-// Which of a rank's files. One of the tape is known by its first entry.
+// Names one of a rank's files. A file of the tape has the step of its first entry.
 typedef struct {
   RecordKind kind;
   int64_t step;

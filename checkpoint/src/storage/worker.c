@@ -6,13 +6,13 @@
 #include "clock.h"
 #include "thread.h"
 
-// How often a worker that yields looks at its senior.
+// How often a worker that yields looks whether the other has finished.
 static const double YIELD_SECONDS = 5e-4;
 
 struct Worker {
   pthread_t thread;
-  Worker *senior;
-  pthread_mutex_t lock;   // is taken before the senior's
+  Worker *yields_to;
+  pthread_mutex_t lock;   // is taken before that of `yields_to`
   pthread_cond_t changed; // anything below, or in a queued transfer
   Transfer *queue;        // the first is under way
   bool hurried, stopping;
@@ -41,7 +41,7 @@ static bool sleep_until(void *context, double time) {
     const double now = ckpt_seconds();
     if (now < time) {
       doze(worker, time);
-    } else if (worker->senior && has_work(worker->senior)) {
+    } else if (worker->yields_to && has_work(worker->yields_to)) {
       doze(worker, now + YIELD_SECONDS);
       transfer->yielded_seconds += ckpt_seconds() - now;
     } else {
@@ -79,10 +79,10 @@ static void free_worker(Worker *worker) {
   free(worker);
 }
 
-bool ckpt_worker_create(Worker *senior, Worker **worker, Failure *failure) {
+bool ckpt_worker_create(Worker *yields_to, Worker **worker, Failure *failure) {
   Worker *made = calloc(1, sizeof *made);
   if (!made) return ckpt_fail_memory(failure, sizeof *made, "the I/O thread");
-  made->senior = senior;
+  made->yields_to = yields_to;
   pthread_condattr_t attributes;
   pthread_condattr_init(&attributes);
   pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);

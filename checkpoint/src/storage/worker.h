@@ -8,9 +8,9 @@
 
 typedef struct Worker Worker;
 
-// Starts the thread. If it has a senior, which outlives it, it yields the disk to that one: it
-// moves no data while the senior has work.
-bool ckpt_worker_create(Worker *senior, Worker **worker, Failure *failure);
+// Starts the thread. It moves no data while the worker that it `yields_to` has work. That one may
+// be NULL, and must otherwise outlive it.
+bool ckpt_worker_create(Worker *yields_to, Worker **worker, Failure *failure);
 
 // Finishes what is queued, and ends the thread, if there is one.
 void ckpt_worker_destroy(Worker **worker);

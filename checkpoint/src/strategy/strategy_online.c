@@ -1,4 +1,4 @@
-// Snapshots in memory for a run of unknown length, and revolve between them on the way back.
+// Snapshots in memory for a run of unknown length, and revolve between them in the reverse sweep.
 #include "array.h"
 #include "run/replay_check.h"
 #include "strategy/strategy.h"

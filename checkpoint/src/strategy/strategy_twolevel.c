@@ -20,7 +20,8 @@ static void begin_stride(ckpt_handle *handle, int64_t state) {
       ckpt_pushes_have_ended(handle) ? INT64_MAX : state + handle->budget.longest_stride;
 }
 
-// The last stride is taken to be as long as the one before the present, or as that is already.
+// Estimates the last stride: the longest of the shortest allowed, the present one so far, and the
+// one before.
 static int64_t expected_stride(const ckpt_handle *handle, int64_t state) {
   const Strides *strides = handle->strides;
   int64_t length = handle->budget.shortest_stride;
@@ -32,8 +33,8 @@ static int64_t expected_stride(const ckpt_handle *handle, int64_t state) {
 }
 
 // Decides whether the tail starts at this state. A first sweep that only makes a lost final state
-// again has none, because the steps that are left to reverse end earlier. The tape on disk has the
-// memory, and keeps its last entries there.
+// again has none, because the steps that are left to reverse end earlier. Nor has a run with a tape
+// on disk, whose ring takes the memory and keeps the last entries.
 static bool plan_tail(ckpt_handle *handle, int64_t state) {
   Strides *strides = handle->strides;
   Tail *tail = &strides->tail;
@@ -55,7 +56,7 @@ static bool plan_tail(ckpt_handle *handle, int64_t state) {
 static bool begin(ckpt_handle *handle) {
   if (handle->strides->count > 0) begin_stride(handle, handle->report.steps);
   if (!handle->demand.reversed) return true;
-  // Memory that the way back is sure to need is better refused now than after the first sweep.
+  // If the memory that the reverse sweep is sure to need is lacking, fail now and not then.
   const int64_t steps = ckpt_min(handle->demand.steps, handle->budget.shortest_stride);
   return ckpt_reserve(handle, (Place){1, 0}) &&
          (steps < 0 || ckpt_start_span(handle, &handle->schedule, (Span){.end = steps}, NULL)) &&
@@ -92,7 +93,8 @@ static bool push(ckpt_handle *handle, int64_t state) {
 }
 
 // The last state that a stride's replay reaches is checked, which is why a push and the tail are
-// settled one step early. Where the run may end anywhere, so are those at powers of two.
+// decided one step early. If the run's length is unknown, so are the states 1, 2, 4, ... steps into
+// the stride.
 static bool is_checked(const ckpt_handle *handle, int64_t state) {
   const int64_t taken = state - ckpt_strides_latest(handle->strides)->start;
   const int64_t steps = handle->demand.steps;

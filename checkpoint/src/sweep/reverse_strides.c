@@ -152,7 +152,8 @@ static bool subdivide(ckpt_handle *handle, int64_t *first) {
          (subdivision.spacing == steps || lay_snapshots(handle, subdivision.spacing, first));
 }
 
-// In its last pass a schedule only takes entries off its stack, and the tape gets their memory.
+// In its last pass a schedule only takes entries off its stack, so the tape on disk may read ahead
+// into the memory that they leave.
 static bool follow_schedule(ckpt_handle *handle, Span span) {
   Cost cost;
   if (!ckpt_start_span(handle, &handle->schedule, span, &cost)) return false;

@@ -22,6 +22,7 @@ int64_t ckpt_spool_reach(const Spool *spool, int64_t state) {
   return state;
 }
 
+// Drops the reads that are under way, so that the next is that of the step before this state.
 static void restart(ckpt_handle *handle, int64_t state) {
   Spool *spool = &handle->strides->spool;
   ckpt_spool_stop(handle);
@@ -35,7 +36,8 @@ void ckpt_spool_begin_reverse(ckpt_handle *handle) {
   restart(handle, spool->resident == NONE ? handle->adjoint_state : spool->resident);
 }
 
-// The entries from the gap's end up to this state are still to be reversed.
+// The slot of a step before the gap must be clear of the gap's replay, and of the entries from the
+// gap's end up to this state, which are still to be reversed.
 static bool is_free_beyond_gap(const ckpt_handle *handle, int64_t state, int64_t step) {
   const Spool *spool = &handle->strides->spool;
   const int64_t slots = handle->budget.tape_slots, slot = ckpt_spool_slot(handle, step);
@@ -61,7 +63,8 @@ void ckpt_spool_read_ahead(ckpt_handle *handle, int64_t state, double floor_byte
   }
 }
 
-// Without the memory to plan it, this rank only reads later.
+// Finds the next gap in the tape, and the memory that its replay will take, so that the entries
+// before it can be read meanwhile. If that fails, this rank only reads them later.
 static void plan_gap(ckpt_handle *handle) {
   Spool *spool = &handle->strides->spool;
   const int64_t end = ckpt_spool_reach(spool, handle->adjoint_state);
@@ -132,7 +135,8 @@ static bool reverse(ckpt_handle *handle, int64_t step) {
   return discard_from(handle, step);
 }
 
-// Each step that the tape spares earns it the time of a replay to be late by.
+// The patience is how long a late entry is waited for. Each step that comes from the tape adds the
+// time that its replay would have taken.
 bool ckpt_spool_play(ckpt_handle *handle) {
   const Spool *spool = &handle->strides->spool;
   double patience = LEAST_PATIENCE_SECONDS;

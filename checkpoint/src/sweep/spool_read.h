@@ -8,7 +8,7 @@
 // Returns the earliest state that the tape alone takes the adjoint back to, from this one.
 int64_t ckpt_spool_reach(const Spool *spool, int64_t state);
 
-// Before the first reversal.
+// Sets where the reads start. Call it before the first reversal.
 void ckpt_spool_begin_reverse(ckpt_handle *handle);
 
 // Reverses steps for as long as the tape has them. Collective.

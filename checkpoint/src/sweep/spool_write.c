@@ -12,6 +12,8 @@
 
 enum { STEPS_AVERAGED = 16, QUIET_STEPS_AN_ENTRY = 8 };
 
+// A vote carries integers, so times go in as thousandths of a step, and no longer than
+// NEVER_WRITTEN steps.
 static const double PARTS_OF_A_STEP = 1000, NEVER_WRITTEN = 1e12;
 
 // A first sweep that only makes a lost final state again tapes nothing.
@@ -46,6 +48,7 @@ static void feed(ckpt_handle *handle, int64_t state) {
   }
 }
 
+// Tells whether this step's slot still holds an entry that has to be written.
 static bool is_blocked(const ckpt_handle *handle, int64_t state) {
   const Spool *spool = &handle->strides->spool;
   const int64_t slots = handle->budget.tape_slots;
@@ -58,7 +61,8 @@ static bool is_blocked(const ckpt_handle *handle, int64_t state) {
   return false;
 }
 
-// In steps. A write that has not ended for a while shows a stall before any average does.
+// Returns the time to write an entry, in steps. A write that has not ended for a while raises it,
+// so a stall shows before the average has seen it.
 static double estimate_entry_time(const ckpt_handle *handle) {
   const Strides *strides = handle->strides;
   const Spool *spool = &strides->spool;
@@ -70,7 +74,7 @@ static double estimate_entry_time(const ckpt_handle *handle) {
                                   (double)spool->quiet_steps / QUIET_STEPS_AN_ENTRY));
 }
 
-// In steps. Only an upper bound is known of a snapshot that is under way.
+// Returns how long a snapshot holds the tape up, in steps. One that is under way counts in full.
 static double snapshot_time(const ckpt_handle *handle, double entry_time) {
   const Sizes sizes = handle->demand.largest;
   return handle->strides->disk.moves_files ? 0
@@ -117,7 +121,8 @@ static bool warn_of_lateness(ckpt_handle *handle, int64_t state) {
   return ckpt_spool_warn(handle, 0, &cause, state);
 }
 
-// An estimate that has stopped all writes would never be corrected, so it fades.
+// An estimate so slow that nothing is written would never be measured again. So it is halved after
+// each stride that ended without entries.
 static bool begin_stride(ckpt_handle *handle, int64_t state) {
   Spool *spool = &handle->strides->spool;
   if (!ckpt_spool_lists(spool, state - 1)) spool->entry_seconds.value /= 2;
@@ -133,18 +138,21 @@ static int64_t horizon(const ckpt_handle *handle, int64_t state) {
   return ckpt_min(end, strides->spool.kept_from);
 }
 
-static bool go_on(ckpt_handle *handle, int64_t state, Spooling spooling, bool is_blocked) {
+// Keeps the open segment, or drops it if the disk has fallen behind or has no more room.
+static bool keep_or_drop_segment(ckpt_handle *handle, int64_t state, Spooling spooling,
+                                 bool is_blocked) {
   Spool *spool = &handle->strides->spool;
   if (!is_blocked && spool->allowance > 0 &&
       !ckpt_spooling_gives_up(spooling, horizon(handle, state) - state))
     return true;
-  // This may be a stall's time, so the next write replaces it.
+  // The estimate may be due to a stall. With a count of 0, the next write's time replaces it.
   spool->entry_seconds = (Average){spooling.entry_time * spool->step_seconds.value, 0};
   return (spool->opened == 1 || spool->allowance == 0 || warn_of_lateness(handle, state)) &&
          ckpt_spool_discard(handle, spool->count - 1);
 }
 
-// Inside a stride it starts at the next step, since the replay will end here and is checked.
+// Opens a segment if the disk can take the rest of the stride. Inside a stride it starts one step
+// later, so that the replay of the steps before it ends at this state, which is checked.
 static bool consider_opening(ckpt_handle *handle, int64_t state, Spooling spooling) {
   Spool *spool = &handle->strides->spool;
   const int64_t first = state + (state > handle->strides->pushed);
@@ -156,6 +164,7 @@ static bool consider_opening(ckpt_handle *handle, int64_t state, Spooling spooli
          (first == state || ckpt_take_check(handle, state));
 }
 
+// Opens, keeps or drops the stride's segment. It goes by the vote, so all ranks do the same.
 static bool steer(ckpt_handle *handle, int64_t state, const Vote *vote) {
   Strides *strides = handle->strides;
   Spool *spool = &strides->spool;
@@ -168,10 +177,11 @@ static bool steer(ckpt_handle *handle, int64_t state, const Vote *vote) {
     spool->is_open = false;
     return !vote->tape.blocked || warn_of_lateness(handle, state);
   }
-  if (spool->is_open) return go_on(handle, state, spooling, vote->tape.blocked);
+  if (spool->is_open) return keep_or_drop_segment(handle, state, spooling, vote->tape.blocked);
   return vote->tape.blocked || consider_opening(handle, state, spooling);
 }
 
+// Copies the step to the ring, if the open segment takes it or it is one of the run's last.
 static bool take_entry(ckpt_handle *handle, int64_t state, const Vote *vote) {
   Spool *spool = &handle->strides->spool;
   const bool is_listed = spool->is_open && spool->segments[spool->count - 1].end == state;
