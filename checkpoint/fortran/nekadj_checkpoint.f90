@@ -4,7 +4,8 @@
 ! - A handle is a type(c_ptr), and a status an integer(c_int).
 ! - ckpt_create takes the options' texts as optional arguments, and ckpt_add_region takes a region's
 !   members as arguments. Both drop trailing blanks.
-! - ckpt_message returns a string, and ckpt_text makes one from any other that the library gives.
+! - ckpt_message and ckpt_schedule_name return a string, and ckpt_text makes one from any other that
+!   the library gives. It is empty in place of NULL.
 ! - Callbacks are bind(c) procedures with the abstract interfaces below, given by c_funloc.
 module nekadj_checkpoint
   use, intrinsic :: iso_c_binding
@@ -28,7 +29,7 @@ module nekadj_checkpoint
             ckpt_resumed_callback, ckpt_norm_callback, ckpt_deal_callback, ckpt_copy_function
   public :: ckpt_default_options, ckpt_create, ckpt_add_region, ckpt_forward, ckpt_resume, &
             ckpt_reverse, ckpt_discard, ckpt_get_report, ckpt_message, ckpt_destroy, &
-            ckpt_predict, ckpt_probe, ckpt_text
+            ckpt_predict, ckpt_probe, ckpt_schedule_name, ckpt_text
 
   enum, bind(c)
     enumerator :: CKPT_OK = 0, CKPT_ERROR_ARGUMENT, CKPT_ERROR_MEMORY, CKPT_ERROR_IO, &
@@ -256,6 +257,11 @@ module nekadj_checkpoint
       type(c_ptr), value :: handle
     end function
 
+    type(c_ptr) function c_schedule_name(schedule) bind(c, name="ckpt_schedule_name")
+      import
+      integer(c_int), value :: schedule
+    end function
+
     integer(c_size_t) function c_length(text) bind(c, name="strlen")
       import
       type(c_ptr), value :: text
@@ -314,6 +320,10 @@ contains
     type(c_ptr), intent(in) :: address
     character(:), allocatable :: text
     character(kind=c_char), pointer :: characters(:)
+    if (.not. c_associated(address)) then
+      text = ""
+      return
+    end if
     call c_f_pointer(address, characters, [c_length(address)])
     allocate (character(size(characters)) :: text)
     if (len(text) > 0) text = transfer(characters, text)
@@ -323,6 +333,12 @@ contains
     type(c_ptr), intent(in) :: handle
     character(:), allocatable :: text
     text = ckpt_text(c_message(handle))
+  end function
+
+  function ckpt_schedule_name(schedule) result(text)
+    integer(c_int), intent(in) :: schedule
+    character(:), allocatable :: text
+    text = ckpt_text(c_schedule_name(schedule))
   end function
 
 end module

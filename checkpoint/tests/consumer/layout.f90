@@ -3,7 +3,7 @@ subroutine describe_module(facts) bind(c)
   use, intrinsic :: iso_c_binding
   use nekadj_checkpoint
   implicit none
-  integer(c_int64_t), intent(out) :: facts(13)
+  integer(c_int64_t), intent(out) :: facts(15)
   type(ckpt_options) :: options
   type(ckpt_callbacks) :: callbacks
   type(ckpt_event) :: event
@@ -22,6 +22,8 @@ subroutine describe_module(facts) bind(c)
            c_sizeof(report), c_sizeof(workload), c_sizeof(prediction), c_sizeof(record), &
            options%levels, &
            nint(1/options%tolerance), report%resumed_adjoint_state, CKPT_SUSPENDED, status, &
-           merge(1, 0, ckpt_message(handle) == "the step callback is needed")]
+           merge(1, 0, ckpt_message(handle) == "the step callback is needed"), &
+           merge(1, 0, ckpt_schedule_name(CKPT_REVOLVE) == "revolve"), &
+           len(ckpt_schedule_name(-1))]
   call ckpt_destroy(handle)
 end subroutine

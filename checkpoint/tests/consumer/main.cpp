@@ -21,7 +21,9 @@ static bool module_matches_header() {
                               -1,
                               CKPT_SUSPENDED,
                               CKPT_ERROR_ARGUMENT,
-                              1};
+                              1,
+                              1,
+                              0};
   int64_t facts[sizeof expected / sizeof *expected];
   describe_module(facts);
   return std::equal(std::begin(expected), std::end(expected), facts);
