@@ -4,8 +4,8 @@
 #define NEKADJ_BASE_KNOTS_H
 
 typedef struct {
-  int count; // at least 2
-  double window[2];
+  int count;        // at least 2
+  double window[2]; // the times of the first and the last
 } Knots;
 
 // A time lies this share of the way from a knot to the next.
@@ -14,8 +14,11 @@ typedef struct {
   double share;
 } KnotPlace;
 
+// These two return the time between two knots, and the time of one.
 double knots_spacing(Knots knots);
 double knots_time(Knots knots, int knot);
+
+// Finds a time among the knots. One outside the window counts as its nearer end.
 KnotPlace knots_locate(Knots knots, double time);
 
 // Returns the function's value at a time.

@@ -15,9 +15,9 @@ bool profiler_create(double origin, bool traced, Profiler **created, Error *erro
   Pool pool = {0};
   Profiler *profiler = pool_take(&pool, 1, sizeof *profiler);
   Span *spans = traced ? pool_take(&pool, MOST_SPANS, sizeof *spans) : NULL;
-  if (pool.refused_bytes > 0 || !profiler) {
+  if (!pool_check(&pool, error) || !profiler) {
     pool_free(&pool);
-    return error_set(error, ERROR_RUN, "out of memory for the profiler");
+    return false;
   }
   profiler->pool = pool;
   profiler->origin = origin;

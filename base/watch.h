@@ -18,6 +18,7 @@ typedef struct {
   void *context;
 } Watch;
 
+// These call the watch's functions, if it has them.
 bool watch_poll(const Watch *watch, Error *error);
 bool watch_rest(const Watch *watch, bool milestone, Error *error);
 void watch_tell(const Watch *watch, bool lasting, const char *format, ...) PRINTF_LIKE(3);

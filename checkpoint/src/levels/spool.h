@@ -37,7 +37,7 @@ typedef struct {
   int64_t resident;         // the ring has the entries from this step to the sweep's, unless NONE
   Failure loss; // of this rank's first transfer that failed, since that was last voted on
   int64_t lost_step;
-  bool warned; // of a loss, which happens once a run
+  bool warned; // a run gets only one warning of lost entries
   Average step_seconds, entry_seconds;
 
   // The first sweep.
