@@ -13,7 +13,7 @@ from typing import Iterator, Sequence
 
 from nekadj import Folder, InputError
 from nekadj.folder import Json
-from nekadj_report import bench, check, fields, style
+from nekadj_report import bench, check, controls, style
 from nekadj_report.content import Facts, Item, Picture, Table
 from nekadj_report.page import Page
 from nekadj_report.plane import open_plane
@@ -58,7 +58,7 @@ def pointwise(program: Program) -> Iterator[Item]:
     folder = program.run("pointwise", "check", ROOT / "cases/one-step.par", "--pointwise", *smaller)
     yield Facts(list(check.facts(folder.summary["check"])))
     with open_plane(folder) as plane:
-        yield fields.pointwise_check(plane)
+        yield controls.pointwise_check(plane)
 
 
 def recomputations(program: Program) -> Iterator[Item]:

@@ -3,19 +3,15 @@
 import argparse
 import inspect
 import sys
+from importlib import import_module
 from pathlib import Path
-from typing import Callable
+from pkgutil import iter_modules
 
-from figures import (airfoil, cavity, channel_resolvent, least_drag, minimal_seed, mode_a,
-                     noisy_recovery, rotating_cylinder, wake)
+import figures
 from nekadj import Folder, InputError
 from nekadj_report import style
 
-STUDIES: dict[str, Callable[..., style.Figure]] = {
-    "airfoil": airfoil.draw, "cavity": cavity.draw, "least-drag": least_drag.draw,
-    "minimal-seed": minimal_seed.draw, "noisy-recovery": noisy_recovery.draw,
-    "rotating-cylinder": rotating_cylinder.draw, "wake": wake.draw, "mode-a": mode_a.draw,
-    "channel-resolvent": channel_resolvent.draw}
+STUDIES = [module.name.replace("_", "-") for module in iter_modules(figures.__path__)]
 
 
 def main() -> None:
@@ -24,7 +20,7 @@ def main() -> None:
     parser.add_argument("folders", type=Path, nargs="+", help="as the study's page lists them")
     parser.add_argument("picture", type=Path, help="the PNG file to write")
     arguments = parser.parse_args()
-    draw = STUDIES[arguments.of]
+    draw = import_module("figures." + arguments.of.replace("-", "_")).draw
     try:
         inspect.signature(draw).bind(*arguments.folders)
     except TypeError:

@@ -2,7 +2,7 @@
 import numpy as np
 
 from nekadj import Folder, InputError
-from nekadj_report import maps, style
+from nekadj_report import maps, spectrum, style
 from nekadj_report.plane import open_plane
 
 
@@ -12,8 +12,8 @@ def draw(resolvent: Folder) -> style.Figure:
     frequencies, gains = resolvent.summary["frequencies"], resolvent.summary["gains"]
     best = int(np.argmax(gains))
     figure, (curve, *panels) = style.new_figure(3, 3, 2.4)
-    curve.plot(frequencies, gains, "o-", markersize=3)
-    curve.set(xlabel="angular frequency", title="The largest gain", ylim=(0, None))
+    spectrum.draw_gains(curve, frequencies, gains)
+    curve.set(title="The largest gain")
     with open_plane(resolvent) as plane:
         for axes, name in zip(panels, ("forcing", "response")):
             maps.draw_scalar(axes, plane, plane.image(f"/modes/{name}{best + 1}/real")[..., 0],

@@ -1,6 +1,5 @@
 """The fates of the seeds of cases/minimal-seed.par, and the weakest seed that lasts."""
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
@@ -15,7 +14,7 @@ LASTING = 0.1  # half the amplitude of the lasting wave
 
 @dataclass
 class Fate:
-    folder: Path
+    folder: Folder
     energy: float
     time: Array
     amplitude: Array
@@ -24,12 +23,12 @@ class Fate:
 def read_fate(folder: Folder) -> Fate:
     """Of a long run from a seed, which is the initial field less the laminar flow."""
     with open_plane(folder) as plane:
-        seed = plane.file["/initial/velocity"][:]
-        seed[:, 0] -= 1 - plane.file["/mesh/points"][:, 1]**2
-        energy = float((plane.file["/mesh/mass"][:] @ seed**2).sum() / 2)
+        seed = plane.fields.file["/initial/velocity"][:]
+        seed[:, 0] -= 1 - plane.fields.file["/mesh/points"][:, 1]**2
+        energy = float((plane.fields.file["/mesh/mass"][:] @ seed**2).sum() / 2)
     history = folder.table("history.csv")
     spans = np.array_split(np.arange(len(history["time"])), max(1, history["time"][-1] // SPAN))
-    return Fate(folder.path, energy, np.array([history["time"][span].mean() for span in spans]),
+    return Fate(folder, energy, np.array([history["time"][span].mean() for span in spans]),
                 np.array([abs(history["probe1_v"][span]).max() for span in spans]))
 
 
@@ -46,9 +45,9 @@ def draw(*long_runs: Folder) -> style.Figure:
         curves.semilogy(fate.time, fate.amplitude, label=f"{fate.energy:.1e}")
     curves.set(xlabel="time", ylim=(1e-4, 0.4), title="The amplitude of v on the center line")
     curves.legend(title="the seed's energy", loc="lower right")
-    with open_plane(Folder(weakest.folder)) as plane:
+    with open_plane(weakest.folder) as plane:
         maps.draw_scalar(seed, plane, plane.image("/initial/velocity")[..., 1],
                          f"v of the seed of energy {weakest.energy:.1e}")
         maps.draw_scalar(wave, plane, plane.image("/final/velocity")[..., 1],
-                         f"v of its wave at time {plane.file.attrs['time']:g}")
+                         f"v of its wave at time {plane.fields.file.attrs['time']:g}")
     return figure

@@ -12,11 +12,11 @@ def draw(truth: Folder, regularized: Folder, plain: Folder) -> style.Figure:
     searches = {"Regularized": regularized, "Unregularized": plain}
     figure, panels = style.new_figure(3, 3, 3.1)
     with open_plane(truth) as plane:
-        mass, hidden = plane.file["/mesh/mass"][:], plane.file[FIELD][:]
+        mass, hidden = plane.fields.file["/mesh/mass"][:], plane.fields.file[FIELD][:]
         maps.draw_magnitude(panels[0], plane, plane.image(FIELD), "The hidden field: speed")
     for axes, (label, folder) in zip(panels[1:], searches.items()):
         with open_plane(folder) as plane:
-            error = np.sqrt((mass @ (plane.file[FIELD][:] - hidden)**2).sum()
+            error = np.sqrt((mass @ (plane.fields.file[FIELD][:] - hidden)**2).sum()
                             / (mass @ hidden**2).sum())
             maps.draw_magnitude(axes, plane, plane.image(FIELD), f"{label}: {error:.1%} off")
     return figure

@@ -16,7 +16,7 @@ def draw(modes: Folder) -> style.Figure:
         maps.draw_scalar(mode, plane, plane.image("/modes/direct1/real")[..., 1],
                          "The growing mode: y component")
         maps.draw_scalar(wavemaker, plane, plane.image("/modes/wavemaker1")[..., 0],
-                         "The wavemaker", signed=False)
+                         "The wavemaker", "size")
         drag = -np.sum(plane.image("/modes/by_force1/real") * velocity, axis=-1)
         maps.draw_scalar(control, plane, drag, "The change of the growth rate under a local drag")
     return figure

@@ -13,6 +13,13 @@ class Picture:
 
 
 @dataclass
+class Animation:
+    name: str
+    png: bytes
+    caption: str
+
+
+@dataclass
 class Table:
     header: Sequence[str]
     rows: Sequence[Sequence[Any]]
@@ -35,4 +42,4 @@ class Listing:
     text: str
 
 
-Item = Union[Picture, Table, Facts, Notice, Listing]
+Item = Union[Picture, Animation, Table, Facts, Notice, Listing]

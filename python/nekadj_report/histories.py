@@ -1,4 +1,4 @@
-"""The section of histories: the energy, the step, probes, forces and the adjoint's norm."""
+"""The section of histories: the energy, the step, probes, forces, fluxes and the adjoint's norm."""
 from dataclasses import dataclass
 from typing import Iterator
 
@@ -31,7 +31,9 @@ def panels_of(history: dict[str, Array]) -> Iterator[Panel]:
     skipped = START_UP_STATES if len(time) > 10 * START_UP_STATES else 0
     for label, prefix, endings in (("velocity at the probes", "probe", ("_u", "_v", "_w")),
                                    ("pressure at the probes", "probe", ("_p",)),
-                                   ("force", "force_", ("",))):
+                                   ("temperature at the probes", "probe", ("_temp",)),
+                                   ("force", "force_", ("",)), ("flux", "flux_", ("",)),
+                                   ("driving force", "driving_force", ("",))):
         curves = {name: values for name, values in history.items()
                   if name.startswith(prefix) and name.endswith(endings)}
         if curves:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Iterable
 
 from . import style
-from .content import Facts, Item, Listing, Notice, Picture, Table
+from .content import Animation, Facts, Item, Listing, Notice, Picture, Table
 
 FIGURES = "report-figures"
 # The browser then runs no script and fetches nothing, whatever the page holds.
@@ -44,8 +44,9 @@ class Page:
         self.body.append(f'<h3 id="{anchor}">{escape(title)}</h3>')
 
     def add(self, item: Item) -> None:
-        if isinstance(item, Picture):
-            image, caption = style.png(item.figure), escape(item.caption)
+        if isinstance(item, (Picture, Animation)):
+            image = style.png(item.figure) if isinstance(item, Picture) else item.png
+            caption = escape(item.caption)
             self.figures[f"{len(self.figures) + 1:02}-{item.name}.png"] = image
             html = (f'<figure><img alt="{item.name}" src="data:image/png;base64,'
                     f'{base64.b64encode(image).decode()}"><figcaption>{caption}</figcaption>'

@@ -16,17 +16,21 @@ def section(folder: Folder) -> Iterator[Item]:
     found = {"best": folder.summary.get("optimize", {}).get("signals", {}),
              "derivative by": folder.summary.get("gradient", {}).get("signals", {})}
     names = list({**found["best"], **found["derivative by"]})
-    curves = {f"{label} {name}": np.array(signals[name], float) for name in names[:SIGNALS_SHOWN]
-              for label, signals in found.items() if name in signals}
+    curves = [(label, name, np.array(signals[name], float)) for name in names[:SIGNALS_SHOWN]
+              for label, signals in found.items() if name in signals]
     if not curves:
         return
     figure, panels = style.new_figure(len(curves), 2, 2.8)
-    for axes, (label, values) in zip(panels, curves.items()):
-        axes.plot(np.arange(1, len(values) + 1), values, markersize=3.5,
+    for axes, (label, name, values) in zip(panels, curves):
+        # A search that has not ended has not said where its knots lie.
+        window = folder.summary.get("windows", {}).get(name)
+        first, last = window or (1, len(values))
+        axes.plot(np.linspace(first, last, len(values)), values, markersize=3.5,
                   marker="o" if len(values) <= MARKED_KNOTS else "")
-        axes.set(xlabel="knot", ylabel=style.plain(label))
-        style.whole_ticks(axes.xaxis)
-    yield Picture("signals", figure, "The signals that are controls, knot by knot. The knots lie "
-                  "evenly in time over a signal's window.")
+        axes.set(xlabel="time" if window else "knot", ylabel=style.plain(f"{label} {name}"))
+        if label == "best":
+            style.draw_limits(axes, folder.summary["optimize"].get("bounds", {}).get(name, {}))
+    yield Picture("signals", figure, "The signals that are controls, at their knots. Any dashed "
+                  "lines are their bounds.")
     if names[SIGNALS_SHOWN:]:
         yield Notice(f"summary.json also holds the signals {', '.join(names[SIGNALS_SHOWN:])}.")

@@ -1,6 +1,6 @@
 """The look that all figures share."""
 import io
-from typing import Any
+from typing import Any, Callable
 
 import matplotlib  # type: ignore[import]
 import numpy as np
@@ -20,6 +20,7 @@ GRAY = "#666666"
 COLORS = (BLUE, RED, GREEN, ORANGE, PURPLE, SKY, "black", "#aaaaaa")
 WIDTH = 10.0  # inches
 DOTS_PER_INCH = 130
+ANIMATION_DOTS_PER_INCH = 96
 
 
 def new_figure(count: int = 1, columns: int = 2, height: float = 3.4) -> tuple[Figure, list[Axes]]:
@@ -33,8 +34,8 @@ def new_figure(count: int = 1, columns: int = 2, height: float = 3.4) -> tuple[F
         "axes.formatter.use_mathtext": True, "legend.edgecolor": "none", "lines.markersize": 5,
         "figure.constrained_layout.h_pad": 0.08, "figure.constrained_layout.w_pad": 0.08,
         "agg.path.chunksize": 10000})
-    columns = min(columns, count)
-    rows = -(-count // columns)
+    columns = max(1, min(columns, count))
+    rows = max(1, -(-count // columns))
     figure = Figure(figsize=(WIDTH, height * rows), layout="constrained")
     return figure, [figure.add_subplot(rows, columns, index + 1) for index in range(count)]
 
@@ -50,10 +51,19 @@ def draw_segments(axes: Axes, segments: Array, **look: Any) -> None:
     axes.plot(*np.concatenate([segments, gaps], 1).reshape(-1, 2).T, **look)
 
 
+def draw_limits(axes: Axes, limits: dict[str, float]) -> None:
+    """A curve's `lowest` and `highest`. One that keeps to a limit does not show its rounding."""
+    for value in set(limits.values()):
+        axes.axhline(value, color=RED, linestyle="--", linewidth=1)
+    low, high = axes.get_ylim()
+    if limits and high - low < 1e-4 * abs(high):
+        axes.set_ylim(high - 1e-2 * abs(high), high + 1e-2 * abs(high))
+
+
 def scale_for(values: Array) -> str:
-    """Logarithmic for positive values that span decades."""
+    """Logarithmic for positive values that span well over a decade."""
     values = values[np.isfinite(values)]
-    return "log" if len(values) and 0 < 100 * values.min() < values.max() else "linear"
+    return "log" if len(values) and 0 < 20 * values.min() < values.max() else "linear"
 
 
 def plain(text: Any) -> str:
@@ -73,14 +83,35 @@ def ticks_at(axes: Axes, values: Any) -> None:
     axes.set_xticks([], minor=True)
 
 
-def png(figure: Figure) -> bytes:
+def png(figure: Figure, dots_per_inch: int = DOTS_PER_INCH) -> bytes:
     buffer = io.BytesIO()
-    figure.savefig(buffer, format="png", dpi=DOTS_PER_INCH, metadata={"Software": None})
+    figure.savefig(buffer, format="png", dpi=dots_per_inch, metadata={"Software": None})
     return buffer.getvalue()
+
+
+def as_image(figure: Figure, dots_per_inch: int = DOTS_PER_INCH) -> Any:
+    return Image.open(io.BytesIO(png(figure, dots_per_inch))).convert("RGB")
 
 
 def small_png(figure: Figure) -> bytes:
     """With a palette of 256 colors, which makes the file a third of the size."""
-    image, buffer = Image.open(io.BytesIO(png(figure))).convert("RGB"), io.BytesIO()
+    image, buffer = as_image(figure), io.BytesIO()
     image.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=1).save(buffer, "png", optimize=True)
+    return buffer.getvalue()
+
+
+def animated_png(figure: Figure, show: Callable[[int], None], count: int) -> bytes:
+    """Of the figure after each call of `show`. All frames keep the layout and the colors of the
+    last."""
+    frames: list[Any] = []
+    buffer = io.BytesIO()
+    for index in reversed(range(count)):
+        show(index)
+        frames.insert(0, as_image(figure, ANIMATION_DOTS_PER_INCH))
+        figure.set_layout_engine("none")
+    sample = Image.fromarray(np.vstack([np.asarray(frame)[::2, ::2] for frame in frames]))
+    palette = sample.quantize(256, Image.Quantize.MAXCOVERAGE)
+    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+    first.save(buffer, "png", save_all=True, append_images=rest, loop=0,
+               duration=max(100, 2000 // count))
     return buffer.getvalue()
