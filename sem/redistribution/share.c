@@ -1,11 +1,11 @@
 #include "sem/redistribution/share.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/exchange.h"
 #include "base/parallel.h"
 #include "sem/mesh/input/mesh_unstructured.h"
+#include "sem/mesh/input/node_numbering.h"
 
 // What an element's holder tells the stand-in for its earlier rank.
 typedef struct {
@@ -14,10 +14,6 @@ typedef struct {
   GlobalIndex id;
   GlobalIndex nodes[]; // on a box their earlier numbers, and otherwise their global ones
 } Notice;
-
-typedef struct {
-  GlobalIndex key, place;
-} Keyed;
 
 static Round round_in_order(MPI_Comm comm, int ranks, int number) {
   const int size = parallel_size(comm), rank = number * size + parallel_rank(comm);
@@ -94,31 +90,6 @@ static int compare_notices(const void *a, const void *b) {
   return (first > second) - (first < second);
 }
 
-static int compare_keyed(const void *a, const void *b) {
-  const Keyed *first = a, *second = b;
-  if (first->key != second->key) return first->key < second->key ? -1 : 1;
-  return (first->place > second->place) - (first->place < second->place);
-}
-
-// As mesh_unstructured.c numbers them. Each point first learns the earliest point of its node.
-static void number_by_first_touch(Share *share, size_t count, Keyed *points) {
-  LocalIndex *nodes = share->element_nodes;
-  qsort(points, count, sizeof *points, compare_keyed);
-  for (size_t i = 0, first = 0; i < count; i++) {
-    if (points[i].key != points[first].key) first = i;
-    nodes[points[i].place] = (LocalIndex)points[first].place;
-  }
-  for (size_t i = 0; i < count; i++)
-    nodes[i] = (size_t)nodes[i] == i ? share->node_count++ : nodes[nodes[i]];
-}
-
-static void number_as_given(Share *share, size_t count, const Keyed *points) {
-  for (size_t i = 0; i < count; i++) {
-    const LocalIndex node = share->element_nodes[i] = (LocalIndex)points[i].key;
-    if (node >= share->node_count) share->node_count = node + 1;
-  }
-}
-
 static bool assemble(Share *share, Pool *scratch, const Records *notices, Error *error) {
   const Mesh *mesh = share->mesh;
   const size_t size = mesh->element_size, count = notices->count * size;
@@ -126,7 +97,7 @@ static bool assemble(Share *share, Pool *scratch, const Records *notices, Error 
   share->element_ids = pool_take(pool, notices->count, sizeof *share->element_ids);
   share->elements = pool_take(pool, notices->count, sizeof *share->elements);
   share->element_nodes = pool_take(pool, count, sizeof *share->element_nodes);
-  Keyed *points = pool_take(scratch, count, sizeof *points);
+  NodeNumbering numbering = node_numbering_create(scratch, mesh->input ? count : 0);
   if (!pool_agree(pool, mesh->comm, error) || !pool_agree(scratch, mesh->comm, error)) return false;
   qsort(notices->items, notices->count, notices->size, compare_notices);
   share->element_count = (LocalIndex)notices->count;
@@ -137,13 +108,13 @@ static bool assemble(Share *share, Pool *scratch, const Records *notices, Error 
     share->elements[element] = notice->element;
     share->elements[element].first_face = share->face_count;
     share->face_count += notice->element.face_count;
-    for (size_t i = element * size; i < (element + 1) * size; i++)
-      points[i] = (Keyed){notice->nodes[i % size], (GlobalIndex)i};
+    for (size_t i = 0; i < size; i++) {
+      const LocalIndex node = mesh->input ? node_numbering_touch(&numbering, notice->nodes[i])
+                                          : (LocalIndex)notice->nodes[i];
+      share->element_nodes[element * size + i] = node;
+      if (node >= share->node_count) share->node_count = node + 1;
+    }
   }
-  if (mesh->input)
-    number_by_first_touch(share, count, points);
-  else
-    number_as_given(share, count, points);
   return true;
 }
 

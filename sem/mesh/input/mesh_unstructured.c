@@ -7,16 +7,8 @@
 #include "sem/mesh/input/input_mesh_deal.h"
 #include "sem/mesh/input/input_mesh_extrude.h"
 #include "sem/mesh/input/input_mesh_partition.h"
+#include "sem/mesh/input/node_numbering.h"
 #include "sem/mesh/turns.h"
-
-// A rank's nodes while they are being numbered.
-typedef struct {
-  Mesh *mesh;
-  GlobalIndex *ids;
-  LocalIndex *border;
-  int table_bits;
-  LocalIndex *table; // open addressing by global number: a node plus one, or zero
-} Numbering;
 
 // A node's global number is that of the lowest class on its corner, edge, face or interior, and its
 // place there, counted from that class and first towards the lowest class beside it.
@@ -49,43 +41,29 @@ static GlobalIndex node_id(const Mesh *mesh, const DealtElement *element, int no
          order * (places[!swapped] + order * places[2]);
 }
 
-static LocalIndex local_node(Numbering *numbering, GlobalIndex id, bool shared) {
-  Mesh *mesh = numbering->mesh;
-  const size_t mask = ((size_t)1 << numbering->table_bits) - 1;
-  size_t slot = (uint64_t)id * UINT64_C(0x9E3779B97F4A7C15) >> (64 - numbering->table_bits);
-  for (; numbering->table[slot]; slot = (slot + 1) & mask)
-    if (numbering->ids[numbering->table[slot] - 1] == id) return numbering->table[slot] - 1;
-  if (shared) numbering->border[mesh->border_count++] = mesh->node_count;
-  numbering->ids[mesh->node_count] = id;
-  numbering->table[slot] = ++mesh->node_count;
-  return mesh->node_count - 1;
-}
-
 static void *copy_into(Pool *pool, const void *items, size_t count, size_t size) {
   void *copy = pool_take(pool, count, size);
   return copy ? memcpy(copy, items, count * size) : NULL;
 }
 
-// In the order that the elements first touch them, which keeps their gathers close together.
 static bool number_nodes(Mesh *mesh, Pool *scratch, const DealtElement *elements, Error *error) {
   const size_t points = (size_t)mesh->element_count * mesh->element_size;
   if (!mesh_check_size(mesh, mesh->element_count, error)) return false;
-  Numbering numbering = {.mesh = mesh, .table_bits = 1};
-  while ((size_t)1 << numbering.table_bits < points + points / 2) numbering.table_bits++;
-  numbering.table = pool_take(scratch, (size_t)1 << numbering.table_bits, sizeof(LocalIndex));
-  numbering.ids = pool_take(scratch, points, sizeof(GlobalIndex));
-  numbering.border = pool_take(scratch, points, sizeof(LocalIndex));
+  NodeNumbering numbering = node_numbering_create(scratch, points);
+  LocalIndex *border = pool_take(scratch, points, sizeof *border);
   LocalIndex *nodes = mesh->element_nodes = pool_take(&mesh->pool, points, sizeof(LocalIndex));
   if (!pool_check(scratch, error) || !pool_check(&mesh->pool, error)) return false;
   for (LocalIndex element = 0; element < mesh->element_count; element++)
     for (int i = 0; i < mesh->element_size; i++) {
       bool shared = false;
       const GlobalIndex id = node_id(mesh, &elements[element], i, &shared);
-      *nodes++ = local_node(&numbering, id, shared);
+      const LocalIndex next = numbering.count, node = node_numbering_touch(&numbering, id);
+      if (shared && node == next) border[mesh->border_count++] = node;
+      *nodes++ = node;
     }
+  mesh->node_count = numbering.count;
   mesh->node_ids = copy_into(&mesh->pool, numbering.ids, mesh->node_count, sizeof(GlobalIndex));
-  mesh->border_nodes =
-      copy_into(&mesh->pool, numbering.border, mesh->border_count, sizeof(LocalIndex));
+  mesh->border_nodes = copy_into(&mesh->pool, border, mesh->border_count, sizeof(LocalIndex));
   return pool_check(&mesh->pool, error);
 }
 
@@ -99,8 +77,7 @@ static bool place_element(Mesh *mesh, LocalIndex element, const DealtElement *de
     if (!isfinite(point_norm(position)))
       return error_set(error, ERROR_INPUT, "element %d: its curves give it no shape",
                        dealt->number + 1);
-    for (int axis = 0; axis < 3 && axis < mesh->dimension; axis++)
-      positions[axis * size + i] = position.x[axis];
+    point_store(mesh->dimension, position, positions + i, size);
   }
   return true;
 }
@@ -133,7 +110,7 @@ static void keep_lowest_copies(Mesh *mesh, double *depths) {
   for (size_t node = 0; node < nodes; node++) depths[node] = -INFINITY;
   for (size_t i = 0; i < mesh->element_count * size; i++) {
     const double *own = mesh->element_positions + i / size * mesh->dimension * size + i % size;
-    const Point copy = {{own[0], own[size], mesh->dimension == 3 ? own[2 * size] : 0}};
+    const Point copy = point_load(mesh->dimension, own, size);
     const double depth = -point_height(copy);
     const LocalIndex node = mesh->element_nodes[i];
     if (depth < depths[node]) continue;
