@@ -7,7 +7,7 @@
 #ifndef NEKADJ_SEM_STEPPING_EXPLICIT_TERMS_H
 #define NEKADJ_SEM_STEPPING_EXPLICIT_TERMS_H
 
-#include "sem/stepping/flow.h"
+#include "sem/stepping/flow_solves.h"
 
 // load = f, with the sources as flow_data_update has left them.
 void explicit_terms(const Flow *flow, const FlowState *state, double *load);

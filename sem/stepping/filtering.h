@@ -8,7 +8,7 @@
 #ifndef NEKADJ_SEM_STEPPING_FILTERING_H
 #define NEKADJ_SEM_STEPPING_FILTERING_H
 
-#include "sem/stepping/flow.h"
+#include "sem/stepping/flow_solves.h"
 
 // Not collective. Adds the relaxation term of the values to a load; the second, its transpose.
 void filtering_relax(const Flow *flow, const double *values, double *load);

@@ -10,7 +10,7 @@
 #ifndef NEKADJ_SEM_STEPPING_FLOW_RATE_H
 #define NEKADJ_SEM_STEPPING_FLOW_RATE_H
 
-#include "sem/stepping/flow.h"
+#include "sem/stepping/flow_solves.h"
 
 // Refuses an axis along which the mesh is not periodic.
 bool flow_rate_check(const Space *space, FlowRate rate, Error *error);

@@ -4,7 +4,7 @@
 #ifndef NEKADJ_SEM_STEPPING_STEP_SIZE_H
 #define NEKADJ_SEM_STEPPING_STEP_SIZE_H
 
-#include "sem/stepping/flow.h"
+#include "sem/stepping/flow_solves.h"
 
 // Before a step: the state's CFL rate if the next choice has a use for it, and otherwise zero.
 double step_size_rate_before(const Flow *flow, const FlowState *state);
