@@ -25,10 +25,10 @@ double legendre_value(int degree, double x) {
 }
 
 static void set_mirrored(Rule *rule, int index, double x, double weight) {
-  const int even_odd = rule->count - 1 - index;
-  rule->points[even_odd] = -x;
-  rule->points[index] = index == even_odd ? 0 : x;
-  rule->weights[index] = rule->weights[even_odd] = weight;
+  const int mirrored = rule->count - 1 - index;
+  rule->points[mirrored] = -x;
+  rule->points[index] = index == mirrored ? 0 : x;
+  rule->weights[index] = rule->weights[mirrored] = weight;
 }
 
 Rule rule_gauss(int count) {

@@ -6,7 +6,7 @@
 #include "sem/mesh/mesh.h"
 
 // Which loose faces a motion may join.
-typedef enum { JOIN_NONE, JOIN_PERIODIC, JOIN_ANY } Licence;
+typedef enum { JOIN_NONE, JOIN_PERIODIC, JOIN_ANY } JoinRule;
 
 // The loose faces of a periodic boundary.
 typedef struct {
@@ -34,10 +34,10 @@ static bool has_pair(const InputMesh *mesh, int face) {
          (own->partner != NO_FACE && input_face(mesh, own->partner)->pair != NO_PAIR);
 }
 
-static bool may_join(const InputMesh *mesh, int face, Licence licence) {
+static bool may_join(const InputMesh *mesh, int face, JoinRule rule) {
   return input_face_is_loose(mesh, face) &&
-         (licence == JOIN_ANY ||
-          (licence == JOIN_PERIODIC && input_face(mesh, face)->boundary == LABEL_PERIODIC));
+         (rule == JOIN_ANY ||
+          (rule == JOIN_PERIODIC && input_face(mesh, face)->boundary == LABEL_PERIODIC));
 }
 
 static bool carries(const Pairing *self, const Motion *motion, int face, int image) {
@@ -46,15 +46,15 @@ static bool carries(const Pairing *self, const Motion *motion, int face, int ima
 }
 
 // The face that the motion lays this one on, if that is its partner or may become it; or NO_FACE.
-static int image_of(const Pairing *self, int face, const Motion *motion, Licence licence) {
+static int image_of(const Pairing *self, int face, const Motion *motion, JoinRule rule) {
   const InputMesh *mesh = self->mesh;
   int image = input_face(mesh, face)->partner;
   if (has_pair(mesh, face)) return NO_FACE;
   if (image == NO_FACE &&
-      !(may_join(mesh, face, licence) &&
+      !(may_join(mesh, face, rule) &&
         face_search_find(self->search, motion_apply(motion, input_face_center(mesh, face)),
                          self->search->tolerances[face / 6], 1, &image) &&
-        image != face && may_join(mesh, image, licence)))
+        image != face && may_join(mesh, image, rule)))
     return NO_FACE;
   return carries(self, motion, face, image) &&
                  faces_fit(self->search, face, image, motion->rotation)
@@ -63,11 +63,11 @@ static int image_of(const Pairing *self, int face, const Motion *motion, Licence
 }
 
 // Makes a new pair of all the faces that the motion joins, if there are any.
-static void add_pair(Pairing *self, const Motion *motion, Licence licence) {
+static void add_pair(Pairing *self, const Motion *motion, JoinRule rule) {
   InputPairs *pairs = &self->mesh->pairs;
   const int pair = pairs->count;
   for (int i = 0; i < self->count; i++) {
-    const int face = self->faces[i], image = image_of(self, face, motion, licence);
+    const int face = self->faces[i], image = image_of(self, face, motion, rule);
     if (image == NO_FACE) continue;
     pairs->count = pair + 1;
     pairs->turned |= motion_turns(motion);
@@ -84,13 +84,13 @@ static MotionFit fit_near(const InputMesh *mesh, int face, int partner) {
 
 // A motion from one small face may miss the far ones, so it is fitted again to all that it joins,
 // until it joins no more. A half turn joins two faces both ways, which counts once.
-static Candidate widen(const Pairing *self, MotionFit fit, Licence licence) {
+static Candidate widen(const Pairing *self, MotionFit fit, JoinRule rule) {
   const int dimension = self->mesh->outline.dimension;
   for (Candidate found = {motion_fit_solve(&fit, dimension), 0};;) {
     int joined = 0;
     motion_fit_center(&fit);
     for (int i = 0; i < self->count; i++) {
-      const int face = self->faces[i], image = image_of(self, face, &found.motion, licence);
+      const int face = self->faces[i], image = image_of(self, face, &found.motion, rule);
       if (image == NO_FACE || (image < face && carries(self, &found.motion, image, face))) continue;
       const int turn = faces_match(self->search, face, image, found.motion.rotation).turn;
       faces_add_corners(self->mesh, face, image, turn, &fit);
@@ -119,17 +119,17 @@ static bool carries_center(const Pairing *self, const Motion *motion, int face, 
 }
 
 // Tries each way to lay the face on the partner.
-static void try_partner(const Pairing *self, int face, int partner, Licence licence,
+static void try_partner(const Pairing *self, int face, int partner, JoinRule rule,
                         Candidate *best) {
   const int dimension = self->mesh->outline.dimension;
   for (int turn = 0; turn < (dimension == 3 ? 8 : 2); turn++) {
     MotionFit fit = fit_near(self->mesh, face, partner);
     faces_add_corners(self->mesh, face, partner, turn, &fit);
     const Motion motion = motion_fit_solve(&fit, dimension);
-    if ((licence == JOIN_PERIODIC && !carries_center(self, &motion, face, partner)) ||
+    if ((rule == JOIN_PERIODIC && !carries_center(self, &motion, face, partner)) ||
         !faces_fit(self->search, face, partner, motion.rotation))
       continue;
-    const Candidate candidate = widen(self, fit, licence);
+    const Candidate candidate = widen(self, fit, rule);
     if (is_better(&candidate, best)) *best = candidate;
   }
 }

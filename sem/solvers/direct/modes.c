@@ -3,7 +3,7 @@
 #include "base/parallel.h"
 
 // LAPACK's work space must be counted by an int.
-enum { MAX_AXIS_NODES = 32000 };
+enum { MOST_LINE_POINTS = 32000 };
 
 static void spread_rows(Modes *modes, const Line *line, ModesKind kind, int ranks,
                         const double *eigenvectors) {
@@ -57,9 +57,9 @@ bool modes_init(Modes *modes, Pool *pool, const Boundary *boundary, int axis,
                 const double transfers[2], ModesKind kind, Error *error) {
   const Mesh *mesh = boundary->space->mesh;
   const Box *box = &mesh->block.box;
-  if (box->elements[axis] > MAX_AXIS_NODES / mesh->order)
+  if (box->elements[axis] > MOST_LINE_POINTS / mesh->order)
     return error_set(error, ERROR_INPUT, "the direct solver takes at most %d points along an axis",
-                     MAX_AXIS_NODES);
+                     MOST_LINE_POINTS);
   const int ranks = mesh->block.grid.ranks[axis];
   const BoundaryKind ends[2] = {boundary->conditions[2 * axis].kind,
                                 boundary->conditions[2 * axis + 1].kind};

@@ -5,7 +5,7 @@
 #include "base/parallel.h"
 #include "base/vector.h"
 #include "sem/element/basis.h"
-#include "sem/solvers/iterative/sparse.h"
+#include "sem/solvers/iterative/coarse_solver.h"
 #include "sem/space/metric.h"
 #include "sem/space/subset.h"
 
@@ -18,7 +18,7 @@ struct CoarseCorrection {
   double *hats;   // [corner][pressure point]
   double *values; // [vertex]
   double *copies; // of those: [element][corner]
-  Sparse *sparse;
+  CoarseSolver *solver;
 };
 
 static void fill_element_matrix(const Space *space, const Basis *linear, LocalIndex element,
@@ -73,8 +73,8 @@ static bool assemble(CoarseCorrection *self, Pool *pool, Pool *scratch, const Bo
   for (LocalIndex element = 0; element < mesh->element_count; element++)
     fill_element_matrix(space, at_nodes, element, matrices + element * entries);
   hold(self, boundary, matrices);
-  const ElementMatrices system = {mesh, self->corners, &self->vertices, matrices};
-  return sparse_create(pool, &system, &self->sparse, error);
+  const CoarseSystem system = {mesh, self->corners, &self->vertices, matrices};
+  return coarse_solver_create(pool, &system, &self->solver, error);
 }
 
 bool coarse_correction_create(Pool *pool, const Boundary *boundary, CoarseCorrection **created,
@@ -94,7 +94,7 @@ bool coarse_correction_create(Pool *pool, const Boundary *boundary, CoarseCorrec
 }
 
 void coarse_correction_release(CoarseCorrection *self) {
-  if (self) sparse_release(self->sparse);
+  if (self) coarse_solver_release(self->solver);
 }
 
 void coarse_correction_apply(const CoarseCorrection *self, const double *residual,
@@ -108,7 +108,7 @@ void coarse_correction_apply(const CoarseCorrection *self, const double *residua
               points, residual, points, 0, self->copies, corners);
   vector_zero(self->vertices.count, self->values);
   for (size_t i = 0; i < count; i++) self->values[slots[i]] += self->copies[i];
-  sparse_solve(self->sparse, self->values);
+  coarse_solver_apply(self->solver, self->values);
   for (size_t i = 0; i < count; i++) self->copies[i] = self->values[slots[i]];
   cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, points, elements, corners, 1, self->hats,
               points, self->copies, corners, 0, pressure, points);

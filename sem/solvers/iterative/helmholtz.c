@@ -1,4 +1,5 @@
-// The residual is kept as a field, M B^-1 (load - H x), so that inner products are those of L2.
+// The matrix is K = beta B + diffusivity A + H. The residual is kept as a field, M B^-1 (load - K
+// x), so that inner products are those of L2.
 #include "sem/solvers/iterative/helmholtz.h"
 
 #include <float.h>
@@ -6,7 +7,7 @@
 #include "base/vector.h"
 #include "sem/mesh/halo.h"
 #include "sem/operators/stiffness.h"
-#include "sem/solvers/iterative/several.h"
+#include "sem/solvers/iterative/multivector.h"
 #include "sem/space/batch.h"
 
 struct Helmholtz {
@@ -54,7 +55,7 @@ double helmholtz_iterations_to_rounding(const Helmholtz *self, HelmholtzSolve so
 }
 
 // Jacobi's, with the larger of the diagonal's two terms in place of their sum. Where mass is the
-// larger, that inverts H almost exactly on smooth fields, which the sum does not.
+// larger, that inverts K almost exactly on smooth fields, which the sum does not.
 static void update_preconditioner(Helmholtz *self, HelmholtzSolve solve) {
   self->rates = solve.flux->rates;
   if (!self->rates && self->beta == solve.beta && self->diffusivity == solve.diffusivity) return;
@@ -65,7 +66,7 @@ static void update_preconditioner(Helmholtz *self, HelmholtzSolve solve) {
                                       (self->rates ? self->rates[node] : 0));
 }
 
-// What H does to the smoothest fields.
+// What K does to the smoothest fields.
 static double damping(const Helmholtz *self) {
   return self->beta + self->diffusivity / (self->length * self->length);
 }
@@ -158,7 +159,7 @@ static void advance(const Helmholtz *self, NodeRange range, Move move, const dou
   }
 }
 
-// image = (H - diffusivity A) x. Returns the product of the two.
+// image = (K - diffusivity A) x. Returns the product of the two.
 static double apply_diagonal(const Helmholtz *self, NodeRange range, const double *x) {
   const Space *space = self->boundary->space;
   const double *restrict mass = space->mass, beta = self->beta;
@@ -178,7 +179,7 @@ static double apply_diagonal(const Helmholtz *self, NodeRange range, const doubl
   return energy;
 }
 
-// image = H x, assembled and projected; returns x' H x. Without a move, x is the field. Otherwise
+// image = K x, assembled and projected; returns x' K x. Without a move, x is the field. Otherwise
 // it is the direction after that move, which goes through the nodes just ahead of the elements.
 static double apply(const Helmholtz *self, const Move *move, const double *residual,
                     double *field) {

@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "base/vector.h"
-#include "sem/solvers/iterative/several.h"
+#include "sem/solvers/iterative/multivector.h"
 
 // A correction with less than this share of its energy outside the span has nothing new to say.
 static const double LEAST_NOVELTY = 1e-6;
@@ -13,17 +13,17 @@ typedef struct {
   double cosine, sine;
 } Rotation;
 
-static Several vectors_of(const Space *space, const PressureHistory *history) {
-  return (Several){space->pressure_size, history->count, history->vectors};
+static Multivector vectors_of(const Space *space, const PressureHistory *history) {
+  return (Multivector){space->pressure_size, history->count, history->vectors};
 }
 
 bool history_guess(const Space *space, const PressureHistory *history, double *amounts,
                    double *pressure) {
-  several_dot(vectors_of(space, history), pressure, amounts);
+  multivector_dot(vectors_of(space, history), pressure, amounts);
   if (history->count > 0) mesh_sums(space->mesh, history->count, amounts);
   vector_zero(space->pressure_size, pressure);
   if (vector_dot(history->count, amounts, amounts) == 0) return false;
-  several_add(vectors_of(space, history), 1, amounts, pressure);
+  multivector_add(vectors_of(space, history), 1, amounts, pressure);
   return true;
 }
 
@@ -42,7 +42,7 @@ void history_learn(const Space *space, const PressureHistory *history, const dou
   const size_t size = space->pressure_size;
   if (count == 0) return;
   double known[MOST_HISTORY + 1];
-  several_dot(vectors_of(space, history), image, known);
+  multivector_dot(vectors_of(space, history), image, known);
   known[count] = vector_dot(size, correction, image);
   mesh_sums(space->mesh, count + 1, known);
   const double novel = known[count] - vector_dot(count, known, known);

@@ -6,8 +6,8 @@
 #include "sem/element/basis.h"
 #include "sem/operators/divergence.h"
 #include "sem/solvers/iterative/history.h"
+#include "sem/solvers/iterative/multivector.h"
 #include "sem/solvers/iterative/preconditioner.h"
-#include "sem/solvers/iterative/several.h"
 #include "sem/space/batch.h"
 
 // Directions that are never reached cost no memory.
@@ -119,10 +119,10 @@ static void run_cycle(const Poisson *self, Convergence *state, double *pressure)
     double *image = self->images[k], *column = columns[k];
     precondition(self, self->directions[k]);
     apply(self, self->directions[k], image);
-    const Several earlier = {size, k, self->images};
-    several_dot(earlier, image, column);
+    const Multivector earlier = {size, k, self->images};
+    multivector_dot(earlier, image, column);
     if (k > 0) mesh_sums(space->mesh, k, column);
-    several_add(earlier, -1, column, image);
+    multivector_add(earlier, -1, column, image);
     double sums[2];
     measure(space, image, self->residual, sums);
     if (sums[0] == 0) { // nothing is left but rounding
@@ -137,7 +137,7 @@ static void run_cycle(const Poisson *self, Convergence *state, double *pressure)
     amounts[i] /= columns[i][i];
     for (int j = 0; j < i; j++) amounts[j] -= amounts[i] * columns[i][j];
   }
-  several_add((Several){size, k, self->directions}, 1, amounts, pressure);
+  multivector_add((Multivector){size, k, self->directions}, 1, amounts, pressure);
 }
 
 // Without an outflow no pressure changes the mean divergence. Taking out a large mean leaves its

@@ -1,4 +1,4 @@
-#include "sem/solvers/iterative/sparse.h"
+#include "sem/solvers/iterative/coarse_solver.h"
 
 #include <lapacke.h>
 
@@ -10,7 +10,7 @@
 enum { MOST_DENSE = 1000 };
 
 // A shared unknown belongs to the lowest rank that holds it. A rank's own have consecutive rows.
-struct Sparse {
+struct CoarseSolver {
   const Mesh *mesh;
   const Subset *unknowns;
   int64_t *rows; // [unknown]
@@ -20,12 +20,12 @@ struct Sparse {
   Multigrid *multigrid;
 };
 
-static bool is_own(const Sparse *self, LocalIndex unknown) {
+static bool is_own(const CoarseSolver *self, LocalIndex unknown) {
   return self->rows[unknown] >= self->share.first &&
          self->rows[unknown] < self->share.first + self->share.own;
 }
 
-static void number_rows(Sparse *self, double *marks) {
+static void number_rows(CoarseSolver *self, double *marks) {
   const Subset *unknowns = self->unknowns;
   const int rank = parallel_rank(self->mesh->comm);
   for (LocalIndex i = 0; i < unknowns->count; i++) marks[i] = rank;
@@ -40,7 +40,7 @@ static void number_rows(Sparse *self, double *marks) {
 }
 
 // Into the dense matrix, or without one into the multigrid's.
-static void assemble(const Sparse *self, const ElementMatrices *system, double *dense) {
+static void assemble(const CoarseSolver *self, const CoarseSystem *system, double *dense) {
   const double *entry = system->matrices;
   for (size_t e = 0; e < (size_t)system->mesh->element_count; e++) {
     const LocalIndex *slots = self->unknowns->slots + e * system->size;
@@ -55,7 +55,7 @@ static void assemble(const Sparse *self, const ElementMatrices *system, double *
   }
 }
 
-static bool invert(Sparse *self, const ElementMatrices *system, double *matrix, Error *error) {
+static bool invert(CoarseSolver *self, const CoarseSystem *system, double *matrix, Error *error) {
   const int n = (int)self->share.total;
   assemble(self, system, matrix);
   mesh_sums(self->mesh, n * n, matrix);
@@ -68,7 +68,7 @@ static bool invert(Sparse *self, const ElementMatrices *system, double *matrix, 
                                "the pressure is not determined: is the mesh in several pieces?");
 }
 
-static bool create_dense(Sparse *self, Pool *pool, const ElementMatrices *system, Error *error) {
+static bool create_dense(CoarseSolver *self, Pool *pool, const CoarseSystem *system, Error *error) {
   Pool scratch = {0};
   double *matrix = pool_doubles(&scratch, self->share.total * self->share.total);
   self->inverse = pool_doubles(pool, self->unknowns->count * self->share.total);
@@ -79,7 +79,7 @@ static bool create_dense(Sparse *self, Pool *pool, const ElementMatrices *system
   return made;
 }
 
-static bool create_multigrid(Sparse *self, const ElementMatrices *system, Error *error) {
+static bool create_multigrid(CoarseSolver *self, const CoarseSystem *system, Error *error) {
   enum { USUAL_ROW_LENGTH = 27 };
   if (!multigrid_create(self->mesh->comm, self->share, USUAL_ROW_LENGTH, &self->multigrid, error))
     return false;
@@ -87,24 +87,25 @@ static bool create_multigrid(Sparse *self, const ElementMatrices *system, Error 
   return multigrid_set_up(self->multigrid, error);
 }
 
-bool sparse_create(Pool *pool, const ElementMatrices *system, Sparse **created, Error *error) {
+bool coarse_solver_create(Pool *pool, const CoarseSystem *system, CoarseSolver **created,
+                          Error *error) {
   const size_t count = system->unknowns->count;
-  Sparse *self = *created = pool_take(pool, 1, sizeof *self);
+  CoarseSolver *self = *created = pool_take(pool, 1, sizeof *self);
   int64_t *rows = pool_take(pool, count, sizeof *rows);
   double *buffer = pool_doubles(pool, count + MOST_DENSE);
   if (!pool_agree(pool, system->mesh->comm, error)) return false;
-  *self =
-      (Sparse){.mesh = system->mesh, .unknowns = system->unknowns, .rows = rows, .buffer = buffer};
+  *self = (CoarseSolver){
+      .mesh = system->mesh, .unknowns = system->unknowns, .rows = rows, .buffer = buffer};
   number_rows(self, buffer);
   return self->share.total <= MOST_DENSE ? create_dense(self, pool, system, error)
                                          : create_multigrid(self, system, error);
 }
 
-void sparse_release(Sparse *self) {
+void coarse_solver_release(CoarseSolver *self) {
   if (self) multigrid_destroy(&self->multigrid);
 }
 
-static void solve_densely(const Sparse *self, double *values) {
+static void solve_densely(const CoarseSolver *self, double *values) {
   const LocalIndex count = self->unknowns->count;
   vector_zero(self->share.total, self->buffer);
   for (LocalIndex i = 0; i < count; i++) self->buffer[self->rows[i]] = values[i];
@@ -113,7 +114,7 @@ static void solve_densely(const Sparse *self, double *values) {
     values[i] = vector_dot(self->share.total, self->inverse + i * self->share.total, self->buffer);
 }
 
-static void run_cycle(const Sparse *self, double *values) {
+static void run_cycle(const CoarseSolver *self, double *values) {
   const Subset *unknowns = self->unknowns;
   halo_combine(unknowns->halo, HALO_SUM, 1, values);
   for (LocalIndex i = 0; i < unknowns->count; i++)
@@ -124,6 +125,6 @@ static void run_cycle(const Sparse *self, double *values) {
   halo_combine(unknowns->halo, HALO_FIRST, 1, values);
 }
 
-void sparse_solve(const Sparse *self, double *values) {
+void coarse_solver_apply(const CoarseSolver *self, double *values) {
   (self->inverse ? solve_densely : run_cycle)(self, values);
 }
