@@ -7,14 +7,13 @@
 #include <libxsmm.h>
 #endif
 
+#include "sem/element/lanes.h"
+
 // Beyond this a product needs blocking for the cache, which BLAS has.
 enum { LARGEST_SMALL_SUM = 128 };
 
 // The block of C that the plain loops keep in registers.
 enum { BLOCK_ROWS = 8, BLOCK_COLUMNS = 4 };
-
-// The compiler makes a copy for each size of block, with its loops unrolled.
-#define SPECIALIZED static inline __attribute__((always_inline))
 
 Product product_plan(Product shape) {
 #ifdef NEKADJ_LIBXSMM

@@ -20,12 +20,7 @@ static bool prepare_nothing(Solver *solver, Error *error) {
   return true;
 }
 
-static void release_nothing(Solver *solver) {
-  (void)solver;
-}
-
-static const SolverMethods NO_SOLVER = {"none", sizeof(Solver), true, .prepare = prepare_nothing,
-                                        .release = release_nothing};
+static const SolverMethods NO_SOLVER = {"none", sizeof(Solver), true, .prepare = prepare_nothing};
 
 // From [component][element_size] into an element's place in a field of the pieces.
 static void place(const Mesh *mesh, LocalIndex element, int components, const double *values,

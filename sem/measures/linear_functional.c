@@ -70,11 +70,3 @@ void linear_functional_add_to_load(const LinearFunctional *functional, const Spa
                      load + slice.in_field);
   }
 }
-
-void linear_functional_add_to_pressure(const LinearFunctional *functional, const Space *space,
-                                       double factor, double *pressure) {
-  const size_t points = space->element_pressures;
-  for (const FunctionalTerm *term = functional->terms; term; term = term->next)
-    if (term->pressure)
-      vector_add(points, factor, term->pressure, pressure + term->element * points);
-}

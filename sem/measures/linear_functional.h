@@ -1,6 +1,6 @@
 // A linear functional: a number that is linear in the nodal values and the pressure of a few
-// elements, such as a probe's reading or a component of a force. The history and the objectives
-// read them, and the adjoints add their transposes. Nothing here communicates.
+// elements, such as a probe's reading or a component of a force. The history reads them, and the
+// objective of probes also takes their transposes. Nothing here communicates.
 #ifndef NEKADJ_SEM_MEASURES_LINEAR_FUNCTIONAL_H
 #define NEKADJ_SEM_MEASURES_LINEAR_FUNCTIONAL_H
 
@@ -31,10 +31,8 @@ double linear_functional_read_velocity(const LinearFunctional *functional, const
 double linear_functional_read_pressure(const LinearFunctional *functional, const Space *space,
                                        const double *pressure);
 
-// Their transposes, added.
+// Adds `factor` times the transpose of the velocity's part to a load.
 void linear_functional_add_to_load(const LinearFunctional *functional, const Space *space,
                                    double factor, double *load);
-void linear_functional_add_to_pressure(const LinearFunctional *functional, const Space *space,
-                                       double factor, double *pressure);
 
 #endif

@@ -40,9 +40,8 @@ Bounds bounds_around(int dimension, int count, const double *positions, double m
 }
 
 static Point node_offset(const Locator *locator, int node) {
-  const int size = locator->interpolant->size;
-  const double *own = locator->offsets + node;
-  return (Point){{own[0], own[size], locator->interpolant->dimension == 3 ? own[2 * size] : 0}};
+  const Interpolant *interpolant = locator->interpolant;
+  return point_load(interpolant->dimension, locator->offsets + node, interpolant->size);
 }
 
 static Point point_offset(const Locator *locator, const double point[3]) {

@@ -1,12 +1,12 @@
 #include "sem/measures/probe.h"
-#include "base/vector.h"
-#include "sem/element/basis.h"
-#include "sem/space/geometry.h"
 
 #include <math.h>
 
+#include "base/vector.h"
+#include "sem/element/basis.h"
 #include "sem/measures/locator.h"
 #include "sem/mesh/point_tree.h"
+#include "sem/space/geometry.h"
 
 // In reference coordinates. A point on a curved wall may lie just outside its polynomial.
 static const double REACH = 2e-3;

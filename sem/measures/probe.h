@@ -12,12 +12,6 @@
 bool probes_create(Pool *pool, const Space *space, int count, const double *points,
                    LinearFunctional *functionals, Error *error);
 
-// Collective. The same for one point.
-static inline bool probe_create(Pool *pool, const Space *space, const double point[3],
-                                LinearFunctional *functionals, Error *error) {
-  return probes_create(pool, space, 1, point, functionals, error);
-}
-
 // Adds the derivative by the mesh's shape of the sum of weights times a probe's components of a
 // velocity. The probe stays where it is while its element moves. Not collective.
 void probe_add_shape(const LinearFunctional *functionals, const Space *space,

@@ -11,7 +11,6 @@
 
 #include "base/profiler.h"
 #include "sem/mesh/box.h"
-#include "sem/mesh/extrusion.h"
 #include "sem/mesh/function.h"
 
 typedef int32_t LocalIndex;
@@ -81,8 +80,7 @@ typedef struct {
   // more than the record of how the mesh was made.
   double *element_positions;
   BoxBlock block;
-  const InputMesh *input; // or NULL on a box
-  Extrusion extrusion;
+  const InputMesh *input;     // or NULL on a box
   double lobatto[MAX_POINTS]; // the nodes' reference coordinates
 } Mesh;
 

@@ -97,7 +97,6 @@ bool mesh_move(Mesh *mesh, const VectorFunction *map, Error *error) {
   if (mapped) {
     mesh->element_positions = moved;
     vector_copy(nodal, nodes, mesh->positions);
-    mesh->extrusion.moved = true;
   }
   pool_free(&scratch);
   return mapped && (mesh_max(mesh, changed) == 0 || turns_find(mesh, true, error));
@@ -120,6 +119,5 @@ bool mesh_displace(Mesh *mesh, const double *displacement, Error *error) {
   if (!ready) return false;
   mesh->element_positions = moved;
   vector_add((size_t)mesh->dimension * mesh->node_count, 1, displacement, mesh->positions);
-  mesh->extrusion.moved = true;
   return true;
 }

@@ -1,6 +1,6 @@
 #include "sem/operators/boundary.h"
-#include "base/vector.h"
 
+#include "base/vector.h"
 #include "sem/mesh/field_sum.h"
 #include "sem/mesh/halo.h"
 #include "sem/operators/stiffness.h"

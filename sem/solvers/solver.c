@@ -27,7 +27,7 @@ bool solver_create(const SolverMethods *methods, int field_count, const Boundary
 
 void solver_destroy(Solver **solver) {
   if (!*solver) return;
-  (*solver)->methods->release(*solver);
+  if ((*solver)->methods->release) (*solver)->methods->release(*solver);
   pool_free(&(*solver)->pool);
   *solver = NULL;
 }

@@ -54,7 +54,7 @@ typedef struct {
                     Error *error);
   bool (*pressure)(Solver *solver, PressureSolve solve, double tolerance, double *pressure,
                    Error *error);
-  void (*release)(Solver *solver); // even after `prepare` has failed
+  void (*release)(Solver *solver); // optional; it is called even after `prepare` has failed
 } SolverMethods;
 
 extern const SolverMethods DIRECT_SOLVER, PLANAR_SOLVER, ITERATIVE_SOLVER;

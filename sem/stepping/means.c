@@ -16,11 +16,9 @@ void means_init(Means *means, Pool *pool, const FlowState *state, double from) {
   *means = (Means){.from = from, .parts = {pool, layout, NULL}};
   StateParts *parts = &means->parts;
   parts_add_twins(parts, &state->parts, PART_SOLUTION);
-  const size_t size = tensor_components(dimension_of(state)) * layout.nodes;
-  means->stresses = pool_doubles(pool, size);
-  parts_add(parts, (PartType){.name = "stresses", .kind = PART_FIELD}, means->stresses,
-            size * sizeof(double));
-  parts_add(parts, (PartType){.name = "duration"}, &means->duration, sizeof means->duration);
+  means->stresses = parts_add_array(parts, "stresses", PART_FIELD,
+                                    tensor_components(dimension_of(state)) * layout.nodes);
+  parts_add_plain(parts, "duration", &means->duration, sizeof means->duration);
 }
 
 typedef struct {

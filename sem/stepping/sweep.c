@@ -18,7 +18,7 @@ void sweep_init(Sweep *sweep, Pool *pool, const Flow *flow) {
   flow_create_state(flow, pool, &sweep->state);
   if (flow->stepping.stop != STOP_WHEN_STEADY) return;
   sweep->previous = pool_doubles(pool, flow->operators->whole.field_size);
-  parts_add(&sweep->parts, (PartType){.name = "change"}, &sweep->change, sizeof sweep->change);
+  parts_add_plain(&sweep->parts, "change", &sweep->change, sizeof sweep->change);
 }
 
 bool sweep_is_steady(const Sweep *sweep) {

@@ -1,6 +1,7 @@
 #include "sem/fixture.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/parallel.h"
 
@@ -82,6 +83,13 @@ void fixture_close(Fixture *fixture) {
   mesh_destroy(&fixture->mesh);
   pool_free(&fixture->pool);
   if (fixture->comm != MPI_COMM_NULL) MPI_Comm_free(&fixture->comm);
+}
+
+bool fixture_has_timer(const Fixture *fixture, const char *name) {
+  const Profiler *profiler = fixture->mesh->profiler;
+  for (int i = 0; i < profiler->timer_count; i++)
+    if (strcmp(profiler->timers[i].name, name) == 0) return true;
+  return false;
 }
 
 void fixture_try(Shape shape, void (*check)(const Fixture *fixture)) {

@@ -37,6 +37,9 @@ typedef struct {
 bool fixture_open(Fixture *fixture, MPI_Comm comm, Shape shape, Error *error);
 void fixture_close(Fixture *fixture);
 
+// Whether the profiler that a test has given the mesh has a timer of this name.
+bool fixture_has_timer(const Fixture *fixture, const char *name);
+
 // Collective. Opens a fixture on all ranks, checks it and closes it.
 void fixture_try(Shape shape, void (*check)(const Fixture *fixture));
 

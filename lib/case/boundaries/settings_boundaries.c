@@ -163,7 +163,6 @@ static bool close_extrusion(Settings *settings, const int *numbers, Error *error
   for (int end = 0; end < 2; end++)
     if (ends[end] == LABEL_PERIODIC && ends[!end] != LABEL_PERIODIC)
       return refuse_lone_side(settings->file, 4 + end, error);
-  input->outline.extrusion.periodic = ends[0] == LABEL_PERIODIC;
   return true;
 }
 

@@ -7,7 +7,6 @@
 #define NEKADJ_SEM_MESH_INPUT_INPUT_MESH_H
 
 #include "base/pool.h"
-#include "sem/mesh/extrusion.h"
 #include "sem/mesh/input/input_mesh_shape.h"
 #include "sem/mesh/motion.h"
 
@@ -51,6 +50,13 @@ typedef struct {
   char code[4];
   double numbers[2]; // T and F use the first, C both, and for other codes they are zero
 } FaceRecord;
+
+// Equal layers of a 2D mesh. With E elements in the plane, element e of layer k has the number
+// k E + e, and its third reference axis is z.
+typedef struct {
+  int layers;     // zero for a mesh that is not extruded
+  double ends[2]; // z below the first layer, and above the last
+} Extrusion;
 
 // What every rank knows.
 typedef struct {

@@ -142,7 +142,6 @@ static bool create(MPI_Comm comm, const InputMesh *input, int order, Mesh **crea
   Mesh *mesh = *created = mesh_begin(comm, input->outline.dimension, order, error);
   if (!mesh) return false;
   mesh->total_elements = input->outline.element_count;
-  mesh->extrusion = input->outline.extrusion;
   InputPairs pairs = input->pairs;
   MPI_Bcast(&pairs, sizeof pairs, MPI_BYTE, 0, comm);
   mesh->pair_count = pairs.count <= MOST_PAIRS ? pairs.count : 0;

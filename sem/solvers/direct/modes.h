@@ -3,7 +3,6 @@
 #ifndef NEKADJ_SEM_SOLVERS_DIRECT_MODES_H
 #define NEKADJ_SEM_SOLVERS_DIRECT_MODES_H
 
-#include "sem/mesh/mesh.h"
 #include "sem/solvers/line.h"
 
 // The rows are the points along the axis of each rank in turn, so a node that two ranks hold has

@@ -7,7 +7,7 @@
 #ifndef NEKADJ_SEM_SOLVERS_DIRECT_TRANSFORM_H
 #define NEKADJ_SEM_SOLVERS_DIRECT_TRANSFORM_H
 
-#include "sem/element/contraction.h"
+#include "sem/element/product.h"
 #include "sem/solvers/direct/modes.h"
 
 // The even modes, or the odd ones.

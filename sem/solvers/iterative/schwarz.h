@@ -8,7 +8,6 @@
 
 #include "sem/operators/boundary.h"
 #include "sem/solvers/iterative/face_overlap.h"
-#include "sem/space/space.h"
 
 typedef struct Schwarz Schwarz;
 

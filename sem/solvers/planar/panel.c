@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "base/vector.h"
+#include "sem/element/lanes.h"
 #include "sem/element/read_ahead.h"
 
 // A column of a tile.
@@ -57,9 +58,8 @@ void panel_copy_update(PanelShape shape, const double *front, double *update) {
 }
 
 // These two are inlined for each number of sides, so that their small arrays are registers.
-static inline __attribute__((always_inline)) void multiply(PanelShape shape, Panel panel, int sides,
-                                                           const double *pivots, size_t stride,
-                                                           Column *whole) {
+SPECIALIZED void multiply(PanelShape shape, Panel panel, int sides, const double *pivots,
+                          size_t stride, Column *whole) {
   const int rows = panel_rows(shape) / TILE;
   const Column *tile = (const Column *)panel.start;
   const size_t spacing = panel.spacing / TILE;
@@ -80,10 +80,8 @@ static inline __attribute__((always_inline)) void multiply(PanelShape shape, Pan
   }
 }
 
-static inline __attribute__((always_inline)) void multiply_transpose(PanelShape shape, Panel panel,
-                                                                     int sides, const Column *whole,
-                                                                     double *pivots,
-                                                                     size_t stride) {
+SPECIALIZED void multiply_transpose(PanelShape shape, Panel panel, int sides, const Column *whole,
+                                    double *pivots, size_t stride) {
   const int rows = panel_rows(shape) / TILE;
   const Column *tile = (const Column *)(panel.start + panel_size(shape));
   const size_t spacing = panel.spacing / TILE;

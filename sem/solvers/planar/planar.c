@@ -82,15 +82,10 @@ static bool prepare(Solver *solver, Error *error) {
                                error);
 }
 
-// Everything is in the solver's pool.
-static void release(Solver *solver) {
-  (void)solver;
-}
-
+// To a user it is the direct solver, on meshes that are no plain box.
 const SolverMethods PLANAR_SOLVER = {.name = "direct",
                                      .size = sizeof(Planar),
                                      .exact = true,
                                      .prepare = prepare,
                                      .helmholtz = solve_helmholtz,
-                                     .pressure = solve_pressure,
-                                     .release = release};
+                                     .pressure = solve_pressure};

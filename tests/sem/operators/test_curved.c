@@ -56,7 +56,7 @@ static void check_probes(const Fixture *fixture) {
   LinearFunctional functionals[4];
   Error error;
   for (size_t p = 0; p < sizeof points / sizeof *points; p++) {
-    assert_succeeds(probe_create(&pool, space, points[p], functionals, &error), &error);
+    assert_succeeds(probes_create(&pool, space, 1, points[p], functionals, &error), &error);
     for (int c = 0; c < dimension; c++)
       assert_near(parallel_sum(fixture->comm,
                                linear_functional_read_velocity(&functionals[c], space, field)),
@@ -65,7 +65,7 @@ static void check_probes(const Fixture *fixture) {
                                                                             space, pressure)),
                 7, 1e-12);
   }
-  assert_false(probe_create(&pool, space, (double[]){1.01, 0.5, 0.5}, functionals, &error));
+  assert_false(probes_create(&pool, space, 1, (double[]){1.01, 0.5, 0.5}, functionals, &error));
   assert_non_null(strstr(error.message, "(1.01, 0.5"));
   pool_free(&pool);
 }

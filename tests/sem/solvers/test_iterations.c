@@ -1,16 +1,9 @@
 // Pressure iterations from a zero guess stay flat as the mesh grows, divides and stretches.
 #include <math.h>
-#include <string.h>
 
 #include "base/parallel.h"
 #include "base/vector.h"
 #include "sem/fixture.h"
-
-static bool has_timer(const Profiler *profiler, const char *name) {
-  for (int i = 0; i < profiler->timer_count; i++)
-    if (strcmp(profiler->timers[i].name, name) == 0) return true;
-  return false;
-}
 
 // Those that project a smooth field, on the first `ranks` ranks. Multigrid would make up for a
 // broken Schwarz, at three times the cost, so the caller says which it expects.
@@ -33,7 +26,7 @@ static double count_iterations(int ranks, Shape shape, const char *preconditione
     boundary_mask(fixture.boundary, field);
     assert_succeeds(profiler_create(0, false, &fixture.mesh->profiler, &error), &error);
     assert_succeeds(flow_project(fixture.flow, field, &error), &error);
-    assert_true(has_timer(fixture.mesh->profiler, preconditioner));
+    assert_true(fixture_has_timer(&fixture, preconditioner));
     profiler_destroy(&fixture.mesh->profiler);
     iterations = (double)fixture.flow->operators->solver->pressure_count.iterations;
     if (parallel_rank(comm) == 0)

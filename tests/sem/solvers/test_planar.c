@@ -1,8 +1,6 @@
 // The planar solver against the element kernels, on meshes that strain its ties and its fronts.
 #include <math.h>
 
-#include <string.h>
-
 #include "base/vector.h"
 #include "sem/fixture.h"
 #include "sem/mesh/halo.h"
@@ -72,9 +70,7 @@ static bool factors(const Fixture *fixture, double diffusivity) {
   Profiler **profiler = &fixture->mesh->profiler;
   assert_succeeds(profiler_create(0, false, profiler, &error), &error);
   solve_for_known(fixture, 30, diffusivity, 0);
-  bool factored = false;
-  for (int i = 0; i < (*profiler)->timer_count; i++)
-    factored |= strcmp((*profiler)->timers[i].name, "factorization") == 0;
+  const bool factored = fixture_has_timer(fixture, "factorization");
   profiler_destroy(profiler);
   return factored;
 }
