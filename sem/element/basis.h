@@ -1,7 +1,7 @@
 // A tensor-product basis on the reference element: the polynomials through one rule's points,
-// evaluated at another's by sum factorization. The operators build their element kernels from it.
-// Each function acts on one scalar, and none is thread-safe, since a basis holds its own scratch
-// space.
+// evaluated at another's by sum factorization. Set-up and output, which take one element at a time,
+// use it; the step's kernels use axis_basis.h. Each function acts on one scalar, and none is
+// thread-safe, since a basis holds its own scratch space.
 #ifndef NEKADJ_SEM_ELEMENT_BASIS_H
 #define NEKADJ_SEM_ELEMENT_BASIS_H
 

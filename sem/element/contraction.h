@@ -1,5 +1,5 @@
 // A tensor contraction: a small matrix applied along one axis of a tensor, which is one stage of
-// sum factorization. The basis and the direct solver's transforms call it.
+// sum factorization. The basis and the modal filter call it.
 #ifndef NEKADJ_SEM_ELEMENT_CONTRACTION_H
 #define NEKADJ_SEM_ELEMENT_CONTRACTION_H
 

@@ -1,6 +1,6 @@
-// Matrix products (GEMM) whose shape is known ahead, for contraction.h. This is the only code that
-// knows LIBXSMM. Small products use its kernels, or plain loops where it has none or the build goes
-// without it. Large ones use BLAS.
+// Matrix products (GEMM) whose shape is known ahead, for contraction.h and the direct solver. This
+// is the only code that knows LIBXSMM. Small products use its kernels, or plain loops where it has
+// none or the build goes without it. Large ones use BLAS.
 #ifndef NEKADJ_SEM_ELEMENT_PRODUCT_H
 #define NEKADJ_SEM_ELEMENT_PRODUCT_H
 

@@ -59,7 +59,7 @@ static void find_uses(const Integral *self) {
   }
 }
 
-// What is not touched is free.
+// It has room for every column, since pages that are never touched take no memory.
 static Room create_room(const Integral *self, Pool *pool) {
   const int components = self->space.components, dimension = self->space.mesh->dimension;
   const size_t size = size_of(self);

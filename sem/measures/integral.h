@@ -15,7 +15,7 @@ typedef struct {
   const double *weight;   // [node]: multiplies the function; or NULL
 } IntegralInput;
 
-// Where derivatives are added. Each may be NULL.
+// Where derivatives are added: the "bars" of reverse differentiation. Each may be NULL.
 typedef struct {
   double *values, *weight; // loads
   double *pressure;

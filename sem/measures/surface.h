@@ -1,5 +1,5 @@
 // Integrals over a boundary, by Gauss-Lobatto quadrature on the nodes of its faces: forces, heat
-// flows and areas. The history, the objectives and the boundary conditions call them. Nothing here
+// flows and areas. The history, the boundary conditions and the controls call them. Nothing here
 // communicates.
 #ifndef NEKADJ_SEM_MEASURES_SURFACE_H
 #define NEKADJ_SEM_MEASURES_SURFACE_H

@@ -1,4 +1,4 @@
-// The mesh of a box.
+// The constructor of a Mesh from a box. Each rank numbers its own block by index arithmetic.
 #include "base/parallel.h"
 #include "sem/element/lattice.h"
 #include "sem/mesh/mesh.h"

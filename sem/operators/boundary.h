@@ -18,10 +18,11 @@ typedef enum {
   BOUNDARY_CONVECTION, // it is h times the ambient value less the scalar's (Robin)
 } BoundaryKind;
 
+// Only the value of a BOUNDARY_VALUE may be a FieldSum.
 typedef struct {
   BoundaryKind kind;
-  VectorFunction value;    // the value, the flux or the ambient value; the last two are no sums
-  VectorFunction transfer; // h, which is steady and not negative, and no sum
+  VectorFunction value;    // the value, the flux or the ambient value
+  VectorFunction transfer; // h, which is steady and not negative
 } BoundaryCondition;
 
 // A division of the mesh's boundary faces into numbered parts.

@@ -97,7 +97,8 @@ Batches *batches_create(Pool *pool, const Mesh *mesh) {
   PlaneMoves *moves = pool_take(pool, count * planes, sizeof *moves);
   LocalIndex *frontiers = pool_take(pool, count + 1, sizeof *frontiers);
   Tile *tiles = pool_take(pool, count * planes * n * ((n + RUN - 1) / RUN), sizeof *tiles);
-  Stray *strays = pool_take(pool, points, sizeof *strays); // what is not touched is free
+  // Few points are strays, but pages that are never touched take no memory.
+  Stray *strays = pool_take(pool, points, sizeof *strays);
   Expected *expected = pool_take(pool, 1, sizeof *expected);
   if (!self || !expected || !moves || !frontiers || !tiles || !strays) return NULL;
   *self = (Batches){.mesh = mesh,

@@ -24,7 +24,7 @@ static void evaluate_row(const Geometry *geometry, MetricKind kind, int count, i
   }
 }
 
-enum { LONGEST_LEAD = 3072 }; // in vectors
+enum { LONGEST_LEAD = 3072 }; // the vectors by which reading ahead may precede the kernels
 
 // What an entry is like on an element: bit a is set if it varies along axis a.
 enum { PRESENT = 8 };
@@ -133,7 +133,8 @@ Metric *metric_create(Pool *pool, const Mesh *mesh, const Basis *basis, MetricKi
   const size_t spacing = (size_t)dimension * dimension * count;
   const size_t most = mesh->element_positions ? spacing : (size_t)dimension;
   Metric *metrics = pool_take(pool, batch_count(mesh), sizeof *metrics);
-  Lanes *store = pool_take(pool, most * batch_count(mesh), sizeof *store); // free until touched
+  // Room for the largest case. Pages that are never touched take no memory.
+  Lanes *store = pool_take(pool, most * batch_count(mesh), sizeof *store);
   Pool scratch = {0};
   double *values = pool_doubles(&scratch, LANES * spacing + GEOMETRY_ARRAYS * longest);
   if (!values) pool->refused_bytes = scratch.refused_bytes;

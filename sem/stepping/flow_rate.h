@@ -55,7 +55,7 @@ void flow_rate_add_pulse(const Flow *flow, double impulse, double *load);
 void flow_rate_add_pressure(const Flow *flow, double impulse, double *pressure);
 
 // Not collective. This rank's part of the derivative by the flow rate, from an impulse of the
-// continuous adjoint's driving force.
+// continuous adjoint's driving force. The flow must have a fixed rate.
 double flow_rate_derivative(const Flow *flow, double impulse);
 
 // Shifts a velocity's free values by what its mean lacks, which is roughly what a step will do.

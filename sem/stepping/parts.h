@@ -104,7 +104,7 @@ void parts_copy_to_twins(const StateParts *parts, unsigned roles, const StatePar
 // The velocity of the solution, or NULL if the list has none.
 double *parts_velocity(const StateParts *parts);
 
-// The size of the parts that have all of these roles; with none, of a snapshot.
+// The size of the parts that have all of these roles. No roles give that of a snapshot.
 size_t parts_bytes(const StateParts *parts, unsigned roles);
 
 // Zeroes the parts that have all of these roles.

@@ -95,7 +95,7 @@ Subcycling *subcycling_create_tangent(Pool *pool, const Subcycling *of_flow) {
   return self;
 }
 
-// Its own carrier is the carrier's bar.
+// Its own carrier holds the derivative by the carrier.
 Subcycling *subcycling_create_adjoint(Pool *pool, const Subcycling *of_flow) {
   Subcycling *self = borrow(pool, of_flow);
   if (!self) return NULL;
@@ -277,7 +277,8 @@ const double *subcycling_tangent(const Subcycling *self, const FlowState *base,
   return input_of(&pass, 0);
 }
 
-// The bars of a substep, in arrays that the flow's pass is done with. The first three are loads.
+// The derivatives of the objective by a substep's arrays, or their "bars", in arrays that the
+// flow's pass is done with. The first three are loads.
 typedef struct {
   double *end;     // of the v that it ends with
   double *start;   // of the v that it starts from, as far as the stages after the next add to it

@@ -1,5 +1,6 @@
 // Union-find, or disjoint sets as trees: each item has a parent, and a root is its own. It finds
-// the pieces of an input mesh, and the points that its elements share.
+// the pieces of an input mesh, the points that its elements share, and the clusters of a nested
+// dissection.
 #ifndef NEKADJ_SEM_MESH_INPUT_UNION_FIND_H
 #define NEKADJ_SEM_MESH_INPUT_UNION_FIND_H
 

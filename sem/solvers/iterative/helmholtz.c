@@ -1,5 +1,5 @@
-// The matrix is K = beta B + diffusivity A + H. The residual is kept as a field, M B^-1 (load - K
-// x), so that inner products are those of L2.
+// The matrix is K = beta B + diffusivity A + H. The residual is kept as a field,
+// M B^-1 (load - K x), so that inner products are those of L2.
 #include "sem/solvers/iterative/helmholtz.h"
 
 #include <float.h>

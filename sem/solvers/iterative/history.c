@@ -27,8 +27,8 @@ bool history_guess(const Space *space, const PressureHistory *history, double *a
   return true;
 }
 
-// Givens's, of a vector and the one that is carried to the front. What the former leaves
-// goes to the place behind it, if there is one.
+// A Givens rotation of a vector and the one that is carried to the front. What is left of the
+// former goes to the place behind it, if there is one.
 static void rotate(size_t length, Rotation by, const double *restrict vector,
                    double *restrict carried, double *restrict behind) {
   for (size_t i = 0; behind && i < length; i++)

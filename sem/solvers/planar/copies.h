@@ -1,5 +1,6 @@
 // The copies that elements have of their nodes: how many a node has, and how a copy's value follows
-// from its node's. Both equations of the planar solver build their element matrices from these.
+// from its node's. Both equations of the planar solver, and the factored operator of sem/linear,
+// build their element matrices from these.
 #ifndef NEKADJ_SEM_SOLVERS_PLANAR_COPIES_H
 #define NEKADJ_SEM_SOLVERS_PLANAR_COPIES_H
 

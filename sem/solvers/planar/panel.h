@@ -13,7 +13,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-// A panel serves so many right sides in one pass.
+// The edge of a tile, and the most right-hand sides ("sides") that a panel serves in one pass.
 enum { TILE = 4, MOST_SIDES = 2 };
 
 typedef struct {

@@ -1,3 +1,4 @@
+// The quadrature rules and the bases, against polynomials that they must give exactly.
 #include <math.h>
 
 #include "base/vector.h"

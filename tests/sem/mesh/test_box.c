@@ -1,3 +1,4 @@
+// The division of a box among ranks, and the choice of its solver.
 #include "sem/mesh/box.h"
 #include "support/support.h"
 

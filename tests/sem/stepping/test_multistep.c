@@ -1,3 +1,4 @@
+// The weights of BDFk/EXTk, for fixed and for variable steps.
 #include <math.h>
 
 #include "sem/stepping/multistep.h"
