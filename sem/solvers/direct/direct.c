@@ -145,7 +145,7 @@ static bool solve_helmholtz(Solver *solver, HelmholtzSolve solve, double *load, 
 static bool check_separable(const Boundary *boundary, Error *error) {
   for (int side = 0; side < boundary->count; side++) {
     const VectorFunction *transfer = &boundary->conditions[side].transfer;
-    if (transfer->evaluate && !transfer->uniform)
+    if (!function_is_zero(transfer) && !transfer->uniform)
       return error_set(
           error, ERROR_INPUT,
           "solver = direct needs an H that is constant on each side with convection(H, AMBIENT)");

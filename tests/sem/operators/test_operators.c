@@ -125,10 +125,30 @@ static void convection_transposes(void **state) {
   on_every_box(check_convection_transpose);
 }
 
+// Its modes hold one h for each side, so it would solve as if this one were zero.
+static void check_nodal_transfer_is_refused(const Fixture *fixture) {
+  const BoundaryCondition conditions[4] = {
+      {BOUNDARY_CONVECTION, .transfer = {.field = fixture->space->mass}}};
+  const FieldProblem scalar = {"temperature", 1, {1, 1}, .boundaries = conditions};
+  Problem problem = fixture->operators->problem;
+  problem.scalars = &scalar;
+  problem.scalar_count = 1;
+  Operators *operators = NULL;
+  Error error;
+  assert_false(operators_create(fixture->space, &problem, &DIRECT_SOLVER, &operators, &error));
+  assert_non_null(strstr(error.message, "needs an H that is constant on each side"));
+}
+
+static void direct_solver_refuses_a_transfer_from_an_array(void **state) {
+  (void)state;
+  fixture_try((Shape){2, {2, 4, 1}, .order = 3}, check_nodal_transfer_is_refused);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(velocity_solve_inverts_its_operator),
       cmocka_unit_test(projection_is_orthogonal_and_removes_divergence),
-      cmocka_unit_test(convection_transposes)};
+      cmocka_unit_test(convection_transposes),
+      cmocka_unit_test(direct_solver_refuses_a_transfer_from_an_array)};
   return cmocka_run_group_tests(tests, start_mpi, stop_mpi);
 }
