@@ -65,13 +65,13 @@ static void close_case(nekadj_case *flow) {
   task_abandon(&flow->task);
   model_free(&flow->model);
   team_free(&flow->team);
-  if (flow->temporary.text[0]) rmdir(flow->temporary.text);
   flow->is_open = false;
 }
 
 // Leaves the simulation as the case has it.
 static bool rest(nekadj_case *flow, Error *error) {
   Model *model = &flow->model;
+  if (flow->task && flow->task->bends_for_good) task_destroy(&flow->task);
   if (flow->task) return task_rest(flow->task, error);
   return model_choose(model, flow->team.active, (ControlChoice){.method = model->method}, error);
 }
@@ -121,6 +121,7 @@ void nekadj_destroy(nekadj_case **flow) {
     close_case(self);
     host_leave(&self->host);
   }
+  if (self->temporary.text[0]) rmdir(self->temporary.text);
   host_free(&self->host);
   free(self);
   *flow = NULL;

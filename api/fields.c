@@ -139,7 +139,10 @@ static bool locate(Call *call, LinearFunctional **probes, Error *error) {
   const nekadj_array *places = ((const Arguments *)call->arguments)->places;
   const Space *space = call->flow->model.simulation.space;
   const size_t count = (size_t)mesh_max(space->mesh, (double)array_rows(places));
-  const bool fits = array_check(places, (nekadj_array){.dimensions = 2, {count, 3}}, error);
+  const bool fits =
+      places->dimensions == 2
+          ? array_check(places, (nekadj_array){.dimensions = 2, {count, 3}}, error)
+          : error_set(error, ERROR_INPUT, "'points' must be a table, with a row for each point");
   if (!error_agree(space->mesh->comm, fits, error)) return false;
   *probes = pool_take(&call->pool, count * (space->mesh->dimension + 1), sizeof **probes);
   return pool_agree(&call->pool, space->mesh->comm, error) &&

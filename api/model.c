@@ -120,6 +120,12 @@ bool model_choose(Model *model, MPI_Comm active, ControlChoice choice, Error *er
   return model->built;
 }
 
+bool model_has_straight_axes(const Model *model) {
+  const Settings *settings = model->settings;
+  return !model->displaced && !settings->map.evaluate &&
+         (!settings->input || settings->input->outline.extrusion.layers > 0);
+}
+
 void model_drop_simulation(Model *model) {
   simulation_free(&model->simulation);
   model->built = false;

@@ -52,6 +52,10 @@ typedef struct {
 // over the active ranks.
 bool model_choose(Model *model, MPI_Comm active, ControlChoice choice, Error *error);
 
+// Not collective. Whether the mesh is a plain box or an extrusion. Once `shape` has bent one, it
+// has the kernels and the solver of a curved mesh, even if it is bent back.
+bool model_has_straight_axes(const Model *model);
+
 // Collective, over the active ranks.
 void model_drop_simulation(Model *model);
 

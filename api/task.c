@@ -48,7 +48,7 @@ static bool lists_field(const Settings *settings, const char *name) {
   return false;
 }
 
-// Also gives a text that tells it from other choices.
+// Also gives a text that tells it from other choices, whatever characters the names have.
 static bool choose(const Model *model, const Request *request, Pool *pool, ControlChoice *choice,
                    const char **key, Error *error) {
   const Settings *settings = model->settings;
@@ -67,7 +67,7 @@ static bool choose(const Model *model, const Request *request, Pool *pool, Contr
     if (!bends && (lists_field(settings, name) || (given && !is_control(settings, name)))) continue;
     names[choice->count++] = name;
     choice->bends |= bends;
-    *key = pool_format(pool, "%s,%s%s", *key, name, bends ? "!" : "");
+    *key = pool_format(pool, "%s %d,%zu:%s", *key, bends, strlen(name), name);
   }
   // The continuous adjoint refuses some controls, which a call that does not use it may have.
   if (request->adjoint == ADJOINT_EXACT || (request->adjoint == ADJOINT_UNUSED && choice->count))
@@ -131,6 +131,7 @@ static bool create(Task **created, Model *model, MPI_Comm active, const Request 
   Task *task = *created = pool_create_owner(active, sizeof *task, error);
   if (!task) return false;
   task->model = model;
+  task->bends_for_good = choice.bends && model_has_straight_axes(model);
   task->key = pool_format(&task->pool, "%s", key);
   if (build(task, request->objective, error)) return true;
   // A design that is refused may have left the mesh anywhere.
@@ -244,7 +245,8 @@ void task_destroy(Task **task) {
   if (!*task) return;
   Model *model = (*task)->model;
   Error ignored;
-  const bool withdrawn = design_withdraw((*task)->gradient->design, &ignored);
+  const bool withdrawn =
+      !(*task)->bends_for_good && design_withdraw((*task)->gradient->design, &ignored);
   task_abandon(task);
   if (!withdrawn) model_drop_simulation(model);
 }

@@ -30,6 +30,7 @@ typedef struct {
   double *replacements; // initial values of all fields
   bool is_changed;      // the flow's data are not the case's
   bool pinned_mesh;     // by a number, which the design's change does not show
+  bool bends_for_good;  // only a new simulation has the case's mesh again, to the last bit
 } Task;
 
 // Keeps the task if it suits the request, and otherwise replaces it. It may be NULL, and may be

@@ -8,11 +8,26 @@
 
 enum { NOISE_SEED = 1 };
 
+// The flow's data have the materials as controls have left them, and its problem has the case's.
+static bool pose_with_present_materials(Pool *pool, const Flow *flow, double wavenumber,
+                                        Problem *posed, Error *error) {
+  Problem plane = flow->operators->problem;
+  FieldProblem *scalars = pool_take(pool, plane.scalar_count, sizeof *scalars);
+  if (!pool_check(pool, error)) return false;
+  plane.velocity.material = flow->data->fields[FIELD_VELOCITY].material;
+  for (int i = 0; i < plane.scalar_count; i++) {
+    scalars[i] = plane.scalars[i];
+    scalars[i].material = flow->data->fields[1 + i].material;
+  }
+  plane.scalars = scalars;
+  return spanwise_pose(pool, &plane, wavenumber, posed, error);
+}
+
 static bool pose_spanwise(BaseFlow *self, double wavenumber, Error *error) {
   const Flow *own = self->own;
   Problem posed;
   if (!error_agree(own->space->mesh->comm,
-                   spanwise_pose(&self->pool, &own->operators->problem, wavenumber, &posed, error),
+                   pose_with_present_materials(&self->pool, own, wavenumber, &posed, error),
                    error) ||
       !operators_create(own->space, &posed, &PLANAR_SOLVER, &self->spanwise, error) ||
       !flow_init(&self->flow, &self->pool, self->spanwise, &own->stepping, error))

@@ -19,6 +19,12 @@ class Named(dict[str, Value]):
                 return value
         raise KeyError(f"{name!r} is not among {', '.join(self) or 'none'}")
 
+    def __contains__(self, name: object) -> bool:
+        return str(name).lower() in map(str.lower, self)
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return self[name] if name in self else default
+
 
 def as_doubles(name: str, value: object) -> Array:
     """Refuses all but real numbers. An entry that is masked becomes NaN."""

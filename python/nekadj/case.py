@@ -23,7 +23,7 @@ Method = TypeVar("Method", bound=Callable[..., Any])
 
 
 def as_case_text(value: object) -> str:
-    """A value as a case file would have it."""
+    """A value as a case file would have it. A list inside a list is a point."""
     if value is None or isinstance(value, str):
         return value or ""
     if isinstance(value, (bool, np.bool_)):
@@ -32,8 +32,11 @@ def as_case_text(value: object) -> str:
         return str(value) if isinstance(value, Integral) else repr(float(value))
     if isinstance(value, os.PathLike):
         return str(os.path.abspath(value))
-    if isinstance(value, (list, tuple, np.ndarray)):
-        return ", ".join(map(as_case_text, np.ravel(np.array(value, dtype=object))))
+    if isinstance(value, np.ndarray):
+        return as_case_text(value.tolist())
+    if isinstance(value, (list, tuple)):
+        return ", ".join(f"({as_case_text(item)})" if np.ndim(item) else as_case_text(item)
+                         for item in value)
     raise InputError(f"an override must be a text, a number, a path or a list, and is {value!r}")
 
 

@@ -29,7 +29,9 @@ class Ranks:
 
     def close(self) -> None:
         if self.comm:
-            self.comm.Free()
+            from mpi4py import MPI
+            if not MPI.Is_finalized():  # a case may stay open until the program exits
+                self.comm.Free()
             self.comm = None
 
     def exchange(self, place: object, failure: Optional[BaseException] = None,

@@ -4,11 +4,18 @@ from typing import Any, Mapping, Optional, Union
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Array, as_doubles
+from .arrays import Array, Named, as_doubles
 from .case import Case
 from .errors import InputError
 from .objectives import Objective
 from .results import Gradient, Steady
+
+
+def with_shape(shape: tuple[int, ...], name: str, values: object) -> Array:
+    array = as_doubles(name, values)
+    if array.shape != shape:
+        raise InputError(f"'{name}' must have the shape {shape}, not {array.shape}")
+    return array
 
 
 class Part:
@@ -79,11 +86,15 @@ class ReducedFunctional:
         self.case, self.objective, self.sign = case, objective, -1 if maximize else 1
         self.steady = steady
         given = {name.lower(): (name, value) for name, value in (at or {}).items()}
-        self.parts: dict[str, Any] = {}
+        self.parts: Named[Any] = Named()
         for name in controls or case.controls:
+            if not isinstance(name, str):
+                raise InputError(f"each control is an argument of its own, a name, not {name!r}")
+            if name in self.parts:
+                raise InputError(f"'{name}' is given twice")
             own = case.value(name)
-            origin = as_doubles(name, given.pop(name.lower(), (name, own))[1])
-            is_field = np.ndim(own) > 0 and name.lower() not in map(str.lower, case.knots)
+            origin = with_shape(np.shape(own), name, given.pop(name.lower(), (name, own))[1])
+            is_field = np.ndim(own) > 0 and name not in case.knots
             self.parts[name] = (FieldPart if is_field else Part)(case, name, origin)
         self.held = dict(given.values())
         self.ends = np.cumsum([part.size for part in self.parts.values()])
@@ -115,13 +126,11 @@ class ReducedFunctional:
 
     def _pair(self, given: Mapping[str, ArrayLike], default: int) -> list[tuple[Any, Array]]:
         """Each part with its given values, or else with a multiple of its origin."""
-        for name, values in given.items():
+        for name in given:
             if name not in self.parts:
                 raise InputError(f"'{name}' is not among {', '.join(self.parts)}")
-            shape = self.parts[name].origin.shape
-            if np.shape(values) != shape:
-                raise InputError(f"'{name}' must have the shape {shape}, not {np.shape(values)}")
-        return [(part, as_doubles(name, given.get(name, default * part.origin)))
+        values = Named(given)
+        return [(part, with_shape(part.origin.shape, name, values.get(name, default * part.origin)))
                 for name, part in self.parts.items()]
 
     def __call__(self, vector: ArrayLike) -> tuple[float, Array]:
@@ -131,5 +140,9 @@ class ReducedFunctional:
         self.latest = result
         if not result.gradient:
             raise InputError("a gradient needs an [OBJECTIVE], or an objective in the call")
+        for name in self.parts:
+            if name not in result.gradient:
+                raise InputError(f"there is no gradient by '{name}', as a steady flow has "
+                                 "forgotten its start; name the controls")
         slopes = self.slopes(**{name: result.gradient[name] for name in self.parts})
         return self.sign * result.objective, self.sign * slopes

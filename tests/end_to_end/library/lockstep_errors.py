@@ -117,6 +117,12 @@ def test_bad_input(case, message):
             call(**keywords)
 
 
+def test_a_name_that_spells_the_last_calls_names(case):
+    case.run(jet=[0, 0, 0], viscosity=0.02)
+    with pytest.raises(nekadj.InputError, match="'jet,viscosity' is not"):
+        case.run(**{"jet,viscosity": 1})
+
+
 def test_a_gradient_that_is_not_finite(case):
     with pytest.raises(nekadj.InputError, match="at step 12: 'gradient' is not finite"):
         case.gradient(objective=lambda velocity: (1, spoiled(velocity, np.inf)))
@@ -135,12 +141,16 @@ def test_ranks_that_differ(case):
 def test_bad_input_to_the_utilities(case):
     for message, call in {
             "outside the mesh": lambda: case.interpolate(case.initial, [[2, 2]]),
-            "'points' must be a table": lambda: case.interpolate(case.initial, [0.5, 0.5]),
+            "a row for each point": lambda: case.interpolate(case.initial, [0.5, 0.5]),
             "'field' is not finite": lambda: case.differentiate(spoiled(case.mass, np.nan)),
             "last axis": lambda: case.differentiate(case.mass, adjoint=True),
             "'field' must have .* rows": lambda: case.integrate(on_last(np.ones(7), case.mass)),
             "'lidSpeed' is none of the controls that are fields": lambda: case.weights("lidSpeed"),
             "control 'speed' is not among": lambda: nekadj.ReducedFunctional(case, "speed"),
+            "an argument of its own": lambda: nekadj.ReducedFunctional(case, ["jet"]),
+            "'JET' is given twice": lambda: nekadj.ReducedFunctional(case, "jet", "JET"),
+            "'jet' must have the shape": lambda: nekadj.ReducedFunctional(case, "jet",
+                                                                          at={"jet": 1}),
             "needs a direction": lambda: case.tangent({}),
             "a direction must be a dictionary": lambda: case.tangent(case.initial),
             "energyRatio .* a steady flow has no start|depends on time": case.steady}.items():

@@ -215,6 +215,17 @@ def test_steady_flows_and_their_modes():
         assert list(case.growth().growths) == nekadj.load("evolving").summary["growths"]
 
 
+@pytest.mark.filterwarnings("ignore:the base flow is not steady")
+def test_spanwise_modes_have_the_materials_of_the_call():
+    keys = {"MODES.spanwise": 2, "MODES.count": 1, "MODES.adjoint": False,
+            "GENERAL.polynomialOrder": 3}
+    with open_case("steady.par", keys) as case:
+        called = case.eigen(Re=10, conductivity=0.3).eigenvalues
+    with open_case("steady.par", {**keys, "PARAMETERS.Re": 10,
+                                  "TEMPERATURE.conductivity": 0.3}) as case:
+        assert np.array_equal(called, case.eigen().eigenvalues)
+
+
 def test_a_case_with_no_end_is_steady_and_takes_an_own_objective():
     with open_case("steady.par", {"GENERAL.dt": None, "GENERAL.numSteps": None}) as case:
         def energy(velocity):
@@ -279,6 +290,10 @@ def test_scipy_finds_a_steady_flows_reynolds_number():
         function = nekadj.ReducedFunctional(case, "Re", objective=misfit, steady=True)
         best = minimize(function, function.start, jac=True, method="L-BFGS-B")
         assert function.controls(best.x)["Re"] == pytest.approx(33, abs=1e-3)
+        assert function.vector(re=32) == [2]
+        start = nekadj.ReducedFunctional(case, "initial", steady=True)
+        with pytest.raises(nekadj.InputError, match="no gradient by 'initial'"):
+            start(start.start)
 
 
 def test_a_box_that_is_bent_keeps_its_rows():
@@ -288,3 +303,22 @@ def test_a_box_that_is_bent_keeps_its_rows():
         bend = 0.02 * np.sin(np.pi * case.points).prod(axis=1)[:, None] * [1, 1, -1]
         assert case.run(shape=bend).points == pytest.approx(case.points + bend, abs=1e-14)
         assert np.array_equal(case.gradient().gradient["initial"], before.gradient["initial"])
+
+
+@pytest.mark.parametrize("solver", ["auto", "iterative"])
+def test_a_box_that_has_been_bent_gives_its_own_bits_again(solver):
+    with cavity(GENERAL_numSteps=2, GENERAL_polynomialOrder=4, MESH_elements=(3, 3),
+                GENERAL_solver=solver) as case:
+        def answers():
+            return case.project(case.points**2), case.run().final["velocity"]
+        before = answers()
+        case.run(shape=0.02 * np.sin(np.pi * case.points[:, [0]]) * [1, 0, 0])
+        assert np.array_equal(answers(), before)
+
+
+def test_a_list_of_lists_is_a_list_of_points():
+    for probes in ([(0.25, 0.5), [0.5, 0.75]], np.array([[0.25, 0.5], [0.5, 0.75]])):
+        with cavity(GENERAL_numSteps=0, OUTPUT_probes=probes) as case:
+            history = case.run().history
+            assert "PROBE2_u" in history and history.get("probe3_u") is None
+            assert history.get("Probe2_u") == pytest.approx(-0.5)

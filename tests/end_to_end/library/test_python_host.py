@@ -191,6 +191,20 @@ def test_a_decimal_comma_locale_changes_nothing(script, tmp_path):
     assert (plain[0], german[0]) == (".", ",") and plain[1:] == german[1:] and "-0.5" in german
 
 
+def test_the_host_may_stop_mpi_while_a_case_is_open(tmp_path):
+    python(tmp_path, "-c", textwrap.dedent("""
+        from mpi4py import MPI
+        import nekadj, os
+        os.environ["TMPDIR"] = os.getcwd()
+        case = nekadj.Case(nekadj.CASES / "cavity.par", {"GENERAL.numSteps": 2},
+                           comm=MPI.COMM_WORLD)
+        case.gradient()
+        assert os.listdir()
+        MPI.Finalize()
+        """), ranks=2)
+    assert not list(tmp_path.iterdir())
+
+
 def test_the_host_may_move_and_start_mpirun(script, tmp_path):
     (tmp_path / "wake.msh").write_bytes((SHIPPED / "cylinder.msh").read_bytes())
     script("""
