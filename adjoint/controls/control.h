@@ -104,11 +104,4 @@ static inline bool control_is_number(const Control *control) {
 // Not collective. The size of a number, or the norm of a signal's values.
 double control_given_norm(const Control *control);
 
-// The methods that controls in the volume share: the gradient on the free values, the L2 weights,
-// their mask, and the projection of a velocity onto the divergence-free ones.
-void control_volume_from_load(const Design *design, int control, double *part);
-const double *control_volume_weights(const Design *design, int control);
-void control_volume_mask(const Design *design, int control, double *part);
-bool control_volume_project(const Design *design, int control, double *part, Error *error);
-
 #endif

@@ -1,5 +1,6 @@
 // A field that is added to the initial values.
 #include "adjoint/controls/sensitivity.h"
+#include "adjoint/controls/volume_methods.h"
 #include "base/vector.h"
 
 static void apply(const double *part, FieldChange *change) {

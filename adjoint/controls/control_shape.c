@@ -1,6 +1,7 @@
 // A field that is added to the positions of the nodes. A symmetry plane keeps its orientation, so
 // the nodes on one may only slide within it.
 #include "adjoint/controls/sensitivity.h"
+#include "adjoint/controls/volume_methods.h"
 #include "adjoint/controls/walls.h"
 
 static bool prepare(Design *design, int control, Error *error) {

@@ -1,5 +1,6 @@
 // A steady field that is added to a source. The velocity's is its force.
 #include "adjoint/controls/sensitivity.h"
+#include "adjoint/controls/volume_methods.h"
 #include "base/vector.h"
 
 static void apply(const double *part, FieldChange *change) {

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "adjoint/controls/orientation.h"
 #include "base/vector.h"
 
 static const double ELEMENT_SHARE = 0.1;
@@ -94,8 +93,7 @@ bool design_create(const Flow *flow, const Goal *goal, const double *initial, De
   design->initial = design->base = initial;
   take_given_coefficients(design, &design->goal.coefficients);
   design->placed = true;
-  if (allocate(design, error) && design_anchor(design, error) && orientation_check(design, error))
-    return true;
+  if (allocate(design, error) && design_anchor(design, error)) return true;
   design_destroy(created);
   return false;
 }

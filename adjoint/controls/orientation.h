@@ -1,5 +1,5 @@
 // The directions that a mesh's constraints rest on: the normals of its symmetry planes, and the
-// turns between its periodic faces. The shape derivative holds them still, so a design refuses a
+// turns between its periodic faces. The shape derivative holds them still, so a gradient refuses a
 // parameter that changes one.
 #ifndef NEKADJ_ADJOINT_CONTROLS_ORIENTATION_H
 #define NEKADJ_ADJOINT_CONTROLS_ORIENTATION_H

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "adjoint/controls/orientation.h"
 #include "base/clock.h"
 #include "base/vector.h"
 
@@ -38,6 +39,7 @@ static bool build(Gradient *gradient, const Goal *goal, const double *initial, E
   Sweep *sweep = gradient->sweep;
   const Flow *flow = sweep->flow;
   if (!design_create(flow, goal, initial, &gradient->design, error) ||
+      !orientation_check(gradient->design, error) ||
       !objective_create(gradient->design, true, &gradient->objective, error) ||
       !(gradient->steady
             ? adjoint_create_steady(gradient->steady, gradient->objective, &gradient->adjoint,

@@ -1,6 +1,7 @@
 // nekadj check CASE.par
 #include <math.h>
 
+#include "adjoint/controls/volume_methods.h"
 #include "adjoint/verify/check.h"
 #include "app/commands/autosave.h"
 #include "lib/case/footprint.h"
