@@ -1,5 +1,5 @@
-// What a type of term measures in one state of the flow, as a table of methods. A tally calls them,
-// and integrates over time. Everything here is collective.
+// What a type of term measures in one state of the flow, as a table of methods. A measured term
+// calls them, and integrates over time. Everything here is collective.
 //
 // To add a type, write these methods and a TermType in one file, and list it in integrand.c.
 #ifndef NEKADJ_ADJOINT_OBJECTIVES_INTEGRAND_H

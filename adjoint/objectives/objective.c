@@ -8,9 +8,10 @@ static const Goal *goal_of(const Objective *objective) {
   return &objective->design->goal;
 }
 
-static bool start_tallies(const Objective *objective, Error *error) {
+static bool start_terms(const Objective *objective, Error *error) {
   for (int i = 0; i < objective->count; i++)
-    if (objective->tallies[i].term && !tally_start(&objective->tallies[i], error)) return false;
+    if (objective->measured[i].term && !measured_term_start(&objective->measured[i], error))
+      return false;
   return true;
 }
 
@@ -22,38 +23,38 @@ bool objective_create(const Design *design, bool slopes, Objective **created, Er
   Pool *pool = objective->parts.pool = &objective->pool;
   objective->design = design;
   objective->count = goal->term_count;
-  objective->tallies = pool_take(pool, goal->term_count, sizeof *objective->tallies);
+  objective->measured = pool_take(pool, goal->term_count, sizeof *objective->measured);
   objective->values = pool_doubles(pool, goal->term_count);
   objective->sizes = pool_doubles(pool, goal->term_count);
   objective->weights = pool_doubles(pool, goal->term_count);
   objective->slopes = pool_doubles(pool, design->number_count);
   if (goal->external.summed)
     objective->load = pool_doubles(pool, design->flow->operators->whole.field_size);
-  for (int i = 0; objective->tallies && i < goal->term_count; i++)
+  for (int i = 0; objective->measured && i < goal->term_count; i++)
     if (goal->terms[i].type)
-      tally_init(&objective->tallies[i], design, i, slopes, &objective->parts);
-  if (pool_agree(pool, comm, error) && start_tallies(objective, error)) return true;
+      measured_term_init(&objective->measured[i], design, i, slopes, &objective->parts);
+  if (pool_agree(pool, comm, error) && start_terms(objective, error)) return true;
   objective_destroy(created);
   return false;
 }
 
 void objective_destroy(Objective **objective) {
   if (!*objective) return;
-  for (int i = 0; (*objective)->tallies && i < (*objective)->count; i++)
-    tally_free(&(*objective)->tallies[i]);
+  for (int i = 0; (*objective)->measured && i < (*objective)->count; i++)
+    measured_term_free(&(*objective)->measured[i]);
   pool_free(&(*objective)->pool);
   *objective = NULL;
 }
 
-// The tally of a term that is measured with this timing, or NULL.
-static Tally *tally_at(const Objective *objective, int term, Timing timing) {
-  Tally *tally = &objective->tallies[term];
-  return tally->term && tally->term->timing == timing ? tally : NULL;
+// The term of an index, if it is measured with this timing; or NULL.
+static MeasuredTerm *measured_at(const Objective *objective, int term, Timing timing) {
+  MeasuredTerm *measured = &objective->measured[term];
+  return measured->term && measured->term->timing == timing ? measured : NULL;
 }
 
 bool objective_reads_pressure(const Objective *objective) {
   for (int i = 0; i < objective->count; i++)
-    if (tally_at(objective, i, OVER_TIME) && objective->tallies[i].integrand->reads_pressure)
+    if (measured_at(objective, i, OVER_TIME) && objective->measured[i].integrand->reads_pressure)
       return true;
   return false;
 }
@@ -71,14 +72,14 @@ static bool close_terms(Objective *objective, bool at_start, const FlowState *st
   const Goal *goal = goal_of(objective);
   for (int i = 0; i < goal->term_count; i++) {
     const TermFormula *formula = &goal->terms[i].formula;
-    Tally *tally = &objective->tallies[i];
+    MeasuredTerm *measured = &objective->measured[i];
     if ((goal->terms[i].timing == AT_START) != at_start) continue;
-    if (!(tally->term ? tally_close(tally, state, error)
-                      : formula->evaluate(formula->context, objective->values, objective->sizes,
-                                          &tally->value, &tally->size, error)))
+    if (!(measured->term ? measured_term_close(measured, state, error)
+                         : formula->evaluate(formula->context, objective->values, objective->sizes,
+                                             &measured->value, &measured->size, error)))
       return error_mark_inevitable(error);
-    objective->values[i] = tally->value;
-    objective->sizes[i] = fmax(tally->size, fabs(tally->value));
+    objective->values[i] = measured->value;
+    objective->sizes[i] = fmax(measured->size, fabs(measured->value));
   }
   objective->value = objective->values[goal->term_count - 1];
   return true;
@@ -86,13 +87,13 @@ static bool close_terms(Objective *objective, bool at_start, const FlowState *st
 
 bool objective_prepare(Objective *objective, Error *error) {
   const FlowState start = initial_state(objective);
-  return start_tallies(objective, error) && close_terms(objective, true, &start, error);
+  return start_terms(objective, error) && close_terms(objective, true, &start, error);
 }
 
 static bool see(Objective *objective, const FlowState *state, Error *error) {
   for (int i = 0; i < objective->count; i++) {
-    Tally *tally = tally_at(objective, i, OVER_TIME);
-    if (tally && !tally_see(tally, state, error)) return false;
+    MeasuredTerm *measured = measured_at(objective, i, OVER_TIME);
+    if (measured && !measured_term_see(measured, state, error)) return false;
   }
   return true;
 }
@@ -130,7 +131,7 @@ bool objective_select(Objective *objective, int term, Error *error) {
     const double weight = objective->weights[i];
     if (weight == 0) continue;
     if (goal->terms[i].type)
-      vector_add(numbers, weight, objective->tallies[i].slopes, objective->slopes);
+      vector_add(numbers, weight, objective->measured[i].slopes, objective->slopes);
     else if (!formula->transpose(formula->context, objective->values, weight, objective->weights,
                                  objective->slopes, error))
       return error_mark_inevitable(error);
@@ -139,18 +140,18 @@ bool objective_select(Objective *objective, int term, Error *error) {
 }
 
 // `share` is the state's in the term.
-static bool add_term(const Objective *objective, const Tally *tally, const FlowState *state,
-                     double share, StateBars by, Error *error) {
-  const double weight = share * objective->weights[tally->index];
+static bool add_term(const Objective *objective, const MeasuredTerm *measured,
+                     const FlowState *state, double share, StateBars by, Error *error) {
+  const double weight = share * objective->weights[measured->index];
   return weight == 0 ||
-         integrand_differentiate(tally->integrand, state, weight / tally->divisor, by, error);
+         integrand_differentiate(measured->integrand, state, weight / measured->divisor, by, error);
 }
 
 static bool add_instant(const Objective *objective, Timing timing, const FlowState *state,
                         StateBars by, Error *error) {
   for (int i = 0; i < objective->count; i++) {
-    const Tally *tally = tally_at(objective, i, timing);
-    if (tally && !add_term(objective, tally, state, 1, by, error)) return false;
+    const MeasuredTerm *measured = measured_at(objective, i, timing);
+    if (measured && !add_term(objective, measured, state, 1, by, error)) return false;
   }
   return true;
 }
@@ -164,8 +165,8 @@ static bool add_external(const Objective *objective, bool summed, const FlowStat
 
 bool objective_add_start(const Objective *objective, StateBars by, Error *error) {
   for (int i = 0; i < objective->count; i++)
-    if (objective->tallies[i].term && objective->weights[i] != 0)
-      tally_add_divisor(&objective->tallies[i], objective->weights[i], by);
+    if (objective->measured[i].term && objective->weights[i] != 0)
+      measured_term_add_divisor(&objective->measured[i], objective->weights[i], by);
   const FlowState start = initial_state(objective);
   return add_instant(objective, AT_START, &start, by, error) &&
          add_external(objective, true, &start, by.values, error);
@@ -180,12 +181,12 @@ bool objective_add_end(const Objective *objective, const FlowState *state, State
 bool objective_add_running(const Objective *objective, const FlowState *state, bool final,
                            StateBars by, Error *error) {
   for (int i = 0; i < objective->count; i++) {
-    const Tally *tally = tally_at(objective, i, OVER_TIME);
-    if (!tally) continue;
-    const double *window = tally->integrand->numbers->window;
+    const MeasuredTerm *measured = measured_at(objective, i, OVER_TIME);
+    if (!measured) continue;
+    const double *window = measured->integrand->numbers->window;
     const double share = time_integral_last_step(window, &state->clock).later +
                          (final ? 0 : time_integral_next_step(window, &state->clock).earlier);
-    if (!add_term(objective, tally, state, share, by, error)) return false;
+    if (!add_term(objective, measured, state, share, by, error)) return false;
   }
   return state->clock.step == 0 || add_external(objective, true, state, by.values, error);
 }
@@ -193,11 +194,11 @@ bool objective_add_running(const Objective *objective, const FlowState *state, b
 bool objective_add_rate(const Objective *objective, const FlowState *state, StateBars by,
                         Error *error) {
   for (int i = 0; i < objective->count; i++) {
-    const Tally *tally = tally_at(objective, i, OVER_TIME);
-    if (!tally) continue;
+    const MeasuredTerm *measured = measured_at(objective, i, OVER_TIME);
+    if (!measured) continue;
     const StepShares step =
-        time_integral_last_step(tally->integrand->numbers->window, &state->clock);
-    if (!add_term(objective, tally, state, (step.earlier + step.later) / state->clock.dt[1], by,
+        time_integral_last_step(measured->integrand->numbers->window, &state->clock);
+    if (!add_term(objective, measured, state, (step.earlier + step.later) / state->clock.dt[1], by,
                   error))
       return false;
   }
@@ -211,7 +212,7 @@ bool objective_add_rate(const Objective *objective, const FlowState *state, Stat
 
 bool objective_add_costs(const Objective *objective, double *gradient, Error *error) {
   for (int i = 0; i < objective->count; i++) {
-    Integrand *integrand = objective->tallies[i].integrand;
+    Integrand *integrand = objective->measured[i].integrand;
     if (integrand && integrand->methods->differentiate_control && objective->weights[i] != 0 &&
         !integrand->methods->differentiate_control(integrand, objective->weights[i], gradient,
                                                    error))

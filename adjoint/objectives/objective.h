@@ -4,20 +4,20 @@
 #ifndef NEKADJ_ADJOINT_OBJECTIVES_OBJECTIVE_H
 #define NEKADJ_ADJOINT_OBJECTIVES_OBJECTIVE_H
 
-#include "adjoint/objectives/tally.h"
+#include "adjoint/objectives/measured_term.h"
 #include "sem/stepping/sweep.h"
 
 typedef struct {
   Pool pool;
   const Design *design;
-  int count;        // of terms
-  Tally *tallies;   // [term]; a formula's is zeroed
-  StateParts parts; // what the first sweep hands from state to state
-  double *load;     // scratch, for an external sum
+  int count;              // of terms
+  MeasuredTerm *measured; // [term]; a formula's is zeroed
+  StateParts parts;       // what the first sweep hands from state to state
+  double *load;           // scratch, for an external sum
 
   // After objective_finish.
   double value;
-  double *values, *sizes; // [term], as a tally has them
+  double *values, *sizes; // [term], as a measured term has them
 
   // After objective_select, the derivatives of that term.
   double *weights; // [term]

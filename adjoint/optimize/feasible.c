@@ -2,7 +2,7 @@
 
 #include <float.h>
 
-#include "adjoint/optimize/feasible_parts.h"
+#include "adjoint/optimize/feasible_internal.h"
 #include "base/vector.h"
 
 // A step that gains this share of what its slope promised was too short.
@@ -21,7 +21,7 @@ void feasible_init(Feasible *feasible, Pool *pool, FeasibleProblem problem) {
                                    .normals = pool_doubles(pool, count * size),
                                    .aims = pool_take(pool, count, sizeof(Range)),
                                    .multipliers = pool_doubles(pool, count),
-                                   .pressure = pool_doubles(pool, size),
+                                   .bound_multipliers = pool_doubles(pool, size),
                                    .given = pool_doubles(pool, count),
                                    .given_sizes = pool_doubles(pool, count),
                                    .earlier = pool_doubles(pool, count),
@@ -87,7 +87,7 @@ static bool search_line(Feasible *feasible, bool *moved, Error *error) {
   const double slope = lbfgs_dot(lbfgs, lbfgs->gradient, lbfgs->direction);
   double step = lbfgs_first_step(lbfgs, lbfgs->direction);
   for (int i = 0; i < LBFGS_MOST_TRIALS && -step * slope > DBL_EPSILON * fabs(start); i++) {
-    const double bound = fmin(lbfgs_enough(start, step, slope), nextafter(start, -INFINITY));
+    const double bound = fmin(lbfgs_armijo_bound(start, step, slope), nextafter(start, -INFINITY));
     if (!feasible_restore(feasible, step, bound, error) ||
         (*value <= bound && !feasible_differentiate_all(feasible, error)))
       return false;

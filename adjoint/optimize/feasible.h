@@ -36,7 +36,8 @@ typedef struct {
   double *constraints, *sizes, *normals; // measured, or estimated between measures
   Range *aims;                           // [constraint]: where it is to be brought
   double *multipliers;                   // of the direction that led to it
-  double *pressure; // the Lagrangian's slope where that holds an entry at its bound, or zero
+  double
+      *bound_multipliers; // the Lagrangian's slope where that holds an entry at its bound, or zero
   double *given, *given_sizes; // [constraint]: as `measure` gave them
   double *earlier, *settling;  // [constraint]: at the last full measure, and the last cheap one
 } FeasibleTrial;

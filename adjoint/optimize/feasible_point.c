@@ -1,7 +1,7 @@
 // The points of a search under constraints: how they are moved, measured and judged.
 #include <float.h>
 
-#include "adjoint/optimize/feasible_parts.h"
+#include "adjoint/optimize/feasible_internal.h"
 #include "base/vector.h"
 
 // The shares of its size by which a constraint may miss its limits.
@@ -98,7 +98,7 @@ void feasible_reset_trial(Feasible *feasible) {
   FeasibleTrial *trial = &feasible->trial;
   const int count = feasible->problem.constraint_count;
   vector_copy(lbfgs->size, lbfgs->point, lbfgs->trial);
-  vector_zero(lbfgs->size, trial->pressure);
+  vector_zero(lbfgs->size, trial->bound_multipliers);
   vector_copy(count, feasible->constraints, trial->constraints);
   vector_copy(count, feasible->sizes, trial->sizes);
   vector_copy(count * lbfgs->size, feasible->normals, trial->normals);

@@ -1,6 +1,6 @@
 // Brings a trial point back onto the constraints, by Newton's method. Cheap constraints give fresh
 // normals at every step. The others keep the point's, with Broyden's updates.
-#include "adjoint/optimize/feasible_parts.h"
+#include "adjoint/optimize/feasible_internal.h"
 #include "base/vector.h"
 
 static const double SOFTNESS = 1e-12;
@@ -146,9 +146,9 @@ static void place(Feasible *feasible, double step) {
   feasible_reset_trial(feasible);
   take_aim(feasible, step);
   advance(feasible, step, lbfgs->direction);
-  vector_copy(lbfgs->size, lbfgs->gradient, trial->pressure);
-  feasible_add_normals(feasible, trial->multipliers, feasible->normals, trial->pressure);
-  feasible_forbidden(feasible, lbfgs->trial, trial->pressure, trial->pressure);
+  vector_copy(lbfgs->size, lbfgs->gradient, trial->bound_multipliers);
+  feasible_add_normals(feasible, trial->multipliers, feasible->normals, trial->bound_multipliers);
+  feasible_forbidden(feasible, lbfgs->trial, trial->bound_multipliers, trial->bound_multipliers);
 }
 
 bool feasible_restore(Feasible *feasible, double step, double bound, Error *error) {

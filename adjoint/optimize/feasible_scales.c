@@ -1,6 +1,6 @@
 // The blocks' scales under constraints. L-BFGS measures them as it does its own, on a stand-in
 // problem that has the Lagrangian's curvature and stays within the bounds.
-#include "adjoint/optimize/feasible_parts.h"
+#include "adjoint/optimize/feasible_internal.h"
 #include "base/vector.h"
 
 static double dot(void *context, int block, const double *a, const double *b) {

@@ -1,5 +1,5 @@
 // The start of a search under constraints: the way to its first feasible point.
-#include "adjoint/optimize/feasible_parts.h"
+#include "adjoint/optimize/feasible_internal.h"
 #include "base/vector.h"
 
 // Levenberg and Marquardt's damping. After a step in vain it grows until the next is much shorter.

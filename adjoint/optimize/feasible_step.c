@@ -3,7 +3,7 @@
 // With the blocks' scales for its curvature, a model is solved exactly, bounds and all, by Newton's
 // method on its dual. That tells which entries go to a bound. The pairs then give the step of the
 // others, as in Bertsekas's two-metric projection.
-#include "adjoint/optimize/feasible_parts.h"
+#include "adjoint/optimize/feasible_internal.h"
 #include "base/vector.h"
 
 // Multipliers are drawn to their last values by this share of their weights, so that dependent
@@ -150,7 +150,7 @@ static void project_gradient(Feasible *feasible, double factor) {
 
 void feasible_reduce(Feasible *feasible) {
   const Lbfgs *lbfgs = &feasible->lbfgs;
-  double *forbidden = feasible->trial.pressure;
+  double *forbidden = feasible->trial.bound_multipliers;
   project_gradient(feasible, 1);
   vector_copy(feasible->model.dual.count, feasible->model.multipliers, feasible->multipliers);
   vector_copy(lbfgs->size, lbfgs->gradient, feasible->reduced);
@@ -164,8 +164,8 @@ void feasible_find_correction(Feasible *feasible, double softness) {
   for (int i = 0; i < feasible->problem.constraint_count; i++)
     feasible->model.dual.rooms[i] = (Range){trial->aims[i].lowest - trial->constraints[i],
                                             trial->aims[i].highest - trial->constraints[i]};
-  project(feasible,
-          (Projection){feasible->lbfgs.trial, trial->pressure, trial->normals, 1, softness});
+  project(feasible, (Projection){feasible->lbfgs.trial, trial->bound_multipliers, trial->normals, 1,
+                                 softness});
 }
 
 // The free entries step by the pairs, and the pinned ones as in the model's move.
@@ -197,7 +197,7 @@ static void solve_with_pairs(Feasible *feasible, const Lbfgs *part) {
 // Pins the entries that are at a bound, and that `slope` would take past it. Tells if any are new.
 static bool pin_blocked(Feasible *feasible, const double *slope) {
   FeasibleModel *model = &feasible->model;
-  double *forbidden = feasible->trial.pressure;
+  double *forbidden = feasible->trial.bound_multipliers;
   bool any = false;
   feasible_forbidden(feasible, feasible->lbfgs.point, slope, forbidden);
   for (size_t i = 0; i < feasible->lbfgs.size; i++) {

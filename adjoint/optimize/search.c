@@ -67,7 +67,7 @@ static bool apply(Search *search, const double *point, Error *error) {
   if (mesh_max(design->flow->space->mesh, !same) == 0) return true;
   vector_copy(design->size, point, search->applied);
   search->is_swept = false;
-  return search->is_applied = chart_apply(&search->chart, point, error) &&
+  return search->is_applied = variables_apply(&search->variables, point, error) &&
                               objective_prepare(search->gradient->objective, error);
 }
 
@@ -119,8 +119,8 @@ static bool differentiate(void *context, int which, const double *point, double 
   search->is_swept &= !sweeps || design->goal.steady;
   *found = *found && gradient_of_term(search->gradient, term, &failure);
   if (*found) vector_copy(design->size, search->gradient->result, gradient);
-  *found = *found &&
-           chart_pull_back(&search->chart, point, which < 0 ? search->sign : 1, gradient, &failure);
+  *found = *found && variables_pull_back(&search->variables, point, which < 0 ? search->sign : 1,
+                                         gradient, &failure);
   return *found || take_setback(search, &failure, error);
 }
 
@@ -141,7 +141,7 @@ static bool seed(void *context, int control, double *part, Error *error) {
     direction_smooth(&design_field(design, control)->space, SEED, part);
   else
     vector_fill(design_part_size(design, control), 1, part);
-  return chart_constrain(&search->chart, control, part, error);
+  return variables_constrain(&search->variables, control, part, error);
 }
 
 // In the control's own units, wherever the case has anything to go by. The optimizer corrects a
@@ -150,7 +150,7 @@ static double guess_length(void *context, int control, double reach) {
   const Search *search = context;
   const Design *design = design_of(search);
   const Control *about = &design->goal.controls[control];
-  if (control == search->chart.sphere) return search->chart.radius;
+  if (control == search->variables.sphere) return search->variables.radius;
   const bool field = control_is_field(about);
   const double natural = field ? design_natural_norm(design, control, search->sizes[about->field],
                                                      search->duration, search->gradient->result)
@@ -169,7 +169,7 @@ static bool is_limited(const Aim *aim) {
   return aim->bounds || aim->constraint_count > 0;
 }
 
-// Besides the optimizer's, the chart, the design and the search itself have one each.
+// Besides the optimizer's, there is one each for the design variables, the design and the search.
 int search_changes(const Aim *aim) {
   return 3 + (is_limited(aim) ? feasible_points(aim->constraint_count) : LBFGS_POINTS);
 }
@@ -191,7 +191,7 @@ static void init_method(Search *search) {
   search->lbfgs = &search->method.lbfgs;
   if (search->limited)
     feasible_init(&search->method, &search->pool,
-                  (FeasibleProblem){blocks, search->chart.bounds, aim->constraint_count,
+                  (FeasibleProblem){blocks, search->variables.bounds, aim->constraint_count,
                                     aim->limits, cheap, measure, differentiate, seed});
   else
     lbfgs_init(search->lbfgs, &search->pool, blocks);
@@ -209,7 +209,7 @@ bool search_create(Gradient *gradient, Aim aim, Search **created, Error *error) 
   search->duration = NAN;
   search->sizes = pool_doubles(&search->pool, design->flow->operators->field_count);
   search->applied = pool_doubles(&search->pool, design->size);
-  if (chart_init(&search->chart, &search->pool, design, &aim, error)) {
+  if (variables_init(&search->variables, &search->pool, design, &aim, error)) {
     init_method(search);
     if (pool_agree(&search->pool, comm, error)) return true;
   }
@@ -219,7 +219,7 @@ bool search_create(Gradient *gradient, Aim aim, Search **created, Error *error) 
 
 void search_destroy(Search **search) {
   if (!*search) return;
-  chart_free(&(*search)->chart);
+  variables_free(&(*search)->variables);
   pool_free(&(*search)->pool);
   *search = NULL;
 }
@@ -246,7 +246,7 @@ void search_declare_state(const Search *search, StateParts *parts) {
 static bool choose_direction(Search *search, double *part, Error *error) {
   Lbfgs *lbfgs = search->lbfgs;
   const Design *design = design_of(search);
-  const int sphere = search->chart.sphere;
+  const int sphere = search->variables.sphere;
   const size_t size = design_part_size(design, sphere);
   const double *uphill = design_part(design, lbfgs->gradient, sphere);
   double value = 0;
@@ -255,7 +255,7 @@ static bool choose_direction(Search *search, double *part, Error *error) {
   if (!seed(search, sphere, part, error)) return false;
   vector_scale(size, SEEDED_SHARE / design_part_norm(design, sphere, part), part);
   const double slope = design_part_norm(design, sphere, uphill);
-  if (slope * search->chart.radius > LEAST_SLOPE * fabs(value))
+  if (slope * search->variables.radius > LEAST_SLOPE * fabs(value))
     vector_add(size, -1 / slope, uphill, part);
   return true;
 }
@@ -264,8 +264,8 @@ static bool take_guess(const Search *search, int control, const double *guess, d
                        Error *error) {
   const Design *design = design_of(search);
   vector_copy(design_part_size(design, control), guess, part);
-  return chart_constrain(&search->chart, control, part, error) &&
-         (search->chart.sphere < 0 ||
+  return variables_constrain(&search->variables, control, part, error) &&
+         (search->variables.sphere < 0 ||
           design_part_norm(design, control, part) >
               LEAST_GUESS * design_part_norm(design, control, guess) ||
           error_set(error, ERROR_INPUT,
@@ -276,14 +276,14 @@ static bool take_guess(const Search *search, int control, const double *guess, d
 static bool choose_start(Search *search, const double *guess, Error *error) {
   const Design *design = design_of(search);
   const int control = goal_find_control(&design->goal, &INITIAL_CONTROL);
-  chart_origin(&search->chart, search->lbfgs->point);
-  if (!guess && search->chart.sphere < 0) return true;
+  variables_origin(&search->variables, search->lbfgs->point);
+  if (!guess && search->variables.sphere < 0) return true;
   double *part = design_part(design, search->lbfgs->point, control);
   if (!(guess ? take_guess(search, control, guess, part, error)
               : choose_direction(search, part, error)))
     return false;
   vector_scale(design_part_size(design, control),
-               chart_stretch(&search->chart, control, search->lbfgs->point), part);
+               variables_stretch(&search->variables, control, search->lbfgs->point), part);
   return true;
 }
 
@@ -313,7 +313,7 @@ bool search_start(Search *search, const double *guess, Error *error) {
     return false;
   if (isfinite(lbfgs->progress->value)) return check_constraints(search, error);
   *error = search->setback;
-  return search->chart.sphere >= 0 && error->inevitable &&
+  return search->variables.sphere >= 0 && error->inevitable &&
          error_prefix(error, "with a first change of initialEnergy, ");
 }
 
@@ -353,7 +353,7 @@ double search_gradient_norm(const Search *search) {
   double norm = 0;
   for (int i = 0; i < design->goal.control_count; i++)
     norm = hypot(norm, design_part_norm(design, i, design_part(design, gradient, i)) /
-                           chart_stretch(&search->chart, i, search->lbfgs->point));
+                           variables_stretch(&search->variables, i, search->lbfgs->point));
   return norm;
 }
 

@@ -1,11 +1,11 @@
 // The search for the best controls, which `optimize` runs. It joins a gradient to L-BFGS, or with
-// bounds or constraints to the method of feasible.h, in the coordinates of chart.h. Everything here
-// is collective, unless it says otherwise.
+// bounds or constraints to the method of feasible.h, in the terms of design_variables.h.
+// Everything here is collective, unless it says otherwise.
 #ifndef NEKADJ_ADJOINT_OPTIMIZE_SEARCH_H
 #define NEKADJ_ADJOINT_OPTIMIZE_SEARCH_H
 
 #include "adjoint/gradient/gradient.h"
-#include "adjoint/optimize/chart.h"
+#include "adjoint/optimize/design_variables.h"
 #include "adjoint/optimize/feasible.h"
 
 typedef struct {
@@ -13,7 +13,7 @@ typedef struct {
   Gradient *gradient;
   Aim aim;
   double sign; // the optimizer minimizes this times the objective
-  Chart chart;
+  DesignVariables variables;
   bool limited; // by bounds or constraints; if not, only the method's `lbfgs` is in use
   Feasible method;
   Lbfgs *lbfgs;  // the method's

@@ -1,7 +1,7 @@
-// The parts of L-BFGS that lbfgs.c shares with the search under constraints, feasible.h. They are
+// The steps of L-BFGS that lbfgs.c shares with the search under constraints, feasible.h. They are
 // private to this folder.
-#ifndef NEKADJ_ADJOINT_OPTIMIZE_LBFGS_PARTS_H
-#define NEKADJ_ADJOINT_OPTIMIZE_LBFGS_PARTS_H
+#ifndef NEKADJ_ADJOINT_OPTIMIZE_LBFGS_INTERNAL_H
+#define NEKADJ_ADJOINT_OPTIMIZE_LBFGS_INTERNAL_H
 
 #include "adjoint/optimize/lbfgs.h"
 
@@ -39,7 +39,7 @@ double lbfgs_reach(const Lbfgs *lbfgs, int block);
 double lbfgs_first_step(const Lbfgs *lbfgs, const double *direction);
 
 // The highest value that Armijo's condition admits.
-double lbfgs_enough(double start, double step, double slope);
+double lbfgs_armijo_bound(double start, double step, double slope);
 
 // The share of the step at which a parabola through `value` is lowest.
 double lbfgs_parabola_cut(double start, double step, double slope, double value);

@@ -1,11 +1,11 @@
 // What the files behind feasible.h share. It is private to them.
-#ifndef NEKADJ_ADJOINT_OPTIMIZE_FEASIBLE_PARTS_H
-#define NEKADJ_ADJOINT_OPTIMIZE_FEASIBLE_PARTS_H
+#ifndef NEKADJ_ADJOINT_OPTIMIZE_FEASIBLE_INTERNAL_H
+#define NEKADJ_ADJOINT_OPTIMIZE_FEASIBLE_INTERNAL_H
 
 #include <math.h>
 
 #include "adjoint/optimize/feasible.h"
-#include "adjoint/optimize/lbfgs_parts.h"
+#include "adjoint/optimize/lbfgs_internal.h"
 
 static inline double feasible_clamp(Range range, double x) {
   return fmin(fmax(x, range.lowest), range.highest);

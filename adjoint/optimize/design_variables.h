@@ -1,4 +1,4 @@
-// The coordinates in which a search moves. A *point* has the shape of a change, as in
+// The design variables, in which a search moves. A *point* has the shape of a change, as in
 // adjoint/controls/design.h, and is that change except where a map spares the optimizer a
 // constraint:
 //
@@ -8,8 +8,8 @@
 // - The shape's part pushes the movable boundaries, and the mesh follows smoothly.
 //
 // Everything here is collective, unless it says otherwise.
-#ifndef NEKADJ_ADJOINT_OPTIMIZE_CHART_H
-#define NEKADJ_ADJOINT_OPTIMIZE_CHART_H
+#ifndef NEKADJ_ADJOINT_OPTIMIZE_DESIGN_VARIABLES_H
+#define NEKADJ_ADJOINT_OPTIMIZE_DESIGN_VARIABLES_H
 
 #include "adjoint/controls/design.h"
 #include "adjoint/optimize/aim.h"
@@ -24,29 +24,31 @@ typedef struct {
   Smoother *smoother;     // if the shape is a control
   double *given;          // [number]: the signals' values in the case
   double *change;         // of the last point that was applied
-} Chart;
+} DesignVariables;
 
-// The design has no change yet. The chart lives in the pool. Call chart_free whatever this returns.
-bool chart_init(Chart *chart, Pool *pool, Design *design, const Aim *aim, Error *error);
+// The design has no change yet. The variables live in the pool. Call variables_free whatever this
+// returns.
+bool variables_init(DesignVariables *variables, Pool *pool, Design *design, const Aim *aim,
+                    Error *error);
 
-void chart_free(Chart *chart);
+void variables_free(DesignVariables *variables);
 
 // Not collective. Gives the point of the case's own controls.
-void chart_origin(const Chart *chart, double *point);
+void variables_origin(const DesignVariables *variables, double *point);
 
 // Gives the design the controls of a point.
-bool chart_apply(const Chart *chart, const double *point, Error *error);
+bool variables_apply(const DesignVariables *variables, const double *point, Error *error);
 
 // Turns the gradient by the change that was last applied into `factor` times that by its point, in
 // place.
-bool chart_pull_back(const Chart *chart, const double *point, double factor, double *gradient,
-                     Error *error);
+bool variables_pull_back(const DesignVariables *variables, const double *point, double factor,
+                         double *gradient, Error *error);
 
 // Takes out of a control's part what a search may not change.
-bool chart_constrain(const Chart *chart, int control, double *part, Error *error);
+bool variables_constrain(const DesignVariables *variables, int control, double *part, Error *error);
 
 // How far a control's change moves as its part of the point does: along the sphere, if it is on
 // one.
-double chart_stretch(const Chart *chart, int control, const double *point);
+double variables_stretch(const DesignVariables *variables, int control, const double *point);
 
 #endif
