@@ -1,7 +1,7 @@
 #include "app/commands/search_aim.h"
 
 #include "adjoint/controls/walls.h"
-#include "lib/case/settings_parts.h"
+#include "lib/case/settings_readers.h"
 
 static const Choice GOALS[] = {{"minimize", false}, {"maximize", true}, {NULL, 0}};
 

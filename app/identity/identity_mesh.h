@@ -6,6 +6,8 @@
 
 #include "app/identity/digest.h"
 #include "lib/case/boundaries/scalar_codes.h"
+#include "sem/space/space.h"
+#include "sem/stepping/problem.h"
 
 // Returns a digest of which points of the elements are one node. It changes with periodic pairs, or
 // with a slit such as a thin plate makes. `field` is scratch of a velocity's size, and `scratch`

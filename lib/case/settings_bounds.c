@@ -5,7 +5,7 @@
 #include "io/text/spelling.h"
 #include "io/text/text.h"
 #include "lib/case/settings_controls.h"
-#include "lib/case/settings_parts.h"
+#include "lib/case/settings_readers.h"
 
 // Whether the number or the signal that a key names depends on controls other than itself. Fails if
 // it names none.

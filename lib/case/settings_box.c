@@ -1,7 +1,7 @@
 // [MESH] for a box: its elements and their edges.
 #include <math.h>
 
-#include "lib/case/settings_parts.h"
+#include "lib/case/settings_readers.h"
 
 enum { MOST_ELEMENTS_ON_AXIS = 1000000 };
 

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "lib/case/settings_parts.h"
+#include "lib/case/settings_readers.h"
 
 static const Choice STRATEGIES[] = {{"twolevel", CKPT_TWOLEVEL}, {"offline", CKPT_OFFLINE},
                                     {"online", CKPT_ONLINE},     {"resilient", CKPT_RESILIENT},

@@ -9,7 +9,7 @@
 #include "io/text/spelling.h"
 #include "io/text/text.h"
 #include "lib/case/settings_fields.h"
-#include "lib/case/settings_parts.h"
+#include "lib/case/settings_readers.h"
 
 // Where a parameter may appear, besides the fields' keys. With no reach, it shapes the
 // discretization and cannot be a control.

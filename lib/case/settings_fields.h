@@ -4,7 +4,7 @@
 #ifndef NEKADJ_LIB_CASE_SETTINGS_FIELDS_H
 #define NEKADJ_LIB_CASE_SETTINGS_FIELDS_H
 
-#include "lib/case/settings_parts.h"
+#include "lib/case/settings_readers.h"
 
 typedef struct {
   const char *section, *boundary_section;

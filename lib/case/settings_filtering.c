@@ -1,7 +1,7 @@
 // [GENERAL]: the filter.
 #include <math.h>
 
-#include "lib/case/settings_parts.h"
+#include "lib/case/settings_readers.h"
 
 static const Choice KINDS[] = {{"none", FILTERING_NONE},
                                {"hpfrt", FILTERING_RELAXATION},

@@ -1,5 +1,5 @@
 // [GENERAL]: the fixed flow rate.
-#include "lib/case/settings_parts.h"
+#include "lib/case/settings_readers.h"
 
 static const Choice AXES[] = {{"none", -1}, {"x", 0}, {"y", 1}, {"z", 2}, {NULL, 0}};
 

@@ -1,7 +1,7 @@
 // [ADJOINT], and the order in which the parts of a goal are read.
 #include "io/case/case_terms.h"
 #include "lib/case/settings_controls.h"
-#include "lib/case/settings_parts.h"
+#include "lib/case/settings_readers.h"
 
 static const Choice METHODS[] = {
     {"discrete", ADJOINT_DISCRETE}, {"continuous", ADJOINT_CONTINUOUS}, {NULL, 0}};

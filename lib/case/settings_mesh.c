@@ -4,7 +4,7 @@
 
 #include "io/case/case_stored.h"
 #include "io/mesh/mesh_file.h"
-#include "lib/case/settings_parts.h"
+#include "lib/case/settings_readers.h"
 #include "sem/mesh/input/input_mesh_extrude.h"
 
 // As a share of its distance from the origin. Rounding would spoil a thinner one.

@@ -2,7 +2,7 @@
 // follows those that it uses.
 #include "io/case/case_terms.h"
 #include "io/text/text.h"
-#include "lib/case/settings_parts.h"
+#include "lib/case/settings_readers.h"
 
 enum { UNSEEN = -1, WAITING = -2 };
 

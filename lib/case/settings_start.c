@@ -3,7 +3,7 @@
 
 #include "io/fields/field_read.h"
 #include "io/text/text.h"
-#include "lib/case/settings_parts.h"
+#include "lib/case/settings_readers.h"
 
 // Where the last word of the text's first `end` characters starts, or 0 if it is the only one.
 // nekRS puts a '+' before an option.

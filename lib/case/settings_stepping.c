@@ -1,7 +1,7 @@
 // [GENERAL]: the step, when to stop, and when to write.
 #include <math.h>
 
-#include "lib/case/settings_parts.h"
+#include "lib/case/settings_readers.h"
 
 static const Choice STEPPERS[] = {{"bdf1", 1},   {"bdf2", 2},   {"bdf3", 3}, {"tombo1", 1},
                                   {"tombo2", 2}, {"tombo3", 3}, {NULL, 0}};

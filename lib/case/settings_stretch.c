@@ -2,7 +2,7 @@
 // coordinate moves as the numbers on either side of it have, in proportion.
 #include "base/vector.h"
 #include "lib/case/settings_controls.h"
-#include "lib/case/settings_parts.h"
+#include "lib/case/settings_readers.h"
 
 typedef struct {
   CaseValue source;

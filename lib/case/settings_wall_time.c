@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "io/text/text.h"
-#include "lib/case/settings_parts.h"
+#include "lib/case/settings_readers.h"
 
 // Slurm's [HOURS:]MINUTES:SECONDS and DAYS-HOURS[:MINUTES[:SECONDS]]. Negative for any other text.
 static double seconds_on_clock(const char *text) {

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "io/text/text.h"
-#include "lib/case/boundaries/settings_codes.h"
 
 bool scalar_code_insulates(const char *code) {
   static const char *const CODES[] = {"", "I", "O", "ON", "SYM"};
@@ -55,7 +54,7 @@ static bool check_record(const InputMesh *mesh, const FaceRecord *record, bool i
 }
 
 // Only rank 0 has the faces.
-static bool take_records(const InputMesh *mesh, int list, ScalarCodes *codes, Error *error) {
+bool scalar_codes_take_records(ScalarCodes *codes, const InputMesh *mesh, int list, Error *error) {
   for (int i = 0; i < mesh->outline.record_count; i++) {
     const FaceRecord *record = &mesh->records[i];
     if (record->list != list) continue;
@@ -65,58 +64,6 @@ static bool take_records(const InputMesh *mesh, int list, ScalarCodes *codes, Er
         !add_code(codes, record->code, error))
       return false;
     if (codes->record_count++ == 0) codes->records = record;
-  }
-  return true;
-}
-
-// As in Nek5000, numberOfBCFields counts the velocity's list, and zero stands for all.
-static bool read_records(Settings *settings, const FieldKeys *keys, ScalarCodes *codes,
-                         Error *error) {
-  const CaseValue limit = case_value(settings->file, "MESH", "numberOfBCFields");
-  int64_t lists = 0;
-  if (limit.text && !case_value_count(limit, 0, INT32_MAX, &lists, error)) return false;
-  if (!settings->input || (lists > 0 && keys->list + 1 >= lists)) return true;
-  codes->file_elements = settings->input->outline.element_count;
-  return take_records(settings->input, keys->list, codes, error) ||
-         error_prefix(error, "%s: the boundaries of [%s]: ", settings->mesh_path, keys->section);
-}
-
-static bool read_map(Settings *settings, const FieldKeys *keys, ScalarCodes *codes, Error *error) {
-  const InputOutline *outline = settings->input ? &settings->input->outline : NULL;
-  const Label *labels = outline ? outline->labels : settings->boundary_names;
-  const int boundaries = settings->problem.boundary_count;
-  const int count = outline ? outline->label_count : boundaries;
-  const char *of_labels[MOST_LABELS] = {NULL};
-  if (!settings_read_scalar_map(settings->file, keys, labels, count, of_labels, error))
-    return false;
-  for (int label = 0; label < count; label++) {
-    const char *code = of_labels[label];
-    int b = 0;
-    while (b < boundaries && strcmp(settings->boundary_names[b].name, labels[label].name) != 0) b++;
-    if (b < boundaries)
-      codes->mapped[b] = code;
-    else if (code && !scalar_code_insulates(code) && !text_equal(code, "P"))
-      return case_value_refuse(
-          case_value(settings->file, keys->section, "boundaryTypeMap"), error,
-          "'%s' is periodic or inside the fluid, and cannot have the code '%s'", labels[label].name,
-          code);
-  }
-  return true;
-}
-
-bool scalar_codes_read(Settings *settings, int field, ScalarCodes *codes, Error *error) {
-  const FieldKeys *keys = settings_field_keys(settings, field);
-  const int boundaries = settings->problem.boundary_count;
-  *codes = (ScalarCodes){.code_count = 1, .codes = {""}};
-  if (!read_records(settings, keys, codes, error)) return false;
-  codes->piece_count = boundaries * codes->code_count;
-  codes->mapped = pool_take(&settings->pool, boundaries, sizeof *codes->mapped);
-  codes->recorded = pool_take(&settings->pool, codes->piece_count, sizeof *codes->recorded);
-  if (!pool_check(&settings->pool, error) || !read_map(settings, keys, codes, error)) return false;
-  for (int piece = 0; piece < codes->piece_count; piece++) {
-    const char *code = scalar_codes_code(codes, piece);
-    codes->recorded[piece] = !codes->mapped[scalar_codes_boundary(codes, piece)] &&
-                             strlen(code) == 1 && strchr("TFC", code[0]);
   }
   return true;
 }

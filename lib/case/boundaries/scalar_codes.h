@@ -5,7 +5,8 @@
 #ifndef NEKADJ_LIB_CASE_BOUNDARIES_SCALAR_CODES_H
 #define NEKADJ_LIB_CASE_BOUNDARIES_SCALAR_CODES_H
 
-#include "lib/case/settings.h"
+#include "sem/mesh/input/input_mesh.h"
+#include "sem/mesh/mesh.h"
 
 enum { MOST_CODES = 16 };
 
@@ -20,8 +21,8 @@ typedef struct ScalarCodes {
   bool *recorded; // [piece]: its condition takes its numbers from the records
 } ScalarCodes;
 
-// Finds a scalar's codes, in the settings' pool. Needs the velocity's boundaries.
-bool scalar_codes_read(Settings *settings, int field, ScalarCodes *codes, Error *error);
+// Checks one of a mesh file's lists of records, and takes them and their codes.
+bool scalar_codes_take_records(ScalarCodes *codes, const InputMesh *mesh, int list, Error *error);
 
 // Tells whether some face has this code. Letter case counts.
 bool scalar_codes_have(const ScalarCodes *codes, const char *code);

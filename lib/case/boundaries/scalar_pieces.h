@@ -4,6 +4,7 @@
 #define NEKADJ_LIB_CASE_BOUNDARIES_SCALAR_PIECES_H
 
 #include "lib/case/boundaries/scalar_codes.h"
+#include "sem/operators/boundary.h"
 
 // Gives the pieces, and the conditions of those that take the records' numbers: [piece]. All live
 // in the pool. Collective.

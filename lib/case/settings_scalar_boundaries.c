@@ -5,6 +5,7 @@
 
 #include "io/case/case_stored.h"
 #include "io/text/text.h"
+#include "lib/case/boundaries/boundary_codes.h"
 #include "lib/case/boundaries/scalar_codes.h"
 #include "lib/case/settings_fields.h"
 
@@ -59,6 +60,59 @@ static bool read_condition(CaseValue value, int dimension, BoundaryCondition *co
   return kind == BOUNDARY_FLUX
              ? read_expression(arguments, dimension, &condition->value, error)
              : case_value_field(arguments, dimension, 1, &condition->value, error);
+}
+
+// As in Nek5000, numberOfBCFields counts the velocity's list, and zero stands for all.
+static bool read_records(Settings *settings, const FieldKeys *keys, ScalarCodes *codes,
+                         Error *error) {
+  const CaseValue limit = case_value(settings->file, "MESH", "numberOfBCFields");
+  int64_t lists = 0;
+  if (limit.text && !case_value_count(limit, 0, INT32_MAX, &lists, error)) return false;
+  if (!settings->input || (lists > 0 && keys->list + 1 >= lists)) return true;
+  codes->file_elements = settings->input->outline.element_count;
+  return scalar_codes_take_records(codes, settings->input, keys->list, error) ||
+         error_prefix(error, "%s: the boundaries of [%s]: ", settings->mesh_path, keys->section);
+}
+
+static bool read_map(Settings *settings, const FieldKeys *keys, ScalarCodes *codes, Error *error) {
+  const InputOutline *outline = settings->input ? &settings->input->outline : NULL;
+  const Label *labels = outline ? outline->labels : settings->boundary_names;
+  const int boundaries = settings->problem.boundary_count;
+  const int count = outline ? outline->label_count : boundaries;
+  const char *of_labels[MOST_LABELS] = {NULL};
+  if (!boundary_codes_read_scalar(settings->file, keys->section, keys->boundary_section, labels,
+                                  count, of_labels, error))
+    return false;
+  for (int label = 0; label < count; label++) {
+    const char *code = of_labels[label];
+    int b = 0;
+    while (b < boundaries && strcmp(settings->boundary_names[b].name, labels[label].name) != 0) b++;
+    if (b < boundaries)
+      codes->mapped[b] = code;
+    else if (code && !scalar_code_insulates(code) && !text_equal(code, "P"))
+      return case_value_refuse(
+          case_value(settings->file, keys->section, "boundaryTypeMap"), error,
+          "'%s' is periodic or inside the fluid, and cannot have the code '%s'", labels[label].name,
+          code);
+  }
+  return true;
+}
+
+static bool read_codes(Settings *settings, int field, ScalarCodes *codes, Error *error) {
+  const FieldKeys *keys = settings_field_keys(settings, field);
+  const int boundaries = settings->problem.boundary_count;
+  *codes = (ScalarCodes){.code_count = 1, .codes = {""}};
+  if (!read_records(settings, keys, codes, error)) return false;
+  codes->piece_count = boundaries * codes->code_count;
+  codes->mapped = pool_take(&settings->pool, boundaries, sizeof *codes->mapped);
+  codes->recorded = pool_take(&settings->pool, codes->piece_count, sizeof *codes->recorded);
+  if (!pool_check(&settings->pool, error) || !read_map(settings, keys, codes, error)) return false;
+  for (int piece = 0; piece < codes->piece_count; piece++) {
+    const char *code = scalar_codes_code(codes, piece);
+    codes->recorded[piece] = !codes->mapped[scalar_codes_boundary(codes, piece)] &&
+                             strlen(code) == 1 && strchr("TFC", code[0]);
+  }
+  return true;
 }
 
 typedef struct {
@@ -156,7 +210,7 @@ static bool check_pieces(const Reader *reader, Error *error) {
 
 static bool read_scalar(Settings *settings, int field, Error *error) {
   ScalarCodes *codes = &settings->codes[field - 1];
-  if (!scalar_codes_read(settings, field, codes, error)) return false;
+  if (!read_codes(settings, field, codes, error)) return false;
   Pool *pool = &settings->pool;
   const Reader reader = {settings,
                          settings_field_keys(settings, field),

@@ -3,7 +3,8 @@
 
 #include "io/text/spelling.h"
 #include "io/text/text.h"
-#include "lib/case/boundaries/settings_codes.h"
+#include "lib/case/boundaries/boundary_codes.h"
+#include "lib/case/settings_readers.h"
 
 static const Label SIDES[] = {{"xmin", 0, false}, {"xmax", 0, false}, {"ymin", 0, false},
                               {"ymax", 0, false}, {"zmin", 0, false}, {"zmax", 0, false}};
@@ -91,7 +92,7 @@ static bool read_box_boundaries(Settings *settings, BoundaryCondition *condition
   CaseFile *file = settings->file;
   const int count = settings->problem.boundary_count = 2 * settings->dimension;
   settings->boundary_names = SIDES;
-  if (!settings_read_codes(file, SIDES, count, (const char *[6]){NULL}, error) ||
+  if (!boundary_codes_read(file, SIDES, count, (const char *[6]){NULL}, error) ||
       !check_keys(file, SIDES, NULL, count, error))
     return false;
   for (int side = 0; side < count; side++)
@@ -110,7 +111,7 @@ static bool read_box_boundaries(Settings *settings, BoundaryCondition *condition
 static bool names_code(const char *key, const char *code, const char *const *codes, int count) {
   if (!code || !text_equal(key, code)) return false;
   for (int i = 0; i < count; i++)
-    if (codes[i] && strcmp(codes[i], key) == 0) return !settings_codes_differ(key, code);
+    if (codes[i] && strcmp(codes[i], key) == 0) return !boundary_codes_differ(key, code);
   return true;
 }
 
@@ -149,7 +150,7 @@ static bool number_label(Settings *settings, int label, const char *const *codes
   if (key && !read_condition(case_value(settings->file, "BOUNDARY", key), settings->dimension,
                              condition, error))
     return false;
-  if (key || settings_code_condition(code, &condition->kind))
+  if (key || boundary_code_condition(code, &condition->kind))
     *number =
         condition->kind == BOUNDARY_PERIODIC ? LABEL_PERIODIC : settings->problem.boundary_count++;
   return true;
@@ -174,7 +175,7 @@ static bool read_file_boundaries(Settings *settings, BoundaryCondition *conditio
   int *numbers = pool_take(&settings->pool, (size_t)count, sizeof *numbers);
   settings->boundary_names = names;
   if (!pool_check(&settings->pool, error) ||
-      !settings_read_codes(settings->file, outline->labels, count, codes, error) ||
+      !boundary_codes_read(settings->file, outline->labels, count, codes, error) ||
       !check_keys(settings->file, outline->labels, codes, count, error))
     return false;
   for (int label = 0; label < count; label++) {

@@ -1,7 +1,7 @@
-// The steps of settings_read, in their order, each of which reads one part of a case. Only the
-// settings' own files include this. None is collective.
-#ifndef NEKADJ_LIB_CASE_SETTINGS_PARTS_H
-#define NEKADJ_LIB_CASE_SETTINGS_PARTS_H
+// The steps of settings_read, in their order, each of which reads one part of a case. It is for
+// the files that read a section. None is collective.
+#ifndef NEKADJ_LIB_CASE_SETTINGS_READERS_H
+#define NEKADJ_LIB_CASE_SETTINGS_READERS_H
 
 #include "io/case/case_value.h"
 #include "lib/case/settings.h"

@@ -1,7 +1,8 @@
-#include "lib/case/boundaries/settings_codes.h"
+#include "lib/case/boundaries/boundary_codes.h"
 
 #include <string.h>
 
+#include "io/case/case_value.h"
 #include "io/text/text.h"
 
 enum { CODE_WALL, CODE_VELOCITY, CODE_OUTFLOW, CODE_SYMMETRY, CODE_PERIODIC, CODE_NONE };
@@ -68,7 +69,7 @@ static const Vocabulary OF_VELOCITY = {TYPES, CODES, "o"},
 
 // Letter case matters: 'o' is an outflow whose pressure comes from the user's code. Nek5000 gives
 // 'w' and 'p' no meaning of their own.
-bool settings_code_condition(const char *code, BoundaryKind *kind) {
+bool boundary_code_condition(const char *code, BoundaryKind *kind) {
   if (!code) return false;
   if (text_equal(code, "W"))
     *kind = BOUNDARY_WALL;
@@ -83,10 +84,10 @@ bool settings_code_condition(const char *code, BoundaryKind *kind) {
   return true;
 }
 
-bool settings_codes_differ(const char *a, const char *b) {
+bool boundary_codes_differ(const char *a, const char *b) {
   BoundaryKind kind = BOUNDARY_WALL;
   return !text_equal(a, b) ||
-         settings_code_condition(a, &kind) != settings_code_condition(b, &kind);
+         boundary_code_condition(a, &kind) != boundary_code_condition(b, &kind);
 }
 
 // `ids` is NULL for 1, 2, and so on.
@@ -113,9 +114,10 @@ static bool apply_map(const Vocabulary *words, int length, const CaseValue *type
   return true;
 }
 
-static bool read_map(CaseFile *file, const FieldKeys *keys, const Vocabulary *words,
-                     const Label *labels, int count, const char **codes, Error *error) {
-  const CaseValue type_map = case_value(file, keys->section, "boundaryTypeMap");
+static bool read_map(CaseFile *file, const char *section, const char *boundary_section,
+                     const Vocabulary *words, const Label *labels, int count, const char **codes,
+                     Error *error) {
+  const CaseValue type_map = case_value(file, section, "boundaryTypeMap");
   const CaseValue id_map = case_value(file, "MESH", "boundaryIDMap");
   if (!type_map.text)
     return !id_map.text || words != &OF_VELOCITY ||
@@ -136,16 +138,15 @@ static bool read_map(CaseFile *file, const FieldKeys *keys, const Vocabulary *wo
   if (!has_ids && !(joins_only && count > 0 && labels[0].is_code))
     return case_value_refuse(type_map, error,
                              "the mesh has no boundary IDs; give its conditions in [%s]",
-                             keys->boundary_section);
+                             boundary_section);
   return apply_map(words, length, types, ids, labels, count, codes, error);
 }
 
-bool settings_read_codes(CaseFile *file, const Label *labels, int count, const char **codes,
+bool boundary_codes_read(CaseFile *file, const Label *labels, int count, const char **codes,
                          Error *error) {
-  static const FieldKeys KEYS = {.section = "VELOCITY", .boundary_section = "BOUNDARY"};
   for (int label = 0; label < count; label++)
     if (labels[label].is_code) codes[label] = labels[label].name;
-  return read_map(file, &KEYS, &OF_VELOCITY, labels, count, codes, error);
+  return read_map(file, "VELOCITY", "BOUNDARY", &OF_VELOCITY, labels, count, codes, error);
 }
 
 // A short map would leave its last boundaries insulated unnoticed.
@@ -161,8 +162,8 @@ static bool check_length(CaseValue map, Error *error) {
                            expected);
 }
 
-bool settings_read_scalar_map(CaseFile *file, const FieldKeys *keys, const Label *labels, int count,
-                              const char **codes, Error *error) {
-  return check_length(case_value(file, keys->section, "boundaryTypeMap"), error) &&
-         read_map(file, keys, &OF_SCALAR, labels, count, codes, error);
+bool boundary_codes_read_scalar(CaseFile *file, const char *section, const char *boundary_section,
+                                const Label *labels, int count, const char **codes, Error *error) {
+  return check_length(case_value(file, section, "boundaryTypeMap"), error) &&
+         read_map(file, section, boundary_section, &OF_SCALAR, labels, count, codes, error);
 }
