@@ -20,6 +20,7 @@ static bool read_into(nekadj_result *result, const char *path, int dimension, in
 nekadj_status nekadj_read_probes(nekadj_case *flow, const char *path, int dimension, int probes,
                                  nekadj_result **result) {
   Error error = {0};
+  if (result) *result = NULL;
   if (!flow) return NEKADJ_ERROR_INPUT;
   if (!path || !result || dimension < 2 || dimension > 3 || probes < 1) {
     error_set(&error, ERROR_INPUT, "a table needs a path, a dimension of 2 or 3, and some probes");

@@ -1,7 +1,7 @@
 // An objective and its gradient by the adjoint method: a forward sweep, and then a reverse one, to
 // which the checkpoint library presents the states again. For a steady flow, Newton's method and
-// one linear solve stand in for the sweeps. The program, the optimizer and the check call it.
-// Everything here is collective.
+// one linear solve stand in for the sweeps. The program, the library, the optimizer and the check
+// call it. Everything here is collective.
 #ifndef NEKADJ_ADJOINT_GRADIENT_GRADIENT_H
 #define NEKADJ_ADJOINT_GRADIENT_GRADIENT_H
 

@@ -1,11 +1,11 @@
-// The tangent linear model: the step's linearization, which carries a small change forward. The
-// dot-product test and the stability analyses call it. Everything here is collective.
+// The tangent linear model: the step's linearization, which carries a small change forward. A
+// tangent run and the stability analyses call it. Everything here is collective.
 #ifndef NEKADJ_ADJOINT_STEPPERS_TANGENT_H
 #define NEKADJ_ADJOINT_STEPPERS_TANGENT_H
 
 #include "sem/stepping/flow.h"
 
-// Steady changes of the flow's data, for all fields. Each array may be NULL.
+// Changes of the flow's data in the next step, for all fields. Each array may be NULL.
 typedef struct {
   const double *source;
   const double *boundary;    // zero where no boundary values are given

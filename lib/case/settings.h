@@ -1,5 +1,5 @@
 // A case file, turned into the plain structs that the solver and its adjoint take. The program
-// reads the settings once, and gives them to its command.
+// reads the settings once, and gives them to its command; the library keeps them with its case.
 #ifndef NEKADJ_LIB_CASE_SETTINGS_H
 #define NEKADJ_LIB_CASE_SETTINGS_H
 

@@ -1,5 +1,6 @@
 // The controls of a case, and the numbers that must change with them, such as a viscosity that is
-// given by a parameter. The other settings and `optimize` call it. Nothing here is collective.
+// given by a parameter. The other settings, `optimize` and the library call it. Nothing here is
+// collective.
 #ifndef NEKADJ_LIB_CASE_SETTINGS_CONTROLS_H
 #define NEKADJ_LIB_CASE_SETTINGS_CONTROLS_H
 

@@ -1,5 +1,5 @@
 // The probes, forces and fluxes that [OUTPUT] asks for, and the force that holds a fixed flow rate,
-// which the recorder reads at each step for history.csv.
+// which the program and the library read at each step for the history.
 #ifndef NEKADJ_LIB_OUTPUT_INSTRUMENTS_H
 #define NEKADJ_LIB_OUTPUT_INSTRUMENTS_H
 

@@ -1,6 +1,6 @@
 // Warnings that a run will not give what its user wants: a net flow through a closed boundary, a
-// high CFL number, means of no time, an adjoint that grows exponentially. The recorder shows it
-// each step, and each warning is given once.
+// high CFL number, means of no time, an adjoint that grows exponentially. The program and the
+// library show it each step, and each warning is given once.
 #ifndef NEKADJ_LIB_OUTPUT_WARNINGS_H
 #define NEKADJ_LIB_OUTPUT_WARNINGS_H
 
