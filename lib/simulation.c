@@ -37,10 +37,6 @@ bool simulation_pose(Simulation *self, const Problem *problem, const Stepping *s
          flow_data_sample_initial(self->flow.data, self->initial, error);
 }
 
-bool simulation_run(Simulation *self, Error *error) {
-  return sweep_run(&self->sweep, self->initial, error);
-}
-
 // A displacement of zero leaves a box a box.
 static bool move(void *context, const double *displacement, Error *error) {
   Simulation *self = context;

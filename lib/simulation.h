@@ -4,7 +4,7 @@
 //   simulation_discretize(&simulation, comm, &discretization, &error);
 //   // simulation.mesh now has the nodes' positions, for data that are given as arrays
 //   simulation_pose(&simulation, &problem, &stepping, &error);
-//   simulation_run(&simulation, &error);
+//   sweep_run(&simulation.sweep, simulation.initial, &error);
 //
 // For a gradient, call simulation_create_gradient, and then gradient_forward and gradient_reverse
 // as often as needed, with design_apply between them to change the controls.
@@ -41,9 +41,6 @@ bool simulation_displace(Simulation *simulation, const double *displacement, Err
 // Sets the equations up. What the problem points at outlives the simulation.
 bool simulation_pose(Simulation *simulation, const Problem *problem, const Stepping *stepping,
                      Error *error);
-
-// Runs the flow from its initial values to its end, and leaves it in sweep.state.
-bool simulation_run(Simulation *simulation, Error *error);
 
 // Not collective. What a goal needs if its controls move this simulation's deformable mesh.
 Mover simulation_mover(Simulation *self);
