@@ -54,7 +54,7 @@ bool steady_create(const Flow *flow, NewtonLimits limits, bool series, Steady **
   declare(whole, &self->parts, &self->best);
   declare(whole, &(StateParts){.pool = pool}, &self->trial);
   self->rate = parts_add_array(&self->parts, "rate", PART_FIELD, whole->field_size);
-  if (series) self->anchor = pool_doubles(pool, whole->field_size);
+  if (series) self->warm_start = pool_doubles(pool, whole->field_size);
   self->step = pool_doubles(pool, whole->field_size);
   self->trial_rate = pool_doubles(pool, whole->field_size);
   self->load = pool_doubles(pool, whole->field_size);
@@ -106,14 +106,15 @@ static void accept_trial(Steady *self) {
   self->progress.drift = self->trial.drift;
 }
 
-// The conserved means are the guess's, even from an anchor.
+// The conserved means are the guess's, even from a warm start.
 static bool begin(Steady *self, const double *guess, Error *error) {
   const Space *whole = whole_of(self);
   self->progress = (NewtonProgress){.residual = INFINITY};
   self->control.shift = self->control.size = 0;
   self->control.curvature = 1;
   self->control.is_stalled = self->control.is_polished = false;
-  vector_copy(whole->field_size, self->is_anchored ? self->anchor : guess, self->trial.values);
+  vector_copy(whole->field_size, self->has_warm_start ? self->warm_start : guess,
+              self->trial.values);
   vector_copy(whole->field_size, guess, self->step);
   vector_add(whole->field_size, -1, self->trial.values, self->step);
   conserved_measure(&self->conserved, self->step);
@@ -213,7 +214,7 @@ static bool has_converged(const Steady *self) {
   if (residual > self->limits.tolerance) return false;
   if (residual == 0 || is_spent(self)) return true;
   const double size = fmax(self->control.size, space_rms(whole_of(self), values));
-  return (!self->anchor || self->control.is_polished) &&
+  return (!self->warm_start || self->control.is_polished) &&
          (!newton_has_usual_tolerance(self->limits) ||
           residual <= MOST_RELATIVE_RESIDUAL * size * jacobian_slow_rate(&self->flow, values));
 }
@@ -241,14 +242,14 @@ void steady_fill_state(const Steady *self, FlowState *state) {
   state->driving_force = self->best.multipliers.force;
 }
 
-void steady_drop_anchor(Steady *self) {
-  vector_copy(whole_of(self)->field_size, self->best.values, self->anchor);
-  self->is_anchored = true;
+void steady_keep_warm_start(Steady *self) {
+  vector_copy(whole_of(self)->field_size, self->best.values, self->warm_start);
+  self->has_warm_start = true;
 }
 
-void steady_declare_anchor(Steady *self, StateParts *parts) {
-  parts_add_plain(parts, "is_anchored", &self->is_anchored, sizeof self->is_anchored);
-  parts_add(parts, (PartType){"anchor", .kind = PART_FIELD}, self->anchor,
+void steady_declare_warm_start(Steady *self, StateParts *parts) {
+  parts_add_plain(parts, "is_anchored", &self->has_warm_start, sizeof self->has_warm_start);
+  parts_add(parts, (PartType){"anchor", .kind = PART_FIELD}, self->warm_start,
             whole_of(self)->field_size * sizeof(double));
 }
 

@@ -27,9 +27,9 @@ typedef struct {
   bool resume; // the next search goes on from the parts
 
   // In a series of nearby flows, each search ends with a step beyond the tolerance, so that even
-  // the smallest change of the data shows. It starts from the anchor, once that has been dropped.
-  double *anchor; // NULL unless it is one of a series
-  int64_t is_anchored;
+  // the smallest change of the data shows. It starts from the warm start, once one is kept.
+  double *warm_start; // NULL unless it is one of a series
+  int64_t has_warm_start;
 
   StateParts parts; // all of the rest but the scratch
   NewtonProgress progress;
@@ -63,10 +63,10 @@ bool steady_find(Steady *self, const double *guess, FlowState *state, Error *err
 void steady_fill_state(const Steady *self, FlowState *state);
 
 // Not collective. Makes the last search's flow the start of the next ones, in a series.
-void steady_drop_anchor(Steady *self);
+void steady_keep_warm_start(Steady *self);
 
-// Not collective. Declares the anchor among some parts.
-void steady_declare_anchor(Steady *self, StateParts *parts);
+// Not collective. Declares the warm start among some parts.
+void steady_declare_warm_start(Steady *self, StateParts *parts);
 
 // The time over which a force acts on the best iterate, as a run's length would be.
 double steady_duration(const Steady *self);

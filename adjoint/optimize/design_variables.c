@@ -10,22 +10,23 @@ static double coordinate_of(const Control *control, double value) {
   return control->signal ? value : value - control->value;
 }
 
-bool variables_init(DesignVariables *variables, Pool *pool, Design *design, const Aim *aim,
-                    Error *error) {
+bool variables_init(DesignVariables *variables, Pool *pool, Design *design,
+                    const Formulation *formulation, Error *error) {
   const Goal *goal = &design->goal;
-  *variables =
-      (DesignVariables){design,
-                        aim->bounds,
-                        pool_take(pool, goal->control_count, sizeof(Range)),
-                        aim->initial_energy > 0 ? goal_find_control(goal, &INITIAL_CONTROL) : -1,
-                        sqrt(2 * aim->initial_energy),
-                        NULL,
-                        pool_doubles(pool, design->number_count),
-                        pool_doubles(pool, design->size)};
+  *variables = (DesignVariables){
+      design,
+      formulation->bounds,
+      pool_take(pool, goal->control_count, sizeof(Range)),
+      formulation->initial_energy > 0 ? goal_find_control(goal, &INITIAL_CONTROL) : -1,
+      sqrt(2 * formulation->initial_energy),
+      NULL,
+      pool_doubles(pool, design->number_count),
+      pool_doubles(pool, design->size)};
   if (!pool_agree(pool, design->flow->space->mesh->comm, error)) return false;
   for (int i = 0; i < goal->control_count; i++) {
     const Control *control = &goal->controls[i];
-    const Range values = aim->bounds ? aim->bounds[i] : (Range){-INFINITY, INFINITY};
+    const Range values =
+        formulation->bounds ? formulation->bounds[i] : (Range){-INFINITY, INFINITY};
     variables->bounds[i] =
         (Range){coordinate_of(control, values.lowest), coordinate_of(control, values.highest)};
     if (control->signal)
@@ -33,7 +34,8 @@ bool variables_init(DesignVariables *variables, Pool *pool, Design *design, cons
                   variables->given + goal_first_number(goal, i));
   }
   return goal_find_control(goal, &SHAPE_CONTROL) < 0 ||
-         smoother_create(design->flow->operators, aim->movable, &variables->smoother, error);
+         smoother_create(design->flow->operators, formulation->movable, &variables->smoother,
+                         error);
 }
 
 void variables_free(DesignVariables *variables) {

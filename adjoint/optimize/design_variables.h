@@ -12,12 +12,12 @@
 #define NEKADJ_ADJOINT_OPTIMIZE_DESIGN_VARIABLES_H
 
 #include "adjoint/controls/design.h"
-#include "adjoint/optimize/aim.h"
+#include "adjoint/optimize/formulation.h"
 #include "adjoint/optimize/smoother.h"
 
 typedef struct {
   Design *design;
-  const Range *of_values; // [control]: the aim's bounds, or NULL
+  const Range *of_values; // [control]: the formulation's bounds, or NULL
   Range *bounds;          // [control]: those of a point
   int sphere;             // the control that is on one, or -1
   double radius;          // of that
@@ -28,8 +28,8 @@ typedef struct {
 
 // The design has no change yet. The variables live in the pool. Call variables_free whatever this
 // returns.
-bool variables_init(DesignVariables *variables, Pool *pool, Design *design, const Aim *aim,
-                    Error *error);
+bool variables_init(DesignVariables *variables, Pool *pool, Design *design,
+                    const Formulation *formulation, Error *error);
 
 void variables_free(DesignVariables *variables);
 

@@ -96,8 +96,8 @@ static bool measure(void *context, const double *point, bool cheap_only, double 
   if (!(cheap_only ? apply : run)(search, point, &failure))
     return take_setback(search, &failure, error);
   *value = cheap_only ? 0 : search->sign * objective->value;
-  for (int c = 0; constraints && c < search->aim.constraint_count; c++) {
-    const int term = search->aim.constrained[c];
+  for (int c = 0; constraints && c < search->formulation.constraint_count; c++) {
+    const int term = search->formulation.constrained[c];
     if (cheap_only && design_of(search)->goal.terms[term].timing != AT_START) continue;
     constraints[c] = objective->values[term];
     sizes[c] = objective->sizes[term];
@@ -111,7 +111,7 @@ static bool differentiate(void *context, int which, const double *point, double 
                           bool *found, Error *error) {
   Search *search = context;
   const Design *design = design_of(search);
-  const int term = which < 0 ? design->goal.term_count - 1 : search->aim.constrained[which];
+  const int term = which < 0 ? design->goal.term_count - 1 : search->formulation.constrained[which];
   const bool sweeps = design->goal.terms[term].timing != AT_START;
   Error failure = {0};
   *found = apply(search, point, &failure) &&
@@ -165,18 +165,19 @@ static double noise_of(const Stepping *stepping) {
   return stepping->variable && stepping->stop == STOP_AT_TIME ? STEP_NOISE : 0;
 }
 
-static bool is_limited(const Aim *aim) {
-  return aim->bounds || aim->constraint_count > 0;
+static bool is_limited(const Formulation *formulation) {
+  return formulation->bounds || formulation->constraint_count > 0;
 }
 
 // Besides the optimizer's, there is one each for the design variables, the design and the search.
-int search_changes(const Aim *aim) {
-  return 3 + (is_limited(aim) ? feasible_points(aim->constraint_count) : LBFGS_POINTS);
+int search_changes(const Formulation *formulation) {
+  return 3 +
+         (is_limited(formulation) ? feasible_points(formulation->constraint_count) : LBFGS_POINTS);
 }
 
 static void init_method(Search *search) {
   const Design *design = design_of(search);
-  const Aim *aim = &search->aim;
+  const Formulation *formulation = &search->formulation;
   const LbfgsProblem blocks = {.block_count = design->goal.control_count,
                                .starts = design->starts,
                                .dot = dot,
@@ -185,31 +186,31 @@ static void init_method(Search *search) {
                                .guess_length = guess_length,
                                .noise =
                                    design->goal.steady ? 0 : noise_of(&design->flow->stepping)};
-  bool *cheap = pool_take(&search->pool, aim->constraint_count, sizeof *cheap);
-  for (int c = 0; cheap && c < aim->constraint_count; c++)
-    cheap[c] = design->goal.terms[aim->constrained[c]].timing == AT_START;
+  bool *cheap = pool_take(&search->pool, formulation->constraint_count, sizeof *cheap);
+  for (int c = 0; cheap && c < formulation->constraint_count; c++)
+    cheap[c] = design->goal.terms[formulation->constrained[c]].timing == AT_START;
   search->lbfgs = &search->method.lbfgs;
   if (search->limited)
     feasible_init(&search->method, &search->pool,
-                  (FeasibleProblem){blocks, search->variables.bounds, aim->constraint_count,
-                                    aim->limits, cheap, measure, differentiate, seed});
+                  (FeasibleProblem){blocks, search->variables.bounds, formulation->constraint_count,
+                                    formulation->limits, cheap, measure, differentiate, seed});
   else
     lbfgs_init(search->lbfgs, &search->pool, blocks);
 }
 
-bool search_create(Gradient *gradient, Aim aim, Search **created, Error *error) {
+bool search_create(Gradient *gradient, Formulation formulation, Search **created, Error *error) {
   Design *design = gradient->design;
   MPI_Comm comm = design->flow->space->mesh->comm;
   Search *search = *created = pool_create_owner(comm, sizeof *search, error);
   if (!search) return false;
   search->gradient = gradient;
-  search->aim = aim;
-  search->sign = aim.maximize ? -1 : 1;
-  search->limited = is_limited(&aim);
+  search->formulation = formulation;
+  search->sign = formulation.maximize ? -1 : 1;
+  search->limited = is_limited(&formulation);
   search->duration = NAN;
   search->sizes = pool_doubles(&search->pool, design->flow->operators->field_count);
   search->applied = pool_doubles(&search->pool, design->size);
-  if (variables_init(&search->variables, &search->pool, design, &aim, error)) {
+  if (variables_init(&search->variables, &search->pool, design, &formulation, error)) {
     init_method(search);
     if (pool_agree(&search->pool, comm, error)) return true;
   }
@@ -239,7 +240,8 @@ void search_declare_state(const Search *search, StateParts *parts) {
   if (!search->limited) return;
   parts_add_plain(parts, "constraints", method->constraints,
                   (method->reduced - method->constraints) * sizeof(double));
-  parts_add_sliced(parts, "normals", method->reduced, 1 + search->aim.constraint_count, point);
+  parts_add_sliced(parts, "normals", method->reduced, 1 + search->formulation.constraint_count,
+                   point);
 }
 
 // Downhill from the sphere's center, if that has a slope.
@@ -290,10 +292,10 @@ static bool choose_start(Search *search, const double *guess, Error *error) {
 static bool check_constraints(const Search *search, Error *error) {
   const int unmet = search->limited ? feasible_unmet(&search->method) : -1;
   if (unmet < 0) return true;
-  const Range limits = search->aim.limits[unmet];
+  const Range limits = search->formulation.limits[unmet];
   error_set(error, ERROR_RUN,
             "the constraint on '%s' cannot be met from this start: the term must ",
-            design_of(search)->goal.terms[search->aim.constrained[unmet]].name);
+            design_of(search)->goal.terms[search->formulation.constrained[unmet]].name);
   if (limits.lowest == limits.highest)
     error_suffix(error, "be %.9g", limits.lowest);
   else
@@ -337,12 +339,12 @@ bool search_apply_best(Search *search, Error *error) {
   return apply(search, search->lbfgs->point, error);
 }
 
-bool search_drop_anchor(Search *search, Error *error) {
+bool search_keep_warm_start(Search *search, Error *error) {
   if (!search->gradient->steady) return true;
   if (!search_apply_best(search, error) ||
       (!search->is_swept && !gradient_forward(search->gradient, error)))
     return false;
-  steady_drop_anchor(search->gradient->steady);
+  steady_keep_warm_start(search->gradient->steady);
   search->is_swept = false;
   return true;
 }

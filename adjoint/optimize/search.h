@@ -11,7 +11,7 @@
 typedef struct {
   Pool pool;
   Gradient *gradient;
-  Aim aim;
+  Formulation formulation;
   double sign; // the optimizer minimizes this times the objective
   DesignVariables variables;
   bool limited; // by bounds or constraints; if not, only the method's `lbfgs` is in use
@@ -37,11 +37,11 @@ typedef struct {
 } Search;
 
 // Not collective. The arrays of a change's size that a search fills.
-int search_changes(const Aim *aim);
+int search_changes(const Formulation *formulation);
 
-// The gradient, and what the aim points at, outlive the search. It goes on with search_start, or by
-// loading its state.
-bool search_create(Gradient *gradient, Aim aim, Search **created, Error *error);
+// The gradient, and what the formulation points at, outlive the search. It goes on with
+// search_start, or by loading its state.
+bool search_create(Gradient *gradient, Formulation formulation, Search **created, Error *error);
 
 void search_destroy(Search **search);
 
@@ -64,7 +64,7 @@ bool search_apply_best(Search *search, Error *error);
 
 // Makes the steady flow at the best controls the start of the next iteration's, which so depend on
 // nothing that is not saved. Does nothing for an unsteady flow.
-bool search_drop_anchor(Search *search, Error *error);
+bool search_keep_warm_start(Search *search, Error *error);
 
 // The norm of the gradient at the best controls, less what the limits forbid; and that of the
 // scaled one, over its first.

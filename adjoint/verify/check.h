@@ -74,7 +74,8 @@ typedef struct {
 } Check;
 
 // For a gradient that has been computed, over `steps` steps. The gradient outlives the check, and
-// that of a steady flow has an anchor. With `pointwise`, the journal has room for check_pointwise.
+// that of a steady flow has a warm start. With `pointwise`, the journal has room for
+// check_pointwise.
 bool check_create(const Gradient *gradient, int64_t steps, bool pointwise, Check **created,
                   Error *error);
 

@@ -202,7 +202,7 @@ static bool judge_again(const Run *run, Error *error) {
 
 // The differences of a steady flow start from it.
 static bool begin_check(Run *run, Autosave *autosave, Check **check, Error *error) {
-  if (run->steady) steady_drop_anchor(run->steady);
+  if (run->steady) steady_keep_warm_start(run->steady);
   if (!check_create(run->gradient, run->final_clock.step, run->job->options->pointwise, check,
                     error) ||
       !autosave_open(autosave, run, &(*check)->journal.parts, (Collector){0}, error))

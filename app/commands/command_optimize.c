@@ -3,7 +3,7 @@
 
 #include "app/commands/iterations.h"
 #include "app/commands/optimum.h"
-#include "app/commands/search_aim.h"
+#include "app/commands/search_formulation.h"
 #include "app/resume/search_files.h"
 #include "app/resume/search_limits.h"
 #include "app/resume/state_file.h"
@@ -12,7 +12,7 @@
 
 typedef struct {
   Pool pool;
-  Aim aim;
+  Formulation formulation;
   VectorFunction guess;
   SearchLimits limits;
 
@@ -33,7 +33,7 @@ static bool read_section(Optimization *self, const Settings *settings, Error *er
   if (!settings->has_objective)
     return case_file_refuse(file, "OBJECTIVE", "type", error,
                             "there is nothing to optimize: the case has no [OBJECTIVE]");
-  return search_aim_read(settings, &self->pool, &self->aim, &self->guess, error) &&
+  return search_formulation_read(settings, &self->pool, &self->formulation, &self->guess, error) &&
          search_limits_read(file, &self->limits, error) && optimum_accepts(settings, error);
 }
 
@@ -78,7 +78,7 @@ static bool declare_state(Optimization *self, Error *error) {
   Steady *steady = self->run.steady;
   self->state.pool = &self->pool;
   search_declare_state(self->search, &self->state);
-  if (steady) steady_declare_anchor(steady, &self->state);
+  if (steady) steady_declare_warm_start(steady, &self->state);
   return pool_agree(&self->pool, self->run.job->comm, error);
 }
 
@@ -86,7 +86,7 @@ static bool declare_state(Optimization *self, Error *error) {
 static bool save(Optimization *self, Error *error) {
   Run *run = &self->run;
   const Lbfgs *lbfgs = self->search->lbfgs;
-  if ((!lbfgs->progress->stalled && !(search_drop_anchor(self->search, error) &&
+  if ((!lbfgs->progress->stalled && !(search_keep_warm_start(self->search, error) &&
                                       iterations_add(run, self->search, self->table, error))) ||
       !state_file_write(run->job->comm, folder_file(&run->folder, OPTIMIZER_STATE).text,
                         &self->state, error))
@@ -205,7 +205,7 @@ static bool keep_first_mesh(Optimization *self, Error *error) {
 
 static bool optimize(Optimization *self, Error *error) {
   if (!keep_first_mesh(self, error) ||
-      !search_create(self->run.gradient, self->aim, &self->search, error))
+      !search_create(self->run.gradient, self->formulation, &self->search, error))
     return false;
   take_over_observers(self);
   if (!declare_state(self, error) || !take_up(self, error)) return false;
@@ -219,7 +219,8 @@ static bool optimize(Optimization *self, Error *error) {
 bool command_optimize(const Job *job, Error *error) {
   Optimization self = {0};
   const Workspace workspace = {
-      .velocities = search_changes(&job->settings->aim) * goal_field_count(&job->settings->goal),
+      .velocities =
+          search_changes(&job->settings->formulation) * goal_field_count(&job->settings->goal),
       .purpose = "the optimizer's copies of the controls",
       .advice = "control fewer fields, use fewer elements, or spread the ranks over more memory"};
   const bool accepted = error_agree(job->comm, read_section(&self, job->settings, error), error) &&

@@ -95,11 +95,12 @@ static void add_range(json_t *root, const char *group, const char *name, Range r
   json_set_real(ends, "highest", range.highest);
 }
 
-static void add_limits(json_t *root, const Goal *goal, const Aim *aim) {
-  for (int i = 0; aim->bounds && i < goal->control_count; i++)
-    add_range(root, "bounds", goal->controls[i].name, aim->bounds[i]);
-  for (int i = 0; i < aim->constraint_count; i++)
-    add_range(root, "constraints", goal->terms[aim->constrained[i]].name, aim->limits[i]);
+static void add_limits(json_t *root, const Goal *goal, const Formulation *formulation) {
+  for (int i = 0; formulation->bounds && i < goal->control_count; i++)
+    add_range(root, "bounds", goal->controls[i].name, formulation->bounds[i]);
+  for (int i = 0; i < formulation->constraint_count; i++)
+    add_range(root, "constraints", goal->terms[formulation->constrained[i]].name,
+              formulation->limits[i]);
 }
 
 void iterations_summarize(Run *run, const Search *search, const char *stop) {
@@ -114,7 +115,7 @@ void iterations_summarize(Run *run, const Search *search, const char *stop) {
   json_set_real(root, "objective", search->sign * progress->value);
   json_set_real(root, "gradient_norm", search_gradient_norm(search));
   json_set_real(root, "gradient_reduction", search_reduction(search));
-  add_limits(root, goal, &run->job->settings->aim);
+  add_limits(root, goal, &run->job->settings->formulation);
   for (int i = 0; i < goal->control_count; i++)
     if (control_is_number(&goal->controls[i]))
       json_set_real(json_section(root, "controls"), goal->controls[i].name, control_value(run, i));

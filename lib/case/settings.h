@@ -7,7 +7,7 @@
 
 #include "adjoint/controls/goal.h"
 #include "adjoint/newton/newton.h"
-#include "adjoint/optimize/aim.h"
+#include "adjoint/optimize/formulation.h"
 #include "base/log.h"
 #include "base/pool.h"
 #include "io/case/case_file.h"
@@ -82,7 +82,7 @@ typedef struct {
   Goal goal;                // it says whether the flow is steady, even with no objective
   NewtonLimits newton;      // if so
   TermSource *term_sources; // [term]
-  Aim aim;                  // its bounds and constraints
+  Formulation formulation;  // its bounds and constraints
   struct Numbers *numbers;  // what the goal's controls shift, or NULL
   ckpt_options checkpoint;  // directory is NULL unless the case names one
   double wall_seconds;      // 0: no limit

@@ -60,7 +60,7 @@ bool settings_read_bounds(Settings *settings, Error *error) {
   if (!case_file_has(settings->file, "BOUNDS", NULL)) return true;
   Range *bounds = pool_take(&settings->pool, settings->goal.control_count, sizeof *bounds);
   if (!bounds) return pool_check(&settings->pool, error);
-  settings->aim.bounds = bounds;
+  settings->formulation.bounds = bounds;
   for (int i = 0; i < settings->goal.control_count; i++) bounds[i] = (Range){-INFINITY, INFINITY};
   const char *key = NULL;
   for (int i = 0; (key = case_file_key(settings->file, "BOUNDS", i)) != NULL; i++)

@@ -85,8 +85,8 @@ static bool read_constraints(Reader *reader, Error *error) {
   int *terms = pool_take(&settings->pool, reader->count, sizeof *terms);
   Range *limits = pool_take(&settings->pool, reader->count, sizeof *limits);
   if (!pool_check(&settings->pool, error)) return false;
-  settings->aim.constrained = terms;
-  settings->aim.limits = limits;
+  settings->formulation.constrained = terms;
+  settings->formulation.limits = limits;
   const char *key = NULL;
   for (int i = 0; (key = case_file_key(settings->file, "CONSTRAINTS", i)) != NULL; i++) {
     const CaseValue value = case_value(settings->file, "CONSTRAINTS", key);
@@ -94,7 +94,7 @@ static bool read_constraints(Reader *reader, Error *error) {
     if (!case_term_of_key(value, &number, error) || !case_value_range(value, &limits[i], error) ||
         !visit(reader, number, error))
       return false;
-    terms[settings->aim.constraint_count++] = reader->places[number];
+    terms[settings->formulation.constraint_count++] = reader->places[number];
   }
   return true;
 }

@@ -1,4 +1,4 @@
-#include "app/commands/search_aim.h"
+#include "app/commands/search_formulation.h"
 
 #include "adjoint/controls/walls.h"
 #include "lib/case/settings_readers.h"
@@ -28,12 +28,13 @@ static bool read_listed(const Settings *settings, CaseValue value, bool *movable
   return true;
 }
 
-static bool read_movable(const Settings *settings, Pool *pool, Aim *aim, Error *error) {
+static bool read_movable(const Settings *settings, Pool *pool, Formulation *formulation,
+                         Error *error) {
   const CaseValue value = case_value(settings->file, "OPTIMIZE", "movable");
   const Problem *problem = &settings->problem;
   bool *movable = pool_take(pool, problem->boundary_count, sizeof *movable), any = false;
   if (!movable) return pool_check(pool, error);
-  aim->movable = movable;
+  formulation->movable = movable;
   if (value.text) return read_listed(settings, value, movable, error);
   for (int b = 0; b < problem->boundary_count; b++)
     any |= movable[b] = condition_is_wall(&problem->velocity.boundaries[b]);
@@ -56,19 +57,19 @@ static bool check_company(const Settings *settings, Error *error) {
   return true;
 }
 
-bool search_aim_read(const Settings *settings, Pool *pool, Aim *aim, VectorFunction *guess,
-                     Error *error) {
+bool search_formulation_read(const Settings *settings, Pool *pool, Formulation *formulation,
+                             VectorFunction *guess, Error *error) {
   const CaseValue energy = case_value(settings->file, "OPTIMIZE", "initialEnergy");
   const CaseValue first = case_value(settings->file, "OPTIMIZE", "initialGuess");
   int maximize = 0;
-  *aim = settings->aim;
+  *formulation = settings->formulation;
   *guess = (VectorFunction){0};
   if (!case_value_choice(case_value(settings->file, "OPTIMIZE", "goal"), GOALS, &maximize, error))
     return false;
-  aim->maximize = maximize;
+  formulation->maximize = maximize;
   return (!energy.text || (has_control(settings, energy, &INITIAL_CONTROL, error) &&
-                           case_value_positive(energy, &aim->initial_energy, error))) &&
+                           case_value_positive(energy, &formulation->initial_energy, error))) &&
          (!first.text || (has_control(settings, first, &INITIAL_CONTROL, error) &&
                           case_value_vector(first, settings->dimension, guess, error))) &&
-         read_movable(settings, pool, aim, error) && check_company(settings, error);
+         read_movable(settings, pool, formulation, error) && check_company(settings, error);
 }

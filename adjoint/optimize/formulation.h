@@ -1,7 +1,7 @@
-// The plain description of a search: which way it goes, and the limits that it keeps to. A case
+// The formulation of an optimization: which way it goes, and the limits that it keeps to. A case
 // file is one source of it.
-#ifndef NEKADJ_ADJOINT_OPTIMIZE_AIM_H
-#define NEKADJ_ADJOINT_OPTIMIZE_AIM_H
+#ifndef NEKADJ_ADJOINT_OPTIMIZE_FORMULATION_H
+#define NEKADJ_ADJOINT_OPTIMIZE_FORMULATION_H
 
 #include <stdbool.h>
 
@@ -16,6 +16,6 @@ typedef struct {
   int constraint_count;
   const int *constrained; // [constraint]: its term
   const Range *limits;    // [constraint]
-} Aim;
+} Formulation;
 
 #endif
