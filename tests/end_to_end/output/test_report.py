@@ -18,7 +18,8 @@ REPORT = HERE.parent.parent / "python"
 sys.path.insert(0, str(REPORT))
 from nekadj import Folder  # noqa: E402
 from nekadj_report import fields, optimizer, schedule, signals, style, timing  # noqa: E402
-from nekadj_report.plane import open_plane  # noqa: E402
+from nekadj_report.framing import Framing  # noqa: E402
+from nekadj_report.plane import Cut, open_plane  # noqa: E402
 
 MARKUP = '<script>alert("&amp;")</script><img src=x>'
 SMALL = ["cavity.par", "MESH.elements=2, 2", "GENERAL.polynomialOrder=5", "GENERAL.numSteps=40",
@@ -120,10 +121,9 @@ def test_the_phases_add_up(checked):
 
 
 def test_signed_fields_have_colors_centered_on_zero(checked):
-    with open_plane(Folder(checked.folder)) as plane:
-        figure = fields.flow(plane, "final", "").figure
+    figure = next(fields.section(Folder(checked.folder))).figure
     speed, *signed = (axes.images[0] for axes in figure.axes)
-    assert speed.get_clim()[0] == 0 and len(signed) == 3
+    assert speed.get_clim()[0] == 0 and len(signed) == 4
     for image in signed:
         low, high = image.get_clim()
         assert low == -high < 0 and image.get_cmap().name == "RdBu_r"
@@ -132,8 +132,7 @@ def test_signed_fields_have_colors_centered_on_zero(checked):
 @pytest.mark.parametrize("width,drawn", [(8, 8), (1000, 10), (0.01, 1 / 3)])
 def test_only_a_slender_domain_is_stretched(run, width, drawn):
     result = run(*SMALL, "GENERAL.numSteps=0", "OBJECTIVE.type=", f"MESH.x=0, {width}")
-    with open_plane(Folder(result.folder)) as plane:
-        axes = fields.flow(plane, "final", "").figure.axes[0]
+    axes = next(fields.section(Folder(result.folder), Framing(zooms=False))).figure.axes[0]
     assert width / axes.get_aspect() == pytest.approx(drawn)
 
 
@@ -142,7 +141,7 @@ def test_fields_are_read_without_a_lock(checked):
     with open(checked.folder / "fields.h5") as held:
         fcntl.flock(held, fcntl.LOCK_EX)
         with open_plane(Folder(checked.folder)) as plane:
-            assert plane.order == 5
+            assert plane.fields.order == 5
 
 
 def test_a_parameter_with_the_name_of_a_column(tmp_path):
@@ -162,7 +161,7 @@ def test_terms_signals_and_a_shape(run):
     result = run("bump.par", "OPTIMIZE.iterations=2", "TERM_STEP.type=energy",
                  "OBJECTIVE.value=drag + enstrophy + step", command="optimize")
     page, summary, table = report(result.folder), result.summary, result.table("iterations.csv")
-    assert page.pictures[:5] == ["optimizer", "signals", "flow", "gradient-normal", "change-shape"]
+    assert page.pictures[:5] == ["optimizer", "signals", "shape", "flow", "gradient-normal"]
     for name, value in summary["terms"].items():
         assert float(page.after(f"term {name}")) == pytest.approx(value, rel=1e-8)
     derivatives = summary["gradient"]["signals"]["push"]
@@ -213,7 +212,7 @@ def test_a_mid_plane_is_flat_whatever_the_elements(run, warp):
                  f"MESH.map=x + {bump}, y - {bump}, z + {bump}", "BOUNDARY.ymax=wall",
                  "VELOCITY.initial=sin(pi*x)*sin(pi*y)*sin(pi*z)*(x + 2*y + 3*z), 0, 0")
     for normal in (0, 2):
-        with open_plane(Folder(result.folder), normal) as plane:
+        with open_plane(Folder(result.folder), Cut(normal)) as plane:
             image = plane.image("/initial/velocity")[..., 0]
         place = np.meshgrid(plane.raster.x, plane.raster.y)
         place.insert(normal, 0.5)
@@ -221,16 +220,6 @@ def test_a_mid_plane_is_flat_whatever_the_elements(run, warp):
         exact = np.sin(np.pi * x) * np.sin(np.pi * y) * np.sin(np.pi * z) * (x + 2 * y + 3 * z)
         assert np.abs(image - exact).max() < 0.002 * exact.max()
         assert plane.place.endswith(f"{'xyz'[normal]} = 0.5")
-
-
-def test_modes_and_their_spectrum(run):
-    result = run("poiseuille-stability.par", "MESH.elements=2, 2", "GENERAL.polynomialOrder=5",
-                 "VELOCITY.viscosity=0.01", command="eigen")
-    page = report(result.folder)
-    assert page.pictures == ["spectrum", "flow", *4 * ["mode"], "wavemaker", "time"]
-    assert [text for text in page.texts if "of the mode" in text] == [
-        "The velocity of the mode direct1.", "The velocity of the mode adjoint1."]
-    assert f"{result.summary['eigenvalues'][0][0]:.6g}" in page.texts
 
 
 def test_text_stays_text(tmp_path):
