@@ -1,5 +1,7 @@
 #include "app/stability/modal_run.h"
 
+#include <math.h>
+
 #include "app/json.h"
 #include "base/clock.h"
 
@@ -40,7 +42,10 @@ bool modal_run_take_base(ModalRun *self, bool warns, Error *error) {
                        error))
     return false;
   json_set_real(run->summary.root, "base_residual", modal->residual);
-  if (modal->spanwise != 0) json_set_real(run->summary.root, "spanwise", modal->spanwise);
+  if (modal->spanwise == 0) return true;
+  json_set_real(run->summary.root, "spanwise", modal->spanwise);
+  log_line(modal->log, "spanwise wavenumber %g, wavelength %.4g", modal->spanwise,
+           2 * M_PI / fabs(modal->spanwise));
   return true;
 }
 

@@ -26,6 +26,7 @@ def test_the_largest_growth_of_streaks(run):
                  "MESH.elements=1, 3", "GENERAL.polynomialOrder=8", "GENERAL.dt=0.1",
                  "GENERAL.endTime=76", "MODES.tolerance=1e-4", command="growth")
     assert result.summary["growth"] == pytest.approx(196.17191, rel=1e-3)
+    assert "spanwise wavenumber 2.044, wavelength 3.074" in result.stdout
 
 
 def test_the_gains_of_the_channel(run):

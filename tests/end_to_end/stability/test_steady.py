@@ -1,4 +1,6 @@
 """nekadj steady: the flow that it finds, and how it fails."""
+import re
+
 import numpy as np
 import pytest
 
@@ -95,6 +97,13 @@ def test_a_flow_that_comes_to_rest_needs_no_step_and_no_end(run):
     result = run("vortex.par", "PARAMETERS.lid=0", "GENERAL.dt=", "GENERAL.endTime=",
                  command="steady")
     assert result.summary["steady"]["iterations"] < 10 and result.summary["kinetic_energy"] < 1e-20
+
+
+def test_it_tells_the_step_that_suits_its_flow(run):
+    steady = run("vortex.par", "GENERAL.dt=", command="steady")
+    step = re.search(r"dt = (\S+) gives a CFL number of 0.5", steady.stdout)[1]
+    later = run("vortex.par", steady.as_start, f"GENERAL.dt={step}", "GENERAL.numSteps=1")
+    assert later.table("history.csv")["cfl"][0] == pytest.approx(0.5, rel=0.005)
 
 
 def test_subcycling_plays_no_part(run):
