@@ -4,11 +4,12 @@
 #include "base/vector.h"
 #include "io/tables/history_read.h"
 
-static bool read_into(nekadj_result *result, const char *path, int dimension, int probes,
+static bool read_into(nekadj_result *result, const char *path, int dimension, int probes, Log *log,
                       Error *error) {
   const size_t columns = (size_t)probes * dimension;
   ProbeHistory history;
   if (!history_read(path, dimension, probes, &result->pool, &history, error)) return false;
+  if (history.misnamed) log_warning(log, "%s", history.misnamed);
   const size_t rows = history.row_count;
   result_add_list(result, "time", rows, history.times, 1);
   double *values =
@@ -31,7 +32,7 @@ nekadj_status nekadj_read_probes(nekadj_case *flow, const char *path, int dimens
   if (!*result) return case_conclude(flow, pool_check(&pool, &error), &error);
   (*result)->pool = pool;
   host_enter(&flow->host);
-  const bool read = read_into(*result, path, dimension, probes, &error);
+  const bool read = read_into(*result, path, dimension, probes, &flow->log, &error);
   host_leave(&flow->host);
   if (!read) nekadj_free(result);
   return case_conclude(flow, read, &error);

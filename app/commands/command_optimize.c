@@ -185,7 +185,11 @@ static bool run_best(Optimization *self, SearchStop stop, Error *error) {
     run->trajectory->observer = recorder_of_trajectory(&run->recorder);
     run->trajectory->observer.suspend = NULL;
   }
-  if (!run_solve(run, error)) return false;
+  if (!run_solve(run, error)) {
+    error->inevitable = false; // or else the folder would be given up, and the search with it
+    return error->kind != ERROR_SUSPENDED &&
+           error_prefix(error, "the search is saved, but the run of its best controls failed: ");
+  }
   if (self->first_mesh)
     datasets_add(&run->datasets,
                  (Dataset){FIELD_INITIAL_POINTS, DATASET_POSITIONS, self->first_mesh, 1, NULL});

@@ -103,6 +103,13 @@ static void add_derivatives(json_t *root, const Gradient *gradient) {
   }
 }
 
+static void add_signal(json_t *root, const Signal *signal) {
+  if (!signal) return;
+  json_t *own = json_section(json_section(root, "signals"), signal->name);
+  json_set_reals(own, "window", 2, signal->knots.window);
+  json_set_reals(own, "values", signal->knots.count, signal->values);
+}
+
 static void add_checkpointing(json_t *root, const Gradient *gradient, double seconds) {
   const Space *space = gradient->sweep->flow->space;
   const ckpt_report report = ckpt_get_report(gradient->trajectory.checkpoints);
@@ -146,11 +153,8 @@ void summary_add_gradient(Summary *summary, const Gradient *gradient, double sec
     json_set_real(json_section(root, "terms"), gradient->design->goal.terms[i].name,
                   gradient->objective->values[i]);
   add_derivatives(json_section(root, "gradient"), gradient);
-  for (int i = 0; i < gradient->design->goal.control_count; i++) {
-    const Signal *signal = gradient->design->goal.controls[i].signal;
-    if (signal)
-      json_set_reals(json_section(root, "windows"), signal->name, 2, signal->knots.window);
-  }
+  for (int i = 0; i < gradient->design->goal.control_count; i++)
+    add_signal(root, gradient->design->goal.controls[i].signal);
   summary_add_seconds(summary, "reverse", seconds);
   if (!gradient->steady) add_checkpointing(root, gradient, seconds);
 }

@@ -33,6 +33,7 @@ bool modal_run_take_base(ModalRun *self, bool warns, Error *error) {
   Simulation *simulation = &run->simulation;
   Modal *modal = self->modal;
   self->start_seconds = clock_seconds();
+  run->recorder.warnings.needs_fixed_step = true;
   datasets_add_fields(&run->datasets, FIELD_INITIAL, simulation->operators, simulation->initial);
   self->base_datasets = run->datasets.count;
   if (!sweep_reset(&simulation->sweep, simulation->initial, error)) return false;

@@ -40,13 +40,28 @@ static int64_t find_reading(const char *heading, int dimension) {
   return -1;
 }
 
+static bool names_a_reading(int count, char *const *headings) {
+  for (int i = 0; i < count; i++)
+    if (find_reading(headings[i], 3) >= 0) return true;
+  return false;
+}
+
 static bool is_header(int count, char *const *headings) {
-  bool time = false, velocity = false;
-  for (int i = 0; i < count; i++) {
-    time = time || sheet_heading_has(headings[i], "time");
-    velocity = velocity || find_reading(headings[i], 3) >= 0;
-  }
-  return time && velocity;
+  bool time = false;
+  for (int i = 0; i < count; i++) time = time || sheet_heading_has(headings[i], "time");
+  return time && names_a_reading(count, headings);
+}
+
+// Where there is no header, a row that lacks only the time makes for a better message.
+static bool open_sheet(Reader *reader, const char *path, const char *data, size_t size,
+                       Error *error) {
+  const SheetHeader header = {is_header, "time, probe1_u, probe1_v and so on"};
+  if (sheet_open(&reader->sheet, &reader->pool, path, data, size, header, error)) return true;
+  Error same;
+  return sheet_open(&reader->sheet, &reader->pool, path, data, size,
+                    (SheetHeader){names_a_reading, header.columns}, &same) &&
+         sheet_refuse(&reader->sheet, reader->sheet.header_line, error,
+                      "expected the columns %s, but none here is called 'time'", header.columns);
 }
 
 static bool has_any(const ColumnMatch *matches, int count) {
@@ -138,6 +153,28 @@ static const char *describe_gaps(const Reader *reader, const ProbeHistory *histo
   return words[0] ? pool_format(pool, "%s", words + strlen("; ")) : NULL;
 }
 
+// A heading such as "probe2_ux", where the table has no probe2_u. NULL if there is none.
+static const char *describe_misnamed(const Reader *reader, Pool *pool) {
+  const Sheet *sheet = &reader->sheet;
+  for (int column = 0; column < sheet->column_count; column++) {
+    const char *heading = sheet->headings[column],
+               *digits = heading + strcspn(heading, "123456789");
+    char *rest = NULL;
+    const long number = strtol(digits, &rest, 10);
+    rest += strspn(rest, " _-.");
+    if (!text_equal_start(heading, "probe", strlen("probe")) || number < 1 ||
+        number > reader->probe_count || find_reading(heading, 3) >= 0 || !rest[0] ||
+        !strchr("uvwxyzUVWXYZ", rest[0]))
+      continue;
+    for (int64_t i = (number - 1) * reader->dimension; i < number * reader->dimension; i++)
+      if (reader->columns[1 + i] < 0)
+        return pool_format(pool, "%s has no column %s, and its column '%.*s' is not used",
+                           sheet->path, name_reading(i, reader->dimension).text,
+                           text_excerpt(heading), heading);
+  }
+  return NULL;
+}
+
 static bool read_rows(Reader *reader, Pool *pool, ProbeHistory *history, Error *error) {
   SheetNumbers numbers;
   if (!sheet_read(&reader->sheet, 1 + reader->readings, reader->columns, pool, &numbers, error))
@@ -145,17 +182,17 @@ static bool read_rows(Reader *reader, Pool *pool, ProbeHistory *history, Error *
   history->times = pool_doubles(pool, numbers.row_count);
   if (!pool_check(pool, error) || !take_rows(reader, &numbers, history, error)) return false;
   history->gaps = describe_gaps(reader, history, numbers.row_count - history->row_count, pool);
+  history->misnamed = describe_misnamed(reader, pool);
   return pool_check(pool, error);
 }
 
 bool history_parse(const char *path, const char *data, size_t size, int dimension, int probe_count,
                    Pool *pool, ProbeHistory *history, Error *error) {
-  const SheetHeader header = {is_header, "time, probe1_u, probe1_v and so on"};
   Reader reader = {
       .dimension = dimension, .probe_count = probe_count, .readings = probe_count * dimension};
   *history = (ProbeHistory){0};
-  const bool read = sheet_open(&reader.sheet, &reader.pool, path, data, size, header, error) &&
-                    find_columns(&reader, error) && read_rows(&reader, pool, history, error);
+  const bool read = open_sheet(&reader, path, data, size, error) && find_columns(&reader, error) &&
+                    read_rows(&reader, pool, history, error);
   pool_free(&reader.pool);
   return read;
 }

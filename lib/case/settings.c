@@ -103,6 +103,7 @@ bool settings_take(MPI_Comm comm, CaseFile **file, FlowChoice flow, Log *log, Se
     const TermSource *source = &(*settings)->term_sources[i];
     if (source->gaps)
       log_line(log, "note: the misfit leaves out the gaps of %s (%s)", source->table, source->gaps);
+    if (source->misnamed) log_warning(log, "%s", source->misnamed);
   }
   return true;
 }

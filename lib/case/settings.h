@@ -45,8 +45,9 @@ typedef struct {
 // Where one of the goal's terms came from.
 typedef struct {
   const char *section;
-  const char *table; // the path of its record, or NULL
-  const char *gaps;  // in words, what that table lacks, or NULL
+  const char *table;    // the path of its record, or NULL
+  const char *gaps;     // in words, what that table lacks, or NULL
+  const char *misnamed; // a warning of one of its columns, or NULL
 } TermSource;
 
 // Whether a command takes the case's steady flow, in place of its run; or only its initial field.

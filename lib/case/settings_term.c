@@ -204,6 +204,7 @@ static bool read_record(const Reader *reader, CaseValue target, const char *path
   reader->term->target = (VectorFunction){0};
   reader->source->table = path;
   reader->source->gaps = history.gaps;
+  reader->source->misnamed = history.misnamed;
   reader->term->record = (ProbeRecord){probes,        settings->output.probes, history.row_count,
                                        history.times, history.velocities,      NULL};
   return read_probe_weights(reader, error);

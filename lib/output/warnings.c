@@ -92,7 +92,8 @@ static void check_cfl(Warnings *warnings, const Sweep *sweep) {
     snprintf(remedy, sizeof remedy, ", or set subCyclingSteps to %.0f or more",
              ceil(sweep->cfl / HIGH_SUBSTEP_CFL));
   else
-    snprintf(remedy, sizeof remedy, "%s", stepping->variable ? "" : ", or set variableDt = yes");
+    snprintf(remedy, sizeof remedy, "%s",
+             stepping->variable || warnings->needs_fixed_step ? "" : ", or set variableDt = yes");
   log_warning(warnings->log,
               "the CFL number is %.2f at step %" PRId64
               ", and above %.1f only viscosity keeps the %s stable; lower %s%s",

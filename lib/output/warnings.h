@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
   Log *log;
   const Goal *goal;
+  bool needs_fixed_step; // so a variable one is no remedy
   bool said_net_flow, said_cfl, said_growth, said_no_means;
   double largest_flow; // across and along the boundary
   Rise rise;

@@ -116,7 +116,8 @@ class ReducedFunctional:
                                 in zip(self.parts.items(), np.split(array, self.ends[:-1]))}}
 
     def vector(self, **controls: ArrayLike) -> Array:
-        """Returns the vector of some controls' values, as for bounds. The others do not change."""
+        """Returns the vector of some controls' values, as for bounds. The others do not change.
+        One number serves all knots of a signal."""
         return np.concatenate([part.coordinates(values - part.origin)
                                for part, values in self._pair(controls, 1)])
 
@@ -129,7 +130,9 @@ class ReducedFunctional:
         for name in given:
             if name not in self.parts:
                 raise InputError(f"'{name}' is not among {', '.join(self.parts)}")
-        values = Named(given)
+        values = Named({name: value if np.ndim(value)
+                        else np.full(self.parts[name].origin.shape, as_doubles(name, value))
+                        for name, value in given.items()})
         return [(part, with_shape(part.origin.shape, name, values.get(name, default * part.origin)))
                 for name, part in self.parts.items()]
 

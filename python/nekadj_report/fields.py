@@ -16,7 +16,7 @@ def section(folder: Folder, framing: Framing = Framing()) -> Iterator[Item]:
         with folder.open(name) as file:
             scene = Scene(FieldFile(file), framing)
             yield from shapes.pictures(scene)
-            yield from flow.pictures(scene)
+            yield from flow.pictures(scene, folder)
             yield from animation.pictures(scene, folder)
             yield from means.pictures(scene)
             yield from controls.pictures(scene)

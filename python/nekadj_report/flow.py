@@ -1,6 +1,8 @@
 """The pictures of a flow at an instant: its velocity, vorticity and pressure, and its scalars."""
 from typing import Iterator
 
+from nekadj import Folder
+
 from . import maps
 from .content import Item, Picture
 from .field_file import Curl, FieldFile
@@ -31,16 +33,17 @@ def flow(scene: Scene, state: str, caption: str) -> Picture:
     return Picture("flow", maps.draw_shot(shot, panels), f"{caption}{shot.near.place}.")
 
 
-def pictures(scene: Scene) -> Iterator[Item]:
+def pictures(scene: Scene, folder: Folder) -> Iterator[Item]:
     fields = scene.fields
     state = "final" if "/final/velocity" in fields else "initial"
     if f"/{state}/velocity" not in fields:
         return
-    time = fields.file.attrs["time"]
-    instant = "of the base flow" if state == "initial" else f"at time {time:g}"
-    yield flow(scene, state, "The base flow" if state == "initial" else f"The flow {instant}")
+    steady = "residual" in folder.summary.get("steady", {}) and "period" not in folder.summary
+    subject = ("base flow" if state == "initial" else "steady flow" if steady
+               else f"flow at time {fields.file.attrs['time']:g}")
+    yield flow(scene, state, f"The {subject}")
     if names := scalars_of(fields, state):
         shot = scene.shoot_flow(f"/{state}/velocity")
         panels = [maps.component(name, f"/{state}/{name}", kind="range") for name in names]
         yield Picture("scalars", maps.draw_shot(shot, panels),
-                      f"The {' and '.join(names)} {instant}{shot.near.place}.")
+                      f"The {' and '.join(names)} of the {subject}{shot.near.place}.")

@@ -38,12 +38,13 @@ def box_around(points: Array) -> Array:
 
 
 def bodies(plane: Plane) -> Array:
-    """The pixels outside the domain that have it on all four sides, as points x 2."""
+    """The pixels outside the domain that have it on two opposite sides, as points x 2. That finds
+    half a body on a plane of symmetry too."""
     fluid = np.isfinite(plane.raster.sample(plane.corners)[..., 0])
-    enclosed = ~fluid
+    enclosed = np.zeros_like(fluid)
     for axis in (0, 1):
         before = np.cumsum(fluid, axis)
-        enclosed &= (before > 0) & (before < fluid.sum(axis, keepdims=True))
+        enclosed |= ~fluid & (before > 0) & (before < fluid.sum(axis, keepdims=True))
     rows, columns = np.nonzero(enclosed)
     return np.column_stack([plane.raster.x[columns], plane.raster.y[rows]])
 

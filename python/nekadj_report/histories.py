@@ -60,5 +60,6 @@ def section(folder: Folder) -> Iterator[Item]:
                       label=style.plain(name), marker="o" if len(values) < 30 else "")
         axes.set(xlabel="time", ylabel=panel.label, yscale=panel.scale)
         if "" not in panel.curves and len(panel.curves) <= LEGEND_ENTRIES:
-            axes.legend()
+            axes.margins(y=0.05 + 0.04 * len(panel.curves))
+            axes.legend(ncols=1 + (len(panel.curves) > 3), fontsize="x-small")
     yield Picture("histories", figure, caption)

@@ -81,7 +81,10 @@ def scale_of(values: Array, kind: str, limit: Optional[float] = None) -> Normali
 def frame(axes: Axes, title: str, directions: list[int]) -> None:
     aspect = np.ptp(axes.get_xlim()) / np.ptp(axes.get_ylim())
     axes.set_aspect(aspect / np.clip(aspect, *ASPECTS))
-    axes.set(title=style.plain(title), xlabel="xyz"[directions[0]], ylabel="xyz"[directions[1]])
+    stretch = axes.get_aspect()
+    labels = ["xyz"[axis] + f", stretched {factor:.2g} times" * bool(factor > 1.05)
+              for axis, factor in zip(directions, (1 / stretch, stretch))]
+    axes.set(title=style.plain(title), xlabel=labels[0], ylabel=labels[1].replace(", ", ",\n"))
     axes.grid(False)
     axes.spines[:].set_visible(False)
 

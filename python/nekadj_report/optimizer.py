@@ -35,7 +35,8 @@ def section(folder: Folder) -> Iterator[Item]:
     figure, panels = style.new_charts(len(curves))
     for axes, (label, values) in zip(panels, curves.items()):
         axes.plot(table["iteration"], values, "o-", markersize=3.5)
-        axes.set(xlabel="iteration", ylabel=style.plain(label), yscale=style.scale_for(values))
+        axes.set(xlabel="iteration", ylabel=style.plain(label),
+                 yscale="linear" if label in numbers else style.scale_for(values))
         style.draw_limits(axes, limits.get(label.lower().removeprefix("parameter "), {}))
         style.whole_ticks(axes.xaxis)
     yield Picture("optimizer", figure, "The objective, its gradient and the controls that are "

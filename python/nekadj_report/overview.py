@@ -13,7 +13,7 @@ RUN = {"steps": "steps", "time": "final time", "horizon": "horizon",
        "reversed_steps": "steps reversed", "elements": "elements", "order": "order",
        "ranks": "ranks", "solver": "solver", "kinetic_energy": "kinetic energy",
        "objective": "objective", "growth": "energy growth", "period": "period",
-       "base_residual": "residual of the base flow"}
+       "spanwise": "spanwise wavenumber", "base_residual": "residual of the base flow"}
 NEWTON = {"iterations": "Newton's iterations", "residual": "Newton's residual"}
 
 

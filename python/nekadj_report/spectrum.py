@@ -50,7 +50,8 @@ def draw_eigenvalues(axes: Axes, direct: Array, adjoint: Array) -> None:
     lowest, highest = min(0, direct.real.min()), max(0, direct.real.max())
     room = max(0.4 * (highest - lowest), 1e-6 * size)
     widest = 1.25 * np.abs(direct.imag).max()
-    widest = widest if widest > 1e-6 * size else size
+    if widest < 0.1 * size:  # real modes stand at the foot of an axis that is as long as the other
+        widest = size
     axes.axhline(0, color="black", linewidth=1, label="neutral")
     axes.axhspan(0, highest + room, **UNSTABLE)
     axes.set(xlabel="angular frequency (imaginary part)", ylabel="growth rate (real part)",

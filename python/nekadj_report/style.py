@@ -5,6 +5,7 @@ from typing import Any, Callable
 import matplotlib  # type: ignore[import]
 import numpy as np
 from matplotlib.axes import Axes  # type: ignore[import]
+from matplotlib.backends.backend_agg import FigureCanvasAgg  # type: ignore[import]
 from matplotlib.figure import Figure  # type: ignore[import]
 from matplotlib.ticker import MaxNLocator  # type: ignore[import]
 from PIL import Image  # type: ignore[import]
@@ -36,7 +37,8 @@ def new_figure(count: int = 1, columns: int = 2, height: float = 3.4) -> tuple[F
         "agg.path.chunksize": 10000})
     columns = max(1, min(columns, count))
     rows = max(1, -(-count // columns))
-    figure = Figure(figsize=(WIDTH, height * rows), layout="constrained")
+    figure = Figure((WIDTH, height * rows), DOTS_PER_INCH, layout="constrained")
+    FigureCanvasAgg(figure)
     return figure, [figure.add_subplot(rows, columns, index + 1) for index in range(count)]
 
 
@@ -85,6 +87,10 @@ def ticks_at(axes: Axes, values: Any) -> None:
 
 def png(figure: Figure, dots_per_inch: int = DOTS_PER_INCH) -> bytes:
     buffer = io.BytesIO()
+    # Left to savefig, the layout would cost a second drawing of the whole figure.
+    if layout := figure.get_layout_engine():
+        layout.execute(figure)
+        figure.set_layout_engine(None)
     figure.savefig(buffer, format="png", dpi=dots_per_inch, metadata={"Software": None})
     return buffer.getvalue()
 
@@ -108,7 +114,6 @@ def animated_png(figure: Figure, show: Callable[[int], None], count: int) -> byt
     for index in reversed(range(count)):
         show(index)
         frames.insert(0, as_image(figure, ANIMATION_DOTS_PER_INCH))
-        figure.set_layout_engine("none")
     sample = Image.fromarray(np.vstack([np.asarray(frame)[::2, ::2] for frame in frames]))
     palette = sample.quantize(256, Image.Quantize.MAXCOVERAGE)
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)

@@ -15,7 +15,8 @@ def phases(summary: Json) -> dict[str, float]:
     forward_wait, reverse_wait = (seconds.get(f"{sweep}_io_wait", 0)
                                   for sweep in ("forward", "reverse"))
     parts = {label: seconds[key] for key, label in (
-        ("setup", "set-up"), ("modes", "search for modes")) if key in seconds}
+        ("setup", "set-up"), ("steady", "search for the steady flow"),
+        ("orbit", "search for the cycle"), ("modes", "search for modes")) if key in seconds}
     if "forward" in seconds:
         parts["first sweep"] = seconds["forward"] - forward_wait
     if "reverse" in seconds:

@@ -273,6 +273,7 @@ def test_scipy_gets_l2_coordinates_and_a_gradient_that_matches(pairs):
                              jet=pairs.value("jet") + 2)
     assert vector @ vector == pytest.approx(
         4 * 0.038 + sum(product(pairs, name, *[changes[name]] * 2) for name in changes))
+    assert function.controls(function.vector(jet=3))["jet"] == pytest.approx(4 * [3])
     assert function.controls(vector)["source"] == pytest.approx(changes["source"])
     value, gradient = function(function.start)
     assert value == -pairs.run(a=0.6, viscosity=0.04, initial=pairs.initial).objective

@@ -53,3 +53,16 @@ def test_a_spreadsheets_table_of_measurements(tmp_path):
                                        [[np.nan, np.nan], [np.nan, 2]]], equal_nan=True)
     with pytest.raises(nekadj.InputError, match="tunnel.csv"):
         nekadj.read_probes(table, 3)
+    table.write_text("Run 7\nZeit;probe1_u\n0;1\n")
+    with pytest.raises(nekadj.InputError, match="tunnel.csv:2: .* none here is called 'time'"):
+        nekadj.read_probes(table, 1)
+
+
+def test_a_column_that_may_be_misnamed_gets_a_warning(run, tmp_path):
+    table = tmp_path / "tunnel.csv"
+    table.write_text("time,probe1_ux,probe1_v,probe1_p\n0,1,2,3\n1,1,2,3\n")
+    words = "has no column probe1_u, and its column 'probe1_ux' is not used"
+    with pytest.warns(nekadj.RunWarning, match=words):
+        nekadj.read_probes(table, 1)
+    assert words in run("recovery.par", "GENERAL.numSteps=1", "OUTPUT.probes=(0.5, 0.5)",
+                        f"OBJECTIVE.target=file({table})").stderr

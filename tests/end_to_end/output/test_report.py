@@ -17,7 +17,7 @@ from harness import HERE, Runner, at_step, checkpoint
 REPORT = HERE.parent.parent / "python"
 sys.path.insert(0, str(REPORT))
 from nekadj import Folder  # noqa: E402
-from nekadj_report import fields, optimizer, schedule, signals, style, timing  # noqa: E402
+from nekadj_report import check, fields, optimizer, schedule, signals, style, timing  # noqa: E402
 from nekadj_report.framing import Framing  # noqa: E402
 from nekadj_report.plane import Cut, open_plane  # noqa: E402
 
@@ -178,8 +178,10 @@ def test_terms_signals_and_a_shape(run):
 
 
 def test_a_check_by_signals_and_a_shape(run):
-    page = report(run("bump.par", command="check").folder)
-    assert page.pictures[:4] == ["check", "signals", "flow", "gradient-normal"]
+    folder = Folder(run("bump.par", command="check").folder)
+    items = [*check.section(folder), *signals.section(folder)]
+    assert [item.name for item in items if hasattr(item, "figure")] == ["check", "signals"]
+    assert list(curves_of(items[-1])) == ["signal push", "derivative by push"]
 
 
 def test_the_changes_of_a_search_to_fields(run):
@@ -187,7 +189,7 @@ def test_the_changes_of_a_search_to_fields(run):
     result = run(*SMALL, "GENERAL.numSteps=5", "OPTIMIZE.iterations=1", "OPTIMIZE.goal=minimize",
                  "TEMPERATURE.conductivity=0.1", "TEMPERATURE.initial=x", "VELOCITY.force=0, temp",
                  "ADJOINT.controls=" + ", ".join(controls), command="optimize")
-    assert {name for name in report(result.folder).pictures if "-" in name} == {
+    assert {item.name for item in fields.section(Folder(result.folder)) if "-" in item.name} == {
         f"{group}-{control}" for group in ("gradient", "change") for control in controls}
 
 
@@ -292,7 +294,7 @@ def test_benchmarks_with_parts_missing(tmp_path):
 def test_the_launcher_when_built_and_installed_and_with_another_python_first(tmp_path):
     (tmp_path / "CMakeLists.txt").write_text(
         "cmake_minimum_required(VERSION 3.25)\nproject(only_report NONE)\n"
-        f'add_subdirectory("{REPORT}" report)\n')
+        f'add_subdirectory("{REPORT}" python)\n')
     call("cmake", "-S", tmp_path, "-B", tmp_path / "a build")
     call("cmake", "--install", tmp_path / "a build", "--prefix", tmp_path / "a prefix")
     (tmp_path / "link").symlink_to(tmp_path / "a prefix/bin/nekadj-report")

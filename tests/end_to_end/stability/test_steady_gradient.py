@@ -88,6 +88,16 @@ def test_a_shape_is_optimized_under_a_constraint_and_its_optimum_reproduced(run)
     assert again.summary["objective"] == pytest.approx(best.summary["objective"], rel=1e-8)
 
 
+def test_a_search_outlasts_a_failed_run_of_its_best_controls(run):
+    case = ["vortex.par", "OBJECTIVE.type=energy", "OPTIMIZE.flow=steady", "ADJOINT.controls=lid"]
+    first = run(*case, "OPTIMIZE.iterations=1", command="optimize")
+    failed = run.resume(first, *case, "OPTIMIZE.iterations=2", "STEADY.iterations=0",
+                        command="optimize", expect=1)
+    assert "the search is saved" in failed.stderr
+    again = run.resume(first, *case, "OPTIMIZE.iterations=2", command="optimize")
+    assert "resuming after" in again.stdout and (again.folder / "optimum.par").exists()
+
+
 def test_the_gradient_is_at_fixed_means(run):
     case = [
         "vortex.par", "PARAMETERS.start=1", "TEMPERATURE.conductivity=0.1",

@@ -1,0 +1,3 @@
+repo:
+  namespace: nekadj
+  api: v2.0
