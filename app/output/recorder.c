@@ -11,7 +11,7 @@ bool recorder_open(Recorder *recorder, const Folder *folder, const Settings *set
       (Recorder){.folder = folder,
                  .log = log,
                  .frames = {.folder = folder, .settings = settings, .written_at = clock_seconds()},
-                 .warnings = {.log = log, .goal = &settings->goal},
+                 .warnings = {.log = log, .goal = &settings->goal, .said_cfl = settings->timeless},
                  .suspension = suspension};
   if (!settings->goal.steady) warnings_note_ignored_stops(settings, log);
   const bool opened = tables_open(&recorder->tables, folder, instruments,

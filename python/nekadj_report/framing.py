@@ -16,7 +16,7 @@ MARGIN = 0.2  # around that region, as a share of its longer side
 ASPECTS = (1.3, 2.6)  # of an enlarged view
 PANEL = np.array([1.6, 1])  # the usual shape of the room for one
 LEAST_ZOOM = 1.8  # any less is not worth a second picture
-WAKE_LENGTHS = 4  # in sizes of the body
+WAKE_LENGTHS = (4, 0.5)  # in sizes of the body; the second if the first enlarges too little
 
 
 @dataclass(frozen=True)
@@ -116,8 +116,11 @@ class Scene:
         cut = self.cut_for(velocity)
         whole = self.plane(cut, None)
         home, solid = home_of(whole, (Curl(velocity),), 2), bodies(whole)
-        if len(solid):
-            box = box_around(solid)
-            reach = WAKE_LENGTHS * np.ptp(box, axis=0).max()
-            home = np.concatenate([box, np.clip(home, box[0] - reach, box[1] + reach)])
-        return self.around(cut, home)
+        if not len(solid):
+            return self.around(cut, home)
+        box = box_around(solid)
+        for reach in np.ptp(box, axis=0).max() * np.array(WAKE_LENGTHS):
+            near = np.concatenate([box, np.clip(home, box[0] - reach, box[1] + reach)])
+            if view_of(near, whole):
+                break
+        return self.around(cut, near)

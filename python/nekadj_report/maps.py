@@ -170,11 +170,11 @@ def magnitude(title: str, quantity: Quantity, **look: Any) -> Map:
 
 def components(title: str, quantity: Quantity, plane: Plane, **look: Any) -> list[Map]:
     """Without those that vanish, by the dimension or to rounding by a symmetry."""
-    sizes = np.abs(plane.on_lattice(quantity)).max(0)
+    sizes = np.abs(plane.at_corners(quantity)).max((0, 1))
     if len(sizes) == 1:
         return [component(title, quantity, **look)]
     return [component(f"{title}, {'xyz'[index]} component", quantity, index, **look)
-            for index in np.flatnonzero(sizes > 1e-6 * sizes.max())]
+            for index in np.flatnonzero(sizes > 1e-5 * sizes.max())]
 
 
 def mark_view(axes: Axes, shot: Shot, color: str) -> None:

@@ -28,9 +28,8 @@ def split(name: str) -> tuple[str, int]:
     return family, int("0" + name[len(family):])
 
 
-def field(scene: Scene, name: str, parts: list[str]) -> Item:
-    family, number = split(name)
-    subject = SUBJECTS.get(family, family + " {}").format(number)
+def field(scene: Scene, name: str, subject: str, parts: list[str]) -> Item:
+    family, _ = split(name)
     datasets = {part: f"/modes/{name}/{part}" for part in parts}
     shot = scene.shoot(*datasets.values())
     words = OF_EIGENVALUE if family.startswith("by_") else {}
@@ -46,12 +45,16 @@ def field(scene: Scene, name: str, parts: list[str]) -> Item:
                    + words_of_peak(scene.fields, *datasets.values()))
 
 
-def mode(scene: Scene, name: str) -> Iterator[Item]:
+def mode(scene: Scene, name: str, folder: Folder) -> Iterator[Item]:
     """A disturbance's start and end each get their own cut, as they may lie far apart."""
     parts = scene.fields.names(f"/modes/{name}")
+    family, number = split(name)
+    frequencies = folder.summary.get("frequencies")
+    subject = SUBJECTS.get(family, family + " {}").format(
+        f"{frequencies[number - 1]:g}" if frequencies else number)
     for starts in (["initial"], ["final"], ["real", "imaginary"]):
         if chosen := [part for start in starts for part in parts if part.startswith(start)]:
-            yield field(scene, name, chosen)
+            yield field(scene, name, subject, chosen)
 
 
 def control_map(title: str, gradient: str) -> Map:
@@ -92,6 +95,9 @@ def pictures(scene: Scene, folder: Folder) -> Iterator[Item]:
     count = MODES_SHOWN if "eigenvalues" in folder.summary else OTHERS_SHOWN
     for name in names[:count]:
         family, number = split(name)
-        yield from [wavemaker(scene, number)] if family == "wavemaker" else mode(scene, name)
+        if family == "wavemaker":
+            yield wavemaker(scene, number)
+        else:
+            yield from mode(scene, name, folder)
     if names[count:]:
         yield Notice(f"fields.h5 also holds the modes {', '.join(names[count:])}.")

@@ -41,7 +41,8 @@ def section(folder: Folder) -> Iterator[Item]:
         style.whole_ticks(axes.xaxis)
     yield Picture("optimizer", figure, "The objective, its gradient and the controls that are "
                   f"numbers, {'and the terms, ' if terms else ''}at each iteration."
-                  + bool(limits) * " Dashed lines are bounds and constraints.")
+                  + any(axes.lines[1:] for axes in panels)
+                  * " Dashed lines are bounds and constraints.")
     if more:
         yield Facts([(f"last {name}", values[-1])
                      for name, values in {**numbers, **values_of_terms}.items()])

@@ -88,7 +88,7 @@ def diagram(table: dict[str, Array], strides: list[int]) -> Picture:
 
 
 def in_bytes(count: float) -> str:
-    return str(EngFormatter("B")(float(f"{count:.4g}")))
+    return str(EngFormatter("B", useMathText=False)(float(f"{count:.4g}")))
 
 
 def facts(checkpoint: Json) -> Iterator[tuple[str, Any]]:

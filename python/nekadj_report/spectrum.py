@@ -19,9 +19,9 @@ def draw_gains(axes: Axes, frequencies: list[float], values: list[float]) -> Non
     axes.plot(*zip(*sorted(zip(frequencies, values))), "o-", markersize=4)
     best = int(np.argmax(values))
     axes.annotate(f"{values[best]:.4g} at {frequencies[best]:g}", (frequencies[best], values[best]),
-                  (8, 2), textcoords="offset points")
+                  (8, -4), textcoords="offset points")
     axes.set(xlabel="angular frequency", ylabel="gain", yscale=style.scale_for(np.array(values)))
-    axes.margins(y=0.1)
+    axes.margins(y=0.12)
     if axes.get_yscale() == "linear":
         axes.set_ylim(bottom=0)
 
@@ -57,7 +57,7 @@ def draw_eigenvalues(axes: Axes, direct: Array, adjoint: Array) -> None:
     axes.set(xlabel="angular frequency (imaginary part)", ylabel="growth rate (real part)",
              xlim=(min(-0.08 * widest, 1.25 * direct.imag.min()), widest),
              ylim=(lowest - room, highest + room))
-    axes.legend()
+    axes.legend(loc="upper center", ncols=3)
 
 
 def draw_multipliers(axes: Axes, multipliers: Array) -> None:

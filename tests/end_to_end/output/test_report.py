@@ -94,6 +94,7 @@ def test_the_page_shows_what_the_folder_holds(checked, page):
     assert float(page.after("derivative by viscosity")) == pytest.approx(
         summary["gradient"]["viscosity"], rel=1e-8)
     assert int(page.after("steps replayed")) == summary["checkpoint"]["replayed_steps"]
+    assert page.after("snapshot").endswith("kB") and "$" not in page.after("snapshot")
     assert page.says("Passed") and (checked.folder / "case.par").read_text() in page.texts
 
 

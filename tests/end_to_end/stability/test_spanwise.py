@@ -33,6 +33,7 @@ def test_the_gains_of_the_channel(run):
     result = run("poiseuille-resolvent.par", "MODES.frequencies=0.3, 0.4", command="resolvent",
                  ranks=3)
     assert result.summary["gains"] == pytest.approx([40.792794, 49.823554], rel=1e-4)
+    assert "CFL" not in result.stderr  # it takes no steps
     for number, gain in enumerate(result.summary["gains"], 1):
         assert result.norm(abs(result.mode(f"forcing{number}"))) == pytest.approx(1)
         assert result.norm(abs(result.mode(f"response{number}"))) == pytest.approx(gain)

@@ -2,6 +2,8 @@
 import numpy as np
 import pytest
 
+from harness import at_step
+
 NUMBERS = {
     "length": 2,
     "bump": 0.1,
@@ -90,8 +92,9 @@ def test_a_shape_is_optimized_under_a_constraint_and_its_optimum_reproduced(run)
 
 def test_a_search_outlasts_a_failed_run_of_its_best_controls(run):
     case = ["vortex.par", "OBJECTIVE.type=energy", "OPTIMIZE.flow=steady", "ADJOINT.controls=lid"]
-    first = run(*case, "OPTIMIZE.iterations=1", command="optimize")
-    failed = run.resume(first, *case, "OPTIMIZE.iterations=2", "STEADY.iterations=0",
+    first = run(*case, "STEADY.tolerance=0.1", command="optimize", expect=75,
+                **at_step(20, event="AT_REST"))
+    failed = run.resume(first, *case, "OPTIMIZE.iterations=0", "STEADY.iterations=0",
                         command="optimize", expect=1)
     assert "the search is saved" in failed.stderr
     again = run.resume(first, *case, "OPTIMIZE.iterations=2", command="optimize")
