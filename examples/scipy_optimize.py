@@ -1,4 +1,4 @@
-"""SciPy's optimizer drives nekadj through its files, with bounds that nekadj optimize lacks.
+"""SciPy's optimizer drives the program through its files, as a driver in any language could.
 
     python3 scipy_optimize.py CASE.par lidSpeed=1:0:2 viscosity=0.02:0.001:0.1
 

@@ -28,7 +28,9 @@ def write_table(folder: Folder, seed: int, path: Path) -> None:
     rows = [["time", *names]]
     rows += [[f"{time:.10g}", *row] for time, row in zip(history["time"], cells)]
     path.write_text("".join(",".join(row) + "\n" for row in rows))
-    misfit = np.trapz(deviation**2 / 2 * kept.sum(1), history["time"])
+    rate = deviation**2 / 2 * kept.sum(1)
+    # NumPy 1 and 2 have no name for the trapezoidal rule in common.
+    misfit = np.diff(history["time"]) @ (rate[1:] + rate[:-1]) / 2
     print(f"readings         {kept.sum()}, and {(~kept).sum()} gaps\n"
           f"RMS of the noise {deviation:.4g}\n"
           f"expected misfit  {misfit:.4g}")
