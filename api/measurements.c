@@ -1,5 +1,7 @@
 // nekadj_read_probes: the program's own reader of measurements, for a caller's objective or
 // picture.
+#include <inttypes.h>
+
 #include "api/case.h"
 #include "base/vector.h"
 #include "io/tables/history_read.h"
@@ -10,6 +12,8 @@ static bool read_into(nekadj_result *result, const char *path, int dimension, in
   ProbeHistory history;
   if (!history_read(path, dimension, probes, &result->pool, &history, error)) return false;
   if (history.misnamed) log_warning(log, "%s", history.misnamed);
+  if (history.untimed_count > 0)
+    log_warning(log, "%s: rows without a time are left out: %" PRId64, path, history.untimed_count);
   const size_t rows = history.row_count;
   result_add_list(result, "time", rows, history.times, 1);
   double *values =

@@ -129,8 +129,7 @@ static bool take_rows(const Reader *reader, const SheetNumbers *numbers, ProbeHi
 }
 
 // NULL if there are none, or if there is no memory.
-static const char *describe_gaps(const Reader *reader, const ProbeHistory *history, int64_t untimed,
-                                 Pool *pool) {
+static const char *describe_gaps(const Reader *reader, const ProbeHistory *history, Pool *pool) {
   const int64_t readings = reader->readings, count = history->row_count * readings;
   const double *values = history->velocities;
   int64_t missing = 0, first = 0, lone = 0;
@@ -145,7 +144,8 @@ static const char *describe_gaps(const Reader *reader, const ProbeHistory *histo
                 "; missing readings: %" PRId64 " of %" PRId64 ", the first of %s at t = %g",
                 missing, count, name_reading(first % readings, reader->dimension).text,
                 history->times[first / readings]);
-  if (untimed > 0) text_append(words, sizeof words, "; rows without a time: %" PRId64, untimed);
+  if (history->untimed_count > 0)
+    text_append(words, sizeof words, "; rows without a time: %" PRId64, history->untimed_count);
   if (missing > 0 && lone > 0)
     text_append(words, sizeof words,
                 "; readings with no neighbour in time, unless a step falls on them: %" PRId64,
@@ -181,7 +181,8 @@ static bool read_rows(Reader *reader, Pool *pool, ProbeHistory *history, Error *
     return false;
   history->times = pool_doubles(pool, numbers.row_count);
   if (!pool_check(pool, error) || !take_rows(reader, &numbers, history, error)) return false;
-  history->gaps = describe_gaps(reader, history, numbers.row_count - history->row_count, pool);
+  history->untimed_count = numbers.row_count - history->row_count;
+  history->gaps = describe_gaps(reader, history, pool);
   history->misnamed = describe_misnamed(reader, pool);
   return pool_check(pool, error);
 }

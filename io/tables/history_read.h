@@ -9,10 +9,11 @@
 
 typedef struct {
   int64_t row_count;
-  double *times;        // increasing
-  double *velocities;   // [row][probe][component]; NaN where a reading is missing
-  const char *gaps;     // in words, what is missing; NULL if nothing is
-  const char *misnamed; // a warning of a column that may be meant as a missing one; or NULL
+  int64_t untimed_count; // of the rows that were left out for want of a time
+  double *times;         // increasing
+  double *velocities;    // [row][probe][component]; NaN where a reading is missing
+  const char *gaps;      // in words, what is missing; NULL if nothing is
+  const char *misnamed;  // a warning of a column that may be meant as a missing one; or NULL
 } ProbeHistory;
 
 // Reads the columns `time` and `probeN_u` and so on, in any order, into the pool. Others are

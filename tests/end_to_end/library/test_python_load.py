@@ -66,3 +66,11 @@ def test_a_column_that_may_be_misnamed_gets_a_warning(run, tmp_path):
         nekadj.read_probes(table, 1)
     assert words in run("recovery.par", "GENERAL.numSteps=1", "OUTPUT.probes=(0.5, 0.5)",
                         f"OBJECTIVE.target=file({table})").stderr
+
+
+def test_a_row_that_is_left_out_gets_a_warning(tmp_path):
+    table = tmp_path / "tunnel.csv"
+    table.write_text("time,probe1_u,probe1_v\n0,1,2\nn/a,3,4\n,,\n2,5,6\n\n")
+    with pytest.warns(nekadj.RunWarning, match="tunnel.csv: rows without a time are left out: 1$"):
+        time, velocities = nekadj.read_probes(table, 1)
+    assert (time.tolist(), velocities.tolist()) == ([0, 2], [[[1, 2]], [[5, 6]]])
