@@ -108,7 +108,7 @@ static bool prepare(Integrand *integrand, Error *error) {
     for (int l = 0; l < dimension_of(integrand); l++) self->reads[column_of_slope(k, l)] = true;
   self->integral = integrand_create_integral(
       integrand, integrand->flow->space,
-      (PointFunction){self->reads, evaluate, transpose, differentiate_numbers, self});
+      (PointFunction){self->reads, evaluate, transpose, differentiate_numbers, .context = self});
   if (integrand->term->name)
     self->size = integrand_create_integral(
         integrand, integrand->flow->space,

@@ -24,6 +24,7 @@ static int components_of(const Squares *self) {
 
 VECTOR_KERNEL static void add_products(size_t count, double factor, const double *a,
                                        const double *b, double *restrict sums) {
+#pragma GCC unroll 4
   for (size_t i = 0; i < count; i++) sums[i] += factor * a[i] * b[i];
 }
 
@@ -80,8 +81,9 @@ static bool prepare(Integrand *integrand, Error *error) {
                          : NULL;
   for (int b = 0; boundaries && b < field->boundary->count; b++)
     boundaries[b] = field->boundary->conditions[b].kind == BOUNDARY_VALUE;
-  self->integral = integral_create(&integrand->pool, &field->space, boundaries,
-                                   (PointFunction){self->reads, evaluate, transpose, NULL, self});
+  self->integral =
+      integral_create(&integrand->pool, &field->space, boundaries,
+                      (PointFunction){self->reads, evaluate, transpose, .context = self});
   if (!type) return true;
   self->control = goal_find_control(&integrand->design->goal, type);
   self->misfit = pool_doubles(&integrand->pool, field->space.field_size);

@@ -103,11 +103,13 @@ void case_formula_reverse(CaseFormula *formula, size_t count, const double *cons
 }
 
 void case_formula_reverse_columns(CaseFormula *formula, size_t count, const double *const *columns,
-                                  const double *weights, double *const *by_columns) {
+                                  const double *weights, bool adds, double *const *by_columns) {
   bool *active = formula->source.file->scope.active;
   for (int axis = 0; axis < 3; axis++) active[axis] = by_columns[axis] != NULL;
+  Expression *expression = formula->expression;
   formula->kinked |=
-      !expression_differentiate(formula->expression, count, columns, weights, by_columns, NULL);
+      !(adds ? expression_differentiate(expression, count, columns, weights, by_columns, NULL)
+             : expression_transpose(expression, count, columns, weights, by_columns));
   for (int axis = 0; axis < 3; axis++) active[axis] = false;
 }
 

@@ -34,7 +34,8 @@ static void transpose(void *context, PointColumns at, const double *weights, dou
   move_to(self, at);
   for (const Input *input = self->inputs; input < self->inputs + self->input_count; input++)
     self->by_columns[input->variable] = by[input->column];
-  case_formula_reverse_columns(self->formula, at.count, self->columns, weights, self->by_columns);
+  case_formula_reverse_columns(self->formula, at.count, self->columns, weights, false,
+                               self->by_columns);
 }
 
 static bool differentiate(void *context, PointColumns at, const double *weights, double *slopes,
@@ -75,8 +76,9 @@ bool case_value_integrand(CaseValue value, const Problem *problem, bool on_bound
   if (!self) return pool_check(&value.file->pool, error);
   self->formula = case_formula_add(value, error);
   if (!self->formula) return false;
-  *integrand = (CaseIntegrand){{self->reads, evaluate, transpose, differentiate, self},
-                               !case_scope_is_unsteady(value.file, self->formula->expression)};
+  *integrand =
+      (CaseIntegrand){{self->reads, evaluate, transpose, differentiate, self, .replaces = true},
+                      !case_scope_is_unsteady(value.file, self->formula->expression)};
   for (int variable = 0; variable < SCOPE_TIME; variable++) {
     if (!expression_uses(self->formula->expression, variable)) continue;
     Input *input = &self->inputs[self->input_count++];

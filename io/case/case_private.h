@@ -137,10 +137,10 @@ CaseFormula *case_formula_add_in(const Scope *scope, CaseValue source, Error *er
 // Tells whether a formula depends on a control.
 bool case_formula_is_active(const CaseFormula *formula);
 
-// Adds a formula's weighted derivatives by the columns, as expression_differentiate does; by x, y
-// and z too, if they have arrays.
+// Adds a formula's weighted derivatives by the columns, or gives them as expression_transpose does;
+// by x, y and z too, if they have arrays.
 void case_formula_reverse_columns(CaseFormula *formula, size_t count, const double *const *columns,
-                                  const double *weights, double *const *by_columns);
+                                  const double *weights, bool adds, double *const *by_columns);
 
 // Starts a derivative by the controls: adds a formula's weighted derivatives to the file's bars, as
 // expression_differentiate does.

@@ -99,7 +99,7 @@ static void transpose(void *context, StatePoints at, const double *weights, doub
     by_columns[input->variable] = by_state + input->component * at.count;
   for (int c = 0; c < self->component_count; c++)
     case_formula_reverse_columns(self->components[c], at.count, columns.of, weights + c * at.count,
-                                 by_columns);
+                                 true, by_columns);
 }
 
 static bool differentiate(void *context, StatePoints at, const double *weights, double *slopes,
@@ -120,7 +120,7 @@ static void differentiate_in_space(void *context, StatePoints at, const double *
     by_columns[axis] = by_positions + axis * at.count;
   for (int c = 0; c < self->component_count; c++)
     case_formula_reverse_columns(self->components[c], at.count, columns.of, weights + c * at.count,
-                                 by_columns);
+                                 true, by_columns);
 }
 
 static bool find_inputs(CaseReaction *self, const Problem *problem, Error *error) {

@@ -76,7 +76,7 @@ static void differentiate_in_space(void *context, double time, size_t count,
   for (int axis = 0; axis < vector->dimension; axis++) by_axes[axis] = by_positions + axis * count;
   for (int c = 0; c < vector->component_count; c++)
     case_formula_reverse_columns(vector->components[c], count, columns.axes, weights + c * count,
-                                 by_axes);
+                                 true, by_axes);
 }
 
 bool case_text_names_table(const char *text) {

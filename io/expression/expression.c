@@ -2,6 +2,7 @@
 #include "io/expression/expression.h"
 
 #include <math.h>
+#include <stdint.h>
 
 #include "base/vector.h"
 #include "io/expression/expression_program.h"
@@ -9,14 +10,16 @@
 // The points that one pass covers. The uniform instructions have a pass of their own.
 typedef struct {
   bool uniform;
+  bool for_derivatives; // it leaves out the values that those do not need
   size_t first;
   int count;
 } Pass;
 
-static const Pass UNIFORM_PASS = {true, 0, 1};
+static const Pass UNIFORM_PASS = {true, false, 0, 1};
 
-static Pass pass_from(size_t first, size_t count) {
-  return (Pass){false, first, count - first < BLOCK_POINTS ? (int)(count - first) : BLOCK_POINTS};
+static Pass pass_from(size_t first, size_t count, bool for_derivatives) {
+  return (Pass){false, for_derivatives, first,
+                count - first < BLOCK_POINTS ? (int)(count - first) : BLOCK_POINTS};
 }
 
 static Instruction *last_of(const Expression *expression) {
@@ -43,10 +46,11 @@ static Block block_of(const Expression *expression, const Instruction *instructi
                  instruction->values};
 }
 
-// A column is read where it lies.
+// A column is read where it lies, and the first block's broadcasts serve all.
 static void run_forward(const Expression *expression, Pass pass, const double *const *columns) {
   for (Instruction *now = expression->instructions; now <= last_of(expression); now++) {
-    if (now->uniform != pass.uniform) continue;
+    if (now->uniform != pass.uniform || (pass.for_derivatives && !now->needed)) continue;
+    if (now->operation == OP_BROADCAST && pass.first > 0) continue;
     const int variable = now->operands[0];
     if (now->operation == OP_NUMBER) {
       *now->values = now->number;
@@ -72,7 +76,7 @@ void expression_evaluate(Expression *expression, size_t count, const double *con
   run_forward(expression, UNIFORM_PASS, NULL);
   for (size_t i = 0; last->uniform && i < count; i++) values[i] = *last->values;
   for (size_t first = 0; !last->uniform && first < count; first += BLOCK_POINTS) {
-    const Pass pass = pass_from(first, count);
+    const Pass pass = pass_from(first, count, false);
     run_forward(expression, pass, columns);
     vector_copy(pass.count, last->values, values + first);
   }
@@ -86,11 +90,23 @@ static void mark_active(const Expression *expression) {
   }
 }
 
-static void clear_bars(const Expression *expression, Pass pass) {
+// No derivative reads the value of a sum, of a product or of a square; only its user's may.
+static void mark_needed(const Expression *expression) {
+  last_of(expression)->needed = false;
+  for (Instruction *now = last_of(expression); now >= expression->instructions; now--) {
+    const bool reads_operands = now->active && !operation_sign(now->operation, 0);
+    now->needed |= reads_operands && now->operation != OP_MULTIPLY && now->operation != OP_SQUARE;
+    for (int k = 0; k < operand_count(now); k++)
+      operand_of(expression, now, k)->needed = now->needed || reads_operands;
+  }
+}
+
+// The uniform instructions collect from all blocks.
+static void clear_bars(const Expression *expression) {
   for (Instruction *now = expression->instructions; now <= last_of(expression); now++) {
-    if (now->uniform != pass.uniform || !now->active) continue;
-    vector_zero(pass.count, now->bars);
-    now->kinks = 0;
+    now->bars = (Scaled){1, now->bar_room};
+    now->kinks = NULL;
+    if (now->uniform) *now->bar_room = 0;
   }
 }
 
@@ -103,70 +119,87 @@ static bool zero_slope_lasts(const Expression *expression, const Instruction *no
 }
 
 // An infinite slope outside a vanishing one, as in sqrt(a^2) at zero, makes a kink too.
-static PointSet find_kinks(const Expression *expression, const Instruction *now, const Block *block,
-                           int k, const double *slopes) {
-  PointSet kinks = 0;
+static const bool *find_kinks(const Expression *expression, const Instruction *now,
+                              const Block *block, int k, const double *slopes) {
+  const double *bars = now->bars.values;
+  bool *kinks = operand_of(expression, now, k)->kink_room, any = false;
   for (int i = 0; i < block->count; i++) {
-    const bool inherited = now->kinks >> i & 1;
-    const bool kinked =
-        (slopes[i] != 0 && inherited) || (now->bars[i] != 0 && operation_has_kink(block, i)) ||
-        (slopes[i] == 0 && isinf(now->bars[i]) && !zero_slope_lasts(expression, now, k));
-    kinks |= (PointSet)kinked << i;
+    const bool inherited = now->kinks && now->kinks[i];
+    kinks[i] = (slopes[i] != 0 && inherited) || (bars[i] != 0 && operation_has_kink(block, i)) ||
+               (slopes[i] == 0 && isinf(bars[i]) && !zero_slope_lasts(expression, now, k));
+    any |= kinks[i];
   }
-  return kinks;
+  return any ? kinks : NULL;
 }
 
 // The chain rule, in which zero times anything is zero. So a branch that is not taken may hold
-// values that are not finite. Returns whether there were none.
-static bool add_products(int count, const double *restrict bars, const double *restrict slopes,
-                         double *restrict sums) {
-  double total = 0;
-#pragma omp simd reduction(+ : total)
-  for (int i = 0; i < count; i++) total += bars[i] * slopes[i];
-  if (isfinite(total))
-    for (int i = 0; i < count; i++) sums[i] += bars[i] * slopes[i];
-  else
-    for (int i = 0; i < count; i++)
-      sums[i] += bars[i] == 0 || slopes[i] == 0 ? 0 : bars[i] * slopes[i];
-  return isfinite(total);
+// values that are not finite. Returns whether plain products would have done.
+static bool multiply(int count, Scaled bars, Scaled slopes, double *restrict products) {
+  const double factor = bars.factor * slopes.factor, *a = bars.values, *b = slopes.values;
+  int64_t undefined = 0;
+  BLOCK_LOOP for (int i = 0; i < count; i++) {
+    products[i] = a[i] * (factor * b[i]);
+    undefined |= -(int64_t)(products[i] != products[i]);
+  }
+  for (int i = 0; undefined && i < count; i++)
+    if (a[i] == 0 || b[i] == 0) products[i] = 0;
+  return !undefined;
 }
 
-static void reverse_operation(const Expression *expression, const Instruction *now, Pass pass) {
-  const Block block = block_of(expression, now, pass);
-  double slopes[BLOCK_POINTS];
-  for (int k = 0; k < operand_count(now); k++) {
-    Instruction *operand = operand_of(expression, now, k);
-    if (!operand->active) continue;
-    if (now->operation == OP_ADD || now->operation == OP_SUBTRACT) {
-      vector_add(pass.count, k == 1 && now->operation == OP_SUBTRACT ? -1 : 1, now->bars,
-                 operand->bars);
-      operand->kinks |= now->kinks;
-      continue;
-    }
-    operation_differentiate(&block, k, slopes);
-    if (!add_products(pass.count, now->bars, slopes, operand->bars) || now->kinks ||
-        operation_can_kink(now->operation))
-      operand->kinks |= find_kinks(expression, now, &block, k, slopes);
+static void hand_over(int count, Scaled terms, bool adds, double *restrict sums) {
+  if (adds) {
+    BLOCK_LOOP for (int i = 0; i < count; i++) sums[i] += terms.factor * terms.values[i];
+  } else {
+    BLOCK_LOOP for (int i = 0; i < count; i++) sums[i] = terms.factor * terms.values[i];
   }
 }
 
+static void reverse_operation(const Expression *expression, const Instruction *now, Pass pass) {
+  for (int k = 0; k < operand_count(now); k++) {
+    Instruction *operand = operand_of(expression, now, k);
+    if (!operand->active) continue;
+    const int sign = operation_sign(now->operation, k);
+    if (sign != 0) {
+      operand->bars = (Scaled){sign * now->bars.factor, now->bars.values};
+      operand->kinks = now->kinks;
+      continue;
+    }
+    const Block block = block_of(expression, now, pass);
+    double room[BLOCK_POINTS];
+    const Scaled slopes = operation_differentiate(&block, k, room);
+    const bool defined = multiply(pass.count, now->bars, slopes, operand->bar_room);
+    operand->kinks = !defined || now->kinks || operation_can_kink(now->operation)
+                         ? find_kinks(expression, now, &block, k, slopes.values)
+                         : NULL;
+  }
+}
+
+// Where the derivatives by the variables go.
+typedef struct {
+  double *const *columns;
+  bool adds; // to those
+  double *slopes;
+} Targets;
+
 // Returns whether no variable was reached through a kink.
-static bool run_reverse(const Expression *expression, Pass pass, double *const *by_columns,
-                        double *slopes) {
+static bool run_reverse(const Expression *expression, Pass pass, Targets by) {
   bool smooth = true;
   for (int index = expression->count - 1; index >= 0; index--) {
     const Instruction *now = &expression->instructions[index];
     if (now->uniform != pass.uniform || !now->active) continue;
+    const Scaled bars = now->bars;
     if (now->operation == OP_VARIABLE) {
       const int variable = now->operands[0];
-      if (pass.uniform && slopes) slopes[variable] += *now->bars;
-      if (!pass.uniform && by_columns && by_columns[variable])
-        vector_add(pass.count, 1, now->bars, by_columns[variable] + pass.first);
+      if (pass.uniform && by.slopes) by.slopes[variable] += bars.factor * *bars.values;
+      if (!pass.uniform && by.columns && by.columns[variable])
+        hand_over(pass.count, bars, by.adds || now->mentioned_again,
+                  by.columns[variable] + pass.first);
       smooth &= !now->kinks;
     } else if (now->operation == OP_BROADCAST) {
       Instruction *source = operand_of(expression, now, 0);
-      *source->bars += vector_sum(pass.count, now->bars);
-      source->kinks |= now->kinks != 0;
+      *source->bar_room += bars.factor * vector_sum(pass.count, bars.values);
+      static const bool KINKED = true;
+      if (now->kinks) source->kinks = &KINKED;
     } else {
       reverse_operation(expression, now, pass);
     }
@@ -174,23 +207,33 @@ static bool run_reverse(const Expression *expression, Pass pass, double *const *
   return smooth;
 }
 
-bool expression_differentiate(Expression *expression, size_t count, const double *const *columns,
-                              const double *weights, double *const *by_columns, double *slopes) {
-  const Instruction *last = last_of(expression);
+static bool differentiate(Expression *expression, size_t count, const double *const *columns,
+                          const double *weights, Targets by) {
+  Instruction *last = last_of(expression);
   mark_active(expression);
   if (!last->active) return true;
+  mark_needed(expression);
   run_forward(expression, UNIFORM_PASS, NULL);
-  clear_bars(expression, UNIFORM_PASS);
-  if (last->uniform) *last->bars = vector_sum(count, weights);
+  clear_bars(expression);
+  if (last->uniform) *last->bar_room = vector_sum(count, weights);
   bool smooth = true;
   for (size_t first = 0; !last->uniform && first < count; first += BLOCK_POINTS) {
-    const Pass pass = pass_from(first, count);
+    const Pass pass = pass_from(first, count, true);
     run_forward(expression, pass, columns);
-    clear_bars(expression, pass);
-    vector_copy(pass.count, weights + first, last->bars);
-    smooth &= run_reverse(expression, pass, by_columns, slopes);
+    last->bars.values = weights + first;
+    smooth &= run_reverse(expression, pass, by);
   }
-  return run_reverse(expression, UNIFORM_PASS, by_columns, slopes) && smooth;
+  return run_reverse(expression, UNIFORM_PASS, by) && smooth;
+}
+
+bool expression_differentiate(Expression *expression, size_t count, const double *const *columns,
+                              const double *weights, double *const *by_columns, double *slopes) {
+  return differentiate(expression, count, columns, weights, (Targets){by_columns, true, slopes});
+}
+
+bool expression_transpose(Expression *expression, size_t count, const double *const *columns,
+                          const double *weights, double *const *by_columns) {
+  return differentiate(expression, count, columns, weights, (Targets){by_columns, false, NULL});
 }
 
 const int *expression_variables(const Expression *expression, int *count) {

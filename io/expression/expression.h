@@ -40,6 +40,11 @@ double expression_value(Expression *expression);
 bool expression_differentiate(Expression *expression, size_t count, const double *const *columns,
                               const double *weights, double *const *by_columns, double *slopes);
 
+// The same by the columns alone, but it replaces what their arrays hold. Only an active column that
+// the expression names may have one.
+bool expression_transpose(Expression *expression, size_t count, const double *const *columns,
+                          const double *weights, double *const *by_columns);
+
 // Lists the variables that it names, by their indices in the scope and perhaps more than once.
 const int *expression_variables(const Expression *expression, int *count);
 

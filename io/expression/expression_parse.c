@@ -17,7 +17,8 @@ typedef struct {
   const Scope *scope;
   int count, depth;
   Instruction *instructions;
-  char *digits; // room for any literal
+  Instruction **mentions; // [variable]: the latest that has been kept
+  char *digits;           // room for any literal
   Error *error;
   bool failed;
 } Parser;
@@ -198,9 +199,10 @@ static int parse_power(Parser *parser) {
   if (!accept(parser, "^") && !accept(parser, "**")) return base;
   const int exponent = descend(parser, parse_signed);
   const Instruction *power = &parser->instructions[exponent];
-  return power->operation == OP_NUMBER && power->number == 2
-             ? emit(parser, OP_SQUARE, base, 0, 0)
-             : emit(parser, OP_POWER, base, exponent, 0);
+  if (parser->failed || power->operation != OP_NUMBER || power->number != 2)
+    return emit(parser, OP_POWER, base, exponent, 0);
+  parser->count = exponent;
+  return emit(parser, OP_SQUARE, base, 0, 0);
 }
 
 static int parse_signed(Parser *parser) {
@@ -265,20 +267,26 @@ static size_t width_of(const Instruction *instruction) {
 
 // Copies the program into the pool, and gives it its scratch space.
 static Expression *keep(const Parser *parser, Pool *pool) {
-  size_t doubles = 0;
-  for (int i = 0; i < parser->count; i++) doubles += 2 * width_of(&parser->instructions[i]);
+  size_t points = 0;
+  for (int i = 0; i < parser->count; i++) points += width_of(&parser->instructions[i]);
   Expression *expression = pool_take(pool, 1, sizeof *expression);
   Instruction *instructions = pool_take(pool, parser->count, sizeof *instructions);
   int *variables = pool_take(pool, parser->count, sizeof *variables);
-  double *scratch = pool_doubles(pool, doubles);
-  if (!expression || !instructions || !variables || !scratch) return NULL;
+  double *scratch = pool_doubles(pool, 2 * points);
+  bool *kinks = pool_take(pool, points, sizeof *kinks);
+  if (!expression || !instructions || !variables || !scratch || !kinks) return NULL;
   *expression = (Expression){parser->scope, parser->count, instructions, 0, variables};
   for (Instruction *kept = instructions; kept < instructions + parser->count; kept++) {
     *kept = parser->instructions[kept - instructions];
     kept->values = kept->zeros = scratch;
-    kept->bars = scratch + width_of(kept);
+    kept->bar_room = scratch + width_of(kept);
+    kept->kink_room = kinks;
+    kinks += width_of(kept);
     scratch += 2 * width_of(kept);
-    if (kept->operation == OP_VARIABLE) variables[expression->variable_count++] = kept->operands[0];
+    if (kept->operation != OP_VARIABLE) continue;
+    const int variable = variables[expression->variable_count++] = kept->operands[0];
+    if (parser->mentions[variable]) parser->mentions[variable]->mentioned_again = true;
+    parser->mentions[variable] = kept;
   }
   return expression;
 }
@@ -305,6 +313,7 @@ bool expression_create(Pool *pool, const char *text, const Scope *scope, Express
       .next = text,
       .scope = scope,
       .instructions = pool_take(&scratch, INSTRUCTIONS_PER_CHARACTER * length, sizeof(Instruction)),
+      .mentions = pool_take(&scratch, scope->count, sizeof(Instruction *)),
       .digits = pool_take(&scratch, length + 1, 1),
       .error = error};
   bool made = pool_check(&scratch, error);

@@ -53,7 +53,7 @@ static double over_squares(double a, double b) {
 #define V (v[i])
 #define CASE(operation, formula)                                                                   \
   case operation:                                                                                  \
-    for (int i = 0; i < count; i++) result[i] = (formula);                                         \
+    BLOCK_LOOP for (int i = 0; i < count; i++) result[i] = (formula);                              \
     return
 
 void operation_apply(const Block *block) {
@@ -117,13 +117,8 @@ static void differentiate_by_first(const Block *block, double *restrict result) 
   const double *a = block->operands[0], *b = block->operands[1], *v = block->values;
   const int count = block->count;
   switch (block->operation) {
-  case OP_ADD:
-  case OP_SUBTRACT:
     CASE(OP_MOD, 1);
-    CASE(OP_NEGATE, -1);
-    CASE(OP_MULTIPLY, B);
     CASE(OP_DIVIDE, 1 / B);
-    CASE(OP_SQUARE, 2 * A);
     CASE(OP_SIN, cos(A));
     CASE(OP_COS, -sin(A));
     CASE(OP_TAN, 1 + V * V);
@@ -158,9 +153,6 @@ static void differentiate_by_later(const Block *block, int operand, double *rest
   const double *a = block->operands[0], *b = block->operands[1], *v = block->values;
   const int count = block->count;
   switch (block->operation) {
-    CASE(OP_ADD, 1);
-    CASE(OP_SUBTRACT, -1);
-    CASE(OP_MULTIPLY, A);
     CASE(OP_DIVIDE, -V / B);
     CASE(OP_SELECT, (A != 0) == (operand == 1));
     CASE(OP_ATAN2, -over_squares(A, B));
@@ -173,11 +165,14 @@ static void differentiate_by_later(const Block *block, int operand, double *rest
   }
 }
 
-void operation_differentiate(const Block *block, int operand, double *slopes) {
+Scaled operation_differentiate(const Block *block, int operand, double *room) {
+  if (block->operation == OP_MULTIPLY) return (Scaled){1, block->operands[1 - operand]};
+  if (block->operation == OP_SQUARE) return (Scaled){2, block->operands[0]};
   if (operand == 0)
-    differentiate_by_first(block, slopes);
+    differentiate_by_first(block, room);
   else
-    differentiate_by_later(block, operand, slopes);
+    differentiate_by_later(block, operand, room);
+  return (Scaled){1, room};
 }
 
 bool operation_has_kink(const Block *block, int point) {

@@ -28,6 +28,9 @@ typedef struct {
 
 extern const OperationTraits OPERATIONS[OP_COUNT];
 
+// Marks a loop over a block. Left rolled, its end is mispredicted, which doubles its time.
+#define BLOCK_LOOP _Pragma("GCC unroll 4")
+
 // One operation at `count` points.
 typedef struct {
   Operation operation;
@@ -39,9 +42,22 @@ typedef struct {
 // Computes the block's values from its operands.
 void operation_apply(const Block *block);
 
-// Computes the partial derivatives of the values, which have been filled in, by one operand. At a
-// kink it gives the mean of the two sides.
-void operation_differentiate(const Block *block, int operand, double *slopes);
+// An array times a number. That saves a pass over the points where the array is already there.
+typedef struct {
+  double factor;
+  const double *values;
+} Scaled;
+
+// Returns the partial derivatives of the values, which have been filled in, by one operand that
+// has no operation_sign. It may put them in the room. At a kink it gives the mean of the two sides.
+Scaled operation_differentiate(const Block *block, int operand, double *room);
+
+// Returns the partial derivative of a sum, a difference or a negation by one operand, and zero for
+// any other operation.
+static inline int operation_sign(Operation operation, int operand) {
+  if (operation == OP_SUBTRACT) return operand == 0 ? 1 : -1;
+  return operation == OP_ADD ? 1 : operation == OP_NEGATE ? -1 : 0;
+}
 
 // Tells whether the operation has a kink anywhere.
 static inline bool operation_can_kink(Operation operation) {

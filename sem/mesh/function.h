@@ -99,6 +99,7 @@ typedef struct {
   bool (*differentiate)(void *context, PointColumns at, const double *weights, double *slopes,
                         Error *error);
   void *context;
+  bool replaces; // `transpose` overwrites its arrays, and so spares the caller clearing them
 } PointFunction;
 
 // A function of time alone, which other functions use: see base/knots.h.
