@@ -19,9 +19,24 @@ static unsigned any_unsteady_data(const Operators *operators) {
   return kinds;
 }
 
+// A mesh that moves reaches only a source that is there.
+static bool controls_source(const Design *design) {
+  const Operators *operators = design->flow->operators;
+  const Goal *goal = &design->goal;
+  bool controlled = false;
+  for (int i = 0; i < goal->control_count; i++)
+    controlled |= (goal->controls[i].reaches & (REACHES_SOURCE | REACHES_MESH)) == REACHES_SOURCE;
+  for (int i = 0; i < operators->field_count; i++) {
+    const FieldProblem *given = operators->fields[i].given;
+    controlled |= !function_is_zero(&given->source) || given->reaction.evaluate;
+  }
+  return controlled;
+}
+
 // Its arrays lie in this order.
 static void declare_shape(const ShapeLoad *shape, StateParts *parts) {
-  const Slice slices[] = {{PART_ELEMENTS, shape->by.nodes - shape->by.points},
+  const Slice slices[] = {{PART_ELEMENTS, shape->by.points - shape->convected},
+                          {PART_ELEMENTS, shape->by.nodes - shape->by.points},
                           {PART_LOAD, shape->point_masses - shape->by.nodes},
                           {PART_ELEMENTS, shape->areas - shape->point_masses},
                           {PART_FACES, shape->periods - shape->areas},
@@ -53,7 +68,9 @@ Sensitivity sensitivity_plan(const Design *design, StateParts *parts) {
   }
   if (self.flux || goal_resampled(&design->goal) & any_unsteady_data(operators))
     self.unsteady = parts_add_numbers(parts, "by_numbers", design->number_count);
-  if (design->reaches & REACHES_MESH) self.shape = shape_load_create(pool, operators->space);
+  if (design->reaches & REACHES_MESH)
+    self.shape =
+        shape_load_create(pool, operators->space, convection_shape_size(operators->convection));
   if (self.shape) declare_shape(self.shape, parts);
   return self;
 }
@@ -118,6 +135,7 @@ static bool through_steady_data(const Sensitivity *self, Error *error) {
 // It comes last, since all data add to the shape load.
 static bool through_mesh(const Sensitivity *self, bool found, Error *error) {
   if (!self->shape) return found;
+  convection_settle_shape(operators_of(self)->convection, self->shape);
   shape_load_settle(self->shape);
   return found && deformation_transpose(self->design->goal.mover.deformation, self->shape->by,
                                         self->slopes, error);
@@ -165,7 +183,8 @@ static void add_density_of_sources(const Sensitivity *self, double factor, const
 
 bool sensitivity_add_source(const Sensitivity *self, double factor, const double *field,
                             const FlowState *state, Error *error) {
-  vector_add(operators_of(self)->whole.field_size, factor, field, self->source);
+  if (controls_source(self->design))
+    vector_add(operators_of(self)->whole.field_size, factor, field, self->source);
   FlowData *data = self->design->flow->data;
   if ((self->density || self->shape) &&
       !flow_data_update_sources(data, state->values, state->clock.time, error))

@@ -11,7 +11,7 @@
 struct Sensitivity {
   const Design *design;
   double *initial;     // a load
-  double *source;      // a field: the derivative by a steady source
+  double *source;      // a field: the derivative by a steady source, or zeros if none can change
   double *boundary;    // a load, where boundary values are given: likewise
   double *diffusivity; // [field]: this rank's part of a number
   double *density;     // [field]: likewise, by a scalar's density with its diffusivity held

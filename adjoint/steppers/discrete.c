@@ -110,12 +110,14 @@ static bool reverse_diffusion(const Discrete *self, const FlowState *state, doub
   if ((by->boundary && !sensitivity_add_boundary(by, 1, self->values, later, error)) ||
       !flow_diffuse(flow, diffusion, self->values, right_side, error))
     return false;
-  flow_divergence_add(flow, 1, right_side, self->pressure);
   if (by->diffusivity) sensitivity_add_diffusivity(by, right_side, self->stress);
   if (by->flux && !sensitivity_add_flux(by, 1, right_side, self->solution, later, error))
     return false;
   if (!by->boundary) return true;
-  vector_zero(flow->operators->whole.field_size, by->scratch);
+  for (int i = 0; i < flow->operators->field_count; i++) {
+    const Field *field = &flow->operators->fields[i];
+    boundary_clear_lifted(field->boundary, by->scratch + field->start);
+  }
   flow_data_lift(flow->data, right_side, by->scratch);
   return sensitivity_add_boundary(by, 1, by->scratch, later, error);
 }
@@ -186,7 +188,10 @@ static bool step(Adjoint *adjoint, const FlowState *state, Error *error) {
       !reverse_diffusion(self, state, weights.beta, right_side, error))
     return false;
   if (by->flow_rate) *by->flow_rate += by_rate;
-  if (self->shape) step_shape_add_solves(self->shape, weights.beta, right_side, by_rate);
+  if (self->shape)
+    step_shape_add_solves(self->shape, weights.beta, right_side, by_rate, self->pressure);
+  else
+    flow_divergence_add(flow, 1, right_side, self->pressure);
   reverse_extrapolation(self, &weights);
   reverse_sum(self, &weights, right_side);
   if (self->shape && !self->subcycling)

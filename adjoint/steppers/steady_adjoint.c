@@ -66,7 +66,7 @@ static void add_shape(SteadyAdjoint *self, const FlowState *state, double by_rat
   vector_copy(self->adjoint.flow->operators->whole.field_size, state->values, self->solution);
   step_shape_take_state(self->shape, state);
   step_shape_take_projection(self->shape, self->load, self->psi);
-  step_shape_add_solves(self->shape, 0, self->lambda, by_rate);
+  step_shape_add_solves(self->shape, 0, self->lambda, by_rate, NULL);
 }
 
 // The steady flow keeps the conserved means of its start, and the gradient is at fixed means. What

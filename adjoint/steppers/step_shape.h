@@ -24,9 +24,10 @@ void step_shape_take_state(const StepShape *self, const FlowState *later);
 // Collective. Takes the adjoint of u*, a load, and psi, which must last until the next call.
 void step_shape_take_projection(StepShape *self, const double *by_solution, const double *psi);
 
-// Collective. `by_rate` is this rank's part of the step's derivative by a fixed flow rate.
-void step_shape_add_solves(const StepShape *self, double beta, const double *lambda,
-                           double by_rate);
+// Collective. `by_rate` is this rank's part of the step's derivative by a fixed flow rate. It also
+// adds D lambda to `by_pressure`, unless that is NULL, since it has the slopes for that.
+void step_shape_add_solves(const StepShape *self, double beta, const double *lambda, double by_rate,
+                           double *by_pressure);
 
 // After the last step, completes the shape load.
 void step_shape_finish(const StepShape *self);

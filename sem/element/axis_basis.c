@@ -3,13 +3,10 @@
 // the compiler makes a copy of the two kernels for each number of nodes.
 #include "sem/element/axis_basis.h"
 
-// AVX-512 fills a vector from one number as it multiplies, and has the registers for two lines to
-// share each factor.
+// AVX-512 has the registers for two lines to share each factor.
 #ifdef __AVX512F__
-typedef double Factor;
 enum { MOST_PAIRED_NODES = 13 };
 #else
-typedef Lanes Factor;
 enum { MOST_PAIRED_NODES = 0 };
 #endif
 
@@ -169,12 +166,6 @@ SPECIALIZED void sweep(int nodes, int points, bool transposed, Pass pass) {
     pass_lines((Shape){1, nodes, points}, transposed, pass, line);
 }
 
-// clang-format off
-#define EACH_LENGTH(X)                                                                             \
-  X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15) X(16) X(17) X(18)    \
-  X(19) X(20)
-// clang-format on
-
 #define DEFINE_KERNELS(n)                                                                          \
   VECTOR_KERNEL static void evaluate_##n(const AxisBasis *basis, const LineSet *lines,             \
                                          Lanes *nodal, Lanes *values, Lanes *slopes) {             \
@@ -186,11 +177,11 @@ SPECIALIZED void sweep(int nodes, int points, bool transposed, Pass pass) {
   }
 #define LIST_KERNELS(n) [n] = {evaluate_##n, transpose_##n},
 
-EACH_LENGTH(DEFINE_KERNELS)
+EACH_AXIS_LENGTH(DEFINE_KERNELS)
 
 static const struct {
   AxisPass *evaluate, *transpose;
-} KERNELS[MOST_AXIS_NODES + 1] = {EACH_LENGTH(LIST_KERNELS)};
+} KERNELS[MOST_AXIS_NODES + 1] = {EACH_AXIS_LENGTH(LIST_KERNELS)};
 
 VECTOR_KERNEL static void scale(const AxisBasis *basis, int count, LineStrides from,
                                 const Lanes *in, LineStrides to, Lanes *out, bool adds) {

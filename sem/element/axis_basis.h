@@ -11,8 +11,21 @@
 
 enum { MOST_AXIS_NODES = 20 };
 
+// clang-format off
+#define EACH_AXIS_LENGTH(X)                                                                        \
+  X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15) X(16) X(17) X(18)    \
+  X(19) X(20)
+// clang-format on
+
+// An entry of a matrix. AVX-512 fills a vector from one number as it multiplies.
+#ifdef __AVX512F__
+typedef double Factor;
+#else
+typedef Lanes Factor;
+#endif
+
 typedef struct {
-  const void *values, *slopes;
+  const Factor *values, *slopes;
 } FoldedMatrices;
 
 typedef struct AxisBasis {

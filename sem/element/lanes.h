@@ -42,6 +42,18 @@ typedef struct {
   ptrdiff_t component, row, plane; // the distance from one to the next
 } LaneField;
 
+// Returns the first node of a plane of a component.
+static inline Lanes *lanes_at(LaneField field, int component, int plane) {
+  return field.values + component * field.component + plane * field.plane;
+}
+
+// Returns so many of a field's components, from one on.
+static inline LaneField lanes_components(LaneField field, int first, int count) {
+  field.values += first * field.component;
+  field.components = count;
+  return field;
+}
+
 // Returns a distance between planes of that size that spreads them over the sets of the cache.
 static inline ptrdiff_t lanes_pitch(ptrdiff_t size) {
   return size | 1;

@@ -1,6 +1,7 @@
 #include "sem/operators/boundary.h"
 
 #include "base/vector.h"
+#include "sem/element/lanes.h"
 #include "sem/mesh/field_sum.h"
 #include "sem/mesh/halo.h"
 #include "sem/operators/stiffness.h"
@@ -215,10 +216,26 @@ void boundary_keep_patches(const Boundary *boundary, double *field) {
   projectors_apply(&boundary->axial, boundary->space->mesh, field);
 }
 
+void boundary_clear_lifted(const Boundary *boundary, double *load) {
+  const Space *space = boundary->space;
+  for (size_t start = 0; start < space->field_size; start += space->mesh->node_count)
+    for (LocalIndex i = 0; i < boundary->lifted_node_count; i++)
+      load[start + boundary->lifted_nodes[i]] = 0;
+}
+
+// The elements are in order, and the kernel of a whole batch is the quicker.
 void boundary_add_stiffness(const Boundary *boundary, double factor, const double *field,
                             double *load) {
-  for (LocalIndex i = 0; i < boundary->lifted_element_count; i++)
-    stiffness_add_element(boundary->space, boundary->lifted_elements[i], factor, field, load);
+  const LocalIndex *elements = boundary->lifted_elements, count = boundary->lifted_element_count;
+  for (LocalIndex i = 0; i < count;) {
+    const LocalIndex first = elements[i];
+    if (first % LANES == 0 && i + LANES <= count && elements[i + LANES - 1] == first + LANES - 1) {
+      stiffness_add_batch(boundary->space, first / LANES, factor, field, load);
+      i += LANES;
+    } else {
+      stiffness_add_element(boundary->space, elements[i++], factor, field, load);
+    }
+  }
 }
 
 void boundary_project(const Boundary *boundary, double *field) {
@@ -245,4 +262,13 @@ void boundary_subtract_load(const Boundary *boundary, double *restrict load,
   space_assemble(boundary->space, load);
   boundary_project(boundary, load);
   for (size_t i = 0; i < boundary->space->field_size; i++) field[i] -= inverse_mass[i] * load[i];
+}
+
+void boundary_add_load(const Boundary *boundary, const double *restrict field,
+                       double *restrict load) {
+  const double *restrict inverse_mass = boundary->free_inverse_mass;
+  space_assemble(boundary->space, load);
+  boundary_project(boundary, load);
+  for (size_t i = 0; i < boundary->space->field_size; i++)
+    load[i] = field[i] + inverse_mass[i] * load[i];
 }

@@ -94,7 +94,10 @@ void boundary_add_patches(const Boundary *boundary, double factor, const double 
 // Zeroes a field off the patches, and on the axis of a turn keeps only its part along that.
 void boundary_keep_patches(const Boundary *boundary, double *field);
 
-// load += factor A field, over the elements that touch a patch.
+// Zeroes a load on the elements that touch a patch.
+void boundary_clear_lifted(const Boundary *boundary, double *load);
+
+// load += factor A field, over those elements.
 void boundary_add_stiffness(const Boundary *boundary, double factor, const double *field,
                             double *load);
 
@@ -109,5 +112,8 @@ void boundary_load_to_field(const Boundary *boundary, const double *load, double
 
 // Collective. field -= M B^-1 load. Uses the load up.
 void boundary_subtract_load(const Boundary *boundary, double *load, double *field);
+
+// Collective. Replaces a load by field + M B^-1 load.
+void boundary_add_load(const Boundary *boundary, const double *field, double *load);
 
 #endif

@@ -7,12 +7,9 @@ BoundaryValues boundary_values_create(Pool *pool, const Boundary *boundary) {
 
 bool boundary_values_sample(const BoundaryValues *self, double time, Error *error) {
   const Boundary *boundary = self->boundary;
-  const Space *space = boundary->space;
   if (!boundary_sample(boundary, time, self->values, error)) return false;
   if (self->change) boundary_add_patches(boundary, 1, self->change, self->values);
-  for (size_t start = 0; start < space->field_size; start += space->mesh->node_count)
-    for (LocalIndex i = 0; i < boundary->lifted_node_count; i++)
-      self->lift[start + boundary->lifted_nodes[i]] = 0;
+  boundary_clear_lifted(boundary, self->lift);
   boundary_add_stiffness(boundary, 1, self->values, self->lift);
   return true;
 }

@@ -1,8 +1,11 @@
 #include "sem/operators/convection.h"
 
+#include "base/vector.h"
 #include "sem/element/basis.h"
+#include "sem/element/nested_basis.h"
 #include "sem/element/sample.h"
 #include "sem/operators/convection_forms.h"
+#include "sem/space/nodal_slopes.h"
 
 _Static_assert((3 * MAX_POINTS + 1) / 2 <= MAX_RULE_POINTS, "the finest rule must fit");
 
@@ -21,6 +24,7 @@ struct Convection {
   const Space *space;
   AxisRule curved, straight; // along an axis on which the metric varies, and on which it does not
   AxisRule across;           // along x and y, which have one rule for all elements
+  const NestedBasis *nested; // for a derivative by the shape; NULL without dealiasing
   Metric *metrics;
   Lanes *rooms[OPERANDS]; // for their samples
 };
@@ -42,7 +46,7 @@ typedef struct {
 } Integral;
 
 int convection_rule_size(int order, bool dealias) {
-  return dealias ? (3 * (order + 1) + 1) / 2 : order + 1;
+  return dealias ? nested_point_count(order + 1) : order + 1;
 }
 
 static AxisRule axis_rule_create(Pool *pool, const Rule *nodes, const Rule *points) {
@@ -64,6 +68,7 @@ Convection *convection_create(Pool *pool, const Space *space, bool dealias) {
   *self = (Convection){.space = space,
                        .curved = axis_rule_create(pool, &lobatto, &curved),
                        .straight = axis_rule_create(pool, &lobatto, &straight),
+                       .nested = dealias ? nested_basis_create(pool, lobatto.count) : NULL,
                        .metrics = metric_create(pool, mesh, basis, METRIC_COFACTORS)};
   if (!self->curved.plain) return NULL;
   self->across = mesh->element_positions ? self->curved : self->straight;
@@ -75,6 +80,7 @@ Convection *convection_create(Pool *pool, const Space *space, bool dealias) {
 // An integral's samples on their way to the points, and on their way back.
 typedef struct {
   Sample in[OPERANDS], out[OPERANDS];
+  AxisPass *back[OPERANDS];
 } Samples;
 
 // A derivative by the shape is that of elements which bend, whatever they are now.
@@ -92,10 +98,15 @@ static Samples samples_of(const Convection *self, const Integral *integral, cons
     samples.in[i] = samples.out[i] = sample;
     samples.in[i].wanted = integral->operands[i].sampled;
     samples.out[i].wanted = integral->operands[i].tested;
+    samples.back[i] = axis_evaluate_transpose;
   }
   Sample *weighted = integral->transposed ? &samples.in[OTHER] : &samples.out[FLOW];
   weighted->basis = across.weighted;
   weighted->along_z = along_z.weighted;
+  if (self->nested && integral->shape) {
+    samples.out[POSITIONS].basis = samples.out[POSITIONS].along_z = &self->nested->axis;
+    samples.back[POSITIONS] = nested_transpose;
+  }
   return samples;
 }
 
@@ -123,10 +134,20 @@ static void integrate_plane(const Samples *samples, ConvectionForm *form, PointR
       form(row);
     }
     for (int i = 0; i < OPERANDS; i++)
-      if (out[i].wanted) sample_points(&out[i], axis_evaluate_transpose, first, rows);
+      if (out[i].wanted) sample_points(&out[i], samples->back[i], first, rows);
   }
   for (int i = 0; i < OPERANDS; i++)
-    if (out[i].wanted) sample_rows(&out[i], axis_evaluate_transpose, row->plane);
+    if (out[i].wanted) sample_rows(&out[i], samples->back[i], row->plane);
+}
+
+static LaneField positions_of(const Convection *self) {
+  const int dimension = self->space->mesh->dimension;
+  return sample_place(self->curved.plain, dimension, dimension, ROWS, self->rooms[POSITIONS]).nodal;
+}
+
+// An element's sums lie as those do, with the gaps between their planes.
+static int shape_sums(const Convection *self) {
+  return nodal_plane_count(self->space->mesh) * (int)positions_of(self).plane;
 }
 
 static void integrate_batch(const Convection *self, const Integral *integral, LocalIndex batch) {
@@ -144,18 +165,18 @@ static void integrate_batch(const Convection *self, const Integral *integral, Lo
     sample_planes(&samples.in[i], axis_evaluate);
   }
   if (integral->shape)
-    batch_expect_elements(space->batches, batch, space->mesh->dimension * space->mesh->element_size,
-                          integral->shape->by.points);
+    batch_expect_elements(space->batches, batch, shape_sums(self), integral->shape->convected);
   for (; row.plane < sample_plane_count(samples.in); row.plane++)
     integrate_plane(&samples, integral->form, &row);
   for (int i = 0; i < OPERANDS; i++) {
     if (!operands[i].load) continue;
-    sample_planes(&samples.out[i], axis_evaluate_transpose);
+    sample_planes(&samples.out[i], samples.back[i]);
     batch_scatter_add(space->batches, batch, -1, samples.out[i].nodal, operands[i].load);
   }
   if (!integral->shape) return;
-  sample_planes(&samples.out[POSITIONS], axis_evaluate_transpose);
-  shape_load_add_batch(integral->shape, batch, -1, samples.out[POSITIONS].nodal);
+  sample_planes(&samples.out[POSITIONS], samples.back[POSITIONS]);
+  batch_add(space->mesh, batch, shape_sums(self), -1, samples.out[POSITIONS].nodal.values,
+            integral->shape->convected);
 }
 
 static void integrate(const Convection *self, const char *name, Integral integral) {
@@ -221,4 +242,19 @@ void convection_carry_transpose_subtract(const Convection *convection, const dou
                        {flow, other, velocity, positions_for(shape)},
                        true,
                        shape});
+}
+
+size_t convection_shape_size(const Convection *convection) {
+  return (size_t)convection->space->mesh->element_count * shape_sums(convection);
+}
+
+void convection_settle_shape(const Convection *convection, const ShapeLoad *shape) {
+  const Mesh *mesh = convection->space->mesh;
+  const LaneField sums = positions_of(convection);
+  for (LocalIndex batch = 0; batch < batch_count(mesh); batch++) {
+    batch_read(mesh, batch, shape_sums(convection), shape->convected, sums.values);
+    if (convection->nested) nested_to_nodes(convection->nested, mesh->dimension, sums);
+    shape_load_add_batch(shape, batch, 1, sums);
+  }
+  vector_zero(convection_shape_size(convection), shape->convected);
 }

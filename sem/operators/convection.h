@@ -43,4 +43,9 @@ void convection_carry_transpose_subtract(const Convection *convection, const dou
                                          double *by_values, double *by_velocity,
                                          const ShapeLoad *shape);
 
+// Those derivatives by the shape are summed in an array of this size, in a basis that is quicker to
+// reach than the mesh's. After the last, they are moved to the shape load's positions.
+size_t convection_shape_size(const Convection *convection);
+void convection_settle_shape(const Convection *convection, const ShapeLoad *shape);
+
 #endif

@@ -7,7 +7,8 @@ typedef struct {
   const PointRow *row;
   int index;
   LaneMatrix metric;
-  const Lanes *inverse_jacobian; // of a row that has `positions`
+  int components;
+  const Lanes *inverse_jacobian; // NULL unless the row has `positions`
 } RowPoint;
 
 SPECIALIZED LaneVector fluxes_of(RowPoint at, RowSample sample) {
@@ -19,7 +20,7 @@ SPECIALIZED LaneVector fluxes_of(RowPoint at, RowSample sample) {
 // values = fluxes . slopes, or that is added, for each component.
 SPECIALIZED void transport(RowPoint at, LaneVector fluxes, RowSample carried, bool adds) {
   const PointRow *row = at.row;
-  for (int i = at.index; i < row->components * row->points; i += row->points) {
+  for (int c = 0, i = at.index; c < at.components; c++, i += row->points) {
     Lanes sum = fluxes.of[0] * carried.slopes[0][i];
     UNROLLED for (int a = 1; a < at.metric.shape.dimension; a++) {
       sum += fluxes.of[a] * carried.slopes[a][i];
@@ -54,8 +55,8 @@ SPECIALIZED void transport_back(RowPoint at, RowSample velocity) {
   const int dimension = at.metric.shape.dimension;
   const LaneVector fluxes = fluxes_of(at, velocity);
   LaneVector strain = {0};
-  for (int i = at.index; i < row->components * row->points; i += row->points) {
-    const Lanes adjoint = row->other.values[i];
+  for (int c = 0, i = at.index; c < at.components; c++, i += row->points) {
+    const Lanes adjoint = lanes_load(row->other.values + i);
     UNROLLED for (int a = 0; a < dimension; a++) {
       strain.of[a] += adjoint * row->flow.slopes[a][i];
       row->flow.slopes[a][i] = adjoint * fluxes.of[a];
@@ -63,7 +64,7 @@ SPECIALIZED void transport_back(RowPoint at, RowSample velocity) {
   }
   const LaneVector by_velocity = lane_matrix_times(at.metric, true, strain);
   lane_vector_store(dimension, by_velocity, velocity.values + at.index, row->points);
-  if (row->positions.values) deform_back(at, strain, fluxes, by_velocity);
+  if (at.inverse_jacobian) deform_back(at, strain, fluxes, by_velocity);
 }
 
 SPECIALIZED void convect(RowPoint at) {
@@ -80,7 +81,7 @@ SPECIALIZED void convect_change(RowPoint at) {
 SPECIALIZED void convect_adjoint(RowPoint at) {
   const PointRow *row = at.row;
   transport_back(at, row->flow);
-  for (int c = at.metric.shape.dimension; c < row->components; c++)
+  for (int c = at.metric.shape.dimension; c < at.components; c++)
     row->flow.values[c * row->points + at.index] = (Lanes){0};
 }
 
@@ -93,17 +94,26 @@ SPECIALIZED void carry_adjoint(RowPoint at) {
 }
 
 // The row is a copy, so that no store can change it and its members stay in registers.
+// A velocity without scalars has loops of its own, which unroll.
 #define DEFINE_FORM(name, at_point, backward)                                                      \
-  SPECIALIZED void name##_of_shape(MetricShape shape, PointRow row) {                              \
+  SPECIALIZED void name##_loop(MetricShape shape, PointRow row, int components, bool deforms) {    \
     const Lanes *entries = metric_on_row(row.metric, row.plane, row.index);                        \
     const int stride = row.metric->strides[0];                                                     \
     Lanes inverse_jacobian = {0};                                                                  \
     for (int i = 0; i < row.points; i++, entries += stride) {                                      \
       const LaneMatrix metric = lane_matrix_load(shape, false, entries);                           \
-      if ((backward) && row.positions.values && (i == 0 || stride))                                \
-        inverse_jacobian = shape_inverse_jacobian(metric);                                         \
-      at_point((RowPoint){&row, i, metric, &inverse_jacobian});                                    \
+      if (deforms && (i == 0 || stride)) inverse_jacobian = shape_inverse_jacobian(metric);        \
+      at_point((RowPoint){&row, i, metric, components, deforms ? &inverse_jacobian : NULL});       \
     }                                                                                              \
+  }                                                                                                \
+  SPECIALIZED void name##_of_shape(MetricShape shape, PointRow row) {                              \
+    const bool deforms = (backward) && row.positions.values;                                       \
+    if (row.components > shape.dimension)                                                          \
+      name##_loop(shape, row, row.components, deforms);                                            \
+    else if (deforms)                                                                              \
+      name##_loop(shape, row, shape.dimension, true);                                              \
+    else                                                                                           \
+      name##_loop(shape, row, shape.dimension, false);                                             \
   }                                                                                                \
   VECTOR_KERNEL void name(const PointRow *row) {                                                   \
     WITH_METRIC_SHAPE(row->metric, name##_of_shape, *row);                                         \

@@ -2,9 +2,6 @@
 
 #include <string.h>
 
-#include "sem/element/sample.h"
-#include "sem/space/metric.h"
-
 DivergenceRoom divergence_room(const Space *space) {
   const LaneField velocity = batch_scratch(space->batches, space->mesh->dimension);
   return (DivergenceRoom){velocity, velocity.values + velocity.components * velocity.component};
@@ -28,7 +25,7 @@ SPECIALIZED void couple(const Sample *sample, const Metric *metric, int componen
                         bool transposed, Lanes *pressures) {
   const int m = sample->basis->points, stride = metric->strides[0];
   for (int axis = 0; axis < 3; axis++) {
-    if (!(sample->wanted >> axis & 1)) continue;
+    if (!(metric->rows[component] >> axis & 1)) continue;
     const int place = metric_place(sample->dimension, false, axis, component);
     Lanes *slope = sample->slopes[axis], *pressure = pressures + plane * m * m;
     for (int j = 0; j < m; j++) {
@@ -40,6 +37,11 @@ SPECIALIZED void couple(const Sample *sample, const Metric *metric, int componen
           *pressure += *factor * *slope;
     }
   }
+}
+
+VECTOR_KERNEL void divergence_add_slopes(const Sample *sample, const Metric *metric, int component,
+                                         int plane, Lanes *divergence) {
+  couple(sample, metric, component, plane, false, divergence);
 }
 
 VECTOR_KERNEL void divergence_in_room(const Space *space, LocalIndex batch) {

@@ -4,7 +4,8 @@
 #ifndef NEKADJ_SEM_OPERATORS_DIVERGENCE_H
 #define NEKADJ_SEM_OPERATORS_DIVERGENCE_H
 
-#include "sem/element/lanes.h"
+#include "sem/element/sample.h"
+#include "sem/space/metric.h"
 #include "sem/space/space.h"
 
 // pressure += factor D field; and one batch's part of that.
@@ -31,5 +32,10 @@ DivergenceRoom divergence_room(const Space *space);
 // pressure.
 void divergence_in_room(const Space *space, LocalIndex batch);
 void divergence_transpose_in_room(const Space *space, LocalIndex batch);
+
+// For a kernel that has sampled a component's slopes on a plane of the pressure's points: adds that
+// component's part to a batch's divergence.
+void divergence_add_slopes(const Sample *sample, const Metric *metric, int component, int plane,
+                           Lanes *divergence);
 
 #endif

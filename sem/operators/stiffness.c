@@ -4,6 +4,7 @@
 #include "sem/element/axis_basis.h"
 #include "sem/element/basis.h"
 #include "sem/space/metric.h"
+#include "sem/space/nodal_slopes.h"
 
 // The slopes of all components on a plane of a batch, which give way to their fluxes.
 typedef struct {
@@ -38,18 +39,6 @@ SPECIALIZED Lanes exchange_slopes(MetricShape shape, const Space *space, const M
   return energies[0] + energies[1] + energies[2];
 }
 
-// Differentiates each component along an axis, or takes the transpose of that.
-static void differentiate(const Space *space, AxisPass *pass, int axis, LaneField nodal,
-                          LaneField slopes) {
-  const int n = space->nodal_axis->nodes;
-  const LineStrides strides[3] = {{1, n}, {n, 1}, {nodal.plane, 1}};
-  const LineSet lines = {axis == 2 ? n * n : n, strides[axis], strides[axis], axis > 0,
-                         batch_read_ahead(space->batches)};
-  for (int c = 0; c < nodal.components; c++)
-    pass(space->nodal_axis, &lines, nodal.values + c * nodal.component, NULL,
-         slopes.values + c * slopes.component);
-}
-
 static LaneField moved(LaneField field, ptrdiff_t distance) {
   field.values += distance;
   return field;
@@ -62,19 +51,18 @@ VECTOR_KERNEL static double apply(const Space *space, const Metric *metric, Lane
   const LaneField along_z = moved(nodal, 4 * nodal.component);
   LaneField along_x = moved(nodal, 7 * nodal.component);
   along_x.component = nodal.plane;
-  const LaneField along_y = moved(along_x, 3 * nodal.plane);
+  along_x.plane = 0;
+  const LaneField in_plane[2] = {along_x, moved(along_x, 3 * nodal.plane)};
   Lanes energy = {0};
-  if (solid) differentiate(space, axis_evaluate, 2, nodal, along_z);
-  for (int k = 0; k < (solid ? space->nodal_axis->nodes : 1); k++) {
-    const ptrdiff_t at = k * nodal.plane;
-    const Plane plane = {{along_x, along_y, moved(along_z, at)}, k};
-    for (int axis = 0; axis < 2; axis++)
-      differentiate(space, axis_evaluate, axis, moved(nodal, at), plane.slopes[axis]);
+  if (solid) nodal_slopes(space, 2, 0, nodal, along_z);
+  for (int k = 0; k < nodal_plane_count(space->mesh); k++) {
+    const Plane plane = {{in_plane[0], in_plane[1], moved(along_z, k * nodal.plane)}, k};
+    for (int axis = 0; axis < 2; axis++) nodal_slopes(space, axis, k, nodal, in_plane[axis]);
     energy += WITH_METRIC_SHAPE(metric, exchange_slopes, space, metric, plane);
     for (int axis = 0; axis < 2; axis++)
-      differentiate(space, axis_evaluate_transpose, axis, moved(nodal, at), plane.slopes[axis]);
+      nodal_slopes_transpose(space, axis, k, axis > 0, nodal, in_plane[axis]);
   }
-  if (solid) differentiate(space, axis_evaluate_transpose, 2, nodal, along_z);
+  if (solid) nodal_slopes_transpose(space, 2, 0, true, nodal, along_z);
   for (int lane = 1; lane < LANES; lane++) energy[0] += energy[lane];
   return energy[0];
 }

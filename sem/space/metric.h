@@ -18,6 +18,10 @@ typedef struct {
   int dimension, pairs;
 } MetricShape;
 
+SPECIALIZED MetricShape metric_full_shape(int dimension) {
+  return (MetricShape){dimension, dimension == 3 ? ALL_PAIRS : PAIRS_IN_PLANE};
+}
+
 // A point's entries follow one another: the diagonal, and then those of each coupled pair.
 typedef struct Metric {
   MetricShape shape;
@@ -106,6 +110,10 @@ SPECIALIZED LaneMatrix lane_matrix_load(MetricShape shape, bool symmetric, const
     }
   }
   return matrix;
+}
+
+SPECIALIZED LaneVector lane_matrix_column(LaneMatrix matrix, int k) {
+  return (LaneVector){{matrix.of[0][k], matrix.of[1][k], matrix.of[2][k]}};
 }
 
 SPECIALIZED LaneMatrix lane_matrix_scale(LaneMatrix matrix, Lanes factor) {

@@ -1,20 +1,28 @@
-// The slopes of one component along the reference axes, at all nodes of a batch of elements.
-// Integrals and shape loads call it. The arrays are [element_size] and [axis][element_size].
+// The slopes of a batch's fields along the reference axes, at its nodes. Those along x and y are
+// taken a plane of nodes at a time, so that a kernel can use them while the fastest cache has them.
+// The stiffness, integrals and shape derivatives call it.
 #ifndef NEKADJ_SEM_SPACE_NODAL_SLOPES_H
 #define NEKADJ_SEM_SPACE_NODAL_SLOPES_H
 
 #include "sem/element/lanes.h"
 #include "sem/space/space.h"
 
-// Describes arrays of [component][element_size] to batch_gather and batch_scatter_add.
-static inline LaneField nodal_lanes(const Mesh *mesh, int components, Lanes *values) {
-  const ptrdiff_t n = mesh->order + 1;
-  return (LaneField){values, components, mesh->element_size, n, n * n};
+// In 2D the nodes are the only plane.
+static inline int nodal_plane_count(const Mesh *mesh) {
+  return mesh->dimension == 3 ? mesh->order + 1 : 1;
 }
 
-void nodal_slopes(const Space *space, Lanes *values, Lanes *slopes);
+// Room for so many components at a batch's nodes; and room for one plane of each, which all planes
+// then share. Check the pool after.
+LaneField nodal_create(Pool *pool, const Mesh *mesh, int components);
+LaneField nodal_create_plane(Pool *pool, const Mesh *mesh, int components);
 
-// The transpose, which replaces the values or adds to them.
-void nodal_slopes_transpose(const Space *space, Lanes *slopes, bool adds, Lanes *values);
+// Differentiates each component of `nodal`: along x or y on one plane, or along z on all from
+// plane 0.
+void nodal_slopes(const Space *space, int axis, int plane, LaneField nodal, LaneField slopes);
+
+// The transpose, which replaces the nodal values or adds to them.
+void nodal_slopes_transpose(const Space *space, int axis, int plane, bool adds, LaneField nodal,
+                            LaneField slopes);
 
 #endif

@@ -7,7 +7,7 @@
 #include "sem/space/nodal_slopes.h"
 #include "sem/space/period.h"
 
-ShapeLoad *shape_load_create(Pool *pool, const Space *space) {
+ShapeLoad *shape_load_create(Pool *pool, const Space *space, size_t convected) {
   const Mesh *mesh = space->mesh;
   const size_t points = (size_t)mesh->element_count * mesh->element_size, nodes = mesh->node_count;
   ShapeLoad *self = pool_take(pool, 1, sizeof *self);
@@ -15,7 +15,8 @@ ShapeLoad *shape_load_create(Pool *pool, const Space *space) {
   const struct {
     double **array;
     size_t size;
-  } slices[] = {{&self->by.points, mesh->dimension * points},
+  } slices[] = {{&self->convected, convected},
+                {&self->by.points, mesh->dimension * points},
                 {&self->by.nodes, mesh->dimension * nodes},
                 {&self->masses, nodes},
                 {&self->point_masses, points},
@@ -57,13 +58,17 @@ VECTOR_KERNEL void shape_load_add_batch(const ShapeLoad *self, LocalIndex batch,
   add_room(self, batch, factor);
 }
 
-void shape_load_add_slopes(const ShapeLoad *self, LocalIndex batch, Lanes *by_slopes) {
+void shape_load_add_slopes(const ShapeLoad *self, LocalIndex batch, double factor,
+                           LaneField by_slopes) {
   const Mesh *mesh = self->space->mesh;
-  const size_t size = mesh->element_size;
-  for (int k = 0; k < mesh->dimension; k++)
-    nodal_slopes_transpose(self->space, by_slopes + k * mesh->dimension * size, false,
-                           self->room + k * size);
-  add_room(self, batch, 1);
+  const int dimension = mesh->dimension;
+  const ptrdiff_t n = mesh->order + 1;
+  const LaneField room = {self->room, dimension, mesh->element_size, n, n * n};
+  for (int axis = 0; axis < dimension; axis++)
+    for (int plane = 0; plane < (axis == 2 ? 1 : nodal_plane_count(mesh)); plane++)
+      nodal_slopes_transpose(self->space, axis, plane, axis > 0, room,
+                             lanes_components(by_slopes, axis * dimension, dimension));
+  add_room(self, batch, factor);
 }
 
 // Adds the derivative of the sum of weights times the logarithms of an element's masses, or with a

@@ -11,13 +11,14 @@
 #include "sem/space/metric.h"
 #include "sem/space/space.h"
 
-// Its arrays are slices of one, in this order with `by.points` first, and are this rank's parts of
+// Its arrays are slices of one, in this order, and are this rank's parts of
 // the derivatives. Those by a mass are by its logarithm: they are the terms that are proportional
 // to it.
 typedef struct {
   const Space *space;
   size_t size;
   double *all;
+  double *convected;    // [element][any]: convection's own, until convection_settle_shape
   Positions by;         // `nodes` is a load
   double *masses;       // [node]: by the diagonal of B
   double *point_masses; // [element][element_size]: by an element's own
@@ -26,8 +27,8 @@ typedef struct {
   Lanes *room;          // scratch: a batch's positions
 } ShapeLoad;
 
-// It lives in the pool, and starts at zero. Check the pool after.
-ShapeLoad *shape_load_create(Pool *pool, const Space *space);
+// It lives in the pool, and starts at zero. `convected` is that array's size. Check the pool after.
+ShapeLoad *shape_load_create(Pool *pool, const Space *space, size_t convected);
 
 // Adds `factor` times each node's product of a load and a field, of so many components, to
 // `masses`.
@@ -37,10 +38,12 @@ void shape_load_add_masses(const ShapeLoad *self, int components, double factor,
 // Adds `factor` times the derivatives by the positions of a batch's elements.
 void shape_load_add_batch(const ShapeLoad *self, LocalIndex batch, double factor, LaneField nodal);
 
-// The same, from those by the positions' slopes at the nodes: [axis][reference axis][element_size].
-void shape_load_add_slopes(const ShapeLoad *self, LocalIndex batch, Lanes *by_slopes);
+// The same, from those by the positions' slopes at the nodes, whose components are
+// [reference axis][axis].
+void shape_load_add_slopes(const ShapeLoad *self, LocalIndex batch, double factor,
+                           LaneField by_slopes);
 
-// Leaves all that has been added in `by`. Collective.
+// Leaves all that has been added, but for `convected`, in `by`. Collective.
 void shape_load_settle(const ShapeLoad *self);
 
 // After that, gives the derivative by a displacement, which is a field: a load.

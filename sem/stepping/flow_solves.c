@@ -130,10 +130,15 @@ bool flow_project(const Flow *flow, double *velocity, Error *error) {
 }
 
 void flow_unproject(const Flow *flow, const FlowState *state, double *values) {
-  const size_t size = flow->operators->whole.field_size;
+  const Field *span = spanwise_field(flow);
+  const double *projected = state->unfiltered ? state->unfiltered : state->values;
+  const size_t first = flow->space->field_size;
+  const size_t end = span ? span->start : flow->operators->whole.field_size;
   divergence_transpose(flow->space, state->potential, values);
-  vector_zero(size - flow->space->field_size, values + flow->space->field_size);
+  boundary_add_load(flow->operators->fields[FIELD_VELOCITY].boundary, projected, values);
+  vector_copy(end - first, projected + first, values + first);
+  if (!span) return;
+  vector_zero(span->space.field_size, values + end);
   add_spanwise_gradient(flow, 1, state->potential, values);
-  flow_load_to_velocity(flow, values, values);
-  vector_add(size, 1, state->unfiltered ? state->unfiltered : state->values, values);
+  boundary_add_load(span->boundary, projected + end, values + end);
 }
