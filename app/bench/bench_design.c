@@ -4,13 +4,14 @@
 #include "base/clock.h"
 #include "base/vector.h"
 
-enum { ORDER = 7, ELEMENTS = 8, ROUNDS = 15, MOST_KEYS = 4 };
+enum { ORDER = 7, ELEMENTS = 8, ROUNDS = 21, MOST_KEYS = 4 };
 
 static const char PLAIN[] = "[TERM_ENERGY]\ntype = energy\n[OBJECTIVE]\nvalue = energy\n"
                             "[CHECKPOINT]\nstrategy = online\n[PARAMETERS]\n"
-                            "a = 1\nb = 2\nc = 3\nd = 4\ne = 5\nf = 6\ng = 7\nh = 8\n";
+                            "a = 1\nb = 2\nc = 3\nd = 4\ne = 5\nf = 6\ng = 7\nh = 8\nshare = 1\n";
 
-#define WITH_TERM "OBJECTIVE.value=energy + more"
+// A tiny share leaves the adjoint as it was, and so the iterations of its solves.
+#define WITH_TERM "OBJECTIVE.value=energy + share*more"
 #define WITH_JET                                                                                   \
   "SIGNAL_JET.values=t", "BOUNDARY.ymin=velocity(jet*x*(Lx - x)*z*(Lz - z), 0, 0)",                \
       "ADJOINT.controls=jet"

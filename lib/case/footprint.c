@@ -126,7 +126,7 @@ static double subcycling_bytes(const Settings *settings, Sizes sizes) {
 static double shape_bytes(const Settings *settings, Sizes sizes) {
   if (!(goal_reaches(&settings->goal) & REACHES_MESH)) return 0;
   return sizeof(double) *
-         ((4 * settings->dimension + 1) * sizes.points + 8 * sizes.velocity + 11 * sizes.pressure);
+         ((5 * settings->dimension + 1) * sizes.points + 8 * sizes.velocity + 11 * sizes.pressure);
 }
 
 // The adjoint's state and stages, and for each control that is a field its gradient and what sums

@@ -90,7 +90,7 @@ static void reads_its_scope_when_evaluated(void **state) {
 }
 
 static void covers_any_number_of_points(void **state) {
-  enum { POINTS = 150 };
+  enum { POINTS = 300 };
   Fixture *fixture = *state;
   fixture->scope.active[Y] = true;
   double y[POINTS], values[POINTS], by_y[POINTS] = {0}, slopes[VARIABLES] = {0}, sum = 0;
@@ -106,6 +106,35 @@ static void covers_any_number_of_points(void **state) {
   }
   assert_near(slopes[B], sum, 0);
   assert_near(slopes[X], 0, 0);
+}
+
+static void replaces_the_derivatives_by_a_column(void **state) {
+  enum { POINTS = 300 };
+  Fixture *fixture = *state;
+  fixture->scope.active[Y] = true;
+  double y[POINTS], by_y[POINTS];
+  for (int i = 0; i < POINTS; i++) y[i] = by_y[i] = i;
+  assert_true(expression_transpose(compile(fixture, "-(y - (1 - y)^2) - b*y + (0 < y < 5)"), POINTS,
+                                   (const double *[]){y}, y, (double *[]){by_y}));
+  for (int i = 0; i < POINTS; i++) assert_near(by_y[i], i * (2 * i - 5), 0);
+}
+
+// The kink is in one block of points, which need not be the last.
+static void remembers_a_kink_at_any_point(void **state) {
+  enum { POINTS = 300 };
+  double y[POINTS], ones[POINTS];
+  Expression *expression = compile(*state, "1 - abs(y - a)");
+  for (int kink = 0; kink < POINTS + 99; kink += 99) {
+    double slopes[VARIABLES] = {0};
+    for (int i = 0; i < POINTS; i++) {
+      y[i] = i - kink;
+      ones[i] = 1;
+    }
+    assert_int_equal(
+        expression_differentiate(expression, POINTS, (const double *[]){y}, ones, NULL, slopes),
+        kink >= POINTS);
+    assert_near(slopes[A], kink < POINTS ? POINTS - 1 - 2 * kink : -POINTS, 0);
+  }
 }
 
 // At a = 0 and y = 0.
@@ -193,6 +222,8 @@ int main(void) {
   const struct CMUnitTest tests[] = {TEST(follows_the_usual_notation),
                                      TEST(reads_its_scope_when_evaluated),
                                      TEST(covers_any_number_of_points),
+                                     TEST(replaces_the_derivatives_by_a_column),
+                                     TEST(remembers_a_kink_at_any_point),
                                      TEST(tells_where_there_is_no_derivative),
                                      TEST(finds_the_switches_that_an_active_variable_moves),
                                      TEST(reaches_its_limits),
