@@ -3,12 +3,10 @@
 #include <string.h>
 
 #include "sem/element/axis_basis.h"
-#include "sem/space/metric.h"
+#include "sem/element/basis.h"
+#include "sem/measures/strip_gradient.h"
+#include "sem/space/batch.h"
 #include "sem/space/nodal_slopes.h"
-
-static unsigned all_axes(const Space *space) {
-  return (1U << space->mesh->dimension) - 1;
-}
 
 static unsigned axes_read(const Columns *self, int component) {
   unsigned axes = 0;
@@ -80,78 +78,6 @@ Columns columns_create(Pool *pool, const Space *space, const bool *reads) {
   return self;
 }
 
-// The first so many axes are mixed by a metric, and any others only scaled.
-SPECIALIZED int coupled_axes(MetricShape shape) {
-  return shape.pairs == NO_PAIRS ? 0 : shape.pairs == PAIRS_IN_PLANE ? 2 : 3;
-}
-
-// Where a metric has the entries of a strip's points, which come in rows.
-typedef struct {
-  const Lanes *entries;
-  int length, count;
-  ptrdiff_t along, across;
-} MetricRows;
-
-SPECIALIZED void scale(int count, const Lanes *factors, ptrdiff_t stride, const Lanes *in,
-                       Lanes *out) {
-  const Lanes first = *factors;
-  if (stride == 0) {
-#pragma GCC unroll 8
-    for (int i = 0; i < count; i++) out[i] = first * in[i];
-  } else {
-    for (int i = 0; i < count; i++) out[i] = factors[i * stride] * in[i];
-  }
-}
-
-// Multiplies vectors by a metric or by its transpose, as far as they have these axes. The products
-// may replace them.
-SPECIALIZED void multiply(MetricShape shape, MetricRows rows, bool transposed, unsigned axes,
-                          StripVector from, StripVector to) {
-  const int coupled = coupled_axes(shape);
-  for (int at = 0; at < rows.count; at += rows.length, rows.entries += rows.across) {
-    for (int i = 0; coupled > 0 && axes & 1 && i < rows.length; i++) {
-      LaneMatrix matrix = lane_matrix_load(shape, false, rows.entries + i * rows.along);
-      LaneVector in = {0};
-      matrix.shape.dimension = coupled;
-      UNROLLED for (int k = 0; k < coupled; k++) in.of[k] = from.of[k][at + i];
-      const LaneVector out = lane_matrix_times(matrix, transposed, in);
-      UNROLLED for (int k = 0; k < coupled; k++) to.of[k][at + i] = out.of[k];
-    }
-    UNROLLED for (int k = coupled; k < shape.dimension; k++) {
-      if (axes >> k & 1)
-        scale(rows.length, rows.entries + k, rows.along, from.of[k] + at, to.of[k] + at);
-    }
-  }
-}
-
-// Turns slopes along the reference axes into a gradient; or back, the transpose of that.
-VECTOR_KERNEL static void change_axes(const Space *space, const QuadratureStrip *strip, bool back,
-                                      unsigned axes, const StripVector *from,
-                                      const StripVector *to) {
-  const Metric *metric = &space->inverse[strip->tile->batch];
-  const int n = space->mesh->order + 1;
-  const bool uniform = !metric->strides[0] && !metric->strides[1];
-  const Lanes *row = metric_on_row(metric, strip->plane, strip->start / n);
-  const MetricRows rows = {row + strip->start % n * metric->strides[0], uniform ? strip->count : n,
-                           strip->count, metric->strides[strip->step > 1], metric->strides[1]};
-  if (back)
-    WITH_METRIC_SHAPE(metric, multiply, rows, false, axes, *from, *to);
-  else
-    WITH_METRIC_SHAPE(metric, multiply, rows, true, axes, *from, *to);
-}
-
-static void take_back(const Space *space, const QuadratureStrip *strip, unsigned axes,
-                      const StripVector *from, const StripVector *to) {
-  change_axes(space, strip, true, axes, from, to);
-  for (int k = 0; k < 3; k++)
-    if (axes >> k & 1) quadrature_put_back(strip, to->of[k]);
-}
-
-void columns_gradient_transpose(const Space *space, const QuadratureStrip *strip,
-                                const StripVector *vector) {
-  take_back(space, strip, all_axes(space), vector, vector);
-}
-
 // Interpolates the pressure at the start of the scratch to the nodes, or takes the transpose.
 static void lift_pressure(const Columns *self, bool back, LaneField nodal) {
   const Mesh *mesh = self->space->mesh;
@@ -180,12 +106,10 @@ static LaneField one_of(LaneField field, int component) {
 }
 
 static void choose_axes(const Columns *self, const QuadratureTile *tile, bool whole_gradients) {
-  const unsigned coupled = (1U << coupled_axes(self->space->inverse[tile->batch].shape)) - 1;
   for (int c = 0; c < self->space->components; c++) {
     const unsigned read = axes_read(self, c);
-    self->axes[c] = read && whole_gradients ? all_axes(self->space)
-                    : read & coupled        ? read | coupled
-                                            : read;
+    self->axes[c] =
+        strip_gradient_axes(self->space, tile->batch, read && whole_gradients ? ALL_AXES : read);
   }
 }
 
@@ -226,13 +150,10 @@ PointColumns columns_sample(const Columns *self, const QuadratureStrip *strip, d
   const ColumnRoom *at = &self->at;
   for (int c = 0; c < self->space->components; c++) {
     const StripVector slopes = slopes_of(at, c, strip->plane);
-    for (int k = 0; k < 3; k++) {
-      if (!(self->axes[c] >> k & 1)) continue;
-      if (k < 2)
+    for (int k = 0; k < 2; k++)
+      if (self->axes[c] >> k & 1)
         nodal_slopes(self->space, k, strip->plane, one_of(at->values, c), one_of(at->slopes[k], c));
-      quadrature_pick(strip, slopes.of[k]);
-    }
-    if (self->axes[c]) change_axes(self->space, strip, false, self->axes[c], &slopes, &slopes);
+    if (self->axes[c]) strip_gradient(self->space, strip, self->axes[c], &slopes);
     if (self->reads[column_of_value(c)])
       quadrature_pick(strip, lanes_at(at->values, c, strip->plane));
   }
@@ -273,7 +194,7 @@ void columns_sample_transpose(const Columns *self, const QuadratureStrip *strip)
     bool written = self->reads[column_of_value(c)];
     if (written) move_back(strip, lanes_at(by->values, c, 0), values);
     const StripVector bars = slopes_of(by, c, 0), slopes = slopes_of(at, c, strip->plane);
-    if (self->axes[c]) take_back(self->space, strip, self->axes[c], &bars, &slopes);
+    if (self->axes[c]) strip_gradient_transpose(self->space, strip, self->axes[c], &bars, &slopes);
     for (int k = 0; k < 2; k++) {
       if (!(self->axes[c] >> k & 1)) continue;
       nodal_slopes_transpose(self->space, k, strip->plane, written, one_of(at->values, c),

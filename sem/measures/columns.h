@@ -44,14 +44,4 @@ void columns_sample_transpose(const Columns *self, const QuadratureStrip *strip)
 void columns_gather_transpose(const Columns *self, const QuadratureTile *tile, double factor,
                               double *load, double *by_pressure);
 
-// A vector at each of a strip's points.
-typedef struct {
-  Lanes *of[3];
-} StripVector;
-
-// Turns the derivatives by a whole gradient, at a strip's points, into those by the slopes along
-// the reference axes, at its plane's nodes.
-void columns_gradient_transpose(const Space *space, const QuadratureStrip *strip,
-                                const StripVector *vector);
-
 #endif

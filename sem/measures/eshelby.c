@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "sem/element/basis.h"
+#include "sem/measures/strip_gradient.h"
 #include "sem/space/nodal_slopes.h"
 
 Eshelby eshelby_create(Pool *pool, const Mesh *mesh) {
@@ -64,7 +66,7 @@ void eshelby_take_strip(const Eshelby *self, const Columns *columns, const Quadr
       row.of[l] = lanes_at(self->by_slopes, l * dimension + k, strip->plane);
     find_row(columns, strip, values, k, row);
     if (strip->tile->side != WHOLE_ELEMENT) add_surface(self, strip, values, k, row);
-    columns_gradient_transpose(columns->space, strip, &row);
+    strip_gradient_transpose(columns->space, strip, ALL_AXES, &row, &row);
     if (strip->tile->positions[k])
       quadrature_put_back(strip, lanes_at(self->by_positions, k, strip->plane));
   }
