@@ -27,13 +27,8 @@ static bool copy_source(Model *model, CaseSource source, Error *error) {
 static bool parse(const Model *model, MPI_Comm comm, const char *path, CaseFile **file,
                   Error *error) {
   const CaseSource *source = &model->source;
-  if (error_agree(comm,
-                  case_file_parse(path, source->text.bytes, source->text.size,
-                                  source->override_count, source->overrides, file, error),
-                  error))
-    return true;
-  case_file_destroy(file);
-  return false;
+  return case_file_parse_together(comm, path, source->text, source->override_count,
+                                  source->overrides, file, error);
 }
 
 // A case with no objective has its controls too, as a call may bring one.

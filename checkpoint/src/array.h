@@ -9,6 +9,10 @@
 void *ckpt_array_reserve(void *items, int64_t *capacity, int64_t count, size_t item_bytes,
                          Failure *failure);
 
+// The same for one more item than `count`, which it copies to `place`, and counts.
+void *ckpt_array_insert(void *items, int64_t *capacity, int64_t *count, int64_t place,
+                        const void *item, size_t item_bytes, Failure *failure);
+
 static inline int64_t ckpt_min(int64_t a, int64_t b) {
   return a < b ? a : b;
 }

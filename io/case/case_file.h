@@ -19,6 +19,10 @@ typedef struct {
 // Reads a case file's bytes on rank 0, and gives them to every rank, in the pool. Collective.
 bool case_file_load(MPI_Comm comm, const char *path, Pool *pool, CaseText *text, Error *error);
 
+// Parses such bytes on every rank, with overrides as below. Collective.
+bool case_file_parse_together(MPI_Comm comm, const char *path, CaseText text, int override_count,
+                              const char *const *overrides, CaseFile **file, Error *error);
+
 // Reads a case on rank 0 and parses it on every rank. Each override is "SECTION.key=value".
 // Collective.
 bool case_file_read(MPI_Comm comm, const char *path, int override_count,

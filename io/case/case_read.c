@@ -178,17 +178,23 @@ bool case_file_load(MPI_Comm comm, const char *path, Pool *pool, CaseText *text,
   return loaded;
 }
 
+bool case_file_parse_together(MPI_Comm comm, const char *path, CaseText text, int override_count,
+                              const char *const *overrides, CaseFile **file, Error *error) {
+  const bool parsed =
+      case_file_parse(path, text.bytes, text.size, override_count, overrides, file, error);
+  if (error_agree(comm, parsed, error)) return true;
+  case_file_destroy(file);
+  return false;
+}
+
 bool case_file_read(MPI_Comm comm, const char *path, int override_count,
                     const char *const *overrides, CaseFile **file, Error *error) {
   *file = NULL;
   Pool pool = {0};
   CaseText text;
-  const bool read = case_file_load(comm, path, &pool, &text, error) &&
-                    error_agree(comm,
-                                case_file_parse(path, text.bytes, text.size, override_count,
-                                                overrides, file, error),
-                                error);
+  const bool read =
+      case_file_load(comm, path, &pool, &text, error) &&
+      case_file_parse_together(comm, path, text, override_count, overrides, file, error);
   pool_free(&pool);
-  if (!read) case_file_destroy(file);
   return read;
 }

@@ -20,14 +20,11 @@ Stride *ckpt_strides_before(const Strides *strides, int64_t state) {
 bool ckpt_strides_insert(ckpt_handle *handle, Stride stride) {
   Strides *strides = handle->strides;
   handle->vote_is_due = true;
-  Stride *items = ckpt_array_reserve(strides->items, &strides->capacity, strides->count + 1,
-                                     sizeof stride, &handle->failure);
-  if (!items) return false;
-  strides->items = items;
-  const int64_t place = count_before(strides, stride.start);
-  memmove(&items[place + 1], &items[place], (size_t)(strides->count++ - place) * sizeof stride);
-  items[place] = stride;
-  return true;
+  Stride *items = ckpt_array_insert(strides->items, &strides->capacity, &strides->count,
+                                    count_before(strides, stride.start), &stride, sizeof stride,
+                                    &handle->failure);
+  if (items) strides->items = items;
+  return items != NULL;
 }
 
 void ckpt_strides_forget(Strides *strides, Stride *stride) {

@@ -1,7 +1,6 @@
 #include "run/checks.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "array.h"
 
@@ -24,14 +23,11 @@ Check *ckpt_checks_find(const Checks *checks, int64_t state) {
 
 bool ckpt_checks_add(Checks *checks, Check check, Failure *failure) {
   if (ckpt_checks_find(checks, check.state)) return true;
-  Check *items = ckpt_array_reserve(checks->items, &checks->capacity, checks->count + 1,
-                                    sizeof check, failure);
-  if (!items) return false;
-  checks->items = items;
-  const int64_t i = ckpt_checks_before(checks, check.state);
-  memmove(&items[i + 1], &items[i], (size_t)(checks->count++ - i) * sizeof check);
-  items[i] = check;
-  return true;
+  Check *items =
+      ckpt_array_insert(checks->items, &checks->capacity, &checks->count,
+                        ckpt_checks_before(checks, check.state), &check, sizeof check, failure);
+  if (items) checks->items = items;
+  return items != NULL;
 }
 
 void ckpt_checks_free(Checks *checks) {

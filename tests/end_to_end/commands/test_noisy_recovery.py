@@ -5,6 +5,7 @@ import sys
 
 import numpy as np
 import pytest
+from scipy.integrate import trapezoid
 
 from harness import SHIPPED, Runner
 
@@ -88,5 +89,5 @@ def test_only_the_unregularized_error_grows_with_more_iterations(truth, search):
 
 def test_the_weight_leaves_the_misfit_that_the_noise_explains(truth, table, search):
     noise, _ = noise_of(table, truth)
-    expected = np.trapz(np.nansum(noise**2, 1) / 2, truth.table("history.csv")["time"])
+    expected = trapezoid(np.nansum(noise**2, 1) / 2, truth.table("history.csv")["time"])
     assert search(COUNTS[-1]).summary["terms"]["misfit"] == pytest.approx(expected, rel=0.02)

@@ -1,6 +1,7 @@
 """Every objective by every control."""
 import numpy as np
 import pytest
+from scipy.integrate import trapezoid
 
 BENT = [
     "MESH.map=x + 0.08*sin(pi*x/2)*sin(2*pi*y), y + 0.06*sin(pi*x)*sin(pi*y)",
@@ -179,7 +180,7 @@ def test_histories_as_people_save_them(run, tmp_path, text, cause):
     else:
         history = result.table("history.csv")
         misfit = sum((history[f"probe{n}_{c}"] - 1)**2 for n in (1, 2) for c in "uv") / 2
-        assert result.summary["objective"] == pytest.approx(np.trapz(misfit, history["time"]))
+        assert result.summary["objective"] == pytest.approx(trapezoid(misfit, history["time"]))
 
 
 def test_quickly_changing_expression_has_its_derivative(run):

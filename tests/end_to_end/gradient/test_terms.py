@@ -1,6 +1,7 @@
 """Objectives that are made of terms, and signals: their values, and what is refused."""
 import numpy as np
 import pytest
+from scipy.integrate import trapezoid
 
 QUICK = True
 
@@ -25,7 +26,7 @@ def test_integrands_say_what_the_named_types_do(run):
         "OUTPUT.forces=ymin")
     terms, history = result.summary["terms"], result.table("history.csv")
     assert terms["pull"] == pytest.approx(terms["drag"], rel=1e-12)
-    assert terms["drag"] == pytest.approx(np.trapz(history["force_ymin_x"]) / 8, rel=1e-12)
+    assert terms["drag"] == pytest.approx(trapezoid(history["force_ymin_x"]) / 8, rel=1e-12)
     assert terms["loss2"] == pytest.approx(terms["loss"], rel=1e-12)
     assert [terms["first"], terms["last"],
             terms["energy"]] == pytest.approx(history["kinetic_energy"][[0, -1, -1]], rel=1e-12)

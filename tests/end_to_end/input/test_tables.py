@@ -1,6 +1,7 @@
 """Measured tables as targets: their forms, and their gaps."""
 import numpy as np
 import pytest
+from scipy.integrate import trapezoid
 
 from harness import at_step
 
@@ -35,7 +36,7 @@ def test_a_missing_component_is_left_out(track):
     result = track("time,probe1_u,probe2_u\n0,1,2\n1,1,2\n")
     history = result.table("history.csv")
     misfit = ((history["probe1_u"] - 1)**2 + (history["probe2_u"] - 2)**2) / 2
-    assert result.summary["objective"] == pytest.approx(np.trapz(misfit, history["time"]), 1e-12)
+    assert result.summary["objective"] == pytest.approx(trapezoid(misfit, history["time"]), 1e-12)
     assert "missing readings: 4 of 8, the first of probe1_v" in result.stdout
 
 
@@ -54,7 +55,7 @@ def test_a_gap_reaches_to_the_rows_beside_it(track, shift):
     for row, name in GAPS:
         misfits[name][abs(history["step"] - 2 * row) < 2] = 0
     assert result.summary["objective"] == pytest.approx(
-        np.trapz(sum(misfits.values()), history["time"]), 1e-7)
+        trapezoid(sum(misfits.values()), history["time"]), 1e-7)
     assert "missing readings: 4 of 28" in result.stdout
 
 
