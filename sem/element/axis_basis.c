@@ -53,7 +53,13 @@ const AxisBasis *axis_basis_create(Pool *pool, const Rule *nodes, const Rule *po
 // One line or two, of so many nodes.
 typedef struct {
   int width, nodes, points;
+  bool constant; // the compiler knows the number of points too
 } Shape;
+
+// A loop that counts can be unrolled, and one that compares needs a register less.
+SPECIALIZED bool has_pair(Shape shape, int pair, const Lanes *low, const Lanes *high) {
+  return shape.constant ? pair < shape.points / 2 : low < high;
+}
 
 typedef Lanes Folded[2][MOST_AXIS_NODES];
 
@@ -62,7 +68,8 @@ typedef Lanes Folded[2][MOST_AXIS_NODES];
 SPECIALIZED void spread(Shape shape, Folded folded, const Factor *row, bool odd,
                         LineStrides strides, Lanes *low) {
   Lanes *high = low + (shape.points - 1) * strides.along, parts[2][2];
-  for (; low < high; low += strides.along, high -= strides.along, row += shape.nodes) {
+  for (int pair = 0; has_pair(shape, pair, low, high);
+       pair++, low += strides.along, high -= strides.along, row += shape.nodes) {
     UNROLLED for (int f = 0; f < shape.nodes; f++) {
       UNROLLED for (int w = 0; w < shape.width; w++) {
         parts[w][f % 2] = f < 2 ? row[f] * folded[w][f] : parts[w][f % 2] + row[f] * folded[w][f];
@@ -73,7 +80,7 @@ SPECIALIZED void spread(Shape shape, Folded folded, const Factor *row, bool odd,
       low[w * strides.across] = parts[w][0] + parts[w][1];
     }
   }
-  if (low > high) return;
+  if (shape.points % 2 == 0) return;
   UNROLLED for (int w = 0; w < shape.width; w++) {
     Lanes sum = row[odd] * folded[w][odd];
     UNROLLED for (int f = odd + 2; f < shape.nodes; f += 2) sum += row[f] * folded[w][f];
@@ -84,7 +91,8 @@ SPECIALIZED void spread(Shape shape, Folded folded, const Factor *row, bool odd,
 SPECIALIZED void collect(Shape shape, Folded folded, const Factor *row, bool odd,
                          LineStrides strides, const Lanes *low) {
   const Lanes *high = low + (shape.points - 1) * strides.along;
-  for (; low < high; low += strides.along, high -= strides.along, row += shape.nodes) {
+  for (int pair = 0; has_pair(shape, pair, low, high);
+       pair++, low += strides.along, high -= strides.along, row += shape.nodes) {
     Lanes parts[2][2];
     UNROLLED for (int w = 0; w < shape.width; w++) {
       const Lanes a = lanes_load(low + w * strides.across),
@@ -96,7 +104,7 @@ SPECIALIZED void collect(Shape shape, Folded folded, const Factor *row, bool odd
       UNROLLED for (int w = 0; w < shape.width; w++) folded[w][f] += row[f] * parts[w][f % 2];
     }
   }
-  if (low > high) return;
+  if (shape.points % 2 == 0) return;
   UNROLLED for (int w = 0; w < shape.width; w++) {
     const Lanes middle = lanes_load(low + w * strides.across);
     UNROLLED for (int f = odd; f < shape.nodes; f += 2) folded[w][f] += row[f] * middle;
@@ -158,23 +166,42 @@ SPECIALIZED void pass_lines(Shape shape, bool transposed, Pass pass, int first) 
     evaluate_lines(shape, pass, first);
 }
 
-SPECIALIZED void sweep(int nodes, int points, bool transposed, Pass pass) {
+SPECIALIZED void sweep(int nodes, int points, bool constant, bool transposed, Pass pass) {
   int line = 0;
   for (; nodes <= MOST_PAIRED_NODES && line + 1 < pass.lines.count; line += 2)
-    pass_lines((Shape){2, nodes, points}, transposed, pass, line);
+    pass_lines((Shape){2, nodes, points, constant}, transposed, pass, line);
   for (; line < pass.lines.count; line++)
-    pass_lines((Shape){1, nodes, points}, transposed, pass, line);
+    pass_lines((Shape){1, nodes, points, constant}, transposed, pass, line);
 }
 
-#define DEFINE_KERNELS(n)                                                                          \
-  VECTOR_KERNEL static void evaluate_##n(const AxisBasis *basis, const LineSet *lines,             \
-                                         Lanes *nodal, Lanes *values, Lanes *slopes) {             \
-    sweep(n, basis->points, false, (Pass){basis->matrices, *lines, nodal, values, slopes});        \
-  }                                                                                                \
-  VECTOR_KERNEL static void transpose_##n(const AxisBasis *basis, const LineSet *lines,            \
-                                          Lanes *nodal, Lanes *values, Lanes *slopes) {            \
-    sweep(n, basis->points, true, (Pass){basis->matrices, *lines, nodal, values, slopes});         \
+SPECIALIZED bool sweep_with(int nodes, int points, ptrdiff_t along, bool transposed, Pass pass) {
+  if (!axis_has_stride(pass.lines, along)) return false;
+  pass.lines = axis_with_stride(pass.lines, along);
+  sweep(nodes, points, true, transposed, pass);
+  return true;
+}
+
+// Takes the pass if it has the stride of a single component along an axis.
+SPECIALIZED bool sweep_usual(int nodes, int points, bool transposed, Pass pass) {
+  return sweep_with(nodes, points, 1, transposed, pass) ||
+         sweep_with(nodes, points, nodes, transposed, pass) ||
+         sweep_with(nodes, points, lanes_pitch((ptrdiff_t)nodes * nodes), transposed, pass);
+}
+
+// The usual points are the nodes and those of the pressure.
+SPECIALIZED bool sweep_short(int nodes, int points, bool transposed, Pass pass) {
+  return points == nodes ? sweep_usual(nodes, nodes, transposed, pass)
+                         : points == nodes - 2 && sweep_usual(nodes, nodes - 2, transposed, pass);
+}
+
+#define DEFINE_KERNEL(name, n, transposed)                                                         \
+  VECTOR_KERNEL static void name##_##n(const AxisBasis *basis, const LineSet *lines, Lanes *nodal, \
+                                       Lanes *values, Lanes *slopes) {                             \
+    const Pass pass = {basis->matrices, *lines, nodal, values, slopes};                            \
+    if ((n) > MOST_SHORT_NODES || !sweep_short(n, basis->points, transposed, pass))                \
+      sweep(n, basis->points, false, transposed, pass);                                            \
   }
+#define DEFINE_KERNELS(n) DEFINE_KERNEL(evaluate, n, false) DEFINE_KERNEL(transpose, n, true)
 #define LIST_KERNELS(n) [n] = {evaluate_##n, transpose_##n},
 
 EACH_AXIS_LENGTH(DEFINE_KERNELS)

@@ -46,6 +46,24 @@ typedef struct {
   ReadAhead *ahead; // or NULL
 } LineSet;
 
+// On lines this short, finding the entries is much of the work. So a kernel has further copies for
+// its usual strides, in which those are constants. With a sanitizer's checks in them, they would
+// take minutes to compile.
+#ifdef __SANITIZE_ADDRESS__
+enum { MOST_SHORT_NODES = 0 };
+#else
+enum { MOST_SHORT_NODES = 10 };
+#endif
+
+SPECIALIZED bool axis_has_stride(LineSet lines, ptrdiff_t along) {
+  return lines.nodes.along == along && lines.points.along == along;
+}
+
+SPECIALIZED LineSet axis_with_stride(LineSet lines, ptrdiff_t along) {
+  lines.nodes.along = lines.points.along = along;
+  return lines;
+}
+
 // Both rules are symmetric. If `weighted`, each point's result is multiplied by its weight. Check
 // the pool after.
 const AxisBasis *axis_basis_create(Pool *pool, const Rule *nodes, const Rule *points,

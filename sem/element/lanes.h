@@ -35,6 +35,14 @@ SPECIALIZED Lanes lanes_load(const Lanes *address) {
   return vector;
 }
 
+// Hides how a line's offset grows. GCC would otherwise advance a pointer to each of its entries,
+// and has too few registers for them.
+SPECIALIZED ptrdiff_t lanes_line_offset(int line, ptrdiff_t stride) {
+  ptrdiff_t offset = line * stride;
+  __asm__("" : "+r"(offset));
+  return offset;
+}
+
 // Where the nodes of some elements lie, in an array of vectors. Those of a row follow one another.
 typedef struct {
   Lanes *values;

@@ -1,8 +1,8 @@
-// A basis of the nodes' polynomials that is quick to test with on the Gauss points of the 3/2 rule,
-// for integrals that are summed over many steps and only then brought to the nodes. Its functions
-// are the even and the odd parts of the Lagrange polynomials through two of every three of those
-// points. So most of the values' matrix is the identity, and nothing needs unfolding. Convection
-// has its derivative by the mesh's shape in it.
+// A basis of the nodes' polynomials that is quick to sample on the Gauss points of the 3/2 rule.
+// Its functions are the even and the odd parts of the Lagrange polynomials through two of every
+// three of those points. So most of the values' matrix is the identity, and the coefficients need
+// no folding. That repays a change of basis where many arrays are sampled, as they are in
+// convection's derivative by the mesh's shape.
 #ifndef NEKADJ_SEM_ELEMENT_NESTED_BASIS_H
 #define NEKADJ_SEM_ELEMENT_NESTED_BASIS_H
 
@@ -14,18 +14,22 @@ static inline int nested_point_count(int nodes) {
 }
 
 typedef struct {
-  AxisBasis axis;   // for nested_transpose alone; it has no weights
-  double *to_nodes; // [node][function]: the Lobatto nodes' polynomials in this basis
+  AxisBasis axis;       // for the two passes below alone
+  const Factor *change; // [pair of Lobatto nodes][function]: the lower node's coefficients
 } NestedBasis;
 
-// Check the pool after.
-const NestedBasis *nested_basis_create(Pool *pool, int nodes);
+// If `weighted`, each point's result is multiplied by its weight. Check the pool after.
+const NestedBasis *nested_basis_create(Pool *pool, int nodes, bool weighted);
 
-// As axis_evaluate_transpose, but it never adds.
-AxisPass nested_transpose;
+// As axis_evaluate and its transpose, which here never adds.
+AxisPass nested_evaluate, nested_transpose;
 
-// Turns integrals with products of this basis's functions into those with the Lobatto nodes', in
-// place.
-void nested_to_nodes(const NestedBasis *basis, int dimension, LaneField integrals);
+// Turns the values at the Lobatto nodes of so many planes into coefficients along x and y, in
+// place; and the transpose of that.
+void nested_from_nodes(const NestedBasis *basis, int planes, LaneField field);
+void nested_to_nodes(const NestedBasis *basis, int planes, LaneField field);
+
+// That transpose along z.
+void nested_to_planes(const NestedBasis *basis, LaneField field);
 
 #endif

@@ -24,7 +24,7 @@ struct Convection {
   const Space *space;
   AxisRule curved, straight; // along an axis on which the metric varies, and on which it does not
   AxisRule across;           // along x and y, which have one rule for all elements
-  const NestedBasis *nested; // for a derivative by the shape; NULL without dealiasing
+  const NestedBasis *nested, *weighted_nested; // the curved rule; NULL without dealiasing
   Metric *metrics;
   Lanes *rooms[OPERANDS]; // for their samples
 };
@@ -68,7 +68,9 @@ Convection *convection_create(Pool *pool, const Space *space, bool dealias) {
   *self = (Convection){.space = space,
                        .curved = axis_rule_create(pool, &lobatto, &curved),
                        .straight = axis_rule_create(pool, &lobatto, &straight),
-                       .nested = dealias ? nested_basis_create(pool, lobatto.count) : NULL,
+                       .nested = dealias ? nested_basis_create(pool, lobatto.count, false) : NULL,
+                       .weighted_nested =
+                           dealias ? nested_basis_create(pool, lobatto.count, true) : NULL,
                        .metrics = metric_create(pool, mesh, basis, METRIC_COFACTORS)};
   if (!self->curved.plain) return NULL;
   self->across = mesh->element_positions ? self->curved : self->straight;
@@ -80,8 +82,20 @@ Convection *convection_create(Pool *pool, const Space *space, bool dealias) {
 // An integral's samples on their way to the points, and on their way back.
 typedef struct {
   Sample in[OPERANDS], out[OPERANDS];
-  AxisPass *back[OPERANDS];
+  const NestedBasis *nested[OPERANDS]; // along x and y, and for the positions along z too; or NULL
+  AxisPass *there, *back;              // along x and y
 } Samples;
+
+// Only a transpose has a derivative by the shape, and there the other field has the weights.
+static void nest(const Convection *self, Samples *samples) {
+  for (int i = 0; i < OPERANDS; i++) {
+    samples->nested[i] = i == OTHER ? self->weighted_nested : self->nested;
+    samples->in[i].basis = samples->out[i].basis = &samples->nested[i]->axis;
+  }
+  samples->out[POSITIONS].along_z = &self->nested->axis;
+  samples->there = nested_evaluate;
+  samples->back = nested_transpose;
+}
 
 // A derivative by the shape is that of elements which bend, whatever they are now.
 static Samples samples_of(const Convection *self, const Integral *integral, const Metric *metric) {
@@ -98,15 +112,14 @@ static Samples samples_of(const Convection *self, const Integral *integral, cons
     samples.in[i] = samples.out[i] = sample;
     samples.in[i].wanted = integral->operands[i].sampled;
     samples.out[i].wanted = integral->operands[i].tested;
-    samples.back[i] = axis_evaluate_transpose;
+    samples.nested[i] = NULL;
   }
   Sample *weighted = integral->transposed ? &samples.in[OTHER] : &samples.out[FLOW];
   weighted->basis = across.weighted;
   weighted->along_z = along_z.weighted;
-  if (self->nested && integral->shape) {
-    samples.out[POSITIONS].basis = samples.out[POSITIONS].along_z = &self->nested->axis;
-    samples.back[POSITIONS] = nested_transpose;
-  }
+  samples.there = axis_evaluate;
+  samples.back = axis_evaluate_transpose;
+  if (integral->shape && self->nested) nest(self, &samples);
   return samples;
 }
 
@@ -120,11 +133,11 @@ static RowSample row_of(const Sample *sample, int row) {
 static void integrate_plane(const Samples *samples, ConvectionForm *form, PointRow *row) {
   const Sample *in = samples->in, *out = samples->out;
   for (int i = 0; i < OPERANDS; i++)
-    if (in[i].wanted) sample_rows(&in[i], axis_evaluate, row->plane);
+    if (in[i].wanted) sample_rows(&in[i], samples->there, row->plane);
   for (int first = 0; first < row->points; first += ROWS) {
     const int rows = first + ROWS < row->points ? ROWS : row->points - first;
     for (int i = 0; i < OPERANDS; i++)
-      if (in[i].wanted) sample_points(&in[i], axis_evaluate, first, rows);
+      if (in[i].wanted) sample_points(&in[i], samples->there, first, rows);
     for (int j = 0; j < rows; j++) {
       row->index = first + j;
       row->flow = row_of(&in[FLOW], j);
@@ -134,10 +147,10 @@ static void integrate_plane(const Samples *samples, ConvectionForm *form, PointR
       form(row);
     }
     for (int i = 0; i < OPERANDS; i++)
-      if (out[i].wanted) sample_points(&out[i], samples->back[i], first, rows);
+      if (out[i].wanted) sample_points(&out[i], samples->back, first, rows);
   }
   for (int i = 0; i < OPERANDS; i++)
-    if (out[i].wanted) sample_rows(&out[i], samples->back[i], row->plane);
+    if (out[i].wanted) sample_rows(&out[i], samples->back, row->plane);
 }
 
 static LaneField positions_of(const Convection *self) {
@@ -154,6 +167,7 @@ static void integrate_batch(const Convection *self, const Integral *integral, Lo
   const Space *space = self->space;
   const Operand *operands = integral->operands;
   const Samples samples = samples_of(self, integral, &self->metrics[batch]);
+  const int planes = nodal_plane_count(space->mesh);
   PointRow row = {space->components, samples.in->basis->points, .metric = &self->metrics[batch]};
   metric_expect(self->metrics, space->batches, batch);
   for (int i = 0; i < OPERANDS; i++) {
@@ -162,6 +176,7 @@ static void integrate_batch(const Convection *self, const Integral *integral, Lo
     batch_expect_nodes(space->batches, batch, components, operands[i].field);
     if (operands[i].load) batch_expect_nodes(space->batches, batch, components, operands[i].load);
     batch_gather(space->batches, batch, operands[i].field, samples.in[i].nodal);
+    if (samples.nested[i]) nested_from_nodes(samples.nested[i], planes, samples.in[i].nodal);
     sample_planes(&samples.in[i], axis_evaluate);
   }
   if (integral->shape)
@@ -170,11 +185,12 @@ static void integrate_batch(const Convection *self, const Integral *integral, Lo
     integrate_plane(&samples, integral->form, &row);
   for (int i = 0; i < OPERANDS; i++) {
     if (!operands[i].load) continue;
-    sample_planes(&samples.out[i], samples.back[i]);
+    sample_planes(&samples.out[i], axis_evaluate_transpose);
+    if (samples.nested[i]) nested_to_nodes(samples.nested[i], planes, samples.out[i].nodal);
     batch_scatter_add(space->batches, batch, -1, samples.out[i].nodal, operands[i].load);
   }
   if (!integral->shape) return;
-  sample_planes(&samples.out[POSITIONS], samples.back[POSITIONS]);
+  sample_planes(&samples.out[POSITIONS], samples.back);
   batch_add(space->mesh, batch, shape_sums(self), -1, samples.out[POSITIONS].nodal.values,
             integral->shape->convected);
 }
@@ -253,7 +269,8 @@ void convection_settle_shape(const Convection *convection, const ShapeLoad *shap
   const LaneField sums = positions_of(convection);
   for (LocalIndex batch = 0; batch < batch_count(mesh); batch++) {
     batch_read(mesh, batch, shape_sums(convection), shape->convected, sums.values);
-    if (convection->nested) nested_to_nodes(convection->nested, mesh->dimension, sums);
+    if (convection->nested) nested_to_nodes(convection->nested, nodal_plane_count(mesh), sums);
+    if (convection->nested && mesh->dimension == 3) nested_to_planes(convection->nested, sums);
     shape_load_add_batch(shape, batch, 1, sums);
   }
   vector_zero(convection_shape_size(convection), shape->convected);
