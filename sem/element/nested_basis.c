@@ -83,7 +83,8 @@ SPECIALIZED Lanes combine(int nodes, int parity, const Factor *row, const Lanes 
 SPECIALIZED void spread(int nodes, int count, Matrix kind, const Factor *row,
                         const Lanes *coefficients, Lanes *line, ptrdiff_t along) {
   const bool swaps = kind == SLOPES;
-  UNROLLED for (int p = 0; p < count / 2; p++, row += nodes) {
+  const int pairs = count / 2;
+  UNROLLED for (int p = 0; p < pairs; p++, row += nodes) {
     if (kind == VALUES && holds_nodes(nodes, p))
       unfold(coefficients[2 * node_pair(p)], coefficients[2 * node_pair(p) + 1], count, p, line,
              along);
@@ -91,17 +92,18 @@ SPECIALIZED void spread(int nodes, int count, Matrix kind, const Factor *row,
       unfold(combine(nodes, swaps, row, coefficients), combine(nodes, !swaps, row, coefficients),
              count, p, line, along);
   }
-  if (count % 2) line[count / 2 * along] = combine(nodes, swaps, row, coefficients);
+  if (count % 2) line[pairs * along] = combine(nodes, swaps, row, coefficients);
 }
 
 // The transpose of that, which adds to the sums unless they are `unset`.
 SPECIALIZED void collect(int nodes, int count, Matrix kind, const Factor *row, const Lanes *line,
                          ptrdiff_t along, bool unset, Lanes *sums) {
   const bool swaps = kind == SLOPES;
+  const int pairs = count / 2;
   bool set[MOST_AXIS_NODES];
   UNROLLED for (int f = 0; f < nodes; f++) set[f] = !unset;
   UNROLLED for (int round = 0; round < 2; round++) {
-    UNROLLED for (int p = 0; p < count / 2; p++) {
+    UNROLLED for (int p = 0; p < pairs; p++) {
       const bool nested = kind == VALUES && holds_nodes(nodes, p);
       if (nested != (round == 0)) continue;
       const Lanes low = lanes_load(line + p * along),
@@ -116,8 +118,8 @@ SPECIALIZED void collect(int nodes, int count, Matrix kind, const Factor *row, c
     }
   }
   if (count % 2 == 0) return;
-  const Lanes middle = lanes_load(line + count / 2 * along);
-  UNROLLED for (int f = swaps; f < nodes; f += 2) sums[f] += row[count / 2 * nodes + f] * middle;
+  const Lanes middle = lanes_load(line + pairs * along);
+  UNROLLED for (int f = swaps; f < nodes; f += 2) sums[f] += row[pairs * nodes + f] * middle;
 }
 
 SPECIALIZED void load_line(int nodes, const Lanes *line, ptrdiff_t along, Lanes *entries) {

@@ -29,9 +29,8 @@ void eshelby_clear_bars(const Eshelby *self, const Columns *columns, const Quadr
 
 // On a side, the weights follow the area alone, and the normal turns.
 VECTOR_KERNEL static void add_surface(const Eshelby *self, const QuadratureStrip *strip,
-                                      const Lanes *values, int k, StripVector row) {
+                                      const Lanes *values, int dimension, int k, StripVector row) {
   Lanes *const *normals = strip->tile->normals;
-  const int dimension = self->by_normals.components;
   for (int i = 0, at = strip->first; i < strip->count; i++, at++) {
     Lanes along = -values[i];
     for (int l = 0; l < dimension; l++)
@@ -44,8 +43,8 @@ VECTOR_KERNEL static void add_surface(const Eshelby *self, const QuadratureStrip
 
 // The row of the tensor for a displacement along axis k.
 VECTOR_KERNEL static void find_row(const Columns *columns, const QuadratureStrip *strip,
-                                   const Lanes *values, int k, StripVector row) {
-  for (int l = 0; l < columns->space->mesh->dimension; l++) {
+                                   const Lanes *values, int dimension, int k, StripVector row) {
+  for (int l = 0; l < dimension; l++) {
     Lanes *restrict entry = row.of[l];
     for (int i = 0; i < strip->count; i++) entry[i] = k == l ? values[i] : (Lanes){0};
     for (int c = 0; c < columns->space->components; c++) {
@@ -64,8 +63,8 @@ void eshelby_take_strip(const Eshelby *self, const Columns *columns, const Quadr
     StripVector row = {0};
     for (int l = 0; l < dimension; l++)
       row.of[l] = lanes_at(self->by_slopes, l * dimension + k, strip->plane);
-    find_row(columns, strip, values, k, row);
-    if (strip->tile->side != WHOLE_ELEMENT) add_surface(self, strip, values, k, row);
+    find_row(columns, strip, values, dimension, k, row);
+    if (strip->tile->side != WHOLE_ELEMENT) add_surface(self, strip, values, dimension, k, row);
     strip_gradient_transpose(columns->space, strip, ALL_AXES, &row, &row);
     if (strip->tile->positions[k])
       quadrature_put_back(strip, lanes_at(self->by_positions, k, strip->plane));

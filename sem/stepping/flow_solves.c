@@ -130,12 +130,13 @@ bool flow_project(const Flow *flow, double *velocity, Error *error) {
 }
 
 void flow_unproject(const Flow *flow, const FlowState *state, double *values) {
+  const Boundary *boundary = flow->operators->fields[FIELD_VELOCITY].boundary;
   const Field *span = spanwise_field(flow);
   const double *projected = state->unfiltered ? state->unfiltered : state->values;
   const size_t first = flow->space->field_size;
   const size_t end = span ? span->start : flow->operators->whole.field_size;
   divergence_transpose(flow->space, state->potential, values);
-  boundary_add_load(flow->operators->fields[FIELD_VELOCITY].boundary, projected, values);
+  boundary_add_load(boundary, projected, values);
   vector_copy(end - first, projected + first, values + first);
   if (!span) return;
   vector_zero(span->space.field_size, values + end);

@@ -1,5 +1,4 @@
 """Measured tables as targets: their forms, and their gaps."""
-import numpy as np
 import pytest
 from scipy.integrate import trapezoid
 
