@@ -17,9 +17,10 @@ typedef struct {
 
 static const Pass UNIFORM_PASS = {true, false, 0, 1};
 
-static Pass pass_from(size_t first, size_t count, bool for_derivatives) {
-  return (Pass){false, for_derivatives, first,
-                count - first < BLOCK_POINTS ? (int)(count - first) : BLOCK_POINTS};
+static Pass pass_from(const Expression *expression, size_t first, size_t count,
+                      bool for_derivatives) {
+  const size_t left = count - first, most = expression->block_points;
+  return (Pass){false, for_derivatives, first, (int)(left < most ? left : most)};
 }
 
 static Instruction *last_of(const Expression *expression) {
@@ -75,23 +76,26 @@ void expression_evaluate(Expression *expression, size_t count, const double *con
   const Instruction *last = last_of(expression);
   run_forward(expression, UNIFORM_PASS, NULL);
   for (size_t i = 0; last->uniform && i < count; i++) values[i] = *last->values;
-  for (size_t first = 0; !last->uniform && first < count; first += BLOCK_POINTS) {
-    const Pass pass = pass_from(first, count, false);
+  for (size_t first = 0; !last->uniform && first < count; first += expression->block_points) {
+    const Pass pass = pass_from(expression, first, count, false);
     run_forward(expression, pass, columns);
     vector_copy(pass.count, last->values, values + first);
   }
 }
 
-static void mark_active(const Expression *expression) {
+static void mark_active(Expression *expression) {
   for (Instruction *now = expression->instructions; now <= last_of(expression); now++) {
-    now->active = now->operation == OP_VARIABLE && expression->scope->active[now->operands[0]];
-    for (int k = 0; k < operand_count(now); k++)
-      now->active |= operand_of(expression, now, k)->active;
+    bool active = now->operation == OP_VARIABLE && expression->scope->active[now->operands[0]];
+    for (int k = 0; k < operand_count(now); k++) active |= operand_of(expression, now, k)->active;
+    expression->marked &= active == now->active;
+    now->active = active;
   }
 }
 
 // No derivative reads the value of a sum, of a product or of a square; only its user's may.
-static void mark_needed(const Expression *expression) {
+static void mark_needed(Expression *expression) {
+  if (expression->marked) return;
+  expression->marked = true;
   last_of(expression)->needed = false;
   for (Instruction *now = last_of(expression); now >= expression->instructions; now--) {
     const bool reads_operands = now->active && !operation_sign(now->operation, 0);
@@ -104,9 +108,10 @@ static void mark_needed(const Expression *expression) {
 // The uniform instructions collect from all blocks.
 static void clear_bars(const Expression *expression) {
   for (Instruction *now = expression->instructions; now <= last_of(expression); now++) {
+    if (!now->uniform) continue;
     now->bars = (Scaled){1, now->bar_room};
     now->kinks = NULL;
-    if (now->uniform) *now->bar_room = 0;
+    *now->bar_room = 0;
   }
 }
 
@@ -165,8 +170,9 @@ static void reverse_operation(const Expression *expression, const Instruction *n
       continue;
     }
     const Block block = block_of(expression, now, pass);
-    double room[BLOCK_POINTS];
+    double room[MOST_BLOCK_POINTS];
     const Scaled slopes = operation_differentiate(&block, k, room);
+    operand->bars = (Scaled){1, operand->bar_room};
     const bool defined = multiply(pass.count, now->bars, slopes, operand->bar_room);
     operand->kinks = !defined || now->kinks || operation_can_kink(now->operation)
                          ? find_kinks(expression, now, &block, k, slopes.values)
@@ -213,17 +219,19 @@ static bool differentiate(Expression *expression, size_t count, const double *co
   mark_active(expression);
   if (!last->active) return true;
   mark_needed(expression);
-  run_forward(expression, UNIFORM_PASS, NULL);
-  clear_bars(expression);
+  if (expression->has_uniform) {
+    run_forward(expression, UNIFORM_PASS, NULL);
+    clear_bars(expression);
+  }
   if (last->uniform) *last->bar_room = vector_sum(count, weights);
   bool smooth = true;
-  for (size_t first = 0; !last->uniform && first < count; first += BLOCK_POINTS) {
-    const Pass pass = pass_from(first, count, true);
+  for (size_t first = 0; !last->uniform && first < count; first += expression->block_points) {
+    const Pass pass = pass_from(expression, first, count, true);
     run_forward(expression, pass, columns);
-    last->bars.values = weights + first;
+    last->bars = (Scaled){1, weights + first};
     smooth &= run_reverse(expression, pass, by);
   }
-  return run_reverse(expression, UNIFORM_PASS, by) && smooth;
+  return (!expression->has_uniform || run_reverse(expression, UNIFORM_PASS, by)) && smooth;
 }
 
 bool expression_differentiate(Expression *expression, size_t count, const double *const *columns,

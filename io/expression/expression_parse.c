@@ -261,28 +261,31 @@ static int parse_choice(Parser *parser) {
 
 // NOLINTEND(misc-no-recursion)
 
-static size_t width_of(const Instruction *instruction) {
-  return instruction->uniform ? 1 : BLOCK_POINTS;
+static size_t width_of(const Instruction *instruction, int block_points) {
+  return instruction->uniform ? 1 : block_points;
 }
 
 // Copies the program into the pool, and gives it its scratch space.
 static Expression *keep(const Parser *parser, Pool *pool) {
+  const int block = parser->count <= SHORT_PROGRAM ? MOST_BLOCK_POINTS : FEWEST_BLOCK_POINTS;
   size_t points = 0;
-  for (int i = 0; i < parser->count; i++) points += width_of(&parser->instructions[i]);
+  for (int i = 0; i < parser->count; i++) points += width_of(&parser->instructions[i], block);
   Expression *expression = pool_take(pool, 1, sizeof *expression);
   Instruction *instructions = pool_take(pool, parser->count, sizeof *instructions);
   int *variables = pool_take(pool, parser->count, sizeof *variables);
   double *scratch = pool_doubles(pool, 2 * points);
   bool *kinks = pool_take(pool, points, sizeof *kinks);
   if (!expression || !instructions || !variables || !scratch || !kinks) return NULL;
-  *expression = (Expression){parser->scope, parser->count, instructions, 0, variables};
+  *expression =
+      (Expression){parser->scope, parser->count, instructions, 0, variables, .block_points = block};
   for (Instruction *kept = instructions; kept < instructions + parser->count; kept++) {
     *kept = parser->instructions[kept - instructions];
+    expression->has_uniform |= kept->uniform;
     kept->values = kept->zeros = scratch;
-    kept->bar_room = scratch + width_of(kept);
+    kept->bar_room = scratch + width_of(kept, block);
     kept->kink_room = kinks;
-    kinks += width_of(kept);
-    scratch += 2 * width_of(kept);
+    kinks += width_of(kept, block);
+    scratch += 2 * width_of(kept, block);
     if (kept->operation != OP_VARIABLE) continue;
     const int variable = variables[expression->variable_count++] = kept->operands[0];
     if (parser->mentions[variable]) parser->mentions[variable]->mentioned_again = true;

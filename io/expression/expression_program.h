@@ -12,7 +12,8 @@
 #include "io/expression/expression.h"
 #include "io/expression/operation.h"
 
-enum { BLOCK_POINTS = 128 };
+// A short program's blocks are the longer, since their arrays still fit in the cache.
+enum { SHORT_PROGRAM = 64, MOST_BLOCK_POINTS = 256, FEWEST_BLOCK_POINTS = 64 };
 
 typedef struct {
   Operation operation;
@@ -37,6 +38,9 @@ struct Expression {
   int count;
   Instruction *instructions; // the last gives the value, and is uniform only if all are
   int variable_count, *variables;
+  int block_points;
+  bool has_uniform; // some instruction is
+  bool marked;      // `needed` follows from `active` as that now is
 };
 
 #endif
